@@ -1,0 +1,47 @@
+// Compiles harness/ and proxy/ to dist/, and bundles the programs that run in the lab's containers.
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+const root = fileURLToPath(new URL("..", import.meta.url));
+const stampFile = join(root, "dist/.sources");
+
+function sources() {
+  return ["harness", "proxy"]
+    .flatMap((folder) => readdirSync(join(root, folder), { recursive: true }).map((file) => join(folder, file)))
+    .filter((file) => file.endsWith(".ts") && !/\.test\.ts$|\/testing\//.test(file));
+}
+
+// Another run may be loading dist/ at this moment.
+function replaceFile(path, contents) {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(`${path}.${process.pid}`, contents);
+  renameSync(`${path}.${process.pid}`, path);
+}
+
+export default async function buildIfStale() {
+  const files = sources();
+  const stamp = [...files, "package-lock.json"].map((file) => `${file} ${statSync(join(root, file)).mtimeMs}`).join("\n");
+  if (existsSync(stampFile) && readFileSync(stampFile, "utf8") === stamp) return;
+
+  const { build } = await import("esbuild");
+  const common = { absWorkingDir: root, platform: "node", target: "node20.19", write: false };
+  const services = files.filter((file) => /^harness\/services\/[^/]+\/main\.ts$/.test(file));
+  const builds = await Promise.all([
+    build({ ...common, entryPoints: files, format: "esm", outdir: "dist", outbase: "." }),
+    build({
+      ...common,
+      entryPoints: services,
+      bundle: true,
+      format: "cjs",
+      outdir: "dist/bundles",
+      outbase: "harness/services",
+      entryNames: "[dir]",
+      outExtension: { ".js": ".cjs" },
+    }),
+  ]);
+  for (const { path, contents } of builds.flatMap((result) => result.outputFiles)) replaceFile(path, contents);
+  replaceFile(stampFile, stamp);
+}
+
+if (process.argv[1] === fileURLToPath(import.meta.url)) await buildIfStale();
