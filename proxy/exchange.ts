@@ -1,0 +1,47 @@
+import type { Readable } from "node:stream";
+import type { ProxyRecord } from "./records.js";
+
+/** One request, from its head to its last byte. It keeps the request's record up to date. */
+export class Exchange {
+  readonly record: ProxyRecord;
+  #cleanUps: (() => void)[] = [];
+
+  constructor(record: ProxyRecord) {
+    this.record = record;
+  }
+
+  get ended(): boolean {
+    return this.record.endedAt !== undefined;
+  }
+
+  answered(status: number): void {
+    if (this.ended) return;
+    this.record.status = status;
+    this.record.lastActiveAt = Date.now();
+  }
+
+  /** Keeps the first error, since later ones follow from it. */
+  failed(error: string): void {
+    if (!this.ended) this.record.error ??= error;
+  }
+
+  /** Counts what flows from `source`. This starts the flow, so pipe it in the same tick. */
+  meter(source: Readable, direction: "bytesUp" | "bytesDown"): void {
+    source.on("data", (chunk: Buffer) => {
+      if (this.ended) return;
+      this.record[direction] += chunk.length;
+      this.record.lastActiveAt = Date.now();
+    });
+  }
+
+  onEnd(cleanUp: () => void): void {
+    if (this.ended) cleanUp();
+    else this.#cleanUps.push(cleanUp);
+  }
+
+  end(): void {
+    if (this.ended) return;
+    this.record.endedAt = this.record.lastActiveAt = Date.now();
+    for (const cleanUp of this.#cleanUps.splice(0)) cleanUp();
+  }
+}

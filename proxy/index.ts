@@ -1,0 +1,95 @@
+import { once } from "node:events";
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
+import type { AddressInfo, Socket } from "node:net";
+import { Connections } from "./connections.js";
+import { Dispatcher, type ProxyState } from "./dispatcher.js";
+import { DEFAULT_LIMITS, type Limits } from "./limits.js";
+import { type ProxyRecord, RecordLog } from "./records.js";
+import { type ProxyConfig, RuleSet } from "./rules.js";
+import { type Resolver, systemResolver } from "./upstream.js";
+
+export type { Limits } from "./limits.js";
+export { parsePattern } from "./pattern.js";
+export type { ProxyRecord } from "./records.js";
+export { describeRule, type ProxyConfig, type Rule } from "./rules.js";
+
+export interface ProxyOptions {
+  host: string;
+  /** 0 takes a free port. */
+  port: number;
+  config: ProxyConfig;
+  /** Replaces the system resolver, for IP literals too. */
+  resolve?: Resolver;
+  /** The source address of upstream connections. */
+  localAddress?: string;
+  limits?: Partial<Limits>;
+}
+
+export interface RunningProxy {
+  port: number;
+  /** Applies to later requests. A bad configuration throws, and the old one stays. */
+  configure(config: ProxyConfig): void;
+  /** A snapshot, oldest first, that includes the requests still open. */
+  records(): ProxyRecord[];
+  /** Stops listening and ends every socket. */
+  close(): Promise<void>;
+}
+
+export async function startProxy(options: ProxyOptions): Promise<RunningProxy> {
+  const limits = { ...DEFAULT_LIMITS, ...options.limits };
+  const state: ProxyState = {
+    rules: new RuleSet(options.config),
+    log: new RecordLog(limits.records),
+    connections: new Connections(limits.idleMs),
+    limits,
+    resolve: options.resolve ?? systemResolver,
+    localAddress: options.localAddress,
+  };
+  const server = createProxyServer(state);
+  await once(server.listen(options.port, options.host), "listening");
+  // Only accept() can fail now, as when descriptors run out; those already connected carry on.
+  server.on("error", (error) => process.emitWarning(error));
+  return {
+    port: (server.address() as AddressInfo).port,
+    configure(config): void {
+      state.rules = new RuleSet(config);
+    },
+    records: () => state.log.snapshot(),
+    async close(): Promise<void> {
+      await Promise.all([
+        state.connections.cutAll("the proxy was closed"),
+        new Promise((closed) => server.close(closed)),
+      ]);
+    },
+  };
+}
+
+function createProxyServer(state: ProxyState): Server {
+  const { limits, connections } = state;
+  const dispatcher = new Dispatcher(state);
+  const server = createServer({
+    maxHeaderSize: limits.headerBytes,
+    headersTimeout: limits.headerMs,
+    connectionsCheckingInterval: Math.ceil(limits.headerMs / 4),
+    requestTimeout: 0, // An upload may take as long as it keeps moving.
+    keepAliveTimeout: 0, // The idle limit covers this.
+    requireHostHeader: false, // The URL names the host, and Node's own 400 would leave no record.
+  });
+  // Otherwise Node drops the answer to a client that has finished sending.
+  Object.assign(server, { httpAllowHalfOpen: true });
+
+  const contain = (client: Socket, work: Promise<void>): void => {
+    work.catch((error: unknown) => connections.cut(client, String(error)));
+  };
+  const onRequest = (request: IncomingMessage, response: ServerResponse): void =>
+    contain(request.socket, dispatcher.request(request, response));
+  return server
+    .on("connection", (socket: Socket) => connections.track(socket))
+    .on("connect", (request: IncomingMessage, _socket, head: Buffer) =>
+      contain(request.socket, dispatcher.connect(request, head)),
+    )
+    .on("request", onRequest)
+    .on("checkContinue", onRequest) // Expectations are for the origin to meet.
+    .on("checkExpectation", onRequest)
+    .on("clientError", (error, socket) => dispatcher.unreadable(socket as Socket, error));
+}

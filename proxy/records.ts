@@ -1,0 +1,60 @@
+export interface ProxyRecord {
+  id: number;
+  /** The client's address. */
+  client: string;
+  /** Empty, like `host`, when it could not be read; `port` is then 0. */
+  method: string;
+  host: string;
+  port: number;
+  /** Plain HTTP only. The query is left out, since signed URLs keep their secrets there. */
+  path?: string;
+  decision: "allowed" | "denied" | "malformed";
+  /** The deciding rule in words, or the rules when none matched. */
+  rule: string;
+  /** What the client was answered. */
+  status?: number;
+  /** Bytes relayed: all that a tunnel carried, or the bodies of plain HTTP. */
+  bytesUp: number;
+  bytesDown: number;
+  /** Times are epoch milliseconds. */
+  startedAt: number;
+  lastActiveAt: number;
+  endedAt?: number;
+  error?: string;
+}
+
+export type RequestFacts = Pick<ProxyRecord, "client" | "method" | "host" | "port" | "path" | "decision" | "rule">;
+
+/** The newest records. Past the limit, finished requests are forgotten before open ones. */
+export class RecordLog {
+  readonly #records = new Set<ProxyRecord>();
+  readonly #limit: number;
+  #nextId = 1;
+
+  constructor(limit: number) {
+    this.#limit = limit;
+  }
+
+  open(facts: RequestFacts): ProxyRecord {
+    if (this.#records.size >= this.#limit) this.#forgetOne();
+    const now = Date.now();
+    const record = { id: this.#nextId++, ...facts, bytesUp: 0, bytesDown: 0, startedAt: now, lastActiveAt: now };
+    this.#records.add(record);
+    return record;
+  }
+
+  snapshot(): ProxyRecord[] {
+    return Array.from(this.#records, (record) => ({ ...record }));
+  }
+
+  #forgetOne(): void {
+    let oldest: ProxyRecord | undefined;
+    for (const record of this.#records) {
+      oldest ??= record;
+      if (record.endedAt === undefined) continue;
+      oldest = record;
+      break;
+    }
+    if (oldest) this.#records.delete(oldest);
+  }
+}

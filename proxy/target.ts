@@ -1,0 +1,29 @@
+import { type Endpoint, parseHost, parsePort, splitPort } from "./address.js";
+
+export interface HttpTarget extends Endpoint {
+  /** The host and port as the client wrote them, for the Host header. */
+  authority: string;
+  /** The path and query, untouched: a proxy must not normalise them (RFC 9110, 7.7). */
+  path: string;
+}
+
+/** Reads the `host:port` of a CONNECT. */
+export function parseConnectTarget(text: string): Endpoint | undefined {
+  return parseAuthority(text);
+}
+
+/** Reads the absolute `http://` URL of a plain request, dropping any login and fragment. */
+export function parseHttpTarget(text: string): HttpTarget | undefined {
+  const [, authority, rest] = /^http:\/\/(?:[^/?#]*@)?([^/?#]*)([^#]*)/i.exec(text) ?? [];
+  if (authority === undefined || rest === undefined) return undefined;
+  const endpoint = parseAuthority(authority, 80);
+  return endpoint && { ...endpoint, authority, path: rest.startsWith("/") ? rest : `/${rest}` };
+}
+
+function parseAuthority(text: string, defaultPort?: number): Endpoint | undefined {
+  const parts = splitPort(text);
+  if (parts.host.includes(":") && !parts.host.startsWith("[")) return undefined;
+  const host = parseHost(parts.host);
+  const port = parts.port ? parsePort(parts.port) : defaultPort;
+  return host === undefined || port === undefined ? undefined : { host, port };
+}
