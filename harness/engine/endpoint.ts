@@ -1,0 +1,67 @@
+import { createHash } from "node:crypto";
+import { existsSync, readFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { z } from "zod";
+import { RigError } from "../errors.js";
+
+export interface Endpoint {
+  /** In the form of DOCKER_HOST. */
+  address: string;
+  /** `folder` holds whichever of ca.pem, cert.pem and key.pem are in use. */
+  tls?: { folder: string; verify: boolean };
+  /** Absent for the default socket, which nobody chose. */
+  namedBy?: { setting: string; remedy: string };
+}
+
+const configSchema = z.object({ currentContext: z.string().nullish() });
+const contextSchema = z.object({
+  Endpoints: z.object({ docker: z.object({ Host: z.string(), SkipTLSVerify: z.boolean().optional() }) }),
+});
+
+function readJson<T>(path: string, schema: z.ZodType<T>): T {
+  try {
+    return schema.parse(JSON.parse(readFileSync(path, "utf8").trim() || "{}"));
+  } catch (error) {
+    // A parser's message quotes the file, and config.json holds passwords.
+    const cause = (error as NodeJS.ErrnoException).code ?? "not the JSON that Docker writes";
+    throw new RigError(`Cannot read ${path} (${cause}). Repair it, or name the engine in DOCKER_HOST.`);
+  }
+}
+
+function contextEndpoint(configFolder: string, name: string, namedBy: Required<Endpoint>["namedBy"]): Endpoint {
+  const id = createHash("sha256").update(name).digest("hex");
+  const metadata = join(configFolder, "contexts/meta", id, "meta.json");
+  if (!existsSync(metadata)) {
+    throw new RigError(`There is no Docker context "${name}" in ${configFolder}. Create it, or ${namedBy.remedy}.`);
+  }
+  const { Host, SkipTLSVerify } = readJson(metadata, contextSchema).Endpoints.docker;
+  const folder = join(configFolder, "contexts/tls", id, "docker");
+  return {
+    address: Host,
+    namedBy,
+    tls: SkipTLSVerify || existsSync(folder) ? { folder, verify: !SkipTLSVerify } : undefined,
+  };
+}
+
+/** Chooses as the docker command does: DOCKER_HOST, DOCKER_CONTEXT, the current context, the default socket. */
+export function findEndpoint(env: NodeJS.ProcessEnv): Endpoint {
+  const configFolder = env.DOCKER_CONFIG || join(env.HOME || homedir(), ".docker");
+  const host = env.DOCKER_HOST?.trim();
+  if (host) {
+    const verify = Boolean(env.DOCKER_TLS_VERIFY);
+    return {
+      address: host.includes("://") ? host : `tcp://${host}`,
+      tls: verify || env.DOCKER_TLS ? { folder: env.DOCKER_CERT_PATH || configFolder, verify } : undefined,
+      namedBy: { setting: "DOCKER_HOST", remedy: "correct or unset DOCKER_HOST" },
+    };
+  }
+
+  const configFile = join(configFolder, "config.json");
+  const context = env.DOCKER_CONTEXT || (existsSync(configFile) && readJson(configFile, configSchema).currentContext);
+  if (context && context !== "default") {
+    const remedy = env.DOCKER_CONTEXT ? "correct or unset DOCKER_CONTEXT" : "choose another with `docker context use`";
+    return contextEndpoint(configFolder, context, { setting: `the Docker context "${context}"`, remedy });
+  }
+  return { address: process.platform === "win32" ? "npipe:////./pipe/docker_engine" : "unix:///var/run/docker.sock" };
+}
