@@ -1,0 +1,84 @@
+import { spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { open, unlink, type FileHandle } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type Docker from "dockerode";
+import { RigError } from "../../errors.js";
+import type { BuildLog } from "./build-log.js";
+import { engineEvents } from "./engine-stream.js";
+import { imageLabel, type ImagePlan } from "./recipes.js";
+import { mirrorSetting, proxyVariables } from "./settings.js";
+
+const defaultMirror = "http://deb.debian.org/debian";
+const debianKeyring = "/usr/share/keyrings/debian-archive-keyring.gpg";
+const expiredIndex = /^E: Release file for .* is expired/m;
+
+/** Makes a base image from Debian's packages, with no registry. */
+export async function bootstrapBase(docker: Docker, plan: ImagePlan, log: BuildLog): Promise<void> {
+  log.stage("bootstrapping from Debian's packages");
+  const tarball = await namelessFile();
+  try {
+    let status = await mmdebstrap(plan, [], tarball, log);
+    if (status !== 0 && expiredIndex.test(log.text)) {
+      log.warnOfExpiredIndex();
+      log.forgetOutput();
+      status = await mmdebstrap(plan, ['--aptopt=Acquire::Check-Valid-Until "false"'], tarball, log);
+    }
+    if (status !== 0) throw log.failure(`mmdebstrap ended with ${status}`);
+
+    log.stage("importing");
+    const response = await docker.importImage(tarball.createReadStream({ start: 0 }), {
+      repo: plan.tag,
+      changes: `LABEL ${imageLabel}=base`,
+    });
+    for await (const event of engineEvents(response, log)) void event;
+  } finally {
+    await tarball.close();
+  }
+}
+
+/** It has no name, so it is gone however this process ends. */
+async function namelessFile(): Promise<FileHandle> {
+  const path = join(tmpdir(), `pullrig-base-${randomUUID()}`);
+  const file = await open(path, "wx+", 0o600);
+  await unlink(path);
+  return file;
+}
+
+async function mmdebstrap(
+  { suite, context }: ImagePlan,
+  extraOptions: string[],
+  tarball: FileHandle,
+  log: BuildLog,
+): Promise<number | string> {
+  const options = [
+    "--variant=apt",
+    "--format=tar",
+    // For a mirror on https.
+    "--include=ca-certificates",
+    // As text, since an unprivileged mmdebstrap runs its hooks as a user who may not be able to read our folder.
+    `--customize-hook=${context.get("finish-base")?.toString()}`,
+    // Other distributions ship Debian's keys, but their apt does not trust them.
+    ...(existsSync(debianKeyring) ? [`--keyring=${debianKeyring}`] : []),
+    ...extraOptions,
+  ];
+  const child = spawn("mmdebstrap", [...options, suite, "-", "-"], {
+    env: { ...process.env, ...proxyVariables(), LC_ALL: "C", PULLRIG_SUITE: suite },
+    stdio: ["pipe", tarball.fd, "pipe"],
+  });
+  child.stderr?.setEncoding("utf8").on("data", (chunk: string) => log.write(chunk));
+  // The mirror may hold a password, so it stays off the command line. If the pipe breaks, the exit status says why.
+  child.stdin?.on("error", () => {}).end(`deb ${mirrorSetting() ?? defaultMirror} ${suite} main\n`);
+  try {
+    const [code, signal] = (await once(child, "close")) as [number | null, string];
+    return code ?? signal;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "ENOENT") throw error;
+    throw new RigError(
+      'Bootstrapping a base image needs mmdebstrap. Run "pullrig setup", or set PULLRIG_BASE to an image such as debian:{suite}-slim.',
+    );
+  }
+}

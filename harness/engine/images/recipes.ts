@@ -1,0 +1,117 @@
+import { createHash } from "node:crypto";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { RigError, UsageError } from "../../errors.js";
+import { packagePath } from "../../paths.js";
+import { builtInVersions, defaultVersion } from "../versions.js";
+import type { BaseSetting } from "./settings.js";
+
+export type ImageSpec = { kind: "node"; label: string } | { kind: "gateway" } | { kind: "registry" };
+
+/** Files by their path in the build context. They have no modes or times, which differ between checkouts. */
+export type BuildContext = Map<string, Buffer>;
+
+/** One image to make, with all of its inputs. */
+export interface ImagePlan {
+  /** For people, such as "node 1.7". */
+  name: string;
+  tag: string;
+  suite: string;
+  /** Another of our images, or the reference of someone else's. A bootstrapped base has neither. */
+  parent?: ImagePlan | string;
+  context: BuildContext;
+  /** The minor version of containerd that the image must turn out to hold. */
+  containerd?: string;
+}
+
+type RecipeName = ImageSpec["kind"] | "service";
+
+interface Recipe {
+  parent?: RecipeName;
+  /** What the context holds besides images/NAME/: each file's name there, and its path in the package. */
+  extraFiles: Record<string, string>;
+}
+
+const installer = { "install-packages": "images/install-packages" };
+
+const recipes: Record<RecipeName, Recipe> = {
+  node: { extraFiles: installer },
+  service: { extraFiles: installer },
+  gateway: { parent: "service", extraFiles: { "service.cjs": "dist/bundles/gateway.cjs" } },
+  registry: { parent: "service", extraFiles: { "service.cjs": "dist/bundles/registry.cjs" } },
+};
+
+/** Every image that we make carries this label. */
+export const imageLabel = "pullrig.image";
+
+export const allImageSpecs: readonly ImageSpec[] = [
+  ...builtInVersions.map(({ label }): ImageSpec => ({ kind: "node", label })),
+  { kind: "gateway" },
+  { kind: "registry" },
+];
+
+export interface PlanSettings {
+  base: BaseSetting;
+  architecture: string;
+  /** The package's folder. */
+  root?: string;
+}
+
+export function planImage(spec: ImageSpec, settings: PlanSettings): ImagePlan {
+  if (spec.kind !== "node") return planRecipe(spec.kind, defaultVersion.suite, settings);
+  const version = builtInVersions.find(({ label }) => label === spec.label);
+  if (!version) {
+    const labels = builtInVersions.map(({ label }) => label).join(", ");
+    throw new UsageError(`There is no built-in node for containerd "${spec.label}". Choose from ${labels}.`);
+  }
+  return planRecipe("node", version.suite, settings, version.label);
+}
+
+function planRecipe(recipeName: RecipeName, suite: string, settings: PlanSettings, containerd?: string): ImagePlan {
+  const { parent, extraFiles } = recipes[recipeName];
+  const folder = join("images", recipeName);
+  const files = { ...filesUnder(folder, settings), ...extraFiles };
+  return tagged(settings, {
+    name: containerd ? `${recipeName} ${containerd}` : recipeName,
+    suite,
+    parent: parent ? planRecipe(parent, suite, settings) : planBase(suite, settings),
+    context: readContext(files, settings),
+    containerd,
+  });
+}
+
+function planBase(suite: string, settings: PlanSettings): ImagePlan | string {
+  if (settings.base.kind === "image") return settings.base.template.replaceAll("{suite}", suite);
+  const context = readContext({ "finish-base": "images/finish-base" }, settings);
+  return tagged(settings, { name: `base ${suite}`, suite, context });
+}
+
+function filesUnder(folder: string, { root = packagePath() }: PlanSettings): Record<string, string> {
+  return Object.fromEntries(
+    readdirSync(join(root, folder), { recursive: true, encoding: "utf8" })
+      .filter((file) => statSync(join(root, folder, file)).isFile())
+      .map((file) => [file, join(folder, file)]),
+  );
+}
+
+function readContext(files: Record<string, string>, { root = packagePath() }: PlanSettings): BuildContext {
+  const sorted = Object.entries(files).sort(([a], [b]) => (a < b ? -1 : 1));
+  return new Map(
+    sorted.map(([name, file]) => {
+      const path = join(root, file);
+      if (!existsSync(path)) throw new RigError(`${path} is missing. Run "npm run build", or install pullrig again.`);
+      return [name, readFileSync(path)];
+    }),
+  );
+}
+
+export function referenceOf(parent: ImagePlan | string): string {
+  return typeof parent === "string" ? parent : parent.tag;
+}
+
+function tagged({ architecture }: PlanSettings, plan: Omit<ImagePlan, "tag">): ImagePlan {
+  const hash = createHash("sha256");
+  hash.update(JSON.stringify([architecture, plan.suite, plan.parent && referenceOf(plan.parent)]));
+  for (const [name, contents] of plan.context) hash.update(`${name}\0${contents.length}\0`).update(contents);
+  return { ...plan, tag: `pullrig/${plan.name.replace(" ", "-")}:${hash.digest("hex").slice(0, 12)}` };
+}

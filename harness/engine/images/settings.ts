@@ -1,0 +1,40 @@
+import { UsageError } from "../../errors.js";
+
+export type BaseSetting = { kind: "bootstrap" } | { kind: "image"; template: string };
+
+const officialImage = "debian:{suite}-slim";
+const imageReference = /^[a-z0-9][\w.:/-]*$/i;
+
+/** What the images are built on: PULLRIG_BASE, or the default for that kind of engine. */
+export function baseSetting(engineKind: "user" | "private", env = process.env): BaseSetting {
+  const value = env.PULLRIG_BASE?.trim() || (engineKind === "private" ? "bootstrap" : officialImage);
+  if (value === "bootstrap") return { kind: "bootstrap" };
+  if (!value.includes("{suite}") || !imageReference.test(value.replaceAll("{suite}", "suite"))) {
+    throw new UsageError(
+      `PULLRIG_BASE must be "bootstrap", or an image reference with {suite} where the Debian suite goes, such as ${officialImage}.`,
+    );
+  }
+  return { kind: "image", template: value };
+}
+
+/** The Debian mirror from PULLRIG_MIRROR, if there is one. It may hold a password, so errors do not quote it. */
+export function mirrorSetting(env = process.env): string | undefined {
+  const value = env.PULLRIG_MIRROR?.trim();
+  if (!value) return undefined;
+  if (!/^https?:\/\/[^\s#?"]+$/.test(value) || !URL.canParse(value)) {
+    throw new UsageError(
+      "PULLRIG_MIRROR must be one http:// or https:// URL of a Debian archive, such as http://archive.debian.org/debian.",
+    );
+  }
+  return value;
+}
+
+/** The host's proxy variables, in lower case, which is the only case that apt reads. Lower case wins. */
+export function proxyVariables(env = process.env): Record<string, string> {
+  return Object.fromEntries(
+    ["http_proxy", "https_proxy", "no_proxy"].flatMap((name) => {
+      const value = env[name] || env[name.toUpperCase()];
+      return value ? [[name, value]] : [];
+    }),
+  );
+}

@@ -1,0 +1,10 @@
+# The lab's router: DNS, the firewall and the forward proxy.
+ARG BASE
+FROM ${BASE}
+LABEL pullrig.image=gateway
+ARG SUITE
+
+RUN sh /opt/pullrig/install-packages "$SUITE" nftables
+
+COPY service.cjs /opt/pullrig/
+ENTRYPOINT ["node", "/opt/pullrig/service.cjs"]

@@ -1,0 +1,24 @@
+# A machine with systemd as PID 1, and containerd as its Debian suite packages it.
+ARG BASE
+FROM ${BASE}
+LABEL pullrig.image=node
+ARG SUITE
+
+COPY install-packages /opt/pullrig/
+RUN sh /opt/pullrig/install-packages "$SUITE" \
+    systemd containerd runc ca-certificates iproute2 nftables socat curl sudo procps mount passwd perl-base gzip
+
+# The lab's CA is to be the only trust. With no other roots, update-ca-certificates is quick too.
+RUN sed -i 's/^mozilla/!&/' /etc/ca-certificates.conf && update-ca-certificates --fresh \
+ && useradd --uid 1000 --create-home --shell /bin/bash user \
+ && echo 'user ALL=(ALL:ALL) NOPASSWD: ALL' >/etc/sudoers.d/user && chmod 440 /etc/sudoers.d/user \
+ && systemctl enable containerd.service \
+ && rm -f /etc/machine-id /var/lib/dbus/machine-id && touch /etc/machine-id
+
+COPY masked-units /opt/pullrig/
+RUN for unit in $(sed 's/#.*//' /opt/pullrig/masked-units); do ln -sf /dev/null "/etc/systemd/system/$unit"; done
+
+COPY rootfs/ /
+RUN chmod -R 755 /usr/local/lib/pullrig
+ENV container=docker
+ENTRYPOINT ["/usr/local/lib/pullrig/boot"]
