@@ -18,7 +18,7 @@ const removalSeconds = 60;
 const unseenOwnerGraceMs = 10 * 60_000;
 
 /** The HTTP status with which the engine refused, if it is one of `tolerated`; undefined on success. */
-async function refusal(request: Promise<unknown>, tolerated: number[]): Promise<number | undefined> {
+export async function refusal(request: Promise<unknown>, tolerated: number[]): Promise<number | undefined> {
   try {
     await request;
     return undefined;

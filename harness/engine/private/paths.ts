@@ -25,11 +25,12 @@ export function privatePaths(env: NodeJS.ProcessEnv = process.env): PrivatePaths
     );
   }
   const home = chosen || "/var/lib/pullrig";
-  const runtime = chosen ? join(chosen, "run") : "/run/pullrig";
+  // No name here is one that Docker uses, so choosing /var or /var/lib harms nothing.
+  const runtime = chosen ? join(chosen, "engine-run") : "/run/pullrig";
   return {
-    data: join(home, "docker"),
+    data: join(home, chosen ? "engine-data" : "docker"),
     runtime,
-    programs: join(home, "programs"),
+    programs: join(home, "engine-programs"),
     lock: join(home, "engine.lock"),
     log: join(home, "engine.log"),
     dockerSocket: join(runtime, "docker.sock"),

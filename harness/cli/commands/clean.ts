@@ -1,0 +1,28 @@
+import type { Command } from "commander";
+
+function count(number: number, noun: string): string {
+  return `${number} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+export function register(program: Command): void {
+  program
+    .command("clean")
+    .description("remove the containers and networks of runs that have died; live runs are left alone")
+    .option("--images", "also remove pullrig's images, which the next run builds again")
+    .addHelpText("after", "\nExample:\n  pullrig clean --images")
+    .action(async ({ images }: { images?: boolean }) => {
+      const { acquireEngine } = await import("../../engine/connect.js");
+      const { sweepDeadRuns } = await import("../../engine/sweep.js");
+      const engine = await acquireEngine();
+      try {
+        const { containers, networks } = await sweepDeadRuns(engine);
+        console.log(`Removed ${count(containers, "container")} and ${count(networks, "network")}.`);
+        if (!images) return;
+        const { removeImages } = await import("../../host/remove-images.js");
+        const { removed, kept } = await removeImages(engine);
+        console.log(`Removed ${count(removed, "image")}.${kept > 0 ? ` Kept ${kept} still in use.` : ""}`);
+      } finally {
+        await engine.release();
+      }
+    });
+}

@@ -1,0 +1,26 @@
+import { createInterface } from "node:readline/promises";
+import type { Command } from "commander";
+
+async function ask(question: string): Promise<boolean> {
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  // Ctrl-C and Ctrl-D close the prompt, and mean no.
+  const closed = new Promise<string>((resolve) => terminal.once("close", () => resolve("")));
+  const answer = await Promise.race([terminal.question(`${question} [y/N] `).catch(() => ""), closed]);
+  terminal.close();
+  return /^y(es)?$/i.test(answer.trim());
+}
+
+export function register(program: Command): void {
+  program
+    .command("setup")
+    .description("install what this machine lacks, removing, upgrading and starting nothing")
+    .option("-y, --yes", "do not ask first (with no terminal, setup never asks)")
+    .addHelpText("after", "\nExample:\n  pullrig setup --yes")
+    .action(async ({ yes }: { yes?: boolean }) => {
+      const { setUp } = await import("../../host/setup.js");
+      await setUp({
+        say: (line) => console.log(line),
+        confirm: async (question) => yes === true || !process.stdin.isTTY || ask(question),
+      });
+    });
+}
