@@ -1,8 +1,10 @@
 import { createHash, randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { createServer, type IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { PassThrough } from "node:stream";
 import { text } from "node:stream/consumers";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
@@ -58,6 +60,19 @@ test.for(builtInVersions)("the $label node is a clean machine", async ({ label }
   expect(printed).toContain("unit enabled, sysctl masked\nroots 0, id 0, man 0\nuser 1000 becomes 0\nbootable\n");
 });
 
+function defaultNodePlan() {
+  const settings = { base: baseSetting(engine.kind), architecture: engine.architecture };
+  return planImage({ kind: "node", label: defaultVersion.label }, settings);
+}
+
+test("a suite with another containerd than its row's gets no tag", async () => {
+  const plan = { ...defaultNodePlan(), containerd: "0.9", tag: `pullrig/trial:${randomUUID()}` };
+  await expect(new ImageBuilder(engine.docker).ensure(plan)).rejects.toThrow(
+    `expects 0.9. Change that row's label to "${defaultVersion.label}"`,
+  );
+  await expect(engine.docker.getImage(plan.tag).inspect()).rejects.toMatchObject({ statusCode: 404 });
+});
+
 describe("behind a proxy, with a mirror", () => {
   /** One loopback server is both. It serves an empty archive whose index has expired, or refuses everything. */
   async function useProxiedMirror(behaviour: "expired" | "refusing") {
@@ -95,18 +110,37 @@ describe("behind a proxy, with a mirror", () => {
     const dockerfile = `ARG BASE\nFROM \${BASE}\nARG SUITE\nCOPY install-packages /\nRUN : ${id} \\
       && echo 'Acquire::AllowInsecureRepositories "true";' >/etc/apt/apt.conf.d/unsigned \\
       && sh /install-packages "$SUITE" bash`;
-    const settings = { base: baseSetting(engine.kind), architecture: engine.architecture };
     return {
       name: "trial",
       tag: `pullrig/trial:${id}`,
       suite: defaultVersion.suite,
-      parent: planImage({ kind: "node", label: defaultVersion.label }, settings).parent,
+      parent: defaultNodePlan().parent,
       context: new Map([
         ["Dockerfile", Buffer.from(dockerfile)],
         ["install-packages", readFileSync(packagePath("images/install-packages"))],
       ]),
     };
   }
+
+  test.for(["Dockerfile", "bootstrap"])("a failed %s shows apt's words and leaves nothing", async (kind) => {
+    const expectBothUsed = await useProxiedMirror("refusing");
+    const temporary = mkdtempSync(join(tmpdir(), "pullrig-images-"));
+    onTestFinished(() => rmSync(temporary, { recursive: true }));
+    vi.stubEnv("TMPDIR", temporary);
+    const plan = { ...freshPlan(), ...(kind === "bootstrap" && { parent: undefined }) };
+    const progress: string[] = [];
+    const error = await new ImageBuilder(engine.docker, (line) => progress.push(line)).ensure(plan).catch((e) => e);
+
+    expectBothUsed();
+    expect(error).toMatchObject({ name: "RigError", message: expect.stringMatching(/E: Failed to fetch .* 403/) });
+    expect(error.message).toContain("Check http_proxy");
+    expect(error.message).not.toContain("hunter2");
+    expect(progress.join()).not.toContain("expired");
+    await expect(engine.docker.getImage(plan.tag).inspect()).rejects.toMatchObject({ statusCode: 404 });
+    const commands = (await engine.docker.listContainers({ all: true })).map(({ Command }) => Command);
+    expect(commands.join()).not.toContain(plan.tag.split(":")[1]);
+    expect(readdirSync(temporary)).toEqual([]);
+  });
 
   test("two builders build once, warn of an expired index, and leave no trace of either setting", async () => {
     const expectBothUsed = await useProxiedMirror("expired");
@@ -123,21 +157,5 @@ describe("behind a proxy, with a mirror", () => {
     const search =
       "grep -rlsE 'hunter2|inhouse-mirror' /etc /var /tmp /root; find /var /tmp -name '*inhouse*'; echo end";
     expect(await shell(plan.tag, search)).toBe("end\n");
-  });
-
-  test.for(["Dockerfile", "bootstrap"])("a failed %s shows apt's words and leaves nothing", async (kind) => {
-    const expectBothUsed = await useProxiedMirror("refusing");
-    const plan = { ...freshPlan(), ...(kind === "bootstrap" && { parent: undefined }) };
-    const progress: string[] = [];
-    const error = await new ImageBuilder(engine.docker, (line) => progress.push(line)).ensure(plan).catch((e) => e);
-
-    expectBothUsed();
-    expect(error).toMatchObject({ name: "RigError", message: expect.stringMatching(/E: Failed to fetch .* 403/) });
-    expect(error.message).toContain("Check http_proxy");
-    expect(error.message).not.toContain("hunter2");
-    expect(progress.join()).not.toContain("expired");
-    await expect(engine.docker.getImage(plan.tag).inspect()).rejects.toMatchObject({ statusCode: 404 });
-    const commands = (await engine.docker.listContainers({ all: true })).map(({ Command }) => Command);
-    expect(commands.join()).not.toContain(plan.tag.split(":")[1]);
   });
 });

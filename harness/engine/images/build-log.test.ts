@@ -21,6 +21,10 @@ test("a password is masked, even with an @ in it and split across chunks", () =>
 test.each([
   ["the public key is not available: NO_PUBKEY 6ED0E7B82643E131", "newer debian-archive-keyring"],
   ["E: The repository 'http://m/debian bullseye Release' does not have a Release file.", "Set PULLRIG_MIRROR"],
+  [
+    "E: Failed to fetch http://m/InRelease  403\nE: The repository 'http://m InRelease' is not signed.",
+    "Check http_proxy",
+  ],
   ["Step 2/9 : FROM ${BASE}", "could not get the base image"],
 ])("%s has its remedy", (line, remedy) => {
   expect(failureAfter(`${line}\n`)).toContain(remedy);

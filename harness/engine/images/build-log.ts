@@ -9,11 +9,11 @@ const reminderSeconds = 15;
 
 const remedies: [RegExp, string][] = [
   [
-    /NO_PUBKEY|Missing key|is not signed/,
+    /NO_PUBKEY|Missing key/,
     "The keyring lacks the key that signs this suite. Install a newer debian-archive-keyring, or set PULLRIG_BASE to a recent image such as debian:{suite}-slim.",
   ],
   [
-    /does not have a Release file/,
+    /E: .* does not have a Release file/,
     "The mirror does not carry this suite. Set PULLRIG_MIRROR to one that does; old suites move to http://archive.debian.org/debian.",
   ],
   [/No space left on device/i, 'The disk is full. Free some space; "pullrig images list" shows what pullrig holds.'],

@@ -1,3 +1,4 @@
+import { Readable } from "node:stream";
 import type Docker from "dockerode";
 import { pack } from "tar-stream";
 import type { BuildLog } from "./build-log.js";
@@ -32,5 +33,5 @@ function archive(context: BuildContext): NodeJS.ReadableStream {
   const tar = pack();
   for (const [name, contents] of context) tar.entry({ name, mode: 0o644, mtime: new Date(0) }, contents);
   tar.finalize();
-  return tar;
+  return Readable.from(tar, { objectMode: false });
 }

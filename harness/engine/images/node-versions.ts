@@ -1,6 +1,9 @@
+import { randomUUID } from "node:crypto";
 import type Docker from "dockerode";
 import { within } from "../../deadline.js";
 import { RigError } from "../../errors.js";
+import { ownerLabels } from "../ownership.js";
+import { removeContainer } from "../sweep.js";
 import type { ImagePlan } from "./recipes.js";
 
 export interface NodeVersions {
@@ -14,6 +17,7 @@ export async function askVersions(docker: Docker, image: string): Promise<string
     Image: image,
     Entrypoint: ["sh", "-c", "containerd --version; systemctl --version | cat"],
     Tty: true,
+    Labels: ownerLabels(randomUUID()),
     HostConfig: { NetworkMode: "none", LogConfig: { Type: "json-file", Config: {} } },
   });
   try {
@@ -21,7 +25,7 @@ export async function askVersions(docker: Docker, image: string): Promise<string
     await within(120, "a new node image to print its versions", container.wait());
     return String(await container.logs({ stdout: true, stderr: true }));
   } finally {
-    await container.remove({ force: true });
+    await removeContainer(container);
   }
 }
 
