@@ -14,8 +14,8 @@ function startFailure({ log }: PrivatePaths): RigError {
   const tail = readFileSync(log, "utf8").trimEnd().split("\n").slice(-6).join("\n  ");
   return new RigError(
     `The private engine did not start. Its log, ${log}, ends:\n  ${tail}\n` +
-      "It needs the right to mount and to make namespaces (in a container: CAP_SYS_ADMIN and CAP_NET_ADMIN). " +
-      "Run `pullrig doctor`, or name another engine in DOCKER_HOST.",
+      "If something was not permitted: in a container, the engine needs CAP_SYS_ADMIN and CAP_NET_ADMIN. " +
+      "Otherwise try another folder in PULLRIG_ENGINE_DIR, or name another engine in DOCKER_HOST.",
   );
 }
 

@@ -1,0 +1,35 @@
+import { expect, test } from "vitest";
+import { checkDisk, checkInotify, checkKernel } from "./host-checks.js";
+
+const reader = (files) => (path) => files[path] ?? "";
+const levels = (findings) => Object.fromEntries(findings.map(({ subject, level }) => [subject, level]));
+
+test("a kernel feature is a problem only when it is known to be absent", () => {
+  const findings = checkKernel(
+    reader({
+      "/proc/filesystems": "nodev\tcgroup2\n",
+      "/proc/config.gz": "CONFIG_OVERLAY_FS=y\nCONFIG_BRIDGE=m\nCONFIG_VETH=m\n# CONFIG_NF_TABLES is not set\n",
+      "/proc/modules": "bridge 311296 0 - Live\n",
+    }),
+  );
+  expect(levels(findings)).toEqual({ cgroup2: "ok", overlay: "ok", bridge: "ok", veth: "note", nf_tables: "problem" });
+  expect(findings.filter(({ level, remedy }) => level !== "ok" && !remedy)).toEqual([]);
+  expect(levels(checkKernel(reader({})))).toMatchObject({ cgroup2: "problem", nf_tables: "note" });
+});
+
+test.each([
+  ["64", "problem"],
+  ["128", "note"],
+  ["512", "ok"],
+  ["", "problem"],
+])("%j inotify instances: %s", (limit, level) => {
+  expect(checkInotify(reader({ "/proc/sys/fs/inotify/max_user_instances": limit }))[0].level).toBe(level);
+});
+
+test("less disk is needed once the images are built", () => {
+  expect(checkDisk("/data", 2 * 2 ** 30, false)).toMatchObject({
+    level: "problem",
+    detail: expect.stringContaining("needs 4 GiB"),
+  });
+  expect(checkDisk("/data", 2 * 2 ** 30, true).level).toBe("ok");
+});
