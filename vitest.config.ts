@@ -1,4 +1,5 @@
 import { defineConfig } from "vitest/config";
+import { pullrig } from "./harness/vitest/plugin.js";
 
 const globalSetup = ["scripts/build.js"];
 
@@ -16,6 +17,7 @@ export default defineConfig({
           hookTimeout: 900_000,
         },
       },
+      { plugins: [pullrig()], test: { name: "scenarios", dir: "scenarios", include: [], globalSetup } },
     ],
   },
 });

@@ -13,3 +13,9 @@ export class RigError extends Error {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** Scenarios run without a type check, so a misspelt choice must be caught here. */
+export function requireOneOf<T extends string>(option: string, value: string, choices: readonly T[]): T {
+  if (choices.includes(value as T)) return value as T;
+  throw new UsageError(`Unknown ${option} ${JSON.stringify(value)}. Choose from: ${choices.join(", ")}.`);
+}

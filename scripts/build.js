@@ -21,7 +21,9 @@ function replaceFile(path, contents) {
 
 export default async function buildIfStale() {
   const files = sources();
-  const stamp = [...files, "package-lock.json"].map((file) => `${file} ${statSync(join(root, file)).mtimeMs}`).join("\n");
+  const stamp = [...files, "package-lock.json"]
+    .map((file) => `${file} ${statSync(join(root, file)).mtimeMs}`)
+    .join("\n");
   if (existsSync(stampFile) && readFileSync(stampFile, "utf8") === stamp) return;
 
   const { build } = await import("esbuild");

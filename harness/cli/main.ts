@@ -1,7 +1,15 @@
 import { readFileSync } from "node:fs";
 import { Command, CommanderError } from "commander";
 import { exitStatus, messageOf, RigError, UsageError } from "../errors.js";
+import { printable } from "../evidence/printable.js";
+import { Redactor } from "../evidence/redaction.js";
 import { packagePath } from "../paths.js";
+import * as clean from "./commands/clean.js";
+import * as doctor from "./commands/doctor.js";
+import * as images from "./commands/images.js";
+import * as list from "./commands/list.js";
+import * as run from "./commands/run.js";
+import * as setup from "./commands/setup.js";
 
 const { version, description } = JSON.parse(readFileSync(packagePath("package.json"), "utf8")) as {
   version: string;
@@ -9,6 +17,7 @@ const { version, description } = JSON.parse(readFileSync(packagePath("package.js
 };
 
 const program = new Command("pullrig").description(description).version(version).exitOverride().showHelpAfterError();
+for (const command of [run, list, setup, doctor, images, clean]) command.register(program);
 
 try {
   await program.parseAsync();
@@ -17,7 +26,8 @@ try {
     process.exitCode = error.exitCode === 0 ? exitStatus.ok : exitStatus.usage;
   } else {
     const expected = error instanceof UsageError || error instanceof RigError;
-    console.error(`pullrig: ${!expected && error instanceof Error ? error.stack : messageOf(error)}`);
+    const text = (!expected && error instanceof Error && error.stack) || messageOf(error);
+    console.error(`pullrig: ${printable(new Redactor().redact(text))}`);
     process.exitCode = error instanceof UsageError ? exitStatus.usage : exitStatus.rigError;
   }
 }

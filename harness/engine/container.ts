@@ -1,0 +1,111 @@
+import { PassThrough, Writable, type Duplex, type Readable } from "node:stream";
+import type Docker from "dockerode";
+import { messageOf } from "../errors.js";
+import type { Engine } from "./connect.js";
+import type { LabNetwork } from "./network.js";
+import { ownerLabels } from "./ownership.js";
+import { removeContainer } from "./sweep.js";
+
+/** Where a run's containers go. */
+export interface Placement {
+  engine: Engine;
+  runId: string;
+  network: LabNetwork;
+  /** The lab's name server. */
+  dns: string;
+}
+
+export interface ContainerSpec {
+  /** Unique in the run. */
+  role: string;
+  hostname: string;
+  image: string;
+  address: string;
+  env?: Record<string, string>;
+  host: Docker.HostConfig;
+}
+
+/** A started container, and the standard streams of its first process. */
+export interface AttachedContainer {
+  id: string;
+  input: Writable;
+  output: Readable;
+  /** Resolves when the container ends other than by `remove`, with the last that it wrote to standard error. */
+  died: Promise<string>;
+  remove(): Promise<void>;
+}
+
+// A reused address keeps its MAC, so the gateway's neighbour table is never stale.
+function macOf(address: string): string {
+  return ["02", "70", ...address.split(".").map((byte) => Number(byte).toString(16).padStart(2, "0"))].join(":");
+}
+
+function create({ engine, runId, network, dns }: Placement, spec: ContainerSpec): Promise<Docker.Container> {
+  const MacAddress = macOf(spec.address);
+  return engine.docker.createContainer({
+    name: `pullrig-${runId}-${spec.role}`,
+    Image: spec.image,
+    Hostname: spec.hostname,
+    Env: Object.entries(spec.env ?? {}).map(([name, value]) => `${name}=${value}`),
+    Labels: ownerLabels(runId),
+    // The input closes with our connection. Each container stops at that, and the engine then removes it.
+    OpenStdin: true,
+    StdinOnce: true,
+    AttachStdin: true,
+    // Engines before API 1.44 read the MAC here, and later ones in the endpoint.
+    MacAddress,
+    NetworkingConfig: {
+      EndpointsConfig: { [network.name]: { IPAMConfig: { IPv4Address: spec.address }, MacAddress } },
+    },
+    HostConfig: {
+      AutoRemove: true,
+      NetworkMode: network.name,
+      // Else the engine's own resolver would forward look-ups to the host's.
+      Dns: [dns],
+      // The streams carry our protocol, and with it scenarios' secrets.
+      LogConfig: { Type: "none", Config: {} },
+      ...spec.host,
+    },
+  });
+}
+
+// dockerode's own attach() also sends its options as a body, which would land in the container's input.
+function attach(docker: Docker, id: string): Promise<Duplex> {
+  const path = `/containers/${id}/attach?stream=1&stdin=1&stdout=1&stderr=1`;
+  return new Promise((resolve, reject) => {
+    const request = { path, method: "POST", isStream: true, hijack: true, statusCodes: { 200: true } };
+    docker.modem.dial(request, (error, stream) => (error ? reject(error) : resolve(stream as Duplex)));
+  });
+}
+
+export async function startContainer(placement: Placement, spec: ContainerSpec): Promise<AttachedContainer> {
+  const { docker } = placement.engine;
+  const container = await create(placement, spec);
+  const stream = await attach(docker, container.id);
+
+  const output = new PassThrough();
+  let lastWords = "";
+  const errors = new Writable({
+    write(chunk: Buffer, _encoding, done): void {
+      lastWords = (lastWords + chunk.toString()).slice(-2000);
+      done();
+    },
+  });
+  docker.modem.demuxStream(stream, output, errors);
+
+  let removing = false;
+  const died = new Promise<string>((resolve) => {
+    stream.on("error", (error) => (lastWords ||= messageOf(error)));
+    for (const event of ["end", "close"]) stream.on(event, () => removing || resolve(lastWords.trim()));
+  });
+  const remove = async (): Promise<void> => {
+    removing = true;
+    await removeContainer(container).finally(() => stream.destroy());
+  };
+
+  await container.start().catch(async (error: unknown) => {
+    await remove();
+    throw error;
+  });
+  return { id: container.id, input: stream, output, died, remove };
+}

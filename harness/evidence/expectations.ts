@@ -1,0 +1,62 @@
+// What the matchers ask of an outcome. Each check gives what was expected and what happened, in words.
+import { requireOneOf } from "../errors.js";
+import { summarizeOutcome } from "./describe-step.js";
+import { failureKinds, type FailureKind } from "./failure-kinds.js";
+import type { Step } from "./results.js";
+import { complaintsAbout } from "./settings.js";
+import { routes, type Route } from "./traffic.js";
+
+export interface Check {
+  met: boolean;
+  expected: string;
+  happened: string;
+}
+
+export interface SuccessOptions {
+  via?: Route;
+}
+
+export interface FailureOptions extends SuccessOptions {
+  /** A part of the real program's output, or a pattern for it. */
+  message?: string | RegExp;
+}
+
+/** `failure` is null to ask for success. */
+export function checkOutcome(step: Step, failure: FailureKind | null, options: FailureOptions): Check {
+  const { via, message } = options;
+  for (const option of Object.keys(options)) requireOneOf("option", option, ["via", "message"]);
+  if (failure !== null) requireOneOf("failure kind", failure, failureKinds);
+  if (via !== undefined) requireOneOf("route", via, routes);
+
+  const said =
+    typeof message === "string" ? step.message.includes(message) : !message || step.message.search(message) >= 0;
+  const wording = typeof message === "string" ? `"${message}"` : message;
+  return {
+    met: step.failure === failure && (via === undefined || step.route === via) && said,
+    expected: `${failure ?? "success"}${via ? `, via ${via}` : ""}${wording ? `, saying ${wording}` : ""}`,
+    happened: `${summarizeOutcome(step)}${said ? "" : ", in other words"}`,
+  };
+}
+
+function objectionsToSilence(step: Step, names: readonly string[]): string[] {
+  const settings = step.settings.filter(({ name }) => names.includes(name));
+  const objections = names.flatMap((name) => {
+    const status = settings.find((setting) => setting.name === name)?.status;
+    if (status === undefined) return `${name} is not written for the unit`;
+    return status === "in-effect" ? `${name} is in effect` : [];
+  });
+  if (names.length === 0) objections.push("no variable is written for the unit");
+  if (!step.ok || settings.some(({ status }) => status === "not-running")) objections.push("the unit is not running");
+  return [...objections, ...complaintsAbout(settings, step.journal).map((line) => `systemd logged: ${line}`)];
+}
+
+/** With no names, it asks this of every variable that is written for the unit. */
+export function checkSilentlyIgnored(step: Step, variables: readonly string[]): Check {
+  const names = variables.length > 0 ? variables : step.settings.map(({ name }) => name);
+  const objections = objectionsToSilence(step, names);
+  return {
+    met: objections.length === 0,
+    expected: `${names.join(", ") || "variables"} written but not in effect, with the unit active and nothing logged`,
+    happened: objections.join("; ") || "just that",
+  };
+}

@@ -1,0 +1,56 @@
+import type { TrafficEvent } from "./traffic.js";
+
+interface Signature {
+  kind: string;
+  /** What real programs print. */
+  message: RegExp;
+  /** What the records must show, where the words alone are ambiguous. */
+  traffic?: (event: TrafficEvent) => boolean;
+}
+
+const refusedByProxy = ({ seenBy, answer }: TrafficEvent): boolean => seenBy === "proxy" && answer === "403";
+
+// The first match wins: "proxyconnect tcp: dial tcp …: i/o timeout" is about the proxy, and no direct dial.
+const signatures = [
+  { kind: "argument-list-too-long", message: /Argument list too long/i },
+  { kind: "exec-permission-denied", message: /Failed (at step EXEC|to (locate )?execut).*Permission denied/ },
+  { kind: "proxy-not-tls", message: /proxyconnect tcp: tls: first record does not look like a TLS handshake/ },
+  { kind: "untrusted-certificate", message: /x509: / },
+  { kind: "proxy-unreachable", message: /proxyconnect tcp: / },
+  { kind: "proxy-auth-required", message: /Proxy Authentication Required/ },
+  { kind: "proxy-denied", message: /: Forbidden\b/ },
+  { kind: "proxy-denied", message: /403 Forbidden/, traffic: refusedByProxy },
+  { kind: "proxy-bad-gateway", message: /Bad Gateway|: (Service Unavailable|Gateway Time-?out)/ },
+  { kind: "dns-failure", message: /dial tcp: lookup / },
+  { kind: "dial-timeout", message: /dial tcp \S+: (i\/o timeout|connect: connection timed out)/ },
+  { kind: "connection-refused", message: /dial tcp \S+: connect: connection refused/ },
+  { kind: "tls-timeout", message: /TLS handshake timeout/ },
+  { kind: "registry-not-tls", message: /server gave HTTP response to HTTPS client/ },
+  { kind: "rate-limited", message: /429 Too Many Requests|toomanyrequests/ },
+  {
+    kind: "registry-unauthorized",
+    message: /unauthorized|pull access denied|no basic auth credentials|403 Forbidden/i,
+  },
+  { kind: "digest-mismatch", message: /unexpected commit digest|Digest did not match/ },
+  { kind: "connection-cut", message: /\bEOF\b|connection reset by peer|broken pipe/ },
+  { kind: "not-found", message: /(resolve|fetch).*: not found|manifest unknown|name unknown/ },
+  { kind: "daemon-down", message: /containerd\.sock/ },
+  { kind: "client-timeout", message: /deadline exceeded/i },
+] as const satisfies readonly Signature[];
+
+/** `image-missing`: the client reported success, but the published image is not on the node. */
+export type FailureKind = (typeof signatures)[number]["kind"] | "stalled" | "image-missing" | "unknown";
+
+export const failureKinds: readonly FailureKind[] = [
+  ...new Set(signatures.map(({ kind }) => kind)),
+  "stalled",
+  "image-missing",
+  "unknown",
+];
+
+/** Names a real program's error, by a name that holds across versions. */
+export function classifyFailure(message: string, traffic: readonly TrafficEvent[] = []): FailureKind {
+  const matches = (signature: Signature): boolean =>
+    signature.message.test(message) && (!signature.traffic || traffic.some(signature.traffic));
+  return signatures.find(matches)?.kind ?? "unknown";
+}

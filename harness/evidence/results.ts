@@ -1,0 +1,71 @@
+import type { FailureKind } from "./failure-kinds.js";
+import type { Setting } from "./settings.js";
+import type { Route, TrafficEvent } from "./traffic.js";
+
+/** Something that a scenario did on a node, and all that the lab saw meanwhile. */
+export interface Step {
+  /** Such as `pull`, `sandbox`, `restart` or `run`. */
+  action: string;
+  /** The image, unit or command. */
+  subject: string;
+  node: string;
+  client?: string;
+  ok: boolean;
+  failure: FailureKind | null;
+  route: Route;
+  /** The real program's own words. */
+  message: string;
+  seconds: number;
+  traffic: TrafficEvent[];
+  /** The variables written for the unit, against those of its running process. */
+  settings: Setting[];
+  journal: string;
+}
+
+export interface WrittenFile {
+  node: string;
+  path: string;
+  bytes: number;
+  /** The text, or its start when `truncated`. Empty for a binary file. */
+  excerpt: string;
+  truncated: boolean;
+}
+
+export const verdicts = ["pass", "fail", "skipped", "rig-error"] as const;
+export type Verdict = (typeof verdicts)[number];
+
+/** The label of a scenario that runs once, since containerd's version does not bear on it. */
+export const anyVersion = "any";
+
+export interface CellName {
+  file: string;
+  scenario: string;
+  label: string;
+}
+
+/** One scenario on one containerd version. */
+export interface CellResult extends CellName {
+  /** What the binary reports. Null for a scenario that runs once, or when no node image could be had. */
+  containerd: string | null;
+  systemd: string | null;
+  verdict: Verdict;
+  /** Why the verdict is not `pass`. */
+  reason?: string;
+  /** The command that runs this one cell again. */
+  rerun?: string;
+  seconds: number;
+  steps: Step[];
+  files: WrittenFile[];
+}
+
+export interface Results {
+  formatVersion: 1;
+  startedAt: string;
+  seconds: number;
+  cells: CellResult[];
+}
+
+/** The same for a cell in every run and on every machine. */
+export function cellId({ file, scenario, label }: CellName): string {
+  return JSON.stringify([file, scenario, label]);
+}

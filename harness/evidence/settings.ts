@@ -1,0 +1,57 @@
+import { abridgedLength, excerpt, matchesAbridged } from "./excerpt.js";
+import type { WrittenVariable } from "./written-variables.js";
+
+/** A variable that was written for a unit, and what became of it. Long values are excerpts. */
+export interface Setting {
+  name: string;
+  file: string;
+  line: number;
+  written: string;
+  writtenBytes: number;
+  /** The running process's value, or null when it has none. */
+  effective: string | null;
+  status: "in-effect" | "missing" | "differs" | "not-running";
+}
+
+function statusOf(written: string, effective: string | undefined): Setting["status"] {
+  if (effective === undefined) return "missing";
+  return matchesAbridged(written, effective) ? "in-effect" : "differs";
+}
+
+/** `running` is the process's environment, or undefined when the unit has no process. */
+export function compareSettings(
+  written: readonly WrittenVariable[],
+  running: Record<string, string> | undefined,
+): Setting[] {
+  const lastOfEachName = new Map(written.map((variable) => [variable.name, variable]));
+  return [...lastOfEachName.values()].map(({ name, value, file, line }) => {
+    const effective = running?.[name];
+    return {
+      name,
+      file,
+      line,
+      written: excerpt(value),
+      writtenBytes: abridgedLength(value),
+      effective: effective === undefined ? null : excerpt(effective),
+      status: running ? statusOf(value, effective) : "not-running",
+    };
+  });
+}
+
+/** systemd's own lines that name one of these settings or its file. */
+export function complaintsAbout(settings: readonly Setting[], journal: string): string[] {
+  return journal
+    .split("\n")
+    .filter((line) => /^\S+ (systemd|\(\S+\))\[\d+\]: /.test(line))
+    .filter((line) => settings.some(({ name, file }) => line.includes(file) || line.includes(name)));
+}
+
+export function describeSetting({ name, file, line, written, effective, status }: Setting): string {
+  const fate = {
+    "in-effect": "in effect",
+    missing: "not in the running process",
+    differs: `the process has ${effective}`,
+    "not-running": "the unit is not running",
+  }[status];
+  return `${name}=${written} (${file}:${line}): ${fate}`;
+}

@@ -1,0 +1,43 @@
+/** One thing that a part of the lab saw during a step. */
+export interface TrafficEvent {
+  seenBy: "dns" | "firewall" | "proxy" | "registry";
+  from: "node" | "proxy";
+  /** Milliseconds from the start of the step. */
+  at: number;
+  /** When it was last active, on the same axis. */
+  until?: number;
+  /** The name, or the address where the cell has no name for it. */
+  host: string;
+  port?: number;
+  /** Such as `A`, `SYN`, `CONNECT` or `HEAD /v2/…`. */
+  request: string;
+  /** Such as an address, `NXDOMAIN`, `dropped` or `200`. */
+  answer: string;
+  /** The request went no further, or was answered with an error. */
+  blocked: boolean;
+  /** The proxy rule that decided it. */
+  rule?: string;
+  bytes?: number;
+  /** How many packets the firewall counted for this one attempt. */
+  packets?: number;
+}
+
+export const routes = ["proxy", "direct", "mixed", "none"] as const;
+export type Route = (typeof routes)[number];
+
+/** The way that a step's traffic took, from the lab's records alone. A look-up is no route. */
+export function routeOf(traffic: readonly TrafficEvent[]): Route {
+  const proxied = traffic.some(({ seenBy }) => seenBy === "proxy");
+  const direct = traffic.some(
+    ({ seenBy, from }) => from === "node" && (seenBy === "firewall" || seenBy === "registry"),
+  );
+  if (proxied) return direct ? "mixed" : "proxy";
+  return direct ? "direct" : "none";
+}
+
+export function describeEvent({ at, seenBy, from, host, port, request, answer, rule, packets }: TrafficEvent): string {
+  const time = `${(at / 1000).toFixed(2)} s`.padStart(8);
+  const target = port === undefined ? host : `${host}:${port}`;
+  const repeats = packets !== undefined && packets > 1 ? `, ${packets} packets` : "";
+  return `${time}  ${from} → ${seenBy}: ${target} ${request} → ${answer}${repeats}${rule ? ` (${rule})` : ""}`;
+}

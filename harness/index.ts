@@ -1,0 +1,15 @@
+import "./vitest/matchers.js";
+
+export { expect } from "vitest";
+export { scenario } from "./vitest/scenario.js";
+
+export type { FailureKind } from "./evidence/failure-kinds.js";
+export type { CellResult, Results, Step, Verdict } from "./evidence/results.js";
+export type { Setting } from "./evidence/settings.js";
+export type { Route, TrafficEvent } from "./evidence/traffic.js";
+export type { ImageOptions, PublishOptions } from "./lab/internet.js";
+export type { LabProxy } from "./lab/lab-proxy.js";
+export type { Lab, NodeOptions } from "./lab/lab.js";
+export type { Node, PullOptions, RestartOutcome, RunOptions, RunOutcome, SandboxOutcome } from "./node/node.js";
+export type { UnitStatus } from "./node/systemd.js";
+export type { Containerd, ScenarioContext, ScenarioOptions } from "./vitest/definition.js";

@@ -1,0 +1,49 @@
+import type { LabImage } from "../engine/images/index.js";
+import { requireOneOf, UsageError } from "../errors.js";
+import { Node } from "../node/node.js";
+import { egressModes, type Egress } from "../services/protocol.js";
+import type { Cell } from "./cell.js";
+import { Internet, type ImageOptions, type PublishOptions } from "./internet.js";
+import { LabProxy } from "./lab-proxy.js";
+
+export interface NodeOptions {
+  /** What the firewall does with the node's direct traffic. `drop` unless given. */
+  egress?: Egress;
+  /** Its host name, by which the cell's other nodes find it. `node`, `node2` and so on unless given. */
+  name?: string;
+}
+
+/** The world of one scenario. No other cell sees its names, images, rules or records. */
+export class Lab {
+  readonly proxy: LabProxy;
+  private readonly internet: Internet;
+
+  constructor(
+    private readonly cell: Cell,
+    private readonly nodeImage: (options: NodeOptions) => Promise<LabImage>,
+  ) {
+    this.proxy = new LabProxy(cell);
+    this.internet = new Internet(cell);
+  }
+
+  /** Makes a small runnable image exist under that name, and returns its full reference. */
+  publish(reference: string, options: PublishOptions = {}): Promise<string> {
+    return this.internet.publish(reference, options);
+  }
+
+  /** The same image as `docker save | gzip` would write it. Nothing is published. */
+  archive(reference: string, options: ImageOptions = {}): Promise<Buffer> {
+    return this.internet.archive(reference, options);
+  }
+
+  /** Boots a fresh machine. */
+  async node(options: NodeOptions = {}): Promise<Node> {
+    const { nodes } = this.cell.network;
+    const egress = requireOneOf("egress", options.egress ?? "drop", egressModes);
+    const name = options.name ?? (nodes.length === 0 ? "node" : `node${nodes.length + 1}`);
+    if (!/^[a-z\d][a-z\d.-]{0,62}$/.test(name) || nodes.some((node) => node.name === name)) {
+      throw new UsageError(`A node cannot be named "${name}". Give a lower-case host name that no other node has.`);
+    }
+    return new Node(await this.cell.boot({ name, egress }, this.nodeImage(options)), this.cell);
+  }
+}

@@ -1,0 +1,48 @@
+import { UsageError } from "../errors.js";
+
+export interface ImageReference {
+  /** As written in a full reference, such as `docker.io` or `quay.io:443`. */
+  registry: string;
+  /** The host and port that a client dials. */
+  host: string;
+  port: number;
+  repository: string;
+  tag?: string;
+  digest?: string;
+}
+
+const hostName = /^[a-z\d]([a-z\d-]*[a-z\d])?(\.[a-z\d]([a-z\d-]*[a-z\d])?)*$/i;
+const pathComponent = /^[a-z\d]+((\.|_|__|-+)[a-z\d]+)*$/;
+
+/** Reads `HOST[:PORT]`. */
+export function parseRegistry(registry: string, defaultPort = 443): Pick<ImageReference, "host" | "port"> {
+  const [, name = "", digits] = /^(.*?)(?::(\d+))?$/s.exec(registry) ?? [];
+  const port = Number(digits ?? defaultPort);
+  if (!hostName.test(name) || port < 1 || port > 65535) {
+    throw new UsageError(
+      `"${registry}" is not a host. Give a name and perhaps a port, such as registry.corp.test:5000.`,
+    );
+  }
+  const host = name.toLowerCase();
+  return { host: host === "docker.io" ? "registry-1.docker.io" : host, port };
+}
+
+/** Reads a reference as containerd's CRI plugin does, with Docker Hub as the registry of a short name. */
+export function parseReference(text: string): ImageReference {
+  const [, name = "", tag, digest] = /^(.*?)(?::(\w[\w.-]{0,127}))?(?:@(sha256:[0-9a-f]{64}))?$/s.exec(text) ?? [];
+  const components = name.split("/");
+  const hasRegistry = components.length > 1 && /[.:]|^localhost$/.test(components[0] ?? "");
+  const registry = (hasRegistry && components.shift()) || "docker.io";
+  if (!components.every((component) => pathComponent.test(component))) {
+    throw new UsageError(
+      `"${text}" is not an image reference. Write it like quay.io/acme/app:1, with no scheme and a lower-case path.`,
+    );
+  }
+  if (registry === "docker.io" && components.length === 1) components.unshift("library");
+  return { registry, ...parseRegistry(registry), repository: components.join("/"), tag, digest };
+}
+
+export function formatReference({ registry, repository, tag, digest }: ImageReference): string {
+  const tagPart = tag || !digest ? `:${tag ?? "latest"}` : "";
+  return `${registry}/${repository}${tagPart}${digest ? `@${digest}` : ""}`;
+}

@@ -1,0 +1,101 @@
+import pLimit, { type LimitFunction } from "p-limit";
+import { createAuthority, type KeyPair } from "../../proxy/certificate-authority.js";
+import type { Engine } from "../engine/connect.js";
+import type { Placement } from "../engine/container.js";
+import { createLabNetwork } from "../engine/network.js";
+import type { AddressPlan, GatewayApi, RegistryApi } from "../services/protocol.js";
+import type { Watchdog } from "../watchdog.js";
+import { AddressPool, planAddresses } from "./addresses.js";
+import { startService, type Service } from "./service.js";
+
+const startSeconds = 120;
+
+export interface RigOptions {
+  engine: Engine;
+  runId: string;
+  images: { gateway: string; registry: string };
+  watchdog: Watchdog;
+}
+
+/** What the cells of a run share. */
+export interface Rig {
+  placement: Placement;
+  plan: AddressPlan;
+  authority: KeyPair;
+  /** These resolve once the service is up, so that the first node can boot meanwhile. */
+  gateway: Promise<Service<GatewayApi>>;
+  registry: Promise<Service<RegistryApi>>;
+  pools: Record<"proxies" | "nodes" | "hosts", AddressPool>;
+  /** Boots take CPU, while most of a cell's time is spent waiting. */
+  throttleBoot: LimitFunction;
+  watchdog: Watchdog;
+}
+
+async function startGateway(
+  placement: Placement,
+  plan: AddressPlan,
+  options: RigOptions,
+): Promise<Service<GatewayApi>> {
+  const host = {
+    CapAdd: ["NET_ADMIN"], // nftables and routes, in its own network namespace
+    Sysctls: {
+      "net.ipv4.ip_forward": "1", // it is the nodes' router
+      // Packets leave by the interface that they came in on, and a redirect would teach nodes to go around the firewall.
+      "net.ipv4.conf.all.send_redirects": "0",
+      "net.ipv4.conf.default.send_redirects": "0",
+    },
+  };
+  const spec = { role: "gateway", image: options.images.gateway, address: plan.gateway, host };
+  const gateway = await startService<GatewayApi>(placement, spec, options.watchdog);
+  await gateway.start(plan);
+  return gateway;
+}
+
+async function startRegistry(
+  placement: Placement,
+  plan: AddressPlan,
+  authority: KeyPair,
+  options: RigOptions,
+): Promise<Service<RegistryApi>> {
+  const host = {
+    CapAdd: ["NET_ADMIN"], // it takes the addresses of every host in the lab's internet
+    Tmpfs: { "/var/lib/docker-registry": "" }, // the registry syncs each file, which is slow on a disk
+  };
+  const spec = { role: "registry", image: options.images.registry, address: plan.registry, host };
+  const registry = await startService<RegistryApi>(placement, spec, options.watchdog);
+  await registry.start(plan, authority, options.engine.architecture);
+  return registry;
+}
+
+/** Everything that it starts carries the run's label, by which `removeRun` ends it. */
+export async function startRig(options: RigOptions): Promise<Rig> {
+  const { engine, runId, watchdog } = options;
+  const [network, authority] = await Promise.all([
+    watchdog.wait(startSeconds, "the lab's network", createLabNetwork(engine, runId)),
+    createAuthority("pullrig lab CA"),
+  ]);
+  const plan = planAddresses(network.subnet);
+  const placement = { engine, runId, network, dns: plan.gateway };
+  const gateway = watchdog.wait(startSeconds, "the gateway to start", startGateway(placement, plan, options));
+  const registry = watchdog.wait(
+    startSeconds,
+    "the registry to start",
+    startRegistry(placement, plan, authority, options),
+  );
+  // The watchdog carries a failed start to every cell.
+  void Promise.allSettled([gateway, registry]);
+  return {
+    placement,
+    plan,
+    authority,
+    gateway,
+    registry,
+    pools: {
+      proxies: new AddressPool(plan.proxies),
+      nodes: new AddressPool(plan.nodes),
+      hosts: new AddressPool(plan.hosts),
+    },
+    throttleBoot: pLimit(engine.cores),
+    watchdog,
+  };
+}

@@ -1,0 +1,27 @@
+import { startContainer, type ContainerSpec, type Placement } from "../engine/container.js";
+import { RigError } from "../errors.js";
+import { connectRpc } from "../services/rpc.js";
+import type { Watchdog } from "../watchdog.js";
+
+/** The program in the gateway or the registry container, as functions to call. */
+export type Service<Api> = {
+  [Name in keyof Api]: Api[Name] extends (...args: infer Args) => infer Result
+    ? (...args: Args) => Promise<Awaited<Result>>
+    : never;
+};
+
+/** Every cell depends on a service, so its end is a rig error for the whole run. */
+export async function startService<Api extends object>(
+  placement: Placement,
+  spec: Omit<ContainerSpec, "hostname">,
+  watchdog: Watchdog,
+): Promise<Service<Api>> {
+  const container = await startContainer(placement, { ...spec, hostname: spec.role });
+  void container.died.then((lastWords) => {
+    const cause = lastWords ? `Its last output: ${lastWords}` : "It was killed, or the engine died.";
+    watchdog.fail(
+      new RigError(`The lab's ${spec.role} stopped. ${cause}\nRun again; if it recurs, run \`pullrig doctor\`.`),
+    );
+  });
+  return connectRpc<Api>({}, container.output, container.input) as unknown as Service<Api>;
+}

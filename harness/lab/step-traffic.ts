@@ -1,0 +1,23 @@
+import type { TrafficEvent } from "../evidence/traffic.js";
+import type { CellNetwork, LabRecord } from "../services/protocol.js";
+
+/** The records of a cell that belong to one node's step, in order, with times from the step's start. */
+export function trafficOfNode(
+  records: readonly LabRecord[],
+  since: number,
+  nodeAddress: string,
+  { proxy }: CellNetwork,
+): TrafficEvent[] {
+  // What the proxy sent on carries its own address. It is this node's if this node was using the proxy.
+  const usedProxy = records.some(({ seenBy, sender }) => seenBy === "proxy" && sender === nodeAddress);
+  const offset = (time: number): number => Math.max(0, time - since);
+  return records
+    .filter(({ sender }) => sender === nodeAddress || (usedProxy && sender === proxy.address))
+    .sort((a, b) => a.at - b.at)
+    .map(({ sender, at, until, ...record }) => ({
+      ...record,
+      from: sender === nodeAddress ? "node" : "proxy",
+      at: offset(at),
+      ...(until === undefined ? {} : { until: offset(until) }),
+    }));
+}

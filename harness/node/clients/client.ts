@@ -1,0 +1,27 @@
+import type { Machine } from "../machine.js";
+import type { ShellOptions } from "../shell.js";
+
+export interface PullRequest extends ShellOptions {
+  image: string;
+  /** The client's own deadline. */
+  timeoutMs?: number;
+  /** Further flags for the client's pull command. */
+  args?: readonly string[];
+}
+
+/** What a real program made of a request, in its own words. */
+export interface Attempt {
+  ok: boolean;
+  message: string;
+}
+
+export interface PullAttempt extends Attempt {
+  /** After a success: the digests under which the client now holds the image, complete. */
+  digests: string[];
+}
+
+export type Client = (machine: Machine, request: PullRequest) => Promise<PullAttempt>;
+
+export function digestsIn(text: string): string[] {
+  return text.match(/sha256:[0-9a-f]{64}/g) ?? [];
+}

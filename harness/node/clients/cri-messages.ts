@@ -1,0 +1,54 @@
+import protobuf from "protobufjs";
+
+// The few fields of the Container Runtime Interface that we use. They are numbered alike in v1 and v1alpha2.
+const { root } = protobuf.parse(`
+  syntax = "proto3";
+
+  message VersionRequest {}
+  message VersionResponse {}
+
+  message ImageSpec { string image = 1; }
+  message Image { string id = 1; repeated string repo_digests = 3; }
+  message PullImageRequest { ImageSpec image = 1; }
+  message PullImageResponse { string image_ref = 1; }
+  message ImageStatusRequest { ImageSpec image = 1; }
+  message ImageStatusResponse { Image image = 1; }
+  message ListImagesRequest {}
+  message ListImagesResponse { repeated Image images = 1; }
+
+  message Metadata { string name = 1; string uid = 2; string namespace = 3; }
+  message Namespaces { int32 network = 1; }
+  message SecurityContext { Namespaces namespace_options = 1; }
+  message LinuxConfig { SecurityContext security_context = 2; }
+  message PodSandboxConfig { Metadata metadata = 1; LinuxConfig linux = 8; }
+  message RunPodSandboxRequest { PodSandboxConfig config = 1; }
+  message RunPodSandboxResponse { string pod_sandbox_id = 1; }
+`);
+
+export const criServices = {
+  Version: "RuntimeService",
+  RunPodSandbox: "RuntimeService",
+  PullImage: "ImageService",
+  ImageStatus: "ImageService",
+  ListImages: "ImageService",
+} as const;
+
+export type CriMethod = keyof typeof criServices;
+
+export interface CriImage {
+  repoDigests: string[];
+}
+
+/** Each call's answer, as far as we read it. */
+export interface CriResponses extends Record<CriMethod, object> {
+  ImageStatus: { image: CriImage | null };
+  ListImages: { images: CriImage[] };
+}
+
+export function encodeRequest(method: CriMethod, request: object): Buffer {
+  return Buffer.from(root.lookupType(`${method}Request`).encode(request).finish());
+}
+
+export function decodeResponse<Method extends CriMethod>(method: Method, bytes: Buffer): CriResponses[Method] {
+  return root.lookupType(`${method}Response`).decode(bytes) as unknown as CriResponses[Method];
+}

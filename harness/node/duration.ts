@@ -1,0 +1,18 @@
+import { UsageError } from "../errors.js";
+
+/** Milliseconds, or a text with its unit. */
+export type Duration = number | `${number}${"ms" | "s" | "m"}`;
+
+const unitMs: Record<string, number> = { ms: 1, s: 1000, m: 60_000 };
+
+export function toMilliseconds(option: string, duration: Duration): number {
+  const [, count, unit = ""] = /^([\d.]+)(ms|s|m)$/.exec(String(duration)) ?? [];
+  const milliseconds = typeof duration === "number" ? duration : Number(count) * (unitMs[unit] ?? NaN);
+  // A small bare number was almost surely meant as seconds.
+  if (Number.isFinite(milliseconds) && milliseconds >= (typeof duration === "number" ? 100 : 1)) {
+    return Math.round(milliseconds);
+  }
+  throw new UsageError(
+    `${option}: ${JSON.stringify(duration)} is no duration. Give a text such as "5s", or 100 or more milliseconds.`,
+  );
+}

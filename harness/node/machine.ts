@@ -1,0 +1,148 @@
+import { Readable } from "node:stream";
+import { pipeline } from "node:stream/promises";
+import type Docker from "dockerode";
+import { startContainer, type AttachedContainer, type Placement } from "../engine/container.js";
+import { RigError } from "../errors.js";
+import { shellWords } from "../shell-words.js";
+import type { Watchdog } from "../watchdog.js";
+import { Agent, type RemoteProcess } from "./agent.js";
+
+const bootSeconds = 120;
+/** The harness's own deadline for a command, above the longest timer of any client. */
+export const commandSeconds = 300;
+const outputKeptBytes = 8 * 1024 ** 2;
+
+export const nodeHostConfig: Docker.HostConfig & { CgroupnsMode: string } = {
+  CapAdd: [
+    "SYS_ADMIN", // systemd mounts its cgroups, containerd its snapshots, and runc makes namespaces
+    "NET_ADMIN", // the boot script narrows the node's prefix and sets its route
+  ],
+  SecurityOpt: [
+    "seccomp=unconfined", // the default profile denies keyctl and pivot_root, which systemd and runc call
+    "apparmor=unconfined", // the default profile denies mount
+  ],
+  CgroupnsMode: "private", // systemd must see its own cgroup as the root, and none of the host's
+  Tmpfs: {
+    "/run": "exec,mode=755", // systemd expects it, and containers' root file systems are mounted below it
+    "/tmp": "exec,mode=1777",
+    "/var/lib/containerd": "exec,dev,suid", // overlayfs cannot stack on the engine's overlayfs
+  },
+};
+
+export interface MachineSpec {
+  role: string;
+  name: string;
+  address: string;
+  image: string;
+  /** The lab's CA, in PEM. */
+  trustedCertificate: string;
+}
+
+export interface CommandResult {
+  status: number;
+  stdout: string;
+  stderr: string;
+}
+
+export type Content = string | Uint8Array | Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>;
+
+export interface ExecOptions {
+  input?: Content;
+  seconds?: number;
+}
+
+async function readTail(stream: Readable): Promise<string> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of stream as AsyncIterable<Buffer>) {
+    bytes += chunk.length;
+    chunks.push(chunk);
+    while (bytes > outputKeptBytes && chunks.length > 1) bytes -= chunks.shift()?.length ?? 0;
+  }
+  return Buffer.concat(chunks).toString();
+}
+
+/** A booted container with systemd as PID 1, and the means to run programs in it. */
+export class Machine {
+  private readonly agent: Agent;
+
+  private constructor(
+    readonly name: string,
+    readonly address: string,
+    private readonly container: AttachedContainer,
+    readonly watchdog: Watchdog,
+  ) {
+    this.agent = new Agent(container.input, container.output);
+    void container.died.then((lastWords) => {
+      const cause = lastWords ? `Its last output: ${lastWords}` : "It was killed or powered off, or the engine died.";
+      watchdog.fail(
+        new RigError(`The node "${name}" stopped. ${cause}\nRun \`pullrig doctor\` to check this machine.`),
+      );
+    });
+  }
+
+  /** Starts the container. Its systemd is not up until `booted` resolves. */
+  static async start(placement: Placement, spec: MachineSpec, watchdog: Watchdog): Promise<Machine> {
+    const { role, name, address, image, trustedCertificate } = spec;
+    const env = {
+      PULLRIG_NAME: name,
+      PULLRIG_ADDRESS: address,
+      PULLRIG_GATEWAY: placement.dns,
+      PULLRIG_CA: trustedCertificate,
+    };
+    const container = await startContainer(placement, {
+      role,
+      hostname: name,
+      image,
+      address,
+      env,
+      host: nodeHostConfig,
+    });
+    return new Machine(name, address, container, watchdog);
+  }
+
+  get containerId(): string {
+    return this.container.id;
+  }
+
+  async booted(): Promise<void> {
+    const script = `read -r _ </run/pullrig-ready; [ -S /run/containerd/containerd.sock ] ||
+      { journalctl -q -n 15 -o cat -u containerd >&2; exit 1; }`;
+    const ready = this.exec(["sh", "-c", script]).then(({ status, stderr }) => {
+      if (status !== 0) throw new RigError(`containerd did not start on a fresh node:\n${stderr.trim()}`);
+    });
+    await this.watchdog.wait(bootSeconds, `the node "${this.name}" to reach multi-user.target`, ready);
+  }
+
+  spawn(command: readonly string[]): RemoteProcess {
+    return this.agent.spawn(command);
+  }
+
+  async exec(
+    command: readonly string[],
+    { input = [], seconds = commandSeconds }: ExecOptions = {},
+  ): Promise<CommandResult> {
+    const { stdin, ...remote } = this.spawn(command);
+    const chunks = typeof input === "string" || input instanceof Uint8Array ? [input] : input;
+    const result = Promise.all([remote.status, readTail(remote.stdout), readTail(remote.stderr)]);
+    // Outside the watchdog: input that throws is the scenario's fault.
+    const [[status, stdout, stderr]] = await Promise.all([
+      this.watchdog.wait(seconds, `\`${shellWords(command).slice(0, 200)}\` to end on "${this.name}"`, result),
+      pipeline(Readable.from(chunks, { objectMode: false }), stdin),
+    ]);
+    return { status, stdout, stderr };
+  }
+
+  /** For the harness's own questions, which only a broken node fails to answer. */
+  async ask(command: readonly string[]): Promise<string> {
+    const { status, stdout, stderr } = await this.exec(command);
+    if (status === 0) return stdout;
+    const error = new RigError(`\`${shellWords(command)}\` ended with ${status} on "${this.name}": ${stderr.trim()}`);
+    this.watchdog.fail(error);
+    throw error;
+  }
+
+  remove(): Promise<void> {
+    return this.container.remove();
+  }
+}

@@ -1,0 +1,76 @@
+import { classifyFailure, type FailureKind } from "../evidence/failure-kinds.js";
+import type { Step, WrittenFile } from "../evidence/results.js";
+import { routeOf, type TrafficEvent } from "../evidence/traffic.js";
+import type { Attempt } from "./clients/client.js";
+import type { Machine } from "./machine.js";
+import { readJournal, unitSettings, unitStatus, type UnitStatus } from "./systemd.js";
+
+/** What a node needs from the cell that it belongs to. */
+export interface NodeCell {
+  /** Puts the cell's latest rules in force, and gives the lab's clock. */
+  beginStep(): Promise<number>;
+  /** Drains the lab's records. It fails if any part that keeps them is gone. */
+  trafficSince(time: number, nodeAddress: string): Promise<TrafficEvent[]>;
+  /** The digests that the lab has published, under this reference or under any. */
+  publishedDigests(image?: string): string[];
+  /** Shows the redactor a text that the scenario handed to the node. */
+  noteSecretsIn(text: string): void;
+  readonly steps: Step[];
+  readonly files: WrittenFile[];
+}
+
+export interface StepPlan<Result extends Attempt> {
+  action: string;
+  subject: string;
+  client?: string;
+  /** The unit whose settings bear on the step. */
+  unit: string;
+  perform(): Promise<Result & { failure?: FailureKind }>;
+  /** Revises the attempt by what systemd says afterwards. */
+  conclude?(result: Result, status: UnitStatus, journal: string): Attempt;
+}
+
+export interface TakenStep<Result> {
+  step: Step;
+  result: Result;
+  status: UnitStatus;
+}
+
+/** Does one thing on a node, gathers the evidence of it, and adds that to the cell's results. */
+export async function takeStep<Result extends Attempt>(
+  machine: Machine,
+  cell: NodeCell,
+  plan: StepPlan<Result>,
+): Promise<TakenStep<Result>> {
+  const { action, subject, client, unit } = plan;
+  const since = await cell.beginStep();
+  const startedAt = performance.now();
+  const result = await plan.perform();
+  const seconds = Math.round(performance.now() - startedAt) / 1000;
+
+  const status = await unitStatus(machine, unit);
+  const [traffic, settings, journal] = await Promise.all([
+    cell.trafficSince(since, machine.address),
+    unitSettings(machine, unit, status),
+    readJournal(machine, { since }),
+  ]);
+  const { ok, message } = plan.conclude?.(result, status, journal) ?? result;
+  const failure = ok ? null : (result.failure ?? classifyFailure(message, traffic));
+  const route = routeOf(traffic);
+  const step = {
+    action,
+    subject,
+    node: machine.name,
+    client,
+    ok,
+    failure,
+    route,
+    message,
+    seconds,
+    traffic,
+    settings,
+    journal,
+  };
+  cell.steps.push(step);
+  return { step, result, status };
+}

@@ -1,0 +1,60 @@
+import { anyVersion, verdicts, type CellResult, type Verdict } from "../evidence/results.js";
+
+export interface Column {
+  label: string;
+  containerd: string | null;
+  systemd: string | null;
+}
+
+export interface Row {
+  file: string;
+  scenario: string;
+  /** By label. A scenario that runs once has only the label "any". */
+  cells: Map<string, CellResult>;
+  /** The versions do not all behave alike, whatever their verdicts. */
+  differs: boolean;
+}
+
+/** What a cell's steps came to, leaving aside times and wording. */
+export function behaviourOf({ steps }: CellResult): string {
+  return steps.map(({ action, failure, route }) => `${action} ${failure ?? "ok"} ${route}`).join(", ");
+}
+
+/** The scenario by version table that every report draws. */
+export function matrixOf(cells: readonly CellResult[]): { columns: Column[]; rows: Row[] } {
+  const columns = new Map<string, Column>();
+  const rows = new Map<string, Omit<Row, "differs">>();
+  for (const cell of cells) {
+    const { file, scenario, label, containerd, systemd } = cell;
+    if (label !== anyVersion && !columns.get(label)?.containerd) columns.set(label, { label, containerd, systemd });
+    const key = JSON.stringify([file, scenario]);
+    const row = rows.get(key) ?? { file, scenario, cells: new Map<string, CellResult>() };
+    rows.set(key, row);
+    row.cells.set(label, cell);
+  }
+  const withDifference = (row: Omit<Row, "differs">): Row => {
+    const judged = [...row.cells.values()].filter(({ verdict }) => verdict === "pass" || verdict === "fail");
+    return { ...row, differs: new Set(judged.map((cell) => `${cell.verdict} ${behaviourOf(cell)}`)).size > 1 };
+  };
+  return { columns: [...columns.values()], rows: [...rows.values()].map(withDifference) };
+}
+
+export function countVerdicts(cells: readonly CellResult[]): Record<Verdict, number> {
+  const counts = verdicts.map((verdict) => [verdict, cells.filter((cell) => cell.verdict === verdict).length]);
+  return Object.fromEntries(counts) as Record<Verdict, number>;
+}
+
+/** Such as "30 passed, 1 failed, 2 skipped". */
+export function describeCounts(cells: readonly CellResult[]): string {
+  const { pass, fail, skipped, "rig-error": broken } = countVerdicts(cells);
+  const rest = [skipped > 0 && `${skipped} skipped`, broken > 0 && `${broken} rig error${broken === 1 ? "" : "s"}`];
+  return [`${pass} passed`, `${fail} failed`, ...rest.filter(Boolean)].join(", ");
+}
+
+/** The step that tells a cell's story: the first that failed, or else the last pull. */
+export function headlineOf({ steps }: CellResult): string {
+  const pulls = steps.filter(({ client }) => client !== undefined);
+  const step = steps.find(({ ok }) => !ok) ?? pulls.at(-1);
+  if (!step) return "ok";
+  return step.failure ?? (step.route === "none" ? "ok" : `via ${step.route}`);
+}

@@ -1,0 +1,54 @@
+import { createLogUpdate } from "log-update";
+import { printable } from "../evidence/printable.js";
+import { cellId, type CellName, type CellResult } from "../evidence/results.js";
+import { colors } from "./colors.js";
+import { describeCounts } from "./matrix.js";
+import { cellLine, oneLine } from "./terminal.js";
+
+const runningCellsShown = 6;
+
+/** Shows a run as it goes: redrawn in place on a terminal, and a plain line for each cell elsewhere. */
+export class Progress {
+  total = 0;
+  private readonly finished: CellResult[] = [];
+  private readonly running = new Map<string, { cell: CellName; since: number }>();
+  private readonly redraw =
+    process.stdout.isTTY && process.env.TERM !== "dumb" ? createLogUpdate(process.stdout) : undefined;
+  private readonly timer = this.redraw && setInterval(() => this.draw(), 200).unref();
+
+  print(text: string): void {
+    this.persist(printable(text));
+  }
+
+  start(cell: CellName): void {
+    this.running.set(cellId(cell), { cell, since: performance.now() });
+  }
+
+  finish(result: CellResult): void {
+    this.running.delete(cellId(result));
+    this.finished.push(result);
+    const worthALine = this.redraw ? result.verdict === "fail" : result.verdict !== "rig-error" || result.seconds > 0;
+    if (worthALine) this.persist(`[${this.finished.length}/${this.total}] ${cellLine(result)}`);
+  }
+
+  end(): void {
+    clearInterval(this.timer);
+    this.redraw?.clear();
+    this.redraw?.done();
+  }
+
+  private persist(text: string): void {
+    if (this.redraw) this.redraw.persist(text);
+    else console.log(text);
+  }
+
+  private draw(): void {
+    const width = (process.stdout.columns || 80) - 1;
+    const oldest = [...this.running.values()].slice(0, runningCellsShown).map(({ cell, since }) => {
+      const seconds = `${Math.floor((performance.now() - since) / 1000)} s`.padStart(6);
+      return colors.dim(oneLine(`${seconds}  [${cell.label}] ${cell.scenario}`).slice(0, width));
+    });
+    const counts = `${this.finished.length}/${this.total} cells: ${describeCounts(this.finished)}, ${this.running.size} running`;
+    this.redraw?.([...oldest, this.total > 0 ? counts : "Loading scenarios"].join("\n"));
+  }
+}

@@ -1,0 +1,100 @@
+import { dirname } from "node:path/posix";
+import { indent } from "../evidence/describe-step.js";
+import { printable } from "../evidence/printable.js";
+import { anyVersion, type CellResult, type Verdict } from "../evidence/results.js";
+import { colors } from "./colors.js";
+import { headlineOf, matrixOf, type Column, type Row } from "./matrix.js";
+
+const paint: Record<Verdict, (text: string) => string> = {
+  pass: colors.green,
+  fail: colors.red,
+  skipped: colors.dim,
+  "rig-error": colors.yellow,
+};
+const marks: Record<Verdict, string> = { pass: "✓", fail: "✗ FAIL", skipped: "- skipped", "rig-error": "! RIG ERROR" };
+
+export function oneLine(text: string): string {
+  return printable(text).replace(/\s/g, " ");
+}
+
+export function cellLine({ verdict, scenario, label, seconds }: CellResult): string {
+  return `${paint[verdict](marks[verdict])} ${oneLine(scenario)} [${oneLine(label)}] ${colors.dim(`${seconds.toFixed(1)} s`)}`;
+}
+
+function renderRow({ scenario, cells, differs }: Row, columns: Column[], widths: number[], nameWidth: number): string {
+  const once = cells.get(anyVersion);
+  const shown = once ? [once] : columns.map(({ label }) => cells.get(label));
+  const texts = shown.map((cell, index) => {
+    const text = (cell ? marks[cell.verdict] : "").padEnd(once ? 0 : (widths[index] ?? 0));
+    return cell ? paint[cell.verdict](text) : text;
+  });
+  return `  ${oneLine(scenario).padEnd(nameWidth)}  ${texts.join("  ")}${once ? " once" : ""}  ${outcomes(cells, differs)}`.trimEnd();
+}
+
+/** Such as "dial-timeout; 2.1: via proxy": what most versions did, then the exceptions. */
+function outcomes(cells: Row["cells"], differs: boolean): string {
+  const labelsByHeadline = new Map<string, string[]>();
+  for (const cell of cells.values()) {
+    if (cell.verdict !== "pass" && cell.verdict !== "fail") continue;
+    const headline = headlineOf(cell);
+    labelsByHeadline.set(headline, [...(labelsByHeadline.get(headline) ?? []), cell.label]);
+  }
+  const groups = [...labelsByHeadline].sort(([, a], [, b]) => b.length - a.length);
+  const text = groups.map(([headline, labels], index) =>
+    index === 0 ? headline : `${labels.join(", ")}: ${headline}`,
+  );
+  return differs ? colors.cyan(`≠ ${oneLine(text.join("; "))}`) : colors.dim(text.join());
+}
+
+/** Scenarios by version, under their folders. */
+export function renderTable(cells: readonly CellResult[]): string {
+  const { columns, rows } = matrixOf(cells);
+  const titles = columns.map(({ label, containerd }) =>
+    oneLine(containerd?.startsWith(`${label.replace(/^v/, "")}.`) ? containerd : label),
+  );
+  const widths = columns.map(({ label }, index) => {
+    const used = rows.map((row) => row.cells.get(label)).map((cell) => (cell ? marks[cell.verdict].length : 0));
+    return Math.max(titles[index]?.length ?? 0, ...used);
+  });
+  const nameWidth = Math.max(10, ...rows.map(({ scenario }) => Math.min(90, oneLine(scenario).length)));
+  const header = (title: string, texts: string[]): string =>
+    `  ${title.padStart(nameWidth)}  ${texts.map((text, index) => text.padEnd(widths[index] ?? 0)).join("  ")}`.trimEnd();
+
+  const lines =
+    columns.length === 0
+      ? []
+      : [
+          colors.bold(header("containerd", titles)),
+          colors.dim(
+            header(
+              "systemd",
+              columns.map(({ systemd }) => oneLine(systemd ?? "")),
+            ),
+          ),
+        ];
+  let lastGroup = "";
+  for (const row of rows) {
+    const group = dirname(row.file) === "." ? row.file : dirname(row.file);
+    if (group !== lastGroup) lines.push(colors.bold(oneLine(group)));
+    lastGroup = group;
+    lines.push(renderRow(row, columns, widths, nameWidth));
+  }
+  return lines.join("\n");
+}
+
+/** Each failure in full. A broken rig hits many cells for one reason, which is told once. */
+export function renderProblems(cells: readonly CellResult[]): string[] {
+  const failures = cells
+    .filter(({ verdict }) => verdict === "fail")
+    .map((cell) => {
+      const details = `${cell.file}\n${cell.reason}\n\nRun this cell again:\n  ${cell.rerun}`;
+      return `${cellLine(cell)}\n${indent(printable(details))}`;
+    });
+  const broken = cells.filter(({ verdict }) => verdict === "rig-error");
+  const rigErrors = [...new Set(broken.map(({ reason }) => reason))].map((reason = "") => {
+    const [first, ...others] = broken.filter((cell) => cell.reason === reason);
+    const more = others.length > 0 ? `, and ${others.length} more` : "";
+    return `${first ? cellLine(first) : ""}${more}\n${indent(printable(reason))}`;
+  });
+  return [...failures, ...rigErrors];
+}

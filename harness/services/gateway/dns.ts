@@ -1,0 +1,43 @@
+import { createSocket } from "node:dgram";
+import { once } from "node:events";
+import dnsPacket, { type Packet } from "dns-packet";
+
+const responseCodes = { NXDOMAIN: 3, REFUSED: 5 } as const;
+
+export type DnsAnswer = { address: string } | keyof typeof responseCodes;
+
+/** Gives undefined for a sender that belongs to no cell. */
+type LookUp = (sender: string, name: string, type: string) => DnsAnswer | undefined;
+
+function decode(message: Buffer): Packet | undefined {
+  try {
+    return dnsPacket.decode(message);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The lab's only name server. It has no upstream, so no look-up can leave. */
+export async function serveDns(address: string, lookUp: LookUp): Promise<void> {
+  const socket = createSocket("udp4");
+  socket.on("message", (message, sender) => {
+    const query = decode(message);
+    const question = query?.questions?.[0];
+    if (!query || !question) return;
+
+    const answer = lookUp(sender.address, question.name.toLowerCase(), question.type) ?? "REFUSED";
+    const found = typeof answer === "object";
+    const flags = dnsPacket.AUTHORITATIVE_ANSWER | dnsPacket.RECURSION_DESIRED | dnsPacket.RECURSION_AVAILABLE;
+    const response = dnsPacket.encode({
+      type: "response",
+      id: query.id,
+      flags: flags | (found ? 0 : responseCodes[answer]),
+      questions: [question],
+      answers: found && question.type === "A" ? [{ type: "A", name: question.name, ttl: 0, data: answer.address }] : [],
+    });
+    // The node may be gone by now, which is no fault of the server.
+    socket.send(response, sender.port, sender.address, () => undefined);
+  });
+  socket.bind(53, address);
+  await once(socket, "listening");
+}

@@ -1,0 +1,61 @@
+import type { AddressPlan, CellNetwork } from "../protocol.js";
+import { runProgram } from "../run-program.js";
+import { parseAttempts, type Attempt } from "./attempts.js";
+import { changesBetween, elementsFor, ruleset, table, type Elements } from "./ruleset.js";
+
+/** Runs `work` one call at a time. Callers that arrive while it runs share the next call. */
+function batched<T>(work: () => Promise<T>): () => Promise<T> {
+  let running: Promise<unknown> = Promise.resolve();
+  let next: Promise<T> | undefined;
+  return () => {
+    next ??= running.then(() => {
+      next = undefined;
+      return work();
+    });
+    running = next.catch(() => undefined);
+    return next;
+  };
+}
+
+const idOf = ({ verdict, key }: Attempt): string => `${verdict} { ${key} }`;
+
+/** The gateway's nftables rules, and the kernel's record of the connections that met them. */
+export class Firewall {
+  private applied: Elements = new Map();
+  private known = new Map<string, Attempt>();
+  private readonly forgotten: Attempt[] = [];
+
+  constructor(private readonly cells: () => CellNetwork[]) {}
+
+  async install(plan: AddressPlan): Promise<void> {
+    await runProgram("nft", ["-f", "-"], ruleset(plan));
+  }
+
+  /** Brings the kernel in line with the cells. */
+  readonly apply = batched(async () => {
+    const wanted = elementsFor(this.cells());
+    const deletions = this.forgotten.splice(0).map((attempt) => `delete element ${table} ${idOf(attempt)}`);
+    const commands = [...changesBetween(this.applied, wanted), ...deletions];
+    if (commands.length > 0) await runProgram("nft", ["-f", "-"], commands.join("\n"));
+    this.applied = wanted;
+  });
+
+  /** Every attempt made before this call. */
+  readonly attempts = batched(async () => {
+    const listing = await runProgram("nft", ["--numeric-protocol", `list table ${table}`]);
+    const listed = parseAttempts(listing, Date.now());
+    const withFirstTimes = (attempt: Attempt): Attempt => ({
+      ...(this.known.get(idOf(attempt)) ?? attempt),
+      packets: attempt.packets,
+    });
+    this.known = new Map(listed.map((attempt) => [idOf(attempt), withFirstTimes(attempt)]));
+    return [...this.known.values()];
+  });
+
+  /** Clears what removed nodes left, so that their addresses can be used again. */
+  async forget(addresses: readonly string[]): Promise<void> {
+    const attempts = await this.attempts();
+    this.forgotten.push(...attempts.filter(({ source }) => addresses.includes(source)));
+    await this.apply();
+  }
+}

@@ -1,0 +1,77 @@
+import type { AddressPlan, CellNetwork, Egress } from "../protocol.js";
+
+export const table = "ip pullrig";
+export const firewallVerdicts = ["passed", "dropped", "rejected"] as const;
+export type FirewallVerdict = (typeof firewallVerdicts)[number];
+
+/** Attempts are kept in sets whose elements expire. The time left on an element tells when it was added. */
+export const attemptLifetimeHours = 24;
+
+const verdictOf: Record<Egress, FirewallVerdict> = { open: "passed", drop: "dropped", reject: "rejected" };
+const actionOf: Record<FirewallVerdict, string> = {
+  passed: "accept",
+  dropped: "drop",
+  rejected: "meta l4proto tcp reject with tcp reset; reject",
+};
+
+function recordingChain(verdict: FirewallVerdict): string {
+  return `
+  set ${verdict} {
+    type ipv4_addr . inet_service . ipv4_addr . inet_service
+    flags dynamic, timeout; timeout ${attemptLifetimeHours}h; size 65535
+  }
+  chain ${verdict} {
+    tcp flags & (syn | ack) == syn add @${verdict} { ip saddr . tcp sport . ip daddr . tcp dport counter }
+    ${actionOf[verdict]}
+  }`;
+}
+
+/** The rules never change: cells come and go as elements of the maps. No state is tracked, so none outlives a cell. */
+export function ruleset({ gateway, hosts }: AddressPlan): string {
+  return `
+table ${table} {
+  map paths { type ipv4_addr . ipv4_addr : verdict; }
+  map otherwise { type ipv4_addr : verdict; }
+  ${firewallVerdicts.map(recordingChain).join("")}
+  chain forward {
+    type filter hook forward priority filter; policy drop
+    ip saddr ${hosts} accept
+    ip saddr . ip daddr vmap @paths
+    ip saddr vmap @otherwise
+  }
+  chain input {
+    type filter hook input priority filter; policy drop
+    iif lo accept
+    ip saddr ${hosts} accept
+    ip daddr ${gateway} udp dport 53 accept
+    ip saddr . ip daddr vmap @paths
+    ip saddr vmap @otherwise
+  }
+}`;
+}
+
+function* cellElements({ proxy, nodes, hosts }: CellNetwork): Generator<[key: string, verdict: string]> {
+  for (const { address, egress } of nodes) {
+    // Even an open node reaches only what its own cell has.
+    yield [`otherwise { ${address}`, `goto ${egress === "drop" ? "dropped" : "rejected"}`];
+    yield [`paths { ${address} . ${proxy.address}`, "accept"];
+    for (const peer of nodes) yield [`paths { ${address} . ${peer.address}`, "goto passed"];
+    for (const host of hosts)
+      yield [`paths { ${address} . ${host.address}`, `goto ${verdictOf[host.direct ?? egress]}`];
+  }
+}
+
+export type Elements = ReadonlyMap<string, string>;
+
+export function elementsFor(cells: readonly CellNetwork[]): Elements {
+  return new Map(cells.flatMap((cell) => [...cellElements(cell)]));
+}
+
+/** The nft commands that turn one set of elements into the other. */
+export function changesBetween(current: Elements, wanted: Elements): string[] {
+  const missingFrom = (other: Elements) => (entry: [string, string]) => other.get(entry[0]) !== entry[1];
+  return [
+    ...[...current].filter(missingFrom(wanted)).map(([key]) => `delete element ${table} ${key} }`),
+    ...[...wanted].filter(missingFrom(current)).map(([key, verdict]) => `add element ${table} ${key} : ${verdict} }`),
+  ];
+}

@@ -1,0 +1,59 @@
+import { writeFile } from "node:fs/promises";
+import type { KeyPair } from "../../../proxy/certificate-authority.js";
+import type { RegistryApi } from "../protocol.js";
+import { serveHarness } from "../rpc.js";
+import { runProgram } from "../run-program.js";
+import { RegistryCell } from "./cell.js";
+import { startDistribution } from "./distribution.js";
+import { dockerSaveArchive } from "./docker-save.js";
+import { pushImage } from "./push.js";
+import { buildBaseLayer, buildImage, type Platform } from "./test-image.js";
+
+const cells = new Map<string, RegistryCell>();
+let started: { authority: KeyPair; platform: Platform };
+
+function cellFor(id: string): RegistryCell {
+  const cell = cells.get(id) ?? new RegistryCell(id, started.authority);
+  cells.set(id, cell);
+  return cell;
+}
+
+serveHarness({
+  async start({ gateway, registry, subnet, hosts }, authority, architecture) {
+    const routes = [
+      "address flush dev eth0",
+      `address add ${registry}/32 dev eth0`,
+      `route add ${gateway} dev eth0`,
+      `route add ${subnet} via ${gateway}`,
+      // Every address of this range is ours, so a new host needs no more than a listener.
+      `route add local ${hosts} dev lo`,
+    ];
+    await writeFile("/etc/resolv.conf", `nameserver ${gateway}\n`);
+    const [baseLayer] = await Promise.all([
+      buildBaseLayer(),
+      runProgram("ip", ["-batch", "-"], routes.join("\n")),
+      startDistribution(),
+    ]);
+    started = { authority, platform: { architecture, baseLayer } };
+  },
+
+  openSite: (id, site) => cellFor(id).open(site),
+
+  async publish(id, request) {
+    const image = await buildImage(request, started.platform);
+    return pushImage(`${cellFor(id).prefixOf(request.site)}/${request.repository}`, request, image);
+  },
+
+  async archive(reference, request) {
+    const archive = await dockerSaveArchive(reference, await buildImage(request, started.platform));
+    return archive.toString("base64");
+  },
+
+  records: (id, since) => cells.get(id)?.log.since(since) ?? [],
+
+  async removeCell(id) {
+    const cell = cells.get(id);
+    cells.delete(id);
+    await cell?.close();
+  },
+} satisfies RegistryApi);

@@ -1,0 +1,35 @@
+import type { Lab } from "../lab/lab.js";
+
+/** The containerd that a cell runs on. */
+export interface Containerd {
+  /** What the binary reports, such as "1.7.24". */
+  version: string;
+  /** The cell's column, such as "1.7". */
+  label: string;
+  /** Whether the version lies in a semver range, such as ">=2" or "1.6 || 1.7". */
+  satisfies(range: string): boolean;
+}
+
+export interface ScenarioContext {
+  lab: Lab;
+  containerd: Containerd;
+}
+
+export interface ScenarioOptions {
+  /** The versions that it applies to, as a semver range; or "any" to run once, on the default node. */
+  containerd?: string;
+}
+
+export type ScenarioBody = (context: ScenarioContext) => Promise<void> | void;
+
+/** A scenario as `list` knows it, without its code. */
+export interface ScenarioSummary {
+  /** The file's absolute path. */
+  path: string;
+  name: string;
+  options: ScenarioOptions;
+}
+
+export interface ScenarioDefinition extends ScenarioSummary {
+  body: ScenarioBody;
+}

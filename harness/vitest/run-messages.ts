@@ -1,0 +1,35 @@
+// What `pullrig run` and its vitest worker, a thread of the same process, say to each other.
+import type { CellName, CellResult } from "../evidence/results.js";
+import type { Target } from "../lab/targets.js";
+import type { ScenarioSummary } from "./definition.js";
+import type { Selection } from "./selection.js";
+
+export const channelName = "pullrig-run";
+
+export interface RunPlan extends Selection {
+  targets: Target[];
+  concurrency?: number;
+}
+
+export interface WorkerRequest {
+  files: string[];
+  /** Without one, the files are only loaded and listed. */
+  plan?: RunPlan;
+}
+
+export type WorkerEvent =
+  | { type: "loaded"; scenarios: ScenarioSummary[] }
+  | { type: "planned"; cells: CellName[] }
+  | { type: "progress"; line: string }
+  | { type: "log"; text: string }
+  | { type: "started"; cell: CellName }
+  | { type: "finished"; result: CellResult }
+  | { type: "refused"; message: string };
+
+export type WorkerCommand = { type: "interrupt" };
+
+declare module "vitest" {
+  interface ProvidedContext {
+    pullrig: WorkerRequest;
+  }
+}

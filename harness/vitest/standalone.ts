@@ -1,0 +1,45 @@
+import { afterAll, test, type TestContext } from "vitest";
+import { RigError } from "../errors.js";
+import { printable } from "../evidence/printable.js";
+import type { CellResult } from "../evidence/results.js";
+import { parseTargets } from "../lab/targets.js";
+import type { CellRunner } from "./cell-runner.js";
+import type { ScenarioDefinition } from "./definition.js";
+import { cellsOf } from "./matrix.js";
+
+let runner: Promise<CellRunner> | undefined;
+let cellsRunning = 0;
+
+async function startRunner(): Promise<CellRunner> {
+  const { CellRunner } = await import("./cell-runner.js");
+  return new CellRunner({ onProgress: (line) => process.stderr.write(`pullrig: ${line}\n`) });
+}
+
+async function closeRunnerIfIdle(): Promise<void> {
+  const idle = cellsRunning === 0 ? runner : undefined;
+  if (!idle) return;
+  runner = undefined;
+  await (await idle).close();
+}
+
+/** Gives the cell's verdict to the vitest test that stands for it. */
+export function concludeTest({ verdict, reason = "", rerun }: CellResult, context: TestContext): void {
+  if (verdict === "skipped") context.skip(reason);
+  if (verdict === "pass") return;
+  const message = printable(`${reason}\n\nRun this cell again:\n  ${rerun}`);
+  throw verdict === "rig-error" ? new RigError(message) : new Error(message);
+}
+
+/** Under plain vitest, the scenarios of a file share one rig, which starts with the first of them. */
+export function registerStandalone(definition: ScenarioDefinition): void {
+  for (const cell of cellsOf(definition, parseTargets(process.env.PULLRIG_CONTAINERD || undefined))) {
+    // The harness keeps its own deadlines, which it reports as rig errors.
+    test.concurrent(`${cell.name.scenario} [${cell.name.label}]`, { timeout: 0 }, async (context) => {
+      cellsRunning++;
+      runner ??= startRunner();
+      const result = await runner.then((started) => started.run(cell)).finally(() => cellsRunning--);
+      concludeTest(result, context);
+    });
+  }
+  afterAll(closeRunnerIfIdle, 0);
+}

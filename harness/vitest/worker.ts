@@ -1,0 +1,84 @@
+import { Console } from "node:console";
+import { Writable } from "node:stream";
+import { BroadcastChannel } from "node:worker_threads";
+import { afterAll, inject, test } from "vitest";
+import { messageOf, RigError, UsageError } from "../errors.js";
+import { Redactor } from "../evidence/redaction.js";
+import type { ScenarioDefinition } from "./definition.js";
+import { cellsOf, type PlannedCell } from "./matrix.js";
+import { channelName, type RunPlan, type WorkerEvent } from "./run-messages.js";
+import { displayPath } from "./scenario-files.js";
+import { collectScenarios } from "./scenario.js";
+import { selectScenarios } from "./selection.js";
+import { concludeTest } from "./standalone.js";
+
+type Load = (path: string) => Promise<unknown>;
+
+const channel = new BroadcastChannel(channelName);
+const send = (event: WorkerEvent): void => channel.postMessage(event);
+const openRedactors = new Map<PlannedCell, Redactor>();
+
+function redact(text: string): string {
+  return [new Redactor(), ...openRedactors.values()].reduce((result, redactor) => redactor.redact(result), text);
+}
+
+/** What a scenario logs may hold the secrets of any open cell. */
+function redactConsole(): void {
+  const write = (chunk: Buffer, _encoding: string, done: () => void): void => {
+    send({ type: "log", text: redact(chunk.toString().trimEnd()) });
+    done();
+  };
+  globalThis.console = new Console(new Writable({ write }));
+}
+
+async function loadAll(files: string[], load: Load): Promise<ScenarioDefinition[]> {
+  const definitions: ScenarioDefinition[] = [];
+  const problems: string[] = [];
+  for (const file of files) {
+    try {
+      definitions.push(...(await collectScenarios(file, load)));
+    } catch (error) {
+      problems.push(`${displayPath(file)} could not be loaded: ${messageOf(error)}`);
+    }
+  }
+  if (problems.length > 0) throw new UsageError(problems.join("\n"));
+  return definitions;
+}
+
+function refuse(error: unknown): never {
+  if (error instanceof UsageError) send({ type: "refused", message: redact(error.message) });
+  throw error;
+}
+
+async function registerCells(definitions: ScenarioDefinition[], plan: RunPlan): Promise<void> {
+  const cells = selectScenarios(definitions, plan).flatMap((definition) => cellsOf(definition, plan.targets));
+  const { CellRunner } = await import("./cell-runner.js");
+  const runner = new CellRunner({
+    concurrency: plan.concurrency,
+    onProgress: (line) => send({ type: "progress", line }),
+    onOpen(planned, { redactor }) {
+      openRedactors.set(planned, redactor);
+      send({ type: "started", cell: planned.name });
+    },
+  });
+  channel.onmessage = () => runner.workshop.watchdog.fail(new RigError("The run was interrupted."));
+  send({ type: "planned", cells: cells.map(({ name }) => name) });
+
+  for (const cell of cells) {
+    test.concurrent(`${cell.name.scenario} [${cell.name.label}]`, { timeout: 0 }, async (context) => {
+      const result = await runner.run(cell).catch(refuse);
+      openRedactors.delete(cell);
+      send({ type: "finished", result });
+      concludeTest(result, context);
+    });
+  }
+  afterAll(() => runner.close(), 0);
+}
+
+export async function defineRun(load: Load): Promise<void> {
+  const { files, plan } = inject("pullrig");
+  redactConsole();
+  const definitions = await loadAll(files, load).catch(refuse);
+  send({ type: "loaded", scenarios: definitions.map(({ path, name, options }) => ({ path, name, options })) });
+  if (plan) await registerCells(definitions, plan).catch(refuse);
+}

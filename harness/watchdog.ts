@@ -1,0 +1,42 @@
+import { within } from "./deadline.js";
+import { messageOf, RigError } from "./errors.js";
+
+/**
+ * Remembers the first thing that broke in a run or a cell, and ends every wait that depends on it.
+ * A scenario that catches the error therefore still cannot pass.
+ */
+export class Watchdog {
+  error?: RigError;
+  private readonly listeners = new Set<(error: RigError) => void>();
+
+  fail(error: RigError): void {
+    if (this.error) return;
+    this.error = error;
+    for (const listener of this.listeners) listener(error);
+  }
+
+  /** Returns the function that unsubscribes. */
+  onFailure(listener: (error: RigError) => void): () => void {
+    if (this.error) listener(this.error);
+    this.listeners.add(listener);
+    return () => void this.listeners.delete(listener);
+  }
+
+  /** Settles as `work` does, unless something breaks first. */
+  race<T>(work: Promise<T>): Promise<T> {
+    return new Promise((resolve, reject) => {
+      const unsubscribe = this.onFailure(reject);
+      work.then(resolve, reject).finally(unsubscribe).catch(reject);
+    });
+  }
+
+  /** Waits for work of the rig's own, whose failure or lateness is a rig error. */
+  async wait<T>(seconds: number, signal: string, work: Promise<T>): Promise<T> {
+    try {
+      return await within(seconds, signal, this.race(work));
+    } catch (error) {
+      this.fail(error instanceof RigError ? error : new RigError(`While waiting for ${signal}: ${messageOf(error)}`));
+      throw this.error;
+    }
+  }
+}

@@ -1,0 +1,33 @@
+import { expect, scenario } from "pullrig";
+import { pause, runCharm } from "./charm.js";
+
+const pauseTimedOut = {
+  via: "direct",
+  message: /failed to get sandbox image "k8s.gcr.io\/pause:3.1".*:443: i\/o timeout/,
+} as const;
+
+scenario("2a the model's proxy is never rendered for containerd", async ({ lab }) => {
+  await lab.publish(pause);
+  const node = await lab.node({ egress: "drop" });
+  expect(await runCharm(node)).toSucceed();
+
+  expect(await node.sandbox()).toFailWith("dial-timeout", pauseTimedOut);
+});
+
+scenario("2b a private registry for workloads leaves the sandbox image out", async ({ lab }) => {
+  await lab.publish(pause);
+  const workload = await lab.publish("registry.corp.test/shop/web:1", { internal: true });
+  const node = await lab.node({ egress: "drop" });
+  expect(await runCharm(node)).toSucceed();
+
+  expect(await node.pull(workload)).toSucceed({ via: "direct" });
+  expect(await node.sandbox()).toFailWith("dial-timeout", pauseTimedOut);
+});
+
+scenario("2b fix: point the sandbox image at that registry", async ({ lab }) => {
+  const privatePause = await lab.publish("registry.corp.test/pause:3.1", { internal: true });
+  const node = await lab.node({ egress: "drop" });
+  expect(await runCharm(node, undefined, privatePause)).toSucceed();
+
+  expect(await node.sandbox()).toSucceed({ via: "direct" });
+});
