@@ -11,6 +11,8 @@ export interface Setting {
   /** The running process's value, or null when it has none. */
   effective: string | null;
   status: "in-effect" | "missing" | "differs" | "not-running";
+  /** What systemd last said about its line, if it is not in effect. */
+  logged?: string;
 }
 
 function statusOf(written: string, effective: string | undefined): Setting["status"] {
@@ -46,12 +48,24 @@ export function complaintsAbout(settings: readonly Setting[], journal: string): 
     .filter((line) => settings.some(({ name, file }) => line.includes(file) || line.includes(name)));
 }
 
-export function describeSetting({ name, file, line, written, effective, status }: Setting): string {
+export function withComplaint(setting: Setting, journal: string): Setting {
+  if (setting.status === "in-effect") return setting;
+  const aboutItsLine = (text: string): boolean =>
+    text.includes(`${setting.file}:${setting.line}:`) || text.includes(`${setting.name}=`);
+  return {
+    ...setting,
+    logged: complaintsAbout([setting], journal)
+      .findLast(aboutItsLine)
+      ?.replace(/^.*?\]: /, ""),
+  };
+}
+
+export function describeSetting({ name, file, line, written, effective, status, logged }: Setting): string {
   const fate = {
     "in-effect": "in effect",
     missing: "not in the running process",
     differs: `the process has ${effective}`,
     "not-running": "the unit is not running",
   }[status];
-  return `${name}=${written} (${file}:${line}): ${fate}`;
+  return `${name}=${written} (${file}:${line}): ${fate}${logged ? `\n  systemd logged: ${logged}` : ""}`;
 }

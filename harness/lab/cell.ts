@@ -32,7 +32,10 @@ export class Cell implements NodeCell {
   private readonly starts: Promise<Machine>[] = [];
   private readonly leaveRig: () => void;
 
-  constructor(readonly rig: Rig) {
+  constructor(
+    readonly rig: Rig,
+    private readonly onBooted: () => void,
+  ) {
     const address = rig.pools.proxies.take();
     const proxy = { name: "proxy.corp.test", address, port: 3128, config: { rules: [], otherwise: "allow" as const } };
     this.network = { proxy, nodes: [], hosts: [] };
@@ -71,6 +74,7 @@ export class Cell implements NodeCell {
       const machine = await this.watchdog.wait(120, "the engine to start a node", start);
       await machine.booted();
       this.machines.push(machine);
+      this.onBooted();
       return machine;
     };
     return this.watchdog.race(this.rig.throttleBoot(this.ifSound(boot), undefined));

@@ -1,10 +1,11 @@
-import type { LabImage } from "../engine/images/index.js";
 import { requireOneOf, UsageError } from "../errors.js";
 import { Node } from "../node/node.js";
 import { egressModes, type Egress } from "../services/protocol.js";
 import type { Cell } from "./cell.js";
 import { Internet, type ImageOptions, type PublishOptions } from "./internet.js";
 import { LabProxy } from "./lab-proxy.js";
+import type { Target } from "./targets.js";
+import type { Workshop } from "./workshop.js";
 
 export interface NodeOptions {
   /** What the firewall does with the node's direct traffic. `drop` unless given. */
@@ -20,7 +21,8 @@ export class Lab {
 
   constructor(
     private readonly cell: Cell,
-    private readonly nodeImage: (options: NodeOptions) => Promise<LabImage>,
+    private readonly workshop: Workshop,
+    private readonly target: Target,
   ) {
     this.proxy = new LabProxy(cell);
     this.internet = new Internet(cell);
@@ -44,6 +46,6 @@ export class Lab {
     if (!/^[a-z\d][a-z\d.-]{0,62}$/.test(name) || nodes.some((node) => node.name === name)) {
       throw new UsageError(`A node cannot be named "${name}". Give a lower-case host name that no other node has.`);
     }
-    return new Node(await this.cell.boot({ name, egress }, this.nodeImage(options)), this.cell);
+    return new Node(await this.cell.boot({ name, egress }, this.workshop.image(this.target.image)), this.cell);
   }
 }

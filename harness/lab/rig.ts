@@ -28,6 +28,8 @@ export interface Rig {
   pools: Record<"proxies" | "nodes" | "hosts", AddressPool>;
   /** Boots take CPU, while most of a cell's time is spent waiting. */
   throttleBoot: LimitFunction;
+  /** Cells open at the pace of the boots, so that a cell's time is its own and not that of a queue. */
+  throttleOpening: LimitFunction;
   watchdog: Watchdog;
 }
 
@@ -96,6 +98,7 @@ export async function startRig(options: RigOptions): Promise<Rig> {
       hosts: new AddressPool(plan.hosts),
     },
     throttleBoot: pLimit(engine.cores),
+    throttleOpening: pLimit(engine.cores + 1),
     watchdog,
   };
 }

@@ -18,6 +18,11 @@ export interface WorkshopOptions {
   onProgress?: (line: string) => void;
 }
 
+/** Resolves when it is the caller's turn, with the function that ends the turn. */
+function takeTurn(limit: LimitFunction): Promise<() => void> {
+  return new Promise((begin) => void limit(() => new Promise<void>(begin)));
+}
+
 /** One run's hold on the engine. It gets images and starts the rig when first asked, and removes all when closed. */
 export class Workshop {
   readonly runId = randomBytes(4).toString("hex");
@@ -54,8 +59,14 @@ export class Workshop {
   /** Waits for room, opens a cell, and removes it afterwards. */
   withCell<T>(work: (cell: Cell) => Promise<T>): Promise<T> {
     return this.slots(async () => {
-      const cell = new Cell(await this.rig());
-      return work(cell).finally(() => cell.close());
+      const rig = await this.rig();
+      const letNextIn = await takeTurn(rig.throttleOpening);
+      try {
+        const cell = new Cell(rig, letNextIn);
+        return await work(cell).finally(() => cell.close());
+      } finally {
+        letNextIn();
+      }
     });
   }
 

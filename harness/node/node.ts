@@ -1,6 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { requireOneOf, UsageError } from "../errors.js";
-import { withoutChatter } from "../evidence/journal.js";
+import { failureLines } from "../evidence/journal.js";
 import type { Step } from "../evidence/results.js";
 import type { PullAttempt } from "./clients/client.js";
 import { runSandbox } from "./clients/cri.js";
@@ -161,8 +161,4 @@ export class Node {
   images(namespace = "default"): Promise<StoredImage[]> {
     return completeImages(this.machine, namespace);
   }
-}
-
-function failureLines(journal: string): string {
-  return withoutChatter(journal).replace(/^\S+ /gm, "");
 }

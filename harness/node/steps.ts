@@ -1,5 +1,6 @@
 import { classifyFailure, type FailureKind } from "../evidence/failure-kinds.js";
 import type { Step, WrittenFile } from "../evidence/results.js";
+import { withComplaint } from "../evidence/settings.js";
 import { routeOf, type TrafficEvent } from "../evidence/traffic.js";
 import type { Attempt } from "./clients/client.js";
 import type { Machine } from "./machine.js";
@@ -49,11 +50,15 @@ export async function takeStep<Result extends Attempt>(
   const seconds = Math.round(performance.now() - startedAt) / 1000;
 
   const status = await unitStatus(machine, unit);
-  const [traffic, settings, journal] = await Promise.all([
+  const [traffic, compared, journal] = await Promise.all([
     cell.trafficSince(since, machine.address),
     unitSettings(machine, unit, status),
     readJournal(machine, { since }),
   ]);
+  // systemd objects to a line when it loads the unit, which may have been in an earlier step.
+  const lastLoad = cell.steps.findLast((step) => step.node === machine.name && step.action === "restart");
+  const logged = action === "restart" ? journal : `${lastLoad?.journal ?? ""}${journal}`;
+  const settings = compared.map((setting) => withComplaint(setting, logged));
   const { ok, message } = plan.conclude?.(result, status, journal) ?? result;
   const failure = ok ? null : (result.failure ?? classifyFailure(message, traffic));
   const route = routeOf(traffic);

@@ -11,7 +11,7 @@ const paint: Record<Verdict, (text: string) => string> = {
   skipped: colors.dim,
   "rig-error": colors.yellow,
 };
-const marks: Record<Verdict, string> = { pass: "✓", fail: "✗ FAIL", skipped: "- skipped", "rig-error": "! RIG ERROR" };
+const marks: Record<Verdict, string> = { pass: "✓", fail: "✗ FAIL", skipped: "- skip", "rig-error": "! RIG ERROR" };
 
 export function oneLine(text: string): string {
   return printable(text).replace(/\s/g, " ");

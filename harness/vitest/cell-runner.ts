@@ -72,7 +72,7 @@ export class CellRunner {
     return this.workshop.withCell(async (cell) => {
       this.options.onOpen?.(planned, cell);
       const startedAt = performance.now();
-      const lab = new Lab(cell, () => Promise.resolve(image));
+      const lab = new Lab(cell, this.workshop, target);
       const judgement = await this.judge(planned, cell, async () => definition.body({ lab, containerd }));
       const seconds = Math.round(performance.now() - startedAt) / 1000;
       return redactCell({ ...result, ...judgement, seconds, steps: cell.steps, files: cell.files }, cell.redactor);

@@ -1,15 +1,6 @@
 import { expect, scenario } from "pullrig";
 import { calico, workerWithDaemonProxy } from "./calico.js";
 
-scenario("1c fix: export HTTPS_PROXY for ctr too", async ({ lab }) => {
-  const image = await lab.publish(calico, { format: "docker" });
-  const node = await workerWithDaemonProxy(lab);
-
-  const pull = await node.pull(image, { client: "ctr", env: { HTTPS_PROXY: lab.proxy.url } });
-
-  expect(pull).toSucceed({ via: "proxy" });
-});
-
 scenario("1e workaround: a private registry inside the firewall", async ({ lab }) => {
   const image = await lab.publish("registry.customerdomain/cdk/calico/node:v3.6.1", {
     format: "docker",

@@ -22,3 +22,12 @@ scenario("1b the same node pulls by CRI, so its drop-in is right", async ({ lab 
 
   expect(await node.pull(image, { client: "cri" })).toSucceed({ via: "proxy" });
 });
+
+scenario("1c fix: export HTTPS_PROXY for ctr too", async ({ lab }) => {
+  const image = await lab.publish(calico, { format: "docker" });
+  const node = await workerWithDaemonProxy(lab);
+
+  const pull = await node.pull(image, { client: "ctr", env: { HTTPS_PROXY: lab.proxy.url } });
+
+  expect(pull).toSucceed({ via: "proxy" });
+});

@@ -1,0 +1,86 @@
+import { describe, expect, test } from "vitest";
+import { abridgedLength, excerpt } from "./excerpt.js";
+import { checkOutcome } from "./expectations.js";
+import { classifyFailure } from "./failure-kinds.js";
+import { printable } from "./printable.js";
+import { compareSettings } from "./settings.js";
+import { routeOf } from "./traffic.js";
+import { readEnvironmentFile, readUnitFiles } from "./written-variables.js";
+
+test.each([
+  ["dial tcp 198.18.8.1:443: i/o timeout: context deadline exceeded", "dial-timeout"],
+  ["proxyconnect tcp: dial tcp 198.18.2.1:3128: i/o timeout", "proxy-unreachable"],
+  ["proxyconnect tcp: dial tcp: lookup http on 198.18.0.2:53: no such host", "proxy-unreachable"],
+  ["dial tcp: lookup quay.io on 198.18.0.2:53: no such host", "dns-failure"],
+  ['Head "https://quay.io/v2/a/manifests/1": Forbidden', "proxy-denied"],
+  ["unexpected status from HEAD request: 403 Forbidden", "registry-unauthorized"],
+  ["bash: line 1: frobnicate: command not found", "unknown"],
+])("classifies %s", (message, kind) => expect(classifyFailure(message)).toBe(kind));
+
+test.each([
+  [["dns node"], "none"],
+  [["dns node", "firewall node"], "direct"],
+  [["proxy node", "dns proxy", "registry proxy"], "proxy"],
+  [["proxy node", "registry node"], "mixed"],
+])("the route of %j is %s", (events, route) => {
+  expect(routeOf(events.map((event) => ({ seenBy: event.split(" ")[0], from: event.split(" ")[1] })))).toBe(route);
+});
+
+test("a misspelt kind, route or option is an error, so that .not cannot pass by it", () => {
+  const step = { failure: null, route: "none", message: "" };
+  expect(() => checkOutcome(step, "timeout", {})).toThrow("dial-timeout");
+  expect(() => checkOutcome(step, null, { via: "proxied" })).toThrow("proxy, direct, mixed, none");
+  expect(() => checkOutcome(step, null, { route: "proxy" })).toThrow("via, message");
+});
+
+describe("written variables", () => {
+  const read = (...texts) =>
+    readUnitFiles(texts.map((text, index) => ({ path: `f${index}`, text }))).variables.map(
+      ({ name, value, file, line }) => `${file}:${line} ${name}=${value}`,
+    );
+
+  test("follow quotes, continuations, comments and CRLF", () => {
+    const text =
+      "\uFEFF[Service]\r\n# Environment=X=1\r\nEnvironment=\"A=1 2\" B='3' \\\r\n  C=5%%\r\nEnvironment = “D=4”";
+    expect(read(text)).toEqual(["f0:3 A=1 2", "f0:3 B=3", "f0:3 C=5%", "f0:5 D=4"]);
+  });
+
+  test("are reset by an empty assignment in a later file", () => {
+    expect(read("Environment=A=1", "Environment=\nEnvironment=B=2")).toEqual(["f1:2 B=2"]);
+  });
+
+  test("include export lines of an environment file", () => {
+    expect(readEnvironmentFile({ path: "e", text: 'export A="x y"\n' })).toMatchObject([{ name: "A", value: "x y" }]);
+  });
+
+  test("are compared by the last of each name, and by length where abridged", () => {
+    const written = [
+      ["A", "old"],
+      ["A", "new"],
+      ["B", "1"],
+      ["C", "1"],
+      ["D", "ab\x013\x01"],
+      ["E", "ab\x014\x01"],
+    ];
+    const variables = written.map(([name, value]) => ({ name, value, file: "f", line: 1 }));
+    const statuses = (running) => compareSettings(variables, running).map(({ status }) => status);
+    expect(statuses({ A: "new", B: "2", D: "abcde", E: "abcde" })).toEqual([
+      "in-effect",
+      "differs",
+      "missing",
+      "in-effect",
+      "differs",
+    ]);
+    expect(new Set(statuses(undefined))).toEqual(new Set(["not-running"]));
+  });
+});
+
+test("an excerpt ends between words and gives the true size", () => {
+  expect(abridgedLength("a,b\x01100\x01")).toBe(103);
+  expect(excerpt("one,two,thr\x012097152\x01")).toBe("one,two,… (2.0 MB)");
+  expect(excerpt("short")).toBe("short");
+});
+
+test("terminal escapes become text", () => {
+  expect(printable("a\x1b[2J\r\u202e\tb\n")).toBe("a\\x1b[2J\\x0d\\u202e\tb\n");
+});

@@ -1,0 +1,22 @@
+// `npm test`: the unit tests, the tests of the lab, and then every scenario. With no engine it fails.
+import { spawnSync } from "node:child_process";
+import build from "./build.js";
+
+// Tests never reach for a public registry, whichever engine they get.
+process.env.PULLRIG_BASE ||= "bootstrap";
+
+function run(...args) {
+  const { status } = spawnSync(process.execPath, args, { stdio: "inherit" });
+  if (status !== 0) process.exit(status ?? 1);
+}
+
+await build();
+run("bin/pullrig.js", "setup");
+
+// Held to the end, so that a private engine starts once and not for each test file.
+const { acquireEngine } = await import("../dist/harness/engine/connect.js");
+const engine = await acquireEngine();
+run("bin/pullrig.js", "images", "build");
+run("node_modules/vitest/vitest.mjs", "run", "--project", "unit", "--project", "lab");
+run("bin/pullrig.js", "run");
+await engine.release();

@@ -1,0 +1,104 @@
+import ipaddr from "ipaddr.js";
+import { networkInterfaces } from "node:os";
+import { text } from "node:stream/consumers";
+import { describe, expect, test } from "vitest";
+import { nodeWithProxy, sharedRig } from "./testing/lab.js";
+
+const { workshop, withLab } = sharedRig();
+
+async function execIn(docker, name, script) {
+  const exec = await docker.getContainer(name).exec({ Cmd: ["sh", "-c", script], AttachStdout: true, Tty: true });
+  return (await text(await exec.start({ Tty: true }))).replaceAll("\r", "");
+}
+
+// These read configuration only. Nothing is sent toward the outside to see whether it gets there.
+test("the lab is closed, by its routes, addresses and resolvers", () =>
+  withLab(async (lab, cell) => {
+    await lab.publish("quay.io/acme/app:1");
+    const node = await lab.node({ egress: "open" });
+    const { placement, plan } = await workshop.rig();
+    const { docker } = placement.engine;
+    const inLab = (address) => ipaddr.parse(address.split("/")[0]).match(ipaddr.parseCIDR(plan.subnet));
+
+    const network = await docker.getNetwork(placement.network.name).inspect();
+    expect(network).toMatchObject({ Internal: true, EnableIPv6: false });
+    expect(ipaddr.parseCIDR(plan.subnet)[0].match(ipaddr.parseCIDR("198.18.0.0/15"))).toBe(true);
+    const hostAddresses = Object.values(networkInterfaces())
+      .flat()
+      .filter(({ family }) => family === "IPv4");
+    expect(hostAddresses.filter(({ address }) => inLab(address))).toEqual([]);
+
+    const names = [
+      `pullrig-${placement.runId}-gateway`,
+      `pullrig-${placement.runId}-registry`,
+      cell.machines[0].containerId,
+    ];
+    const defaultRoutes = [];
+    for (const name of names) {
+      const { HostConfig, NetworkSettings } = await docker.getContainer(name).inspect();
+      expect(Object.keys(NetworkSettings.Networks)).toEqual([placement.network.name]);
+      expect(HostConfig).toMatchObject({ Privileged: false, PublishAllPorts: false, Dns: [plan.gateway] });
+      expect({ ...HostConfig.PortBindings, ...HostConfig.Binds }).toEqual({});
+      expect(await execIn(docker, name, "cat /etc/resolv.conf")).toBe(`nameserver ${plan.gateway}\n`);
+
+      const links = JSON.parse(await execIn(docker, name, "ip -json address show scope global"));
+      const addresses = links.flatMap(({ addr_info }) => addr_info.flatMap(({ local }) => local ?? []));
+      expect(addresses.map(inLab)).toEqual([true]);
+      const routes = JSON.parse(await execIn(docker, name, "ip -json route show"));
+      expect(routes.filter(({ dst }) => dst !== "default" && !inLab(dst))).toEqual([]);
+      defaultRoutes.push(routes.find(({ dst }) => dst === "default")?.gateway);
+    }
+    // The node's way out leads to the gateway, which has none.
+    expect(defaultRoutes).toEqual([undefined, undefined, plan.gateway]);
+
+    const lookUp = await node.run("getent ahostsv4 unpublished.test");
+    expect(lookUp.traffic).toMatchObject([{ seenBy: "dns", host: "unpublished.test", answer: "NXDOMAIN" }]);
+    expect(inLab((await node.run("getent ahostsv4 quay.io")).stdout.split(" ")[0])).toBe(true);
+  }));
+
+describe("cells side by side", () => {
+  const withTwoCells = (work) =>
+    withLab(async (first) => {
+      const firstNode = await nodeWithProxy(first, { egress: "open" });
+      return withLab(async (second) => work(first, firstNode, second, await nodeWithProxy(second, { egress: "open" })));
+    });
+
+  test("opposite rules for one host name do not affect each other", () =>
+    withTwoCells(async (allowing, allowed, denying, denied) => {
+      const [image] = await Promise.all([
+        allowing.publish("quay.io/acme/app:1"),
+        denying.publish("quay.io/acme/app:1"),
+      ]);
+      allowing.proxy.allow("quay.io");
+      denying.proxy.deny("quay.io");
+
+      const [good, bad] = await Promise.all([allowed.pull(image), denied.pull(image)]);
+
+      expect(good).toSucceed({ via: "proxy" });
+      expect(bad).toFailWith("proxy-denied", { via: "proxy" });
+      const rules = ({ traffic }) => [...new Set(traffic.flatMap(({ rule }) => rule ?? []))];
+      expect([rules(good), rules(bad)]).toEqual([["allow quay.io"], ["deny quay.io"]]);
+    }));
+
+  test("one cell cannot reach another's names, images, hosts, proxy or nodes", () =>
+    withTwoCells(async (first, firstNode, second, secondNode) => {
+      const [image, elsewhere] = await Promise.all([
+        first.publish("quay.io/a/app:1"),
+        first.publish("ghcr.io/a/app:1"),
+      ]);
+      await second.publish("quay.io/b/app:1");
+
+      expect(await secondNode.pull(image)).toFailWith("not-found", { via: "proxy" });
+      expect(await secondNode.pull(elsewhere, { client: "ctr" })).toFailWith("dns-failure", { via: "none" });
+
+      const firstHost = (await firstNode.run("getent ahostsv4 quay.io")).stdout.split(" ")[0];
+      for (const target of [`${firstHost}:443`, `${first.proxy.address}:3128`, `${firstNode.address}:22`]) {
+        const dial = await secondNode.run(`socat /dev/null TCP:${target}`);
+        expect(dial.traffic).toMatchObject([{ seenBy: "firewall", answer: "rejected" }]);
+      }
+      const tunnel = await secondNode.run(
+        `curl --silent --show-error --proxy ${second.proxy.url} https://${firstHost}/v2/`,
+      );
+      expect(tunnel.traffic).toMatchObject([{ seenBy: "dns" }, { seenBy: "proxy", answer: "502" }]);
+    }));
+});
