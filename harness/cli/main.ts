@@ -9,6 +9,7 @@ import * as doctor from "./commands/doctor.js";
 import * as images from "./commands/images.js";
 import * as list from "./commands/list.js";
 import * as run from "./commands/run.js";
+import * as shell from "./commands/shell.js";
 import * as setup from "./commands/setup.js";
 
 const { version, description } = JSON.parse(readFileSync(packagePath("package.json"), "utf8")) as {
@@ -17,7 +18,7 @@ const { version, description } = JSON.parse(readFileSync(packagePath("package.js
 };
 
 const program = new Command("pullrig").description(description).version(version).exitOverride().showHelpAfterError();
-for (const command of [run, list, setup, doctor, images, clean]) command.register(program);
+for (const command of [run, list, shell, setup, doctor, images, clean]) command.register(program);
 
 try {
   await program.parseAsync();

@@ -19,6 +19,8 @@ type Judgement = Pick<CellResult, "verdict" | "reason">;
 export interface RunnerOptions extends WorkshopOptions {
   /** Called as a cell starts. */
   onOpen?(planned: PlannedCell, cell: Cell): void;
+  /** The cell stays open until this resolves. */
+  beforeClose?(result: CellResult, cell: Cell): Promise<void>;
 }
 
 function containerdOf(label: string, { containerd: version = "" }: LabImage): Containerd {
@@ -75,7 +77,12 @@ export class CellRunner {
       const lab = new Lab(cell, this.workshop, target);
       const judgement = await this.judge(planned, cell, async () => definition.body({ lab, containerd }));
       const seconds = Math.round(performance.now() - startedAt) / 1000;
-      return redactCell({ ...result, ...judgement, seconds, steps: cell.steps, files: cell.files }, cell.redactor);
+      const judged = redactCell(
+        { ...result, ...judgement, seconds, steps: cell.steps, files: cell.files },
+        cell.redactor,
+      );
+      if (judged.verdict !== "rig-error") await this.options.beforeClose?.(judged, cell);
+      return judged;
     });
   }
 

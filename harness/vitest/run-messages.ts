@@ -9,6 +9,15 @@ export const channelName = "pullrig-run";
 export interface RunPlan extends Selection {
   targets: Target[];
   concurrency?: number;
+  /** Keeps each cell open after its scenario, until the interrupt. */
+  hold?: boolean;
+}
+
+export interface HeldCell {
+  result: CellResult;
+  nodes: { name: string; containerId: string }[];
+  images: string[];
+  proxyUrl: string;
 }
 
 export interface WorkerRequest {
@@ -23,6 +32,7 @@ export type WorkerEvent =
   | { type: "progress"; line: string }
   | { type: "log"; text: string }
   | { type: "started"; cell: CellName }
+  | { type: "held"; cell: HeldCell }
   | { type: "finished"; result: CellResult }
   | { type: "refused"; message: string };
 

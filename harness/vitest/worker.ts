@@ -4,6 +4,8 @@ import { BroadcastChannel } from "node:worker_threads";
 import { afterAll, inject, test } from "vitest";
 import { messageOf, RigError, UsageError } from "../errors.js";
 import { Redactor } from "../evidence/redaction.js";
+import type { CellResult } from "../evidence/results.js";
+import type { Cell } from "../lab/cell.js";
 import type { ScenarioDefinition } from "./definition.js";
 import { cellsOf, type PlannedCell } from "./matrix.js";
 import { channelName, type RunPlan, type WorkerEvent } from "./run-messages.js";
@@ -50,12 +52,23 @@ function refuse(error: unknown): never {
   throw error;
 }
 
+function holdOpen(result: CellResult, { machines, network, published, watchdog }: Cell): Promise<void> {
+  const nodes = network.nodes.flatMap(({ name }) => {
+    const machine = machines.find((booted) => booted.name === name);
+    return machine ? { name, containerId: machine.containerId } : [];
+  });
+  const proxyUrl = `http://${network.proxy.name}:${network.proxy.port}`;
+  send({ type: "held", cell: { result, nodes, images: [...published.keys()], proxyUrl } });
+  return new Promise((resolve) => watchdog.onFailure(() => resolve()));
+}
+
 async function registerCells(definitions: ScenarioDefinition[], plan: RunPlan): Promise<void> {
   const cells = selectScenarios(definitions, plan).flatMap((definition) => cellsOf(definition, plan.targets));
   const { CellRunner } = await import("./cell-runner.js");
   const runner = new CellRunner({
     concurrency: plan.concurrency,
     onProgress: (line) => send({ type: "progress", line }),
+    beforeClose: plan.hold ? holdOpen : undefined,
     onOpen(planned, { redactor }) {
       openRedactors.set(planned, redactor);
       send({ type: "started", cell: planned.name });

@@ -1,0 +1,81 @@
+import { acquireEngine } from "../engine/connect.js";
+import { attachShell } from "../engine/terminal.js";
+import { defaultVersion } from "../engine/versions.js";
+import { exitStatus, UsageError } from "../errors.js";
+import { indent, nameStep, summarizeOutcome } from "../evidence/describe-step.js";
+import { printable } from "../evidence/printable.js";
+import { resolveTargets } from "../lab/targets.js";
+import { cellLine, renderProblems } from "../report/terminal.js";
+import { shellWords } from "../shell-words.js";
+import type { ScenarioSummary } from "../vitest/definition.js";
+import { launch } from "../vitest/launch.js";
+import { listScenarios } from "../vitest/listing.js";
+import type { HeldCell } from "../vitest/run-messages.js";
+import { findScenarioFiles } from "../vitest/scenario-files.js";
+import { selectScenarios } from "../vitest/selection.js";
+import { catchInterrupts } from "./interrupts.js";
+
+async function chooseScenario(args: string[]): Promise<ScenarioSummary> {
+  const { files, filters } = await findScenarioFiles(args);
+  const matching = selectScenarios(await listScenarios(files), { filters });
+  const exact = matching.filter(({ name }) => filters.includes(name));
+  const [chosen, ...others] = exact.length > 0 ? exact : matching;
+  if (chosen && others.length === 0) return chosen;
+  const names = matching.map(({ name }) => name).join("\n");
+  throw new UsageError(`${matching.length} scenarios match. Add words from the name of one:\n${indent(names)}`);
+}
+
+function hint({ result, images: [image = "IMAGE"], proxyUrl }: HeldCell, node: string): string {
+  const steps = result.steps.map((step) => `${nameStep(step)}: ${summarizeOutcome(step)}`);
+  const tries = [
+    "systemctl cat containerd | cut -c -200",
+    "xargs -0 -n 1 </proc/$(pgrep -xo containerd)/environ",
+    "journalctl -u containerd -n 20",
+    shellWords(["ctr", "image", "pull", image]),
+    shellWords(["curl", "-i", "--proxy", proxyUrl, `https://${image.split("/")[0]}/v2/`]),
+  ];
+  return `${indent(steps.join("\n"))}\n\nYou are root on "${node}", as the scenario left it. Try:\n${indent(tries.join("\n"))}\nLeave with exit or Ctrl-D, which removes the lab.\n`;
+}
+
+async function visit(held: HeldCell, wanted: string | undefined): Promise<void> {
+  const node = held.nodes.find(({ name }) => wanted === undefined || name === wanted);
+  if (!node) {
+    const names = held.nodes.map(({ name }) => name).join(", ");
+    throw new UsageError(
+      names ? `There is no node "${wanted}". Choose from: ${names}.` : "The scenario boots no node. Choose another.",
+    );
+  }
+  console.log(renderProblems([held.result])[0] ?? cellLine(held.result));
+  console.log(printable(hint(held, node.name)));
+  const engine = await acquireEngine();
+  await attachShell(engine.docker.getContainer(node.containerId)).finally(() => engine.release());
+}
+
+/** Runs one cell, and keeps it open for as long as the user's shell lasts. Returns the exit status. */
+export async function openShell(args: string[], flags: { containerd?: string; node?: string }): Promise<number> {
+  const targets = await resolveTargets(flags.containerd ?? defaultVersion.label, console.log);
+  if (targets.length > 1) throw new UsageError("A shell opens on one node. Give --containerd one version.");
+  const { path, name } = await chooseScenario(args);
+  console.log(printable(`Running "${name}"`));
+
+  let status: number = exitStatus.rigError;
+  let visited: Promise<void> | undefined;
+  const end = (): void => run.send({ type: "interrupt" });
+  const interrupts = catchInterrupts(end);
+  const run = launch({ files: [path], plan: { filters: [], name, targets, hold: true } }, (event) => {
+    if (event.type === "progress") console.log(printable(event.line));
+    if (event.type === "planned" && interrupts.status) end();
+    if (event.type === "held") {
+      status = exitStatus.ok;
+      visited = visit(event.cell, flags.node);
+      visited.then(end, end);
+    }
+    if (event.type === "finished" && !visited) {
+      console.log(`${cellLine(event.result)}\n${indent(printable(event.result.reason ?? ""))}`);
+      if (event.result.verdict === "skipped") status = exitStatus.usage;
+    }
+  });
+  await run.ended.finally(() => interrupts.release());
+  await visited;
+  return interrupts.status ?? status;
+}
