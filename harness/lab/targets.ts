@@ -21,3 +21,9 @@ export function parseTargets(list?: string): Target[] {
     throw new UsageError(`Unknown containerd version "${label}". Choose from: ${builtInLabels.join(", ")}.`);
   });
 }
+
+/** Reads the value of `--containerd`, and makes sure that each target can be used. */
+export async function resolveTargets(list: string | undefined, onProgress?: (line: string) => void): Promise<Target[]> {
+  void onProgress;
+  return parseTargets(list);
+}

@@ -15,6 +15,11 @@ RUN sed -i 's/^mozilla/!&/' /etc/ca-certificates.conf && update-ca-certificates 
  && systemctl enable containerd.service \
  && rm -f /etc/machine-id /var/lib/dbus/machine-id && touch /etc/machine-id
 
+# The tools node parts from the others here. Its scenarios start what they need, so no unit of these stays enabled.
+ARG TOOLS
+RUN [ -z "$TOOLS" ] || { sh /opt/pullrig/install-packages "$SUITE" $TOOLS \
+ && find /etc/systemd -type l \( -name 'etcd*' -o -name 'podman*' -o -name 'netavark*' \) -delete; }
+
 COPY masked-units /opt/pullrig/
 RUN for unit in $(sed 's/#.*//' /opt/pullrig/masked-units); do ln -sf /dev/null "/etc/systemd/system/$unit"; done
 

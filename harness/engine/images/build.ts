@@ -75,7 +75,7 @@ export class ImageBuilder {
 
     // images/install-packages says why the mirror travels as FTP_PROXY.
     const network = { ...proxyVariables(), FTP_PROXY: mirrorSetting() ?? "" };
-    const buildargs = { BASE: referenceOf(parent), SUITE: plan.suite, ...network };
+    const buildargs = { BASE: referenceOf(parent), SUITE: plan.suite, ...plan.buildArguments, ...network };
     if (!plan.containerd) {
       await buildDockerfile(this.docker, context, { buildargs, t: tag }, log);
       return { tag };

@@ -21,7 +21,7 @@ export async function buildDockerfile(
   let id: string | undefined;
   for await (const { stream = "", aux } of engineEvents(response, log)) {
     id = aux?.ID ?? id;
-    if (/^Step .* RUN sh \S+install-packages/.test(stream)) log.stage("installing packages");
+    if (/^Step .* RUN .*sh \S+install-packages/.test(stream)) log.stage("installing packages");
     else if (/^Step .* COPY (?!install-packages)/.test(stream)) log.stage("adding pullrig's files");
     else if (stream.includes("pullrig-warning: expired-index")) log.warnOfExpiredIndex();
   }

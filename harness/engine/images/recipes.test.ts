@@ -6,7 +6,7 @@ import { packagePath } from "../../paths.js";
 import { allImageSpecs, planImage, type PlanSettings } from "./recipes.js";
 
 let root: string;
-const nodes = allImageSpecs.flatMap((spec) => (spec.kind === "node" ? [`node ${spec.label}`] : []));
+const nodes = [...allImageSpecs.flatMap((spec) => (spec.kind === "node" ? [`node ${spec.label}`] : [])), "tools"];
 const everything = [...nodes, "gateway", "registry"];
 
 beforeEach(() => {

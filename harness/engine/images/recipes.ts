@@ -6,7 +6,8 @@ import { packagePath } from "../../paths.js";
 import { builtInVersions, defaultVersion } from "../versions.js";
 import type { BaseSetting } from "./settings.js";
 
-export type ImageSpec = { kind: "node"; label: string } | { kind: "gateway" } | { kind: "registry" };
+export type ImageSpec =
+  { kind: "node"; label: string } | { kind: "tools" } | { kind: "gateway" } | { kind: "registry" };
 
 /** Files by their path in the build context. They have no modes or times, which differ between checkouts. */
 export type BuildContext = Map<string, Buffer>;
@@ -22,9 +23,10 @@ export interface ImagePlan {
   context: BuildContext;
   /** The minor version of containerd that the image must turn out to hold. */
   containerd?: string;
+  buildArguments?: Record<string, string>;
 }
 
-type RecipeName = ImageSpec["kind"] | "service";
+type RecipeName = "node" | "service" | "gateway" | "registry";
 
 interface Recipe {
   parent?: RecipeName;
@@ -46,6 +48,7 @@ export const imageLabel = "pullrig.image";
 
 export const allImageSpecs: readonly ImageSpec[] = [
   ...builtInVersions.map(({ label }): ImageSpec => ({ kind: "node", label })),
+  { kind: "tools" },
   { kind: "gateway" },
   { kind: "registry" },
 ];
@@ -58,6 +61,10 @@ export interface PlanSettings {
 }
 
 export function planImage(spec: ImageSpec, settings: PlanSettings): ImagePlan {
+  if (spec.kind === "tools") {
+    const node = planImage({ kind: "node", label: defaultVersion.label }, settings);
+    return tagged(settings, { ...node, name: "tools", buildArguments: { TOOLS: "podman etcd-server etcd-client" } });
+  }
   if (spec.kind !== "node") return planRecipe(spec.kind, defaultVersion.suite, settings);
   const version = builtInVersions.find(({ label }) => label === spec.label);
   if (!version) {
@@ -112,6 +119,7 @@ export function referenceOf(parent: ImagePlan | string): string {
 function tagged({ architecture }: PlanSettings, plan: Omit<ImagePlan, "tag">): ImagePlan {
   const hash = createHash("sha256");
   hash.update(JSON.stringify([architecture, plan.suite, plan.parent && referenceOf(plan.parent)]));
+  if (plan.buildArguments) hash.update(JSON.stringify(plan.buildArguments));
   for (const [name, contents] of plan.context) hash.update(`${name}\0${contents.length}\0`).update(contents);
   return { ...plan, tag: `pullrig/${plan.name.replace(" ", "-")}:${hash.digest("hex").slice(0, 12)}` };
 }
