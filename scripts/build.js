@@ -1,15 +1,17 @@
-// Compiles harness/ and proxy/ to dist/, and bundles the programs that run in the lab's containers.
+// Compiles harness/ and proxy/ to dist/, and bundles the programs that run in the lab's containers
+// and in the HTML report.
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const stampFile = join(root, "dist/.sources");
+const reportPage = "harness/report/html/browser/";
 
 function sources() {
   return ["harness", "proxy"]
     .flatMap((folder) => readdirSync(join(root, folder), { recursive: true }).map((file) => join(folder, file)))
-    .filter((file) => file.endsWith(".ts") && !/\.test\.ts$|\/testing\//.test(file));
+    .filter((file) => /\.(ts|css)$/.test(file) && !/\.test\.ts$|\/testing\//.test(file));
 }
 
 // Another run may be loading dist/ at this moment.
@@ -29,8 +31,9 @@ export default async function buildIfStale() {
   const { build } = await import("esbuild");
   const common = { absWorkingDir: root, platform: "node", target: "node20.19", write: false };
   const services = files.filter((file) => /^harness\/services\/[^/]+\/main\.ts$/.test(file));
+  const modules = files.filter((file) => !file.startsWith(reportPage));
   const builds = await Promise.all([
-    build({ ...common, entryPoints: files, format: "esm", outdir: "dist", outbase: "." }),
+    build({ ...common, entryPoints: modules, format: "esm", outdir: "dist", outbase: "." }),
     build({
       ...common,
       entryPoints: services,
@@ -40,6 +43,15 @@ export default async function buildIfStale() {
       outbase: "harness/services",
       entryNames: "[dir]",
       outExtension: { ".js": ".cjs" },
+    }),
+    build({
+      ...common,
+      entryPoints: [`${reportPage}main.ts`, `${reportPage}style.css`],
+      bundle: true,
+      minify: true,
+      platform: "browser",
+      target: "es2023",
+      outdir: "dist/report-page",
     }),
   ]);
   for (const { path, contents } of builds.flatMap((result) => result.outputFiles)) replaceFile(path, contents);

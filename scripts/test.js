@@ -11,12 +11,12 @@ function run(...args) {
 }
 
 await build();
-run("bin/pullrig.js", "setup");
+run("bin/pullrig.js", "setup", "--browser");
 
 // Held to the end, so that a private engine starts once and not for each test file.
 const { acquireEngine } = await import("../dist/harness/engine/connect.js");
 const engine = await acquireEngine();
 run("bin/pullrig.js", "images", "build");
 run("node_modules/vitest/vitest.mjs", "run", "--project", "unit", "--project", "lab");
-run("bin/pullrig.js", "run");
+run("bin/pullrig.js", "run", "scenarios", "docs/examples");
 await engine.release();

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import type { Engine } from "../engine/connect.js";
 import { baseSetting } from "../engine/images/settings.js";
 import { engineProgramNames, hasProgram } from "../engine/private/programs.js";
+import { findBrowser } from "./browser.js";
 
 export interface Needs {
   /** Whether the private engine's own programs are missing. */
@@ -10,8 +11,12 @@ export interface Needs {
   packages: string[];
 }
 
+export interface Extras {
+  browser?: boolean;
+}
+
 /** What this machine lacks in order to run on that kind of engine. */
-export function missingFor(kind: Engine["kind"]): Needs {
+export function missingFor(kind: Engine["kind"], { browser }: Extras = {}): Needs {
   const packages: string[] = [];
   if (kind === "private") {
     if (!hasProgram("flock") || !hasProgram("unshare")) packages.push("util-linux");
@@ -21,6 +26,7 @@ export function missingFor(kind: Engine["kind"]): Needs {
     if (!hasProgram("mmdebstrap")) packages.push("mmdebstrap");
     if (!existsSync("/usr/share/keyrings/debian-archive-keyring.gpg")) packages.push("debian-archive-keyring");
   }
+  if (browser && !findBrowser()) packages.push("chromium");
   return { engine: kind === "private" && !engineProgramNames.every(hasProgram), packages };
 }
 

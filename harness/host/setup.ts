@@ -5,7 +5,7 @@ import { hasProgram, requireRootOnLinux } from "../engine/private/programs.js";
 import { RigError, UsageError } from "../errors.js";
 import { handInstalledHarms } from "./apt-plan.js";
 import { Apt } from "./apt.js";
-import { missingFor, packageNames, type Needs } from "./needs.js";
+import { missingFor, packageNames, type Extras, type Needs } from "./needs.js";
 
 export interface SetupDialogue {
   say(line: string): void;
@@ -27,7 +27,9 @@ function requireApt(needs: Needs): void {
   if (process.platform !== "linux" || !hasProgram("apt-get") || !hasProgram("dpkg")) {
     const remedy = needs.engine
       ? "Install Docker with this system's package manager, and start it."
-      : "Install them yourself, or set PULLRIG_BASE=debian:{suite}-slim to build on Debian's official image.";
+      : needs.packages.includes("chromium")
+        ? "Install them yourself. To use a Chrome or Chromium that you have, give its path in PULLRIG_CHROMIUM."
+        : "Install them yourself, or set PULLRIG_BASE=debian:{suite}-slim to build on Debian's official image.";
     throw new RigError(
       `Missing: ${names}. Setup can install packages only with apt, as on Debian and Ubuntu. ${remedy}`,
     );
@@ -79,17 +81,17 @@ async function provide(needs: Needs, { say, confirm }: SetupDialogue): Promise<v
 }
 
 /** Installs whatever this machine lacks. It is the only code in pullrig that installs system packages. */
-export async function setUp(dialogue: SetupDialogue): Promise<void> {
+export async function setUp(dialogue: SetupDialogue, extras: Extras): Promise<void> {
   const engine = await findUserEngine();
   if (!engine) requireRootOnLinux();
   const kind = engine ? "user" : "private";
   const ready = engine ? `Runs will use ${engine.description}.` : "Runs will start a private Docker engine.";
 
-  const needs = missingFor(kind);
+  const needs = missingFor(kind, extras);
   if (packageNames(needs).length === 0) return dialogue.say(`Nothing to install. ${ready}`);
   await provide(needs, dialogue);
 
-  const stillMissing = packageNames(missingFor(kind)).join(" ");
+  const stillMissing = packageNames(missingFor(kind, extras)).join(" ");
   if (stillMissing) {
     throw new RigError(
       `Files of ${stillMissing} are missing, although apt counts them as installed. Run: apt-get install --reinstall ${stillMissing}`,

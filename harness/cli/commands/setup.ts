@@ -15,12 +15,16 @@ export function register(program: Command): void {
     .command("setup")
     .description("install what this machine lacks, removing, upgrading and starting nothing")
     .option("-y, --yes", "do not ask first (with no terminal, setup never asks)")
+    .option("--browser", "also install Chromium if there is none, for pullrig's own tests")
     .addHelpText("after", "\nExample:\n  pullrig setup --yes")
-    .action(async ({ yes }: { yes?: boolean }) => {
+    .action(async ({ yes, browser }: { yes?: boolean; browser?: boolean }) => {
       const { setUp } = await import("../../host/setup.js");
-      await setUp({
-        say: (line) => console.log(line),
-        confirm: async (question) => yes === true || !process.stdin.isTTY || ask(question),
-      });
+      await setUp(
+        {
+          say: (line) => console.log(line),
+          confirm: async (question) => yes === true || !process.stdin.isTTY || ask(question),
+        },
+        { browser },
+      );
     });
 }

@@ -1,0 +1,62 @@
+const shownRows = ".row:not([hidden])";
+const shownLinks = "td:not([hidden]) a";
+
+const rowSteps: Record<string, number> = { ArrowUp: -1, ArrowDown: 1, PageUp: -10, PageDown: 10 };
+const columnSteps: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1, Home: -Infinity, End: Infinity };
+
+function clamped<T>(items: T[], index: number): T | undefined {
+  return items[Math.max(0, Math.min(items.length - 1, index))];
+}
+
+/** Makes the grid one tab stop, within which the arrow keys move. */
+export class Cursor {
+  private current?: HTMLElement;
+  /** Kept while passing through a row that spans the columns or lacks this one. */
+  private column = 1;
+
+  constructor(private readonly grid: HTMLElement) {
+    grid.addEventListener("keydown", (event) => this.move(event));
+    grid.addEventListener("focusin", ({ target }) => {
+      if (target instanceof HTMLAnchorElement && target !== this.current) this.place(target);
+    });
+  }
+
+  /** To be called when rows were hidden or shown. */
+  settle(): void {
+    if (this.current && !this.current.closest("[hidden]")) return;
+    const first = this.grid.querySelector<HTMLElement>(`${shownRows} ${shownLinks}`);
+    if (first) this.place(first);
+  }
+
+  place(link: HTMLElement): void {
+    this.column = link.closest("td")?.cellIndex ?? 1;
+    this.giveTabStop(link);
+  }
+
+  focus(): void {
+    this.settle();
+    this.current?.focus();
+  }
+
+  private giveTabStop(link: HTMLElement): void {
+    if (this.current) this.current.tabIndex = -1;
+    this.current = link;
+    link.tabIndex = 0;
+  }
+
+  private move(event: KeyboardEvent): void {
+    const row = this.current?.closest("tr");
+    const [down, across] = [rowSteps[event.key], columnSteps[event.key]];
+    if (!this.current || !row || !(down ?? across) || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    const rows = [...this.grid.querySelectorAll(shownRows)];
+    const links = [
+      ...(clamped(rows, rows.indexOf(row) + (down ?? 0)) ?? row).querySelectorAll<HTMLElement>(shownLinks),
+    ];
+    if (across) return clamped(links, links.indexOf(this.current) + across)?.focus();
+    const next = links.findLast((link) => (link.closest("td")?.cellIndex ?? 0) <= this.column) ?? links[0];
+    if (!next) return;
+    this.giveTabStop(next);
+    next.focus();
+  }
+}

@@ -1,0 +1,43 @@
+import type { Verdict } from "../../../evidence/results.js";
+import type { TrafficEvent } from "../../../evidence/traffic.js";
+import type { PageCell } from "../page.js";
+
+/** Each verdict has a sign and a word, so that colour is never the only clue. */
+export const verdictWords: Record<Verdict, { sign: string; word: string }> = {
+  fail: { sign: "✕", word: "failed" },
+  "rig-error": { sign: "!", word: "rig error" },
+  pass: { sign: "✓", word: "passed" },
+  skipped: { sign: "–", word: "skipped" },
+};
+
+export function needsAttention({ verdict }: PageCell): boolean {
+  return verdict === "fail" || verdict === "rig-error";
+}
+
+export function firstParagraph(text = ""): string {
+  return text.split("\n\n", 1)[0] ?? "";
+}
+
+export function duration(milliseconds: number): string {
+  if (milliseconds < 1000) return `${Math.round(milliseconds)} ms`;
+  if (milliseconds < 120_000) return `${(milliseconds / 1000).toFixed(1)} s`;
+  const seconds = Math.round(milliseconds / 1000);
+  return `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
+}
+
+export function count(number: number, noun: string): string {
+  return `${number} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+export function joined(...parts: (string | false | null | undefined)[]): string {
+  return parts.filter(Boolean).join(" · ");
+}
+
+export function targetOf({ host, port }: TrafficEvent): string {
+  return port === undefined ? host : `${host}:${port}`;
+}
+
+/** The same in every report that holds the cell. */
+export function linkTo({ file, scenario, label }: PageCell): string {
+  return `#${new URLSearchParams({ file, scenario, label }).toString()}`;
+}

@@ -1,0 +1,44 @@
+import { anyVersion, type CellResult, type Results, type Verdict } from "../../evidence/results.js";
+import { countVerdicts, describeCounts, headlineOf, matrixOf, type Column } from "../matrix.js";
+
+export interface PageCell extends CellResult {
+  headline: string;
+}
+
+export interface PageRow {
+  file: string;
+  scenario: string;
+  differs: boolean;
+  /** Its one cell spans every column. */
+  once: boolean;
+  cells: PageCell[];
+}
+
+/** All that the browser's code is given. */
+export interface Page {
+  title: string;
+  startedAt: string;
+  seconds: number;
+  counts: Record<Verdict, number>;
+  columns: Column[];
+  rows: PageRow[];
+}
+
+export function pageOf({ cells, startedAt, seconds }: Results): Page {
+  const { columns, rows } = matrixOf(cells);
+  const pageRows = rows.flatMap(({ file, scenario, differs, cells: byLabel }) => {
+    const all = [...byLabel.values()].map((cell) => ({ ...cell, headline: headlineOf(cell) }));
+    // Merged runs can hold a scenario both ways, if its options changed between them.
+    return [false, true].map((once) => {
+      return { file, scenario, differs, once, cells: all.filter(({ label }) => (label === anyVersion) === once) };
+    });
+  });
+  return {
+    title: describeCounts(cells),
+    startedAt,
+    seconds,
+    counts: countVerdicts(cells),
+    columns,
+    rows: pageRows.filter((row) => row.cells.length > 0),
+  };
+}
