@@ -41,7 +41,7 @@ test("a warm call builds nothing, and lists every image as built", async () => {
   const progress = vi.fn();
   expect(await ensureImages(engine, allImageSpecs, progress)).toEqual(images);
   expect(progress).not.toHaveBeenCalled();
-  const wanted = (await listImages(engine)).filter(({ superseded }) => !superseded);
+  const wanted = (await listImages(engine)).filter(({ superseded, name }) => !superseded && name !== "given");
   expect(wanted).toMatchObject(images.map(({ tag }) => ({ tag, present: true, size: expect.any(Number) })));
 });
 

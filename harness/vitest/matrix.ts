@@ -19,6 +19,6 @@ export function cellsOf(definition: ScenarioDefinition, targets: readonly Target
 }
 
 export function rerunCommand({ name, target }: PlannedCell): string {
-  const version = target === runOnceTarget ? [] : ["--containerd", target.label];
+  const version = target === runOnceTarget ? [] : ["--containerd", target.spelling ?? target.label];
   return shellWords(["npx", "pullrig", "run", name.file, "--scenario", name.scenario, ...version]);
 }

@@ -1,13 +1,24 @@
 import type { Command } from "commander";
 import type { Engine } from "../../engine/connect.js";
-import type { ListedImage } from "../../engine/images/index.js";
+import type { ImageSpec, ListedImage } from "../../engine/images/index.js";
+import { catchInterrupts } from "../interrupts.js";
+
+interface VersionFlags {
+  containerd?: string;
+}
+
+const versionsOption = [
+  "--containerd <list>",
+  "only what a run on these versions needs (default: every built-in one)",
+] as const;
 
 export function register(program: Command): void {
-  const images = program.command("images").description("build and list the lab's images");
+  const images = program.command("images").description("build, list, save and load the lab's images");
 
   images
     .command("build")
     .description("build the images that the engine lacks; a run does this by itself too")
+    .option(...versionsOption)
     .addHelpText(
       "after",
       `
@@ -18,13 +29,31 @@ Settings:
 Example:
   $ PULLRIG_MIRROR=http://mirror.example.com/debian pullrig images build`,
     )
-    .action(() => withEngine(build));
+    .action(async (flags: VersionFlags) => {
+      const specs = await specsFor(flags);
+      await withEngine((engine) => build(engine, specs));
+    });
 
   images
     .command("list")
     .description("show which images are built, and which are superseded")
     .addHelpText("after", "\nExample:\n  $ pullrig images list")
     .action(() => withEngine(list));
+
+  images
+    .command("save")
+    .description("write the images to one file, for a machine with no network or a CI cache")
+    .argument("<file>", "the file to write; a name that ends in .gz or .tgz compresses it")
+    .option(...versionsOption)
+    .addHelpText("after", "\nExample:\n  $ pullrig images save images.tar.gz --containerd 1.7,2.1")
+    .action(save);
+
+  images
+    .command("load")
+    .description('put the images from "images save" on the engine')
+    .argument("<file>", "the file to read")
+    .addHelpText("after", "\nExample:\n  $ pullrig images load images.tar.gz")
+    .action(load);
 
   images.addHelpText("after", "\nExample:\n  $ pullrig images build");
 }
@@ -39,9 +68,56 @@ async function withEngine(action: (engine: Engine) => Promise<void>): Promise<vo
   }
 }
 
-async function build(engine: Engine): Promise<void> {
-  const { allImageSpecs, ensureImages } = await import("../../engine/images/index.js");
-  const images = await ensureImages(engine, allImageSpecs, (line) => console.error(line));
+async function specsFor({ containerd }: VersionFlags): Promise<ImageSpec[]> {
+  const { parseTargets } = await import("../../lab/targets.js");
+  const { sharedImageSpecs } = await import("../../engine/images/index.js");
+  const specs = [...parseTargets(containerd).map(({ image }) => image), ...sharedImageSpecs];
+  return [...new Map(specs.map((spec) => [JSON.stringify(spec), spec])).values()];
+}
+
+async function save(file: string, flags: VersionFlags): Promise<void> {
+  const { checkDestination, saveImages } = await import("../../engine/images/transfer.js");
+  const specs = await specsFor(flags);
+  await checkDestination(file);
+  await withEngine(async (engine) => {
+    await build(engine, specs);
+    console.error(`Writing ${file}`);
+    const stop = new AbortController();
+    const interrupts = catchInterrupts(() => stop.abort());
+    try {
+      await saveImages(engine, specs, file, stop.signal);
+      console.log(`Saved ${specs.length} images for ${engine.architecture} to ${file}.`);
+    } catch (error) {
+      if (!stop.signal.aborted) throw error;
+      process.exitCode = interrupts.status;
+    } finally {
+      interrupts.release();
+    }
+  });
+}
+
+async function load(file: string): Promise<void> {
+  const { readIndex } = await import("../../engine/images/saved-index.js");
+  const { loadImages } = await import("../../engine/images/transfer.js");
+  const { listImages } = await import("../../engine/images/index.js");
+  const index = await readIndex(file);
+  await withEngine(async (engine) => {
+    console.error(`Reading ${file}`);
+    await loadImages(engine, file, index);
+    console.log(`Loaded ${index.images.length} images.`);
+    const saved = new Set(index.images.map(({ tag }) => tag.split(":")[0]));
+    const unusable = (await listImages(engine)).filter(({ present, tag }) => !present && saved.has(tag.split(":")[0]));
+    if (unusable.length === 0) return;
+    console.error(
+      `Warning: a run would still build ${unusable.map(({ name }) => name).join(", ")}. ` +
+        "Use the release of pullrig that saved the file, and leave PULLRIG_BASE unset.",
+    );
+  });
+}
+
+async function build(engine: Engine, specs: ImageSpec[]): Promise<void> {
+  const { ensureImages } = await import("../../engine/images/index.js");
+  const images = await ensureImages(engine, specs, (line) => console.error(line));
   for (const { tag, containerd, systemd } of images) {
     console.log(containerd ? `${tag}  containerd ${containerd}, systemd ${systemd}` : tag);
   }

@@ -3,10 +3,12 @@ import type Docker from "dockerode";
 import { lock } from "proper-lockfile";
 import { messageOf, RigError, UsageError } from "../../errors.js";
 import { cachePath } from "../../paths.js";
+import { refusal } from "../sweep.js";
 import { bootstrapBase } from "./bootstrap.js";
 import { BuildLog, type OnProgress } from "./build-log.js";
 import { buildDockerfile } from "./dockerfile.js";
-import { askVersions, checkVersions } from "./node-versions.js";
+import { readTrial, trialScript } from "./given/trial.js";
+import { askVersions, checkVersions, type NodeVersions } from "./node-versions.js";
 import { referenceOf, type ImagePlan } from "./recipes.js";
 import { mirrorSetting, proxyVariables } from "./settings.js";
 
@@ -55,7 +57,7 @@ export class ImageBuilder {
     }
   }
 
-  private async find(tag: string): Promise<LabImage | undefined> {
+  async find(tag: string): Promise<LabImage | undefined> {
     try {
       const { Labels } = (await this.docker.getImage(tag).inspect()).Config;
       const containerd = Labels?.[containerdLabel];
@@ -76,14 +78,16 @@ export class ImageBuilder {
     // images/install-packages says why the mirror travels as FTP_PROXY.
     const network = { ...proxyVariables(), FTP_PROXY: mirrorSetting() ?? "" };
     const buildargs = { BASE: referenceOf(parent), SUITE: plan.suite, ...plan.buildArguments, ...network };
-    if (!plan.containerd) {
+    if (!plan.containerd && !plan.given) {
       await buildDockerfile(this.docker, context, { buildargs, t: tag }, log);
       return { tag };
     }
 
     // A node gets its tag only once its versions are known to be right.
     const id = await buildDockerfile(this.docker, context, { buildargs }, log);
-    const versions = checkVersions(await askVersions(this.docker, id), plan);
+    const versions = plan.given
+      ? await this.tryGiven(id, plan)
+      : checkVersions(await askVersions(this.docker, id), plan);
     const labels = `LABEL ${containerdLabel}=${versions.containerd} ${systemdLabel}=${versions.systemd}`;
     await buildDockerfile(
       this.docker,
@@ -92,6 +96,15 @@ export class ImageBuilder {
       log,
     );
     return { tag, ...versions };
+  }
+
+  private async tryGiven(id: string, { name }: ImagePlan): Promise<NodeVersions> {
+    try {
+      return readTrial(await askVersions(this.docker, id, trialScript), name);
+    } catch (error) {
+      await refusal(this.docker.getImage(id).remove(), [404, 409]);
+      throw error;
+    }
   }
 }
 

@@ -22,6 +22,7 @@ export async function buildDockerfile(
   for await (const { stream = "", aux } of engineEvents(response, log)) {
     id = aux?.ID ?? id;
     if (/^Step .* RUN .*sh \S+install-packages/.test(stream)) log.stage("installing packages");
+    else if (/^Step .* COPY bin\//.test(stream)) log.stage("adding the binaries");
     else if (/^Step .* COPY (?!install-packages)/.test(stream)) log.stage("adding pullrig's files");
     else if (stream.includes("pullrig-warning: expired-index")) log.warnOfExpiredIndex();
   }
@@ -31,7 +32,9 @@ export async function buildDockerfile(
 
 function archive(context: BuildContext): NodeJS.ReadableStream {
   const tar = pack();
-  for (const [name, contents] of context) tar.entry({ name, mode: 0o644, mtime: new Date(0) }, contents);
+  for (const [name, contents] of context) {
+    tar.entry({ name, mode: name.startsWith("bin/") ? 0o755 : 0o644, mtime: new Date(0) }, contents);
+  }
   tar.finalize();
   return Readable.from(tar, { objectMode: false });
 }

@@ -8,8 +8,11 @@ export interface EngineEvent {
   aux?: { ID?: string };
 }
 
-/** The events of a build or an import. The engine reports a failure as an event, under a status of 200. */
-export async function* engineEvents(response: NodeJS.ReadableStream, log: BuildLog): AsyncGenerator<EngineEvent> {
+/** The events of a build, an import or a load. The engine reports a failure as an event, under a status of 200. */
+export async function* engineEvents(
+  response: NodeJS.ReadableStream,
+  log: Pick<BuildLog, "write" | "failure">,
+): AsyncGenerator<EngineEvent> {
   for await (const line of createInterface({ input: response, crlfDelay: Infinity })) {
     if (!line) continue;
     const event = JSON.parse(line) as EngineEvent;

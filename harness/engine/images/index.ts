@@ -1,11 +1,12 @@
 import type { Engine } from "../connect.js";
 import type { OnProgress } from "./build-log.js";
-import { ImageBuilder, type LabImage } from "./build.js";
-import { allImageSpecs, imageLabel, planImage, type ImagePlan, type ImageSpec } from "./recipes.js";
-import { baseSetting, mirrorSetting } from "./settings.js";
+import type { LabImage } from "./build.js";
+import { ImageCatalog } from "./catalog.js";
+import { allImageSpecs, imageLabel, sharedImageSpecs, type ImagePlan, type ImageSpec } from "./recipes.js";
+import { mirrorSetting } from "./settings.js";
 
 export type { ImageSpec, LabImage };
-export { allImageSpecs, imageLabel };
+export { allImageSpecs, imageLabel, sharedImageSpecs };
 
 export interface ListedImage {
   /** Such as "node 1.7". */
@@ -18,11 +19,6 @@ export interface ListedImage {
   superseded: boolean;
 }
 
-function plansFor(engine: Engine, specs: readonly ImageSpec[]): ImagePlan[] {
-  const settings = { base: baseSetting(engine.kind), architecture: engine.architecture };
-  return specs.map((spec) => planImage(spec, settings));
-}
-
 /** Returns the images in the order asked for, and builds those that the engine lacks. */
 export async function ensureImages(
   engine: Engine,
@@ -31,8 +27,8 @@ export async function ensureImages(
 ): Promise<LabImage[]> {
   // A bad mirror is refused before any work starts.
   mirrorSetting();
-  const builder = new ImageBuilder(engine.docker, onProgress);
-  const images = plansFor(engine, specs).map((plan) => builder.ensure(plan));
+  const catalog = new ImageCatalog(engine, onProgress);
+  const images = specs.map((spec) => catalog.ensure(spec));
   // After one failure the others finish, so that none is left running and their work is kept.
   await Promise.allSettled(images);
   return Promise.all(images);
@@ -42,21 +38,32 @@ function lineage(plan: ImagePlan): string[] {
   return [plan.tag, ...(typeof plan.parent === "object" ? lineage(plan.parent) : [])];
 }
 
-/** Each image that a full run needs, and then the superseded ones. An image with no tag is listed by its id. */
+/** Each image that a full run needs, and then our others. An image with no tag is listed by its id. */
 export async function listImages(engine: Engine): Promise<ListedImage[]> {
-  const plans = plansFor(engine, allImageSpecs);
-  const current = new Set(plans.flatMap(lineage));
-  const held = (await engine.docker.listImages({ filters: { label: [imageLabel] } })).flatMap((image) => {
+  const catalog = new ImageCatalog(engine);
+  const needed = await Promise.all(
+    allImageSpecs.map(async (spec) => {
+      const plan = catalog.plan(spec);
+      return { plan, tag: (await catalog.find(spec))?.tag ?? plan.tag };
+    }),
+  );
+  const current = new Set(needed.flatMap(({ plan, tag }) => [tag, ...lineage(plan)]));
+  const held = (await engine.docker.listImages({ filters: { label: [imageLabel] } })).map((image) => {
     const tags = (image.RepoTags ?? []).filter((tag) => tag !== "<none>:<none>");
     // An image that a user built on one of ours has our label too.
     const ours = tags.length > 0 ? tags.filter((tag) => tag.startsWith("pullrig/")) : [image.Id];
-    return ours.map((tag) => ({ name: image.Labels[imageLabel] ?? "", tag, size: image.Size }));
+    return { name: image.Labels[imageLabel] ?? "", tags: ours, size: image.Size };
   });
   return [
-    ...plans.map(({ name, tag }) => {
-      const size = held.find((image) => image.tag === tag)?.size;
+    ...needed.map(({ plan: { name }, tag }) => {
+      const size = held.find(({ tags }) => tags.includes(tag))?.size;
       return { name, tag, present: size !== undefined, size, superseded: false };
     }),
-    ...held.filter(({ tag }) => !current.has(tag)).map((image) => ({ ...image, present: true, superseded: true })),
+    ...held
+      .filter(({ tags }) => !tags.some((tag) => current.has(tag)))
+      .flatMap(({ name, size, tags: [tag] }) =>
+        // Only the user knows whether a build of their own is still wanted.
+        tag ? [{ name, tag, size, present: true, superseded: !tag.startsWith("pullrig/given:") }] : [],
+      ),
   ];
 }

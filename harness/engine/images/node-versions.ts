@@ -12,10 +12,14 @@ export interface NodeVersions {
 }
 
 /** Asks the binaries in a newly built node image for their versions. */
-export async function askVersions(docker: Docker, image: string): Promise<string> {
+export async function askVersions(
+  docker: Docker,
+  image: string,
+  script = "containerd --version; systemctl --version | cat",
+): Promise<string> {
   const container = await docker.createContainer({
     Image: image,
-    Entrypoint: ["sh", "-c", "containerd --version; systemctl --version | cat"],
+    Entrypoint: ["sh", "-c", script],
     Tty: true,
     Labels: ownerLabels(randomUUID()),
     HostConfig: { NetworkMode: "none", LogConfig: { Type: "json-file", Config: {} } },

@@ -4,10 +4,22 @@ import { join } from "node:path";
 import { RigError, UsageError } from "../../errors.js";
 import { packagePath } from "../../paths.js";
 import { builtInVersions, defaultVersion } from "../versions.js";
+import type { LabImage } from "./build.js";
+import type { Binaries } from "./given/binaries.js";
 import type { BaseSetting } from "./settings.js";
 
-export type ImageSpec =
+/** An image whose programs all come from Debian. */
+export type PackagedSpec =
   { kind: "node"; label: string } | { kind: "tools" } | { kind: "gateway" } | { kind: "registry" };
+
+/** The default node with other binaries: an upstream release such as "1.7.24", or a tarball or folder. */
+export interface GivenSpec {
+  kind: "given";
+  label: string;
+  source: { release: string } | { path: string };
+}
+
+export type ImageSpec = PackagedSpec | GivenSpec | { kind: "ready"; image: LabImage };
 
 /** Files by their path in the build context. They have no modes or times, which differ between checkouts. */
 export type BuildContext = Map<string, Buffer>;
@@ -23,6 +35,8 @@ export interface ImagePlan {
   context: BuildContext;
   /** The minor version of containerd that the image must turn out to hold. */
   containerd?: string;
+  /** It holds a user's binaries, which may turn out to be any version, or not to run. */
+  given?: boolean;
   buildArguments?: Record<string, string>;
 }
 
@@ -46,11 +60,16 @@ const recipes: Record<RecipeName, Recipe> = {
 /** Every image that we make carries this label. */
 export const imageLabel = "pullrig.image";
 
-export const allImageSpecs: readonly ImageSpec[] = [
-  ...builtInVersions.map(({ label }): ImageSpec => ({ kind: "node", label })),
-  { kind: "tools" },
-  { kind: "gateway" },
-  { kind: "registry" },
+export const defaultNode: PackagedSpec = { kind: "node", label: defaultVersion.label };
+
+const besideNodes: PackagedSpec[] = [{ kind: "tools" }, { kind: "gateway" }, { kind: "registry" }];
+
+/** What a run needs whichever versions it is on. Scenarios that run once use the default node. */
+export const sharedImageSpecs: readonly PackagedSpec[] = [defaultNode, ...besideNodes];
+
+export const allImageSpecs: readonly PackagedSpec[] = [
+  ...builtInVersions.map(({ label }): PackagedSpec => ({ kind: "node", label })),
+  ...besideNodes,
 ];
 
 export interface PlanSettings {
@@ -60,9 +79,9 @@ export interface PlanSettings {
   root?: string;
 }
 
-export function planImage(spec: ImageSpec, settings: PlanSettings): ImagePlan {
+export function planImage(spec: PackagedSpec, settings: PlanSettings): ImagePlan {
   if (spec.kind === "tools") {
-    const node = planImage({ kind: "node", label: defaultVersion.label }, settings);
+    const node = planImage(defaultNode, settings);
     return tagged(settings, { ...node, name: "tools", buildArguments: { TOOLS: "podman etcd-server etcd-client" } });
   }
   if (spec.kind !== "node") return planRecipe(spec.kind, defaultVersion.suite, settings);
@@ -72,6 +91,25 @@ export function planImage(spec: ImageSpec, settings: PlanSettings): ImagePlan {
     throw new UsageError(`There is no built-in node for containerd "${spec.label}". Choose from ${labels}.`);
   }
   return planRecipe("node", version.suite, settings, version.label);
+}
+
+/** The label is not part of the tag: the same binaries are one image under any name. */
+export function planGiven(
+  label: string,
+  binaries: Binaries,
+  node: ImagePlan | string,
+  settings: PlanSettings,
+): ImagePlan {
+  const context = readContext({ Dockerfile: "images/given/Dockerfile" }, settings);
+  for (const name of [...binaries.keys()].sort()) context.set(`bin/${name}`, binaries.get(name)!);
+  const plan = tagged(settings, { name: "given", suite: defaultVersion.suite, parent: node, context, given: true });
+  return { ...plan, name: `containerd "${label}"` };
+}
+
+/** A tag that can be worked out without the release's tarball. Only `images load` sets it. */
+export function releaseTag(version: string, node: ImagePlan | string, settings: PlanSettings): string {
+  const plan = planGiven(version, new Map(), node, settings);
+  return tagged(settings, { ...plan, name: "given", buildArguments: { version } }).tag;
 }
 
 function planRecipe(recipeName: RecipeName, suite: string, settings: PlanSettings, containerd?: string): ImagePlan {

@@ -3,6 +3,7 @@ import { UsageError } from "../../errors.js";
 export type BaseSetting = { kind: "bootstrap" } | { kind: "image"; template: string };
 
 const officialImage = "debian:{suite}-slim";
+const upstreamReleases = "https://github.com/containerd/containerd/releases/download";
 const imageReference = /^[a-z0-9][\w.:/-]*$/i;
 
 /** What the images are built on: PULLRIG_BASE, or the default for that kind of engine. */
@@ -17,11 +18,28 @@ export function baseSetting(engineKind: "user" | "private", env = process.env): 
   return { kind: "image", template: value };
 }
 
+export function baseIsChosen(env = process.env): boolean {
+  return Boolean(env.PULLRIG_BASE?.trim());
+}
+
+/** Where upstream's releases are, with no slash at the end. It may hold a password. */
+export function releasesSetting(env = process.env): string {
+  const value = env.PULLRIG_RELEASES_URL?.trim() || upstreamReleases;
+  if (!isPlainUrl(value)) {
+    throw new UsageError(`PULLRIG_RELEASES_URL must be one http:// or https:// URL, such as ${upstreamReleases}.`);
+  }
+  return value.replace(/\/+$/, "");
+}
+
+function isPlainUrl(value: string): boolean {
+  return /^https?:\/\/[^\s#?"]+$/.test(value) && URL.canParse(value);
+}
+
 /** The Debian mirror from PULLRIG_MIRROR, if there is one. It may hold a password, so errors do not quote it. */
 export function mirrorSetting(env = process.env): string | undefined {
   const value = env.PULLRIG_MIRROR?.trim();
   if (!value) return undefined;
-  if (!/^https?:\/\/[^\s#?"]+$/.test(value) || !URL.canParse(value)) {
+  if (!isPlainUrl(value)) {
     throw new UsageError(
       "PULLRIG_MIRROR must be one http:// or https:// URL of a Debian archive, such as http://archive.debian.org/debian.",
     );

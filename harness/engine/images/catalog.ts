@@ -1,0 +1,74 @@
+import type { Engine } from "../connect.js";
+import type { OnProgress } from "./build-log.js";
+import { ImageBuilder, type LabImage } from "./build.js";
+import { readBinaries } from "./given/binaries.js";
+import {
+  defaultNode,
+  planGiven,
+  planImage,
+  releaseTag,
+  type GivenSpec,
+  type ImagePlan,
+  type ImageSpec,
+  type PackagedSpec,
+  type PlanSettings,
+} from "./recipes.js";
+import { baseIsChosen, baseSetting } from "./settings.js";
+
+/** Finds the image for a spec among those built here and those loaded from a file, and else builds it. */
+export class ImageCatalog {
+  private readonly builder: ImageBuilder;
+  private readonly settings: PlanSettings;
+
+  constructor(
+    engine: Engine,
+    private readonly onProgress?: OnProgress,
+  ) {
+    this.builder = new ImageBuilder(engine.docker, onProgress);
+    this.settings = { base: baseSetting(engine.kind), architecture: engine.architecture };
+  }
+
+  plan(spec: PackagedSpec): ImagePlan {
+    return planImage(spec, this.settings);
+  }
+
+  /** A loaded image stands in for one on the default base, but not for one on a base that the user chose. */
+  async find(spec: PackagedSpec): Promise<LabImage | undefined> {
+    const own = await this.builder.find(this.plan(spec).tag);
+    return own ?? (baseIsChosen() ? undefined : this.builder.find(this.loadedTag(spec)));
+  }
+
+  async ensure(spec: ImageSpec): Promise<LabImage> {
+    if (spec.kind === "ready") return spec.image;
+    if (spec.kind === "given") return this.ensureGiven(spec);
+    return (await this.find(spec)) ?? this.builder.ensure(this.plan(spec));
+  }
+
+  /** The further tags by which another machine finds this image, whatever its default base and with no download. */
+  async aliases(spec: ImageSpec): Promise<string[]> {
+    if (spec.kind === "ready") return [];
+    if (spec.kind !== "given") return [this.loadedTag(spec)];
+    const { source } = spec;
+    // A folder or a tarball is put on the loaded node again, which needs no network.
+    if (!("release" in source)) return [];
+    const nodes = [this.plan(defaultNode).tag, this.loadedTag(defaultNode)];
+    return nodes.map((node) => releaseTag(source.release, node, this.settings));
+  }
+
+  private loadedTag(spec: PackagedSpec): string {
+    return planImage(spec, { ...this.settings, base: { kind: "image", template: "loaded from a file" } }).tag;
+  }
+
+  private async ensureGiven({ label, source }: GivenSpec): Promise<LabImage> {
+    const { architecture } = this.settings;
+    const node = (await this.find(defaultNode))?.tag ?? this.plan(defaultNode);
+    let path: string;
+    if ("release" in source) {
+      const loaded = await this.builder.find(releaseTag(source.release, node, this.settings));
+      if (loaded) return loaded;
+      const { fetchRelease } = await import("./given/release.js");
+      path = await fetchRelease(source.release, architecture, this.onProgress);
+    } else path = source.path;
+    return this.builder.ensure(planGiven(label, await readBinaries(path, architecture), node, this.settings));
+  }
+}
