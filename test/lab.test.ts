@@ -22,8 +22,7 @@ describe.concurrent.each(builtInVersions)("containerd $label", ({ label }) => {
         for (const image of [tagged, pinned]) expect(await node.pull(image, { client })).toSucceed({ via: "direct" });
       }
       expect(await node.pull("nginx")).toSucceed({ via: "direct" });
-      const shares = label === "1.4" ? "" : "--cpu-shares 0";
-      const ran = await node.run(`ctr run --rm ${shares} ${tagged} probe cat /etc/image-name`);
+      const ran = await node.runContainer(tagged, { command: ["cat", "/etc/image-name"] });
       expect(ran).toMatchObject({ ok: true, stdout: "registry.example/oci/app:1\n" });
     }, label));
 
@@ -125,6 +124,26 @@ describe.concurrent("a cell", () => {
         stdout: "out\n",
         stderr: "err\n",
       });
+    }));
+
+  test("reports a Type=simple unit whose program cannot be run, and one that does not exist", () =>
+    withLab(async (lab) => {
+      const node = await lab.node();
+      await node.unit("broken", "[Service]\nExecStart=/etc/hostname\n");
+      expect(await node.start("broken")).toFailWith("exec-permission-denied");
+      expect(await node.status("broken")).toMatchObject({ active: false, state: "failed", exitStatus: 203 });
+      expect(await node.journal("broken")).toContain("203/EXEC");
+      expect(await node.restart("absent")).toMatchObject({ ok: false, message: expect.stringContaining("not found") });
+    }));
+
+  test("gives each kind of shell the variables that it has on a real machine", () =>
+    withLab(async (lab) => {
+      const node = await lab.node();
+      await node.write("/etc/profile.d/a.sh", "export PROFILE=1\n");
+      const seenBy = async (as) =>
+        (await node.run('echo "$(id -u),$PROFILE,$OWN"', { as, env: { OWN: "it's" } })).stdout.trim();
+      const seen = await Promise.all(["root", "login", "sudo", "sudo -E"].map(seenBy));
+      expect(seen).toEqual(["0,,it's", "0,1,it's", "0,,", "0,1,it's"]);
     }));
 
   test("tells a logged mistake from a silent one", () =>

@@ -35,6 +35,8 @@ const signatures = [
   { kind: "connection-cut", message: /\bEOF\b|connection reset by peer|broken pipe/ },
   { kind: "not-found", message: /(resolve|fetch).*: not found|manifest unknown|name unknown/ },
   { kind: "daemon-down", message: /containerd\.sock/ },
+  { kind: "container-exists", message: /(snapshot|container|task) \S+: already exists/ },
+  { kind: "file-missing", message: /\bopen \S+: no such file or directory/ },
   { kind: "client-timeout", message: /deadline exceeded/i },
 ] as const satisfies readonly Signature[];
 

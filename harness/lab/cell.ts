@@ -61,13 +61,11 @@ export class Cell implements NodeCell {
     const address = this.rig.pools.nodes.take();
     const role = `${this.id}-node${this.network.nodes.push({ ...node, address })}`;
     this.networkChanged();
-    const spec = {
-      role,
-      name: node.name,
-      address,
-      image: (await image).tag,
-      trustedCertificate: this.rig.authority.cert,
-    };
+    const { tag } = await image.catch((error: unknown) => {
+      this.watchdog.fail(new RigError(messageOf(error)));
+      throw error;
+    });
+    const spec = { role, name: node.name, address, image: tag, trustedCertificate: this.rig.authority.cert };
     const boot = async (): Promise<Machine> => {
       const start = Machine.start(this.rig.placement, spec, this.watchdog);
       this.starts.push(start);

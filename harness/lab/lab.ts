@@ -7,11 +7,15 @@ import { LabProxy } from "./lab-proxy.js";
 import type { Target } from "./targets.js";
 import type { Workshop } from "./workshop.js";
 
+const tools = ["podman", "etcd"] as const;
+
 export interface NodeOptions {
   /** What the firewall does with the node's direct traffic. `drop` unless given. */
   egress?: Egress;
   /** Its host name, by which the cell's other nodes find it. `node`, `node2` and so on unless given. */
   name?: string;
+  /** Further programs. Such a node has containerd 1.7, whatever the cell's version. */
+  tools?: readonly (typeof tools)[number][];
 }
 
 /** The world of one scenario. No other cell sees its names, images, rules or records. */
@@ -46,6 +50,8 @@ export class Lab {
     if (!/^[a-z\d][a-z\d.-]{0,62}$/.test(name) || nodes.some((node) => node.name === name)) {
       throw new UsageError(`A node cannot be named "${name}". Give a lower-case host name that no other node has.`);
     }
-    return new Node(await this.cell.boot({ name, egress }, this.workshop.image(this.target.image)), this.cell);
+    const wanted = (options.tools ?? []).map((tool) => requireOneOf("tool", tool, tools));
+    const image = this.workshop.image(wanted.length > 0 ? { kind: "tools" } : this.target.image);
+    return new Node(await this.cell.boot({ name, egress }, image), this.cell);
   }
 }

@@ -1,15 +1,35 @@
-import { UsageError } from "../errors.js";
+import { requireOneOf, UsageError } from "../errors.js";
+import { shellWords } from "../shell-words.js";
+
+/** `variables` is the `env …` prefix, or nothing. */
+type Invoke = (command: readonly string[], variables: string[]) => string[];
+
+// su goes through PAM as a real login does, so /etc/environment and /etc/profile.d both apply.
+const loginAs = (user: string, words: string[]): string[] => ["su", "--login", user, "--command", shellWords(words)];
+
+const shells = {
+  root: (command, variables) => [...variables, ...command],
+  login: (command, variables) => loginAs("root", [...variables, ...command]),
+  sudo: (command, variables) => loginAs("user", [...variables, "sudo", ...command]),
+  "sudo -E": (command, variables) => loginAs("user", [...variables, "sudo", "-E", ...command]),
+} satisfies Record<string, Invoke>;
 
 export interface ShellOptions {
-  /** The command's own variables. It gets no others but PATH, HOME, USER and LOGNAME. */
+  /** The caller's own variables. Under sudo they are the user's, and sudo decides what passes. */
   env?: Record<string, string>;
+  /**
+   * `root` unless given: no variables but PATH, HOME, USER and LOGNAME, as in an install hook. `login` is root's login
+   * shell. `sudo` and `sudo -E` are typed in the login shell of an ordinary user.
+   */
+  as?: keyof typeof shells;
 }
 
 /** The command line that runs `command` in the way that the options ask. */
-export function invocation(command: readonly string[], { env = {} }: ShellOptions): string[] {
+export function invocation(command: readonly string[], { env = {}, as = "root" }: ShellOptions): string[] {
   const assignments = Object.entries(env).map(([name, value]) => {
     if (!/^[A-Za-z_]\w*$/.test(name)) throw new UsageError(`"${name}" in env is not a variable's name.`);
     return `${name}=${value}`;
   });
-  return assignments.length > 0 ? ["env", ...assignments, ...command] : [...command];
+  const invoke: Invoke = shells[requireOneOf("value of `as`", as, Object.keys(shells) as (keyof typeof shells)[])];
+  return invoke(command, assignments.length > 0 ? ["env", ...assignments] : []);
 }

@@ -24,8 +24,8 @@ export interface StepPlan<Result extends Attempt> {
   action: string;
   subject: string;
   client?: string;
-  /** The unit whose settings bear on the step. */
-  unit: string;
+  /** The unit whose settings bear on the step, if not containerd. */
+  unit?: string;
   perform(): Promise<Result & { failure?: FailureKind }>;
   /** Revises the attempt by what systemd says afterwards. */
   conclude?(result: Result, status: UnitStatus, journal: string): Attempt;
@@ -43,7 +43,7 @@ export async function takeStep<Result extends Attempt>(
   cell: NodeCell,
   plan: StepPlan<Result>,
 ): Promise<TakenStep<Result>> {
-  const { action, subject, client, unit } = plan;
+  const { action, subject, client, unit = "containerd.service" } = plan;
   const since = await cell.beginStep();
   const startedAt = performance.now();
   const result = await plan.perform();

@@ -1,7 +1,8 @@
 import type { Client } from "./client.js";
 import { pullByCri } from "./cri.js";
 import { pullByCtr } from "./ctr.js";
+import { pullByPodman } from "./podman.js";
 
-export const clients = { cri: pullByCri, ctr: pullByCtr } satisfies Record<string, Client>;
+export const clients = { cri: pullByCri, ctr: pullByCtr, podman: pullByPodman } satisfies Record<string, Client>;
 
 export type ClientName = keyof typeof clients;

@@ -1,5 +1,5 @@
 // A stand-in for Juju's containerd charm: it writes the files that the charm would.
-import type { Node, RestartOutcome } from "pullrig";
+import type { Node, UnitOutcome } from "pullrig";
 
 export const pause = "k8s.gcr.io/pause:3.1";
 export const privateRanges = "10.0.0.0/8,192.168.0.0/16,172.16.0.0/12";
@@ -43,7 +43,7 @@ function* proxyConf({ model, noProxy, expandCidrs = true }: Deployment): Generat
 }
 
 /** Writes config.toml, and the proxy drop-in if there is a deployment to render, then restarts containerd. */
-export async function runCharm(node: Node, deployment?: Deployment, sandboxImage = pause): Promise<RestartOutcome> {
+export async function runCharm(node: Node, deployment?: Deployment, sandboxImage = pause): Promise<UnitOutcome> {
   await node.write(
     "/etc/containerd/config.toml",
     `version = 2

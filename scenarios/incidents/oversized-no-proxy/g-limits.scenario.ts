@@ -1,6 +1,6 @@
-import { expect, scenario, type Node, type RestartOutcome } from "pullrig";
+import { expect, scenario, type Node, type UnitOutcome } from "pullrig";
 
-async function restartWith(node: Node, ...lines: string[]): Promise<RestartOutcome> {
+async function restartWith(node: Node, ...lines: string[]): Promise<UnitOutcome> {
   await node.dropIn("containerd", "proxy.conf", `[Service]\n${lines.join("\n")}\n`);
   return node.restart("containerd");
 }
@@ -21,7 +21,7 @@ scenario("2g the kernel takes a variable of 32 pages, and not a byte more", asyn
 scenario("2g systemd drops a line of 1 MiB and all after it, in silence", async ({ lab }) => {
   const node = await lab.node();
   // Padded with spaces, so that the kernel's limit plays no part.
-  const withLineOf = (bytes: number): Promise<RestartOutcome> =>
+  const withLineOf = (bytes: number): Promise<UnitOutcome> =>
     restartWith(node, "Environment=BEFORE=1", "Environment=LONG=1".padEnd(bytes), "Environment=AFTER=1");
 
   expect(await withLineOf(1_048_575)).toSucceed();

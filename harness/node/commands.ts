@@ -1,0 +1,58 @@
+import { pollFor } from "../deadline.js";
+import type { Step } from "../evidence/results.js";
+import { toMilliseconds, type Duration } from "./duration.js";
+import type { Machine } from "./machine.js";
+import { invocation, type ShellOptions } from "./shell.js";
+import { takeStep, type NodeCell } from "./steps.js";
+
+/** A line of bash, or a list of words that no shell reads. */
+export type Command = string | readonly string[];
+
+export interface RunOptions extends ShellOptions {
+  /** The harness's own deadline. To miss it is a rig error. */
+  deadline?: Duration;
+}
+
+export interface RunOutcome extends Step {
+  exitStatus: number;
+  stdout: string;
+  stderr: string;
+}
+
+function prepare(command: Command, options: RunOptions): { words: string[]; seconds?: number } {
+  return {
+    words: invocation(typeof command === "string" ? ["bash", "-c", command] : command, options),
+    seconds: options.deadline === undefined ? undefined : toMilliseconds("deadline", options.deadline) / 1000,
+  };
+}
+
+export async function runCommand(
+  machine: Machine,
+  cell: NodeCell,
+  command: Command,
+  options: RunOptions,
+): Promise<RunOutcome> {
+  const { words, seconds } = prepare(command, options);
+  const subject = typeof command === "string" ? command : command.join(" ");
+  cell.noteSecretsIn(invocation([subject], { env: options.env }).join(" "));
+  const { step, result } = await takeStep(machine, cell, {
+    action: "run",
+    subject,
+    perform: async () => {
+      const { status, stdout, stderr } = await machine.exec(words, { seconds });
+      return { ok: status === 0, message: `${stdout}${stderr}`.trim(), exitStatus: status, stdout, stderr };
+    },
+  });
+  return { ...result, ...step };
+}
+
+export async function waitForCommand(
+  machine: Machine,
+  signal: string,
+  command: Command,
+  options: RunOptions,
+): Promise<void> {
+  const { words, seconds = 60 } = prepare(command, options);
+  const succeeded = pollFor(seconds, signal, async () => (await machine.exec(words)).status === 0);
+  await machine.watchdog.wait(seconds, signal, succeeded);
+}

@@ -1,0 +1,60 @@
+import { requireOneOf } from "../errors.js";
+import type { Step } from "../evidence/results.js";
+import type { PullAttempt } from "./clients/client.js";
+import { runSandbox } from "./clients/cri.js";
+import { clients, type ClientName } from "./clients/index.js";
+import { toMilliseconds, type Duration } from "./duration.js";
+import type { Machine } from "./machine.js";
+import { invocation, type ShellOptions } from "./shell.js";
+import { takeStep, type NodeCell } from "./steps.js";
+
+export interface SandboxOptions {
+  /** A real gRPC deadline, or `ctr --timeout`. */
+  clientTimeout?: Duration;
+}
+
+export interface PullOptions extends ShellOptions, SandboxOptions {
+  /** `cri` unless given, as the kubelet pulls. */
+  client?: ClientName;
+  /** Further flags for the client, such as `["--local"]`. */
+  args?: readonly string[];
+}
+
+export interface SandboxOutcome extends Step {
+  /** Whether the pod also ran. `ok` is about its image alone. */
+  started: boolean;
+}
+
+function timeoutOf({ clientTimeout }: SandboxOptions): number | undefined {
+  return clientTimeout === undefined ? undefined : toMilliseconds("clientTimeout", clientTimeout);
+}
+
+/** A client's word is not enough: the node must hold one of the digests that the lab published. */
+function verified<T extends PullAttempt>(attempt: T, published: string[]): T & { failure?: "image-missing" } {
+  const present = attempt.digests.some((digest) => published.includes(digest));
+  return !attempt.ok || present ? attempt : { ...attempt, ok: false, failure: "image-missing" };
+}
+
+export async function pullImage(machine: Machine, cell: NodeCell, image: string, options: PullOptions): Promise<Step> {
+  const client = requireOneOf("client", options.client ?? "cri", Object.keys(clients) as ClientName[]);
+  const request = { ...options, image, timeoutMs: timeoutOf(options) };
+  cell.noteSecretsIn(invocation(options.args ?? [], { env: options.env }).join(" "));
+  const { step } = await takeStep(machine, cell, {
+    action: "pull",
+    subject: image,
+    client,
+    perform: async () => verified(await clients[client](machine, request), cell.publishedDigests(image)),
+  });
+  return step;
+}
+
+export async function startSandbox(machine: Machine, cell: NodeCell, options: SandboxOptions): Promise<SandboxOutcome> {
+  const timeoutMs = timeoutOf(options);
+  const { step, result } = await takeStep(machine, cell, {
+    action: "sandbox",
+    subject: "RunPodSandbox",
+    client: "cri",
+    perform: async () => verified(await runSandbox(machine, timeoutMs), cell.publishedDigests()),
+  });
+  return { ...step, started: result.started };
+}

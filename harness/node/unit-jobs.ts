@@ -1,0 +1,56 @@
+import { pollFor } from "../deadline.js";
+import { failureLines } from "../evidence/journal.js";
+import type { Step } from "../evidence/results.js";
+import type { Machine } from "./machine.js";
+import { takeStep, type NodeCell } from "./steps.js";
+import { unitName, type UnitStatus } from "./systemd.js";
+
+export interface UnitOutcome extends Step {
+  status: UnitStatus;
+}
+
+export interface UnitJobOptions {
+  /** False leaves out the `systemctl daemon-reload` that comes first. */
+  reload?: boolean;
+}
+
+// systemd limits how often a unit may start, and reset-failed clears the count.
+const jobScript =
+  '[ "$3" = false ] || systemctl daemon-reload; systemctl reset-failed "$2" 2>/dev/null; systemctl "$1" "$2"';
+
+const hasExecutedScript = `pid=$(systemctl show --value --property=MainPID "$1")
+  [ "\${pid:-0}" = 0 ] || case $(readlink "/proc/$pid/exe") in "" | */systemd | */systemd-executor) exit 1 ;; esac`;
+
+/** The job of a Type=simple unit is done at the fork, before its program has been run or has failed to be. */
+async function untilExecuted(machine: Machine, unit: string): Promise<void> {
+  const hasExecuted = async (): Promise<boolean> =>
+    (await machine.exec(["sh", "-c", hasExecutedScript, "sh", unit])).status === 0;
+  const signal = `the program of ${unit} to be executed`;
+  await machine.watchdog.wait(60, signal, pollFor(60, signal, hasExecuted));
+}
+
+export async function runUnitJob(
+  machine: Machine,
+  cell: NodeCell,
+  action: "start" | "stop" | "restart",
+  unit: string,
+  { reload = true }: UnitJobOptions,
+): Promise<UnitOutcome> {
+  const name = unitName(unit);
+  const { step, status } = await takeStep(machine, cell, {
+    action,
+    subject: name,
+    unit: name,
+    perform: async () => {
+      const { status, stderr } = await machine.exec(["sh", "-c", jobScript, "sh", action, name, String(reload)]);
+      if (status === 0) await untilExecuted(machine, name);
+      return { ok: status === 0, message: stderr.trim() };
+    },
+    // systemctl says only that the job failed. The reason is in the journal.
+    conclude: (attempt, { result }, journal) =>
+      attempt.ok && (action === "stop" || result === "success")
+        ? attempt
+        : { ok: false, message: `${attempt.message}\n${failureLines(journal)}`.trim() },
+  });
+  return { ...step, status };
+}
