@@ -1,28 +1,40 @@
 import { exitStatus } from "../errors.js";
-import type { CellResult, Results } from "../evidence/results.js";
+import type { Results } from "../evidence/results.js";
+import { oneLine } from "../report/log-text.js";
 import { countVerdicts, describeCounts } from "../report/matrix.js";
-import { renderProblems, renderTable } from "../report/terminal.js";
+import { mergeProblems } from "../report/merge.js";
+import { renderChanges, renderProblems, renderTable } from "../report/terminal.js";
 import { writeReports } from "../report/write-reports.js";
 
-export function statusOf(cells: readonly CellResult[]): number {
-  const counts = countVerdicts(cells);
+/** What makes the results no answer to the question that was asked. */
+function complaintsAbout(results: Results): string[] {
+  const { cells, merge, runs } = results;
+  // A shard has no say in which cells it gets.
+  const isShard = !merge && (runs?.[0]?.shard?.count ?? 1) > 1;
+  if (isShard || cells.some(({ verdict }) => verdict !== "skipped")) return mergeProblems(results);
+  const why = cells.length > 0 ? "every cell was skipped" : "there are no cells";
+  return [...mergeProblems(results), `Nothing ran, as ${why}. Choose other versions or scenarios.`];
+}
+
+export function statusOf(results: Results): number {
+  const counts = countVerdicts(results.cells);
   if (counts["rig-error"] > 0) return exitStatus.rigError;
-  if (counts.fail > 0) return exitStatus.failed;
-  return counts.pass > 0 ? exitStatus.ok : exitStatus.usage;
+  if (complaintsAbout(results).length > 0) return exitStatus.usage;
+  return counts.fail > 0 ? exitStatus.failed : exitStatus.ok;
 }
 
 /** Prints the verdicts and writes the result files. Returns the exit status that they call for. */
 export async function conclude(results: Results, folder: string): Promise<number> {
-  const { cells, seconds } = results;
-  const ranAtAll = cells.some((cell) => cell.verdict !== "rig-error");
-  for (const section of [...renderProblems(cells), ...(ranAtAll ? [renderTable(cells)] : [])])
-    console.log(`\n${section}`);
-  console.log(`\n${describeCounts(cells)}`);
+  const { cells, seconds, changes, merge } = results;
+  const sections = [
+    ...renderProblems(cells),
+    ...(cells.some((cell) => cell.verdict !== "rig-error") ? [renderTable(cells)] : []),
+    ...(changes ? [renderChanges(changes)] : []),
+    cells.length > 0 || merge ? describeCounts(cells) : "No cell falls to this shard.",
+  ];
+  for (const section of sections) console.log(`\n${section}`);
   await writeReports(folder, results);
-  console.log(`Took ${seconds.toFixed(1)} s. Results are in ${folder}`);
-
-  const status = statusOf(cells);
-  if (status === exitStatus.usage)
-    console.error("pullrig: Nothing ran, as every cell was skipped. Choose other versions or scenarios.");
-  return status;
+  console.log(`${merge ? "" : `Took ${seconds.toFixed(1)} s. `}Results are in ${oneLine(folder)}`);
+  for (const complaint of complaintsAbout(results)) console.error(`pullrig: ${oneLine(complaint)}`);
+  return statusOf(results);
 }

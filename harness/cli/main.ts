@@ -1,13 +1,14 @@
 import { readFileSync } from "node:fs";
 import { Command, CommanderError } from "commander";
 import { exitStatus, messageOf, RigError, UsageError } from "../errors.js";
-import { printable } from "../evidence/printable.js";
 import { Redactor } from "../evidence/redaction.js";
 import { packagePath } from "../paths.js";
+import { logText } from "../report/log-text.js";
 import * as clean from "./commands/clean.js";
 import * as doctor from "./commands/doctor.js";
 import * as images from "./commands/images.js";
 import * as list from "./commands/list.js";
+import * as merge from "./commands/merge.js";
 import * as run from "./commands/run.js";
 import * as shell from "./commands/shell.js";
 import * as setup from "./commands/setup.js";
@@ -18,7 +19,7 @@ const { version, description } = JSON.parse(readFileSync(packagePath("package.js
 };
 
 const program = new Command("pullrig").description(description).version(version).exitOverride().showHelpAfterError();
-for (const command of [run, list, shell, setup, doctor, images, clean]) command.register(program);
+for (const command of [run, list, shell, merge, setup, doctor, images, clean]) command.register(program);
 
 try {
   await program.parseAsync();
@@ -28,7 +29,8 @@ try {
   } else {
     const expected = error instanceof UsageError || error instanceof RigError;
     const text = (!expected && error instanceof Error && error.stack) || messageOf(error);
-    console.error(`pullrig: ${printable(new Redactor().redact(text))}`);
+    console.error(`pullrig: ${logText(new Redactor().redact(text))}`);
     process.exitCode = error instanceof UsageError ? exitStatus.usage : exitStatus.rigError;
   }
 }
+process.exitCode = run.statusForBisect(process.argv.slice(2), process.exitCode);

@@ -1,11 +1,16 @@
 import { cellId, type CellName, type CellResult, type Results } from "../evidence/results.js";
 import { Progress } from "../report/progress.js";
+import type { ScenarioSummary } from "../vitest/definition.js";
 import { launch } from "../vitest/launch.js";
 import type { WorkerEvent, WorkerRequest } from "../vitest/run-messages.js";
+import { displayPath } from "../vitest/scenario-files.js";
 import { catchInterrupts } from "./interrupts.js";
 
 export interface RunEnd {
-  results: Results;
+  /** Absent if the worker ended before it had a plan. */
+  results?: Results;
+  /** All that the files define, chosen or not. */
+  scenarios: ScenarioSummary[];
   /** Errors that belong to no cell. */
   strayErrors: string[];
   /** Set if a signal ended the run. */
@@ -17,12 +22,18 @@ function lostCell(name: CellName): CellResult {
   return { ...name, containerd: null, systemd: null, verdict: "rig-error", reason, seconds: 0, steps: [], files: [] };
 }
 
+function positionOf({ file, scenario }: CellName, scenarios: readonly ScenarioSummary[]): number {
+  const own = scenarios.find(({ path, name }) => name === scenario && displayPath(path) === file);
+  return scenarios.filter(({ path }) => path === own?.path).findIndex((other) => other === own);
+}
+
 /** Runs the cells with live progress, and gives a result for every one that was planned, however the run ends. */
-export async function runScenarios(request: WorkerRequest): Promise<RunEnd> {
+export async function runScenarios(request: Required<WorkerRequest>): Promise<RunEnd> {
   const startedAt = new Date();
   const progress = new Progress();
   const finished = new Map<string, CellResult>();
-  let planned: CellName[] = [];
+  let planned: CellName[] | undefined;
+  let scenarios: ScenarioSummary[] = [];
 
   const onEvent = (event: WorkerEvent): void => {
     if (event.type === "planned") {
@@ -32,12 +43,13 @@ export async function runScenarios(request: WorkerRequest): Promise<RunEnd> {
       finished.set(cellId(event.result), event.result);
       progress.finish(event.result);
     } else if (event.type === "started") progress.start(event.cell);
+    else if (event.type === "loaded") scenarios = event.scenarios;
     else if (event.type === "progress") progress.print(event.line);
     else if (event.type === "log") progress.print(event.text);
   };
   const interrupts = catchInterrupts(() => {
     // Until there is a plan, nothing has been started.
-    if (planned.length === 0) process.exit(interrupts.status);
+    if (!planned?.length) process.exit(interrupts.status);
     progress.print("Interrupted: removing the lab.");
     run.send({ type: "interrupt" });
   });
@@ -47,10 +59,15 @@ export async function runScenarios(request: WorkerRequest): Promise<RunEnd> {
     interrupts.release();
   });
 
-  const cells = planned.map((name) => finished.get(cellId(name)) ?? lostCell(name));
+  const cells = planned?.map((name) => ({
+    ...(finished.get(cellId(name)) ?? lostCell(name)),
+    position: positionOf(name, scenarios),
+  }));
+  const runs = [{ labels: request.plan.targets.map(({ label }) => label), shard: request.plan.shard }];
   const seconds = (Date.now() - startedAt.getTime()) / 1000;
   return {
-    results: { formatVersion: 1, startedAt: startedAt.toISOString(), seconds, cells },
+    results: cells && { formatVersion: 1, startedAt: startedAt.toISOString(), seconds, runs, cells },
+    scenarios,
     strayErrors,
     signalStatus: interrupts.status,
   };

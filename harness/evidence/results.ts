@@ -53,9 +53,31 @@ export interface CellResult extends CellName {
   reason?: string;
   /** The command that runs this one cell again. */
   rerun?: string;
+  /** The scenario's place in its file, by which a merge restores the order. */
+  position?: number;
   seconds: number;
   steps: Step[];
   files: WrittenFile[];
+}
+
+export const maxShards = 1000;
+
+/** Part `index` of `count`, from 1. */
+export interface Shard {
+  index: number;
+  count: number;
+}
+
+/** What one `pullrig run` was asked to cover. */
+export interface RunScope {
+  labels: string[];
+  shard?: Shard;
+}
+
+/** How a cell differs from the baseline. */
+export interface Change extends CellName {
+  change: "verdict" | "behaviour" | "new" | "gone";
+  description: string;
 }
 
 export interface Results {
@@ -63,6 +85,12 @@ export interface Results {
   startedAt: string;
   seconds: number;
   cells: CellResult[];
+  /** One for a run, and one for each run that went into a merge. */
+  runs?: RunScope[];
+  /** Present after a merge: what makes it untrustworthy, in sentences. */
+  merge?: { missingShards: string[]; conflicts: string[] };
+  /** Present when the run had a baseline. */
+  changes?: Change[];
 }
 
 /** The same for a cell in every run and on every machine. */

@@ -20,6 +20,18 @@ export function behaviourOf({ steps }: CellResult): string {
   return steps.map(({ action, failure, route }) => `${action} ${failure ?? "ok"} ${route}`).join(", ");
 }
 
+/** Puts 1.7 before 1.10, alike in every locale. */
+export function compareNames(a: string, b: string): number {
+  return a.localeCompare(b, "en", { numeric: true }) || Number(a > b) - Number(a < b);
+}
+
+/** The order that the run was given, which only a full row shows. A shard may have none. */
+function orderColumns(columns: Map<string, Column>, rows: Pick<Row, "cells">[]): Column[] {
+  const full = rows.find(({ cells }) => [...columns.keys()].every((label) => cells.has(label)));
+  const labels = full ? [...full.cells.keys()] : [...columns.keys()].sort(compareNames);
+  return labels.flatMap((label) => columns.get(label) ?? []);
+}
+
 /** The scenario by version table that every report draws. */
 export function matrixOf(cells: readonly CellResult[]): { columns: Column[]; rows: Row[] } {
   const columns = new Map<string, Column>();
@@ -36,7 +48,7 @@ export function matrixOf(cells: readonly CellResult[]): { columns: Column[]; row
     const judged = [...row.cells.values()].filter(({ verdict }) => verdict === "pass" || verdict === "fail");
     return { ...row, differs: new Set(judged.map((cell) => `${cell.verdict} ${behaviourOf(cell)}`)).size > 1 };
   };
-  return { columns: [...columns.values()], rows: [...rows.values()].map(withDifference) };
+  return { columns: orderColumns(columns, [...rows.values()]), rows: [...rows.values()].map(withDifference) };
 }
 
 export function countVerdicts(cells: readonly CellResult[]): Record<Verdict, number> {
@@ -53,8 +65,13 @@ export function describeCounts(cells: readonly CellResult[]): string {
 
 /** The step that tells a cell's story: the first that failed, or else the last pull. */
 export function headlineOf({ steps }: CellResult): string {
-  const pulls = steps.filter(({ client }) => client !== undefined);
+  const pulls = steps.filter(({ action, client }) => action === "pull" || client !== undefined);
   const step = steps.find(({ ok }) => !ok) ?? pulls.at(-1);
   if (!step) return "ok";
   return step.failure ?? (step.route === "none" ? "ok" : `via ${step.route}`);
+}
+
+/** Why a cell did not pass, and how to run it again. */
+export function explanationOf({ reason = "No reason was recorded.", rerun }: CellResult): string {
+  return rerun ? `${reason}\n\nRun this cell again:\n  ${rerun}` : reason;
 }

@@ -1,9 +1,9 @@
 import { createLogUpdate } from "log-update";
-import { printable } from "../evidence/printable.js";
 import { cellId, type CellName, type CellResult } from "../evidence/results.js";
 import { colors } from "./colors.js";
+import { logText, oneLine } from "./log-text.js";
 import { describeCounts } from "./matrix.js";
-import { cellLine, oneLine } from "./terminal.js";
+import { cellLine } from "./terminal.js";
 
 const runningCellsShown = 6;
 
@@ -17,7 +17,7 @@ export class Progress {
   private readonly timer = this.redraw && setInterval(() => this.draw(), 200).unref();
 
   print(text: string): void {
-    this.persist(printable(text));
+    this.persist(logText(text));
   }
 
   start(cell: CellName): void {

@@ -1,9 +1,9 @@
 import { dirname } from "node:path/posix";
 import { indent } from "../evidence/describe-step.js";
-import { printable } from "../evidence/printable.js";
-import { anyVersion, type CellResult, type Verdict } from "../evidence/results.js";
+import { anyVersion, type CellResult, type Change, type Verdict } from "../evidence/results.js";
 import { colors } from "./colors.js";
-import { headlineOf, matrixOf, type Column, type Row } from "./matrix.js";
+import { logText, oneLine } from "./log-text.js";
+import { explanationOf, headlineOf, matrixOf, type Column, type Row } from "./matrix.js";
 
 const paint: Record<Verdict, (text: string) => string> = {
   pass: colors.green,
@@ -12,10 +12,6 @@ const paint: Record<Verdict, (text: string) => string> = {
   "rig-error": colors.yellow,
 };
 const marks: Record<Verdict, string> = { pass: "✓", fail: "✗ FAIL", skipped: "- skip", "rig-error": "! RIG ERROR" };
-
-export function oneLine(text: string): string {
-  return printable(text).replace(/\s/g, " ");
-}
 
 export function cellLine({ verdict, scenario, label, seconds }: CellResult): string {
   return `${paint[verdict](marks[verdict])} ${oneLine(scenario)} [${oneLine(label)}] ${colors.dim(`${seconds.toFixed(1)} s`)}`;
@@ -43,7 +39,7 @@ function outcomes(cells: Row["cells"], differs: boolean): string {
   const text = groups.map(([headline, labels], index) =>
     index === 0 ? headline : `${labels.join(", ")}: ${headline}`,
   );
-  return differs ? colors.cyan(`≠ ${oneLine(text.join("; "))}`) : colors.dim(text.join());
+  return differs ? colors.cyan(`≠ ${oneLine(text.join("; "))}`) : colors.dim(oneLine(text.join()));
 }
 
 /** Scenarios by version, under their folders. */
@@ -87,14 +83,22 @@ export function renderProblems(cells: readonly CellResult[]): string[] {
   const failures = cells
     .filter(({ verdict }) => verdict === "fail")
     .map((cell) => {
-      const details = `${cell.file}\n${cell.reason}\n\nRun this cell again:\n  ${cell.rerun}`;
-      return `${cellLine(cell)}\n${indent(printable(details))}`;
+      const details = `${oneLine(cell.file)}\n${explanationOf(cell)}`;
+      return `${cellLine(cell)}\n${indent(logText(details))}`;
     });
   const broken = cells.filter(({ verdict }) => verdict === "rig-error");
-  const rigErrors = [...new Set(broken.map(({ reason }) => reason))].map((reason = "") => {
+  const rigErrors = [...new Set(broken.map(({ reason }) => reason))].map((reason) => {
     const [first, ...others] = broken.filter((cell) => cell.reason === reason);
     const more = others.length > 0 ? `, and ${others.length} more` : "";
-    return `${first ? cellLine(first) : ""}${more}\n${indent(printable(reason))}`;
+    return `${first ? cellLine(first) : ""}${more}\n${indent(logText(reason ?? ""))}`;
   });
   return [...failures, ...rigErrors];
+}
+
+export function renderChanges(changes: readonly Change[]): string {
+  if (changes.length === 0) return "Nothing changed since the baseline.";
+  const lines = changes.map(
+    ({ scenario, label, description }) => `  ${oneLine(`${scenario} [${label}]: ${description}`)}`,
+  );
+  return [colors.bold("Changed since the baseline"), ...lines].join("\n");
 }

@@ -1,5 +1,5 @@
 // What `pullrig run` and its vitest worker, a thread of the same process, say to each other.
-import type { CellName, CellResult } from "../evidence/results.js";
+import type { CellName, CellResult, Shard } from "../evidence/results.js";
 import type { Target } from "../lab/targets.js";
 import type { ScenarioSummary } from "./definition.js";
 import type { Selection } from "./selection.js";
@@ -9,6 +9,7 @@ export const channelName = "pullrig-run";
 export interface RunPlan extends Selection {
   targets: Target[];
   concurrency?: number;
+  shard?: Shard;
   /** Keeps each cell open after its scenario, until the interrupt. */
   hold?: boolean;
 }

@@ -12,6 +12,7 @@ import { channelName, type RunPlan, type WorkerEvent } from "./run-messages.js";
 import { displayPath } from "./scenario-files.js";
 import { collectScenarios } from "./scenario.js";
 import { selectScenarios } from "./selection.js";
+import { inShard } from "./shard.js";
 import { concludeTest } from "./standalone.js";
 
 type Load = (path: string) => Promise<unknown>;
@@ -63,7 +64,10 @@ function holdOpen(result: CellResult, { machines, network, published, watchdog }
 }
 
 async function registerCells(definitions: ScenarioDefinition[], plan: RunPlan): Promise<void> {
-  const cells = selectScenarios(definitions, plan).flatMap((definition) => cellsOf(definition, plan.targets));
+  const cells = selectScenarios(definitions, plan)
+    .flatMap((definition) => cellsOf(definition, plan.targets))
+    .filter(({ name }) => inShard(name, plan.shard));
+  if (cells.length === 0) return send({ type: "planned", cells: [] });
   const { CellRunner } = await import("./cell-runner.js");
   const runner = new CellRunner({
     concurrency: plan.concurrency,

@@ -1,17 +1,32 @@
 import type { Command } from "commander";
 import { exitStatus } from "../../errors.js";
-import { printable } from "../../evidence/printable.js";
-import { positiveInteger } from "../arguments.js";
+import type { Results, Shard } from "../../evidence/results.js";
+import { logText } from "../../report/log-text.js";
+import { positiveInteger, shard } from "../arguments.js";
 
 interface RunFlags {
   containerd?: string;
   scenario?: string;
   concurrency?: number;
+  shard?: Shard;
+  baseline?: string;
   out: string;
 }
 
+const cannotBeTested = 125;
+
+/** Goes by the raw arguments, since a mistyped option ends the parsing, and git would blame the commit for status 2. */
+export function statusForBisect(argv: readonly string[], status: typeof process.exitCode): typeof process.exitCode {
+  const undecided = status === exitStatus.usage || status === exitStatus.rigError;
+  return undecided && argv[0] === "run" && argv.includes("--bisect") ? cannotBeTested : status;
+}
+
+async function readBaseline(path: string | undefined): Promise<Results | undefined> {
+  return path === undefined ? undefined : (await import("../../report/read-results.js")).readResults(path);
+}
+
 async function run(args: string[], flags: RunFlags): Promise<number> {
-  const [{ parseTargets }, { findScenarioFiles }, { prepareOutput }, { runScenarios }, { conclude }] =
+  const [{ resolveTargets }, { findScenarioFiles }, { prepareOutput }, { runScenarios }, { conclude }] =
     await Promise.all([
       import("../../lab/targets.js"),
       import("../../vitest/scenario-files.js"),
@@ -19,14 +34,22 @@ async function run(args: string[], flags: RunFlags): Promise<number> {
       import("../run-scenarios.js"),
       import("../conclude.js"),
     ]);
-  const targets = parseTargets(flags.containerd);
   const { files, filters } = await findScenarioFiles(args);
+  const baseline = await readBaseline(flags.baseline);
+  const targets = await resolveTargets(flags.containerd, (line) => console.log(logText(line)));
   await prepareOutput(flags.out);
 
-  const plan = { filters, name: flags.scenario, targets, concurrency: flags.concurrency };
-  const { results, strayErrors, signalStatus } = await runScenarios({ files, plan });
-  const status = results.cells.length > 0 ? await conclude(results, flags.out) : exitStatus.rigError;
-  for (const error of strayErrors) console.error(`pullrig: An error outside any cell: ${printable(error)}`);
+  const plan = { filters, name: flags.scenario, targets, concurrency: flags.concurrency, shard: flags.shard };
+  const { results, scenarios, strayErrors, signalStatus } = await runScenarios({ files, plan });
+  if (results && baseline) {
+    const [{ changesSince }, { cellsInScope }] = await Promise.all([
+      import("../../report/changes.js"),
+      import("../baseline-scope.js"),
+    ]);
+    results.changes = changesSince(cellsInScope(baseline.cells, args, plan, scenarios), results.cells);
+  }
+  const status = results ? await conclude(results, flags.out) : exitStatus.rigError;
+  for (const error of strayErrors) console.error(`pullrig: An error outside any cell: ${logText(error)}`);
   return signalStatus ?? (strayErrors.length > 0 ? exitStatus.rigError : status);
 }
 
@@ -38,13 +61,26 @@ export function register(program: Command): void {
       "[filter or path...]",
       "scenario files or folders, and words to find in their names (default: all built-in ones)",
     )
-    .option("--containerd <list>", "versions, separated by commas (default: every built-in one)")
+    .option("--containerd <list>", "versions or builds, separated by commas (default: every built-in one)")
     .option("--scenario <name>", "only the scenario with exactly this name")
     .option("--concurrency <cells>", "how many cells run at once (default: as many as fit)", positiveInteger)
+    .option("--shard <i/n>", "only part i of n of the cells; `pullrig merge` joins the parts", shard)
+    .option("--baseline <results.json>", "show what changed since that run")
+    .option("--bisect", "for `git bisect run`: exit with 125 (skip) in place of 2 or 3")
     .option("--out <folder>", "where to write the results", "pullrig-results")
     .addHelpText(
       "after",
-      "\nExamples:\n  pullrig run incidents\n  pullrig run ./proxy.scenario.ts --containerd 1.7,2.1",
+      `
+In --containerd (see docs/containerd-builds.md):
+  1.7         a built-in version
+  v1.7.24     an upstream release
+  LABEL=PATH  a tarball, or a folder of binaries
+
+Examples:
+  pullrig run incidents
+  pullrig run ./proxy.scenario.ts --containerd 1.7,v2.1.4,mine=./bin
+  pullrig run --shard 2/3 --out shard-2
+  pullrig run --baseline pullrig-results/results.json`,
     )
     .action(async (args: string[], flags: RunFlags) => {
       process.exitCode = await run(args, flags);

@@ -1,0 +1,44 @@
+import { summarizeOutcome } from "../evidence/describe-step.js";
+import { cellId, type CellName, type CellResult, type Change, type Step } from "../evidence/results.js";
+
+function outcomeOf(step: Step | undefined): string {
+  return step ? `${step.action} (${summarizeOutcome(step)})` : "nothing";
+}
+
+/** The first step at which two results of a cell part ways. */
+function stepDifference(before: CellResult, after: CellResult): string | undefined {
+  // A skipped or broken cell's steps say nothing of containerd.
+  if ([before, after].some(({ verdict }) => verdict === "skipped" || verdict === "rig-error")) return undefined;
+  for (let index = 0; index < Math.max(before.steps.length, after.steps.length); index++) {
+    const [was, is] = [outcomeOf(before.steps[index]), outcomeOf(after.steps[index])];
+    if (was !== is) return `step ${index + 1}: ${was} → ${is}`;
+  }
+  return undefined;
+}
+
+/** How two results of a cell differ in verdict, failure kinds or routes. Empty if they do not. */
+export function describeDifference(before: CellResult, after: CellResult): string {
+  const verdict = before.verdict !== after.verdict && `${before.verdict} → ${after.verdict}`;
+  return [verdict, stepDifference(before, after)].filter(Boolean).join("; ");
+}
+
+function changeOf({ file, scenario, label }: CellName, change: Change["change"], description: string): Change {
+  return { file, scenario, label, change, description };
+}
+
+/** `baseline` holds only cells that the run would have had, so any that it lacks is gone. */
+export function changesSince(baseline: readonly CellResult[], cells: readonly CellResult[]): Change[] {
+  const earlier = new Map(baseline.map((cell) => [cellId(cell), cell]));
+  const present = new Set(cells.map(cellId));
+  const changed = cells.flatMap((cell) => {
+    const before = earlier.get(cellId(cell));
+    if (!before) return changeOf(cell, "new", `new, ${cell.verdict}`);
+    const difference = describeDifference(before, cell);
+    if (!difference) return [];
+    const upgraded = before.containerd && cell.containerd && before.containerd !== cell.containerd;
+    const versions = upgraded ? ` (containerd ${before.containerd} → ${cell.containerd})` : "";
+    return changeOf(cell, before.verdict === cell.verdict ? "behaviour" : "verdict", difference + versions);
+  });
+  const gone = baseline.filter((cell) => !present.has(cellId(cell)));
+  return [...changed, ...gone.map((cell) => changeOf(cell, "gone", `gone, was ${cell.verdict}`))];
+}

@@ -1,0 +1,129 @@
+import fc from "fast-check";
+import MarkdownIt from "markdown-it";
+import { SaxesParser } from "saxes";
+import { describe, expect, test } from "vitest";
+import { renderJunit } from "./junit.js";
+import { renderSummary } from "./summary.js";
+import { cellLine, renderChanges, renderProblems, renderTable } from "./terminal.js";
+import { cell, results, step, timedOut } from "./testing/results.js";
+
+const pieces = [
+  "<script>",
+  "</details>",
+  "]]>",
+  "&amp;",
+  '"',
+  "|",
+  "\\",
+  "`",
+  "```",
+  "\n",
+  "\r",
+  "\0",
+  "\x1b[2J",
+  "\ud800",
+  "\uffff",
+  "**",
+  "[a](b)",
+  "::error::",
+  "##[error]",
+  "# ",
+  " ",
+  "é",
+];
+const awkward = fc.string({ unit: fc.constantFrom(...pieces), minLength: 1 });
+const forAwkwardText = (check) => fc.assert(fc.property(awkward, check), { seed: 1, numRuns: 200 });
+
+function filledWith(text) {
+  const name = { file: text, scenario: text, label: text };
+  const fields = {
+    ...name,
+    containerd: text,
+    systemd: text,
+    reason: text,
+    rerun: text,
+    steps: [step({ failure: text, subject: text, ok: false })],
+  };
+  const cells = ["pass", "fail", "skipped", "rig-error"].map((verdict, index) =>
+    cell({ ...fields, verdict, scenario: text + index }),
+  );
+  return results(cells, {
+    changes: [{ ...name, change: "new", description: text }],
+    merge: { missingShards: [], conflicts: [text] },
+  });
+}
+
+const mixed = results([
+  cell({ label: "1.7", containerd: "1.7.24", steps: [timedOut] }),
+  cell({ label: "2.1", containerd: "2.1.4", steps: [step()], verdict: "fail", reason: "Expected <a> & b" }),
+  cell({ scenario: "new only", verdict: "skipped", reason: "It applies to >=2." }),
+  cell({ scenario: "once", label: "any", verdict: "rig-error", reason: "The gateway died." }),
+]);
+
+describe("junit.xml", () => {
+  function parse(xml) {
+    const tags = [];
+    const parser = new SaxesParser();
+    parser.on("opentag", ({ name, attributes }) => tags.push({ tag: name, ...attributes }));
+    parser.write(xml).close();
+    return tags;
+  }
+
+  test("tells failures, rig errors and skips apart", () => {
+    expect(parse(renderJunit(mixed)).filter(({ tag }) => tag !== "system-out")).toMatchObject([
+      { tag: "testsuites", tests: "4", failures: "1", errors: "1" },
+      { tag: "testsuite", name: "a.scenario.ts", skipped: "1" },
+      { name: "pulls [1.7]", classname: "a.scenario.ts", time: "1.000" },
+      { name: "pulls [2.1]" },
+      { tag: "failure", message: "Expected <a> & b" },
+      { name: "new only [1.7]" },
+      { tag: "skipped", message: "It applies to >=2." },
+      { name: "once [any]" },
+      { tag: "error", message: "The gateway died." },
+    ]);
+  });
+
+  test("has the same elements whatever the text", () => {
+    const shape = (text) => parse(renderJunit(filledWith(text))).map(({ tag }) => tag);
+    forAwkwardText((text) => void expect(shape(text)).toEqual(shape("plain")));
+  });
+});
+
+describe("summary.md", () => {
+  const markdown = new MarkdownIt({ html: true });
+
+  test("marks rows that differ, says what runs once, and folds failures", () => {
+    const summary = renderSummary(mixed);
+    expect(summary).toMatch(/containerd 2\.1\.4.*systemd 257.* \| Runs once \|/);
+    expect(summary).toMatch(/\| \*\*≠\*\* pulls.* \| ✅ dial-timeout \| ❌ \*\*FAIL\*\* via proxy \|/);
+    expect(markdown.render(summary)).toMatch(/<details><summary>❌ Failed: pulls[^]*Expected &lt;a&gt; &amp; b/);
+  });
+
+  test("has the same elements whatever the text", () => {
+    const shape = (text) => markdown.render(renderSummary(filledWith(text))).match(/<\/?\w+/g);
+    forAwkwardText((text) => void expect(shape(text)).toEqual(shape("plain")));
+  });
+
+  test("stays under GitHub's limit, and drops passing rows first", () => {
+    const many = (verdict, length) =>
+      Array.from({ length }, (_, index) =>
+        cell({ scenario: `${verdict} ${index} ${"é|".repeat(40)}`, verdict, reason: "é".repeat(20_000) }),
+      );
+    const summary = renderSummary(results([...many("pass", 5000), ...many("skipped", 500), ...many("fail", 500)]));
+    expect(Buffer.byteLength(summary)).toBeLessThan(1024 ** 2);
+    expect(summary).toContain("| fail 499 ");
+    expect(summary).toMatch(/\d+ more did not fit here/);
+  });
+});
+
+test("no text in the terminal is a command to it, or to a CI runner", () => {
+  forAwkwardText((text) => {
+    const { cells, changes } = filledWith(text);
+    const output = [renderTable(cells), ...renderProblems(cells), renderChanges(changes), ...cells.map(cellLine)].join(
+      "\n",
+    );
+    expect(output).not.toMatch(/^\s*::[a-z]|##\[|\r/m);
+    expect(output).not.toContain("\x1b[2J");
+    expect(cellLine(cells[0])).not.toContain("\n");
+  });
+});

@@ -1,0 +1,70 @@
+import { nameStep, summarizeOutcome } from "../evidence/describe-step.js";
+import { printable } from "../evidence/printable.js";
+import type { CellResult, Results } from "../evidence/results.js";
+import { countVerdicts, explanationOf } from "./matrix.js";
+import { mergeProblems } from "./merge.js";
+
+const entities: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
+
+/** XML has no way to write most control characters, or half a surrogate pair. */
+function escape(text: string): string {
+  return printable(text)
+    .replace(/\p{Surrogate}/gu, "\ufffd")
+    .replace(/[&<>"]/g, (character) => entities[character] ?? "");
+}
+
+function element(name: string, attributes: Record<string, string | number>, content = ""): string {
+  const pairs = Object.entries(attributes).map(
+    ([key, value]) => ` ${key}="${escape(String(value)).replace(/[\n\t]/g, " ")}"`,
+  );
+  return `<${name}${pairs.join("")}${content ? `>${content}</${name}>` : "/>"}`;
+}
+
+function lines(children: string[]): string {
+  return children.length > 0 ? `\n${children.join("\n")}\n` : "";
+}
+
+function verdictElements(cell: CellResult): string[] {
+  const { verdict, reason = verdict } = cell;
+  if (verdict === "pass") return [];
+  if (verdict === "skipped") return [element("skipped", { message: reason })];
+  const message = (reason.split("\n\n", 1)[0] ?? "").slice(0, 1000);
+  return [element(verdict === "fail" ? "failure" : "error", { message, type: verdict }, escape(explanationOf(cell)))];
+}
+
+function testCase(cell: CellResult): string {
+  const { file, scenario, label, seconds, steps } = cell;
+  const story = steps.map((step) => `${nameStep(step)}: ${summarizeOutcome(step)}`).join("\n");
+  const children = [...verdictElements(cell), ...(story ? [element("system-out", {}, escape(story))] : [])];
+  return element(
+    "testcase",
+    { classname: file, name: `${scenario} [${label}]`, time: seconds.toFixed(3) },
+    lines(children),
+  );
+}
+
+function totals(cells: readonly CellResult[]): Record<string, string | number> {
+  const counts = countVerdicts(cells);
+  const time = cells.reduce((sum, { seconds }) => sum + seconds, 0).toFixed(3);
+  return { tests: cells.length, failures: counts.fail, errors: counts["rig-error"], time };
+}
+
+/** A merge that lacks a shard must not look green to a system that reads only this file. */
+function problemCase(reason: string, index: number): CellResult {
+  const name = { file: "pullrig merge", scenario: "the runs fit together", label: String(index + 1) };
+  return { ...name, containerd: null, systemd: null, verdict: "rig-error", reason, seconds: 0, steps: [], files: [] };
+}
+
+/** A suite for each scenario file, and a case for each cell. */
+export function renderJunit(results: Results): string {
+  const cells = [...results.cells, ...mergeProblems(results).map(problemCase)];
+  const suites = [...new Set(cells.map(({ file }) => file))].map((name) => {
+    const own = cells.filter(({ file }) => file === name);
+    return element(
+      "testsuite",
+      { name, ...totals(own), skipped: countVerdicts(own).skipped },
+      lines(own.map(testCase)),
+    );
+  });
+  return `<?xml version="1.0" encoding="UTF-8"?>\n${element("testsuites", { name: "pullrig", ...totals(cells) }, lines(suites))}\n`;
+}

@@ -1,0 +1,131 @@
+import { z } from "zod";
+import type { FailureKind } from "../evidence/failure-kinds.js";
+import {
+  maxShards,
+  verdicts,
+  type CellResult,
+  type Change,
+  type Results,
+  type RunScope,
+  type Shard,
+  type Step,
+  type WrittenFile,
+} from "../evidence/results.js";
+import type { Setting } from "../evidence/settings.js";
+import { routes, type TrafficEvent } from "../evidence/traffic.js";
+
+// With these two, tsc refuses a field or a choice that an interface has and the schema lacks, and the reverse.
+type Fields<T> = { [K in keyof Required<T>]: z.ZodType<T[K]> };
+type Choices<T extends string> = { [K in T]: K };
+
+const text = z.string();
+const amount = z.number().nonnegative();
+
+const trafficEvent = z.looseObject({
+  seenBy: z.enum({ dns: "dns", firewall: "firewall", proxy: "proxy", registry: "registry" } satisfies Choices<
+    TrafficEvent["seenBy"]
+  >),
+  from: z.enum({ node: "node", proxy: "proxy" } satisfies Choices<TrafficEvent["from"]>),
+  at: z.number().describe("Milliseconds from the start of the step."),
+  until: z.number().optional(),
+  host: text,
+  port: amount.optional(),
+  request: text,
+  answer: text,
+  blocked: z.boolean(),
+  rule: text.optional(),
+  bytes: amount.optional(),
+  packets: amount.optional(),
+} satisfies Fields<TrafficEvent>);
+
+const setting = z.looseObject({
+  name: text,
+  file: text,
+  line: amount,
+  written: text,
+  writtenBytes: amount,
+  effective: text.nullable(),
+  status: z.enum({
+    "in-effect": "in-effect",
+    missing: "missing",
+    differs: "differs",
+    "not-running": "not-running",
+  } satisfies Choices<Setting["status"]>),
+  logged: text.optional(),
+} satisfies Fields<Setting>);
+
+const step = z.looseObject({
+  action: text.describe("Such as pull, sandbox, restart or run."),
+  subject: text.default("").describe("The image, unit or command."),
+  node: text.default(""),
+  client: text.optional(),
+  ok: z.boolean(),
+  failure: (text as z.ZodType as z.ZodType<FailureKind>)
+    .nullable()
+    .describe("The kind of failure. Later releases add kinds."),
+  route: z.enum(routes).describe("From the lab's records of the traffic."),
+  message: text.describe("The real program's own words."),
+  seconds: amount,
+  traffic: z.array(trafficEvent).default([]),
+  settings: z.array(setting).default([]).describe("The variables written for the unit, against those in effect."),
+  journal: text.default(""),
+} satisfies Fields<Step>);
+
+const writtenFile = z.looseObject({
+  node: text,
+  path: text,
+  bytes: amount,
+  excerpt: text,
+  truncated: z.boolean(),
+} satisfies Fields<WrittenFile>);
+
+const cellName = {
+  file: text,
+  scenario: text,
+  label: text.describe('The column, or "any" for a scenario that runs once.'),
+};
+
+const cell = z.looseObject({
+  ...cellName,
+  containerd: text.nullable().describe("What the binary reports. Null for a scenario that runs once."),
+  systemd: text.nullable(),
+  verdict: z.enum(verdicts),
+  reason: text.optional().describe("Why the verdict is not pass."),
+  rerun: text.optional().describe("The command that runs this cell again."),
+  position: amount.optional().describe("The scenario's place in its file."),
+  seconds: amount,
+  steps: z.array(step),
+  files: z.array(writtenFile).default([]),
+} satisfies Fields<CellResult>);
+
+const shardNumber = z.int().min(1).max(maxShards);
+const shard = z.looseObject({ index: shardNumber, count: shardNumber } satisfies Fields<Shard>);
+const run = z.looseObject({ labels: z.array(text), shard: shard.optional() } satisfies Fields<RunScope>);
+
+const change = z.looseObject({
+  ...cellName,
+  change: z.enum({ verdict: "verdict", behaviour: "behaviour", new: "new", gone: "gone" } satisfies Choices<
+    Change["change"]
+  >),
+  description: text,
+} satisfies Fields<Change>);
+
+export const resultsSchema = z
+  .looseObject({
+    formatVersion: z.literal(1),
+    startedAt: text.default("").describe("An ISO 8601 time, or empty if unknown."),
+    seconds: amount.default(0),
+    runs: z.array(run).optional().describe("What each run in this file was asked to cover."),
+    merge: z
+      .looseObject({ missingShards: z.array(text), conflicts: z.array(text) })
+      .optional()
+      .describe("Present after a merge."),
+    changes: z.array(change).optional().describe("Present when the run had a baseline."),
+    cells: z.array(cell).describe("One for each file, scenario and label."),
+  } satisfies Fields<Results>)
+  .meta({ title: "pullrig results.json" });
+
+/** What is published as schemas/results.schema.json. */
+export function resultsJsonSchema(): object {
+  return z.toJSONSchema(resultsSchema, { io: "input", target: "draft-7" });
+}

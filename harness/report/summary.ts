@@ -1,0 +1,118 @@
+import { anyVersion, type CellResult, type Change, type Results, type Verdict } from "../evidence/results.js";
+import { codeBlock, fitting, inlineText } from "./markdown-text.js";
+import { describeCounts, explanationOf, headlineOf, matrixOf, type Column, type Row } from "./matrix.js";
+import { mergeProblems } from "./merge.js";
+
+// GitHub drops a job summary of over 1 MiB whole, so each section has its share, in bytes.
+const budget = { problems: 30_000, changes: 100_000, table: 500_000, failures: 300_000, skipped: 30_000 };
+
+const marks: Record<Verdict, string> = {
+  pass: "✅",
+  fail: "❌ **FAIL**",
+  skipped: "➖ skipped",
+  "rig-error": "⚠️ **RIG ERROR**",
+};
+
+function isBad({ verdict }: CellResult): boolean {
+  return verdict === "fail" || verdict === "rig-error";
+}
+
+function leftOut(count: number): string[] {
+  return count > 0 ? [`${count} more did not fit here. See \`results.json\` or \`report.html\`.`] : [];
+}
+
+function section(title: string, items: string[], bytes: number, separator = "\n"): string[] {
+  if (items.length === 0) return [];
+  const shown = fitting(items, bytes, (item) => item);
+  return [`### ${title}`, shown.join(separator), ...leftOut(items.length - shown.length)];
+}
+
+function tableLine(texts: string[]): string {
+  return `| ${texts.join(" | ")} |`;
+}
+
+function cellText(cell: CellResult | undefined): string {
+  if (!cell) return "";
+  const judged = cell.verdict === "pass" || cell.verdict === "fail";
+  return judged && cell.steps.length > 0
+    ? `${marks[cell.verdict]} ${inlineText(headlineOf(cell))}`
+    : marks[cell.verdict];
+}
+
+function columnTitle({ label, containerd, systemd }: Column): string {
+  const versions = [containerd && `containerd ${containerd}`, systemd && `systemd ${systemd}`];
+  return [inlineText(label), ...versions.flatMap((text) => (text ? `<sub>${inlineText(text)}</sub>` : []))].join(
+    "<br>",
+  );
+}
+
+function table(cells: readonly CellResult[]): string[] {
+  const { columns, rows } = matrixOf(cells);
+  if (rows.length === 0) return ["There are no cells."];
+  const once = cells.some(({ label }) => label === anyVersion);
+  const labels = [...columns.map(({ label }) => label), ...(once ? [anyVersion] : [])];
+  const titles = ["Scenario", ...columns.map(columnTitle), ...(once ? ["Runs once"] : [])];
+  const line = (row: Row): string => {
+    const name = `${row.differs ? "**≠** " : ""}${inlineText(row.scenario)}<br><sub>${inlineText(row.file)}</sub>`;
+    return tableLine([name, ...labels.map((label) => cellText(row.cells.get(label)))]);
+  };
+  const urgency = (row: Row): number => ([...row.cells.values()].some(isBad) ? 2 : Number(row.differs));
+  const shown = new Set(
+    fitting(
+      rows.toSorted((a, b) => urgency(b) - urgency(a)),
+      budget.table,
+      line,
+    ),
+  );
+  return [
+    [tableLine(titles), tableLine(titles.map(() => "---")), ...rows.filter((row) => shown.has(row)).map(line)].join(
+      "\n",
+    ),
+    ...leftOut(rows.length - shown.size),
+    "✅ marks a scenario that passed, also where it expects a pull to fail. **≠** marks a row whose versions behave differently.",
+  ];
+}
+
+function nameOf({ scenario, label }: CellResult | Change): string {
+  return inlineText(`${scenario} [${label}]`);
+}
+
+/** A broken rig hits many cells for one reason, which is told once. */
+function failures(cells: readonly CellResult[]): string[] {
+  const groups = new Map<unknown, { first: CellResult; more: number }>();
+  for (const cell of cells.filter(isBad)) {
+    const key = cell.verdict === "rig-error" ? cell.reason : cell;
+    const group = groups.get(key);
+    if (group) group.more++;
+    else groups.set(key, { first: cell, more: 0 });
+  }
+  return [...groups.values()].map(({ first, more }) => {
+    const title = `${first.verdict === "fail" ? "❌ Failed" : "⚠️ Rig error"}: ${nameOf(first)}${more > 0 ? `, and ${more} more` : ""}`;
+    return `<details><summary>${title}</summary>\n\n${codeBlock(`${first.file}\n${explanationOf(first)}`)}\n\n</details>`;
+  });
+}
+
+function changesSection(changes: Change[] | undefined): string[] {
+  if (changes?.length === 0) return ["Nothing changed since the baseline."];
+  const items = changes?.map((change) => `- <b>${nameOf(change)}</b>: ${inlineText(change.description)}`);
+  return section("Changed since the baseline", items ?? [], budget.changes);
+}
+
+/** The run as GitHub-flavoured Markdown. */
+export function renderSummary(results: Results): string {
+  const { cells, merge, runs } = results;
+  const shard = merge ? undefined : runs?.[0]?.shard;
+  const problems = mergeProblems(results).map((problem) => `- ⚠️ ${inlineText(problem)}`);
+  const skipped = cells
+    .filter(({ verdict }) => verdict === "skipped")
+    .map((cell) => `- <b>${nameOf(cell)}</b>: ${inlineText(cell.reason ?? "skipped")}`);
+  const blocks = [
+    `## pullrig${shard ? `, shard ${shard.index}/${shard.count}` : ""}: ${describeCounts(cells)}`,
+    ...section("The merged runs do not fit together", problems, budget.problems),
+    ...changesSection(results.changes),
+    ...table(cells),
+    ...section("Failures", failures(cells), budget.failures, "\n\n"),
+    ...section("Skipped", skipped, budget.skipped),
+  ];
+  return `${blocks.join("\n\n")}\n`;
+}
