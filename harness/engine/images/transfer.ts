@@ -23,9 +23,9 @@ export async function checkDestination(path: string): Promise<void> {
 }
 
 async function* exportImages({ docker }: Engine, names: string[], abortSignal: AbortSignal): AsyncGenerator<Buffer> {
-  const path = `/images/get?${new URLSearchParams(names.map((name): [string, string] => ["names", name]))}`;
+  const query = { path: "/images/get?", options: { names } };
   const response = await new Promise<AsyncIterable<Buffer>>((resolve, reject) => {
-    const request = { path, method: "GET", isStream: true, abortSignal, statusCodes: { 200: true } };
+    const request = { ...query, method: "GET", isStream: true, abortSignal, statusCodes: { 200: true } };
     docker.modem.dial(request, (error, stream) => (error ? reject(error) : resolve(stream as AsyncIterable<Buffer>)));
   });
   let end = Buffer.alloc(0);
