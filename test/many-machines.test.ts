@@ -107,7 +107,7 @@ test.concurrent.for([
   [["--shard", "4/3"], 2, "Give i/n"],
   [["--baseline", "none.json"], 2, "There is no file none.json"],
   [["--shard", "4/3", "--bisect"], 125, "Give i/n"],
-  [["--bisect", "--containerd", "mine=./unbuilt"], 125, "unbuilt"],
+  [["--bisect", "--containerd", "0.1"], 125, "0.1"],
   [["--bisect", "--containerd", "1.7"], 125, "1 rig error"],
   [["--bisect", "--help"], 0, "Examples:"],
 ])("with no engine, run %j exits with %i", async ([args, status, words], context) => {

@@ -100,5 +100,5 @@ jobs:
       - name: Require every version
         if: ${{ needs.run.result != 'success' }}
         run: |
-          echo "A version's job failed without results, so the report lacks its column." | tee -a "$GITHUB_STEP_SUMMARY"
+          echo "A version's job failed for a reason that this report does not show. See its log." | tee -a "$GITHUB_STEP_SUMMARY"
           exit 1

@@ -100,8 +100,12 @@ describe("summary.md", () => {
   });
 
   test("has the same elements whatever the text", () => {
-    const shape = (text) => markdown.render(renderSummary(filledWith(text))).match(/<\/?\w+/g);
+    const shape = (text) => markdown.render(renderSummary(filledWith(text))).match(/<\/?(?!code)\w+/g);
     forAwkwardText((text) => void expect(shape(text)).toEqual(shape("plain")));
+  });
+
+  test("keeps GitHub from making links and mentions of names", () => {
+    expect(renderSummary(results([cell({ scenario: "ask @ops" })]))).toContain("<code>ask @ops</code>");
   });
 
   test("stays under GitHub's limit, and drops passing rows first", () => {
