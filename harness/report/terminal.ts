@@ -32,7 +32,7 @@ function outcomes(cells: Row["cells"], differs: boolean): string {
   const labelsByHeadline = new Map<string, string[]>();
   for (const cell of cells.values()) {
     if (cell.verdict !== "pass" && cell.verdict !== "fail") continue;
-    const headline = headlineOf(cell);
+    const headline = cell.steps.length > 0 ? headlineOf(cell) : "no steps";
     labelsByHeadline.set(headline, [...(labelsByHeadline.get(headline) ?? []), cell.label]);
   }
   const groups = [...labelsByHeadline].sort(([, a], [, b]) => b.length - a.length);
