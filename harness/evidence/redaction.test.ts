@@ -41,3 +41,14 @@ test("no spelling of a known secret survives", () => {
   );
   fc.assert(property, { seed: 7, numRuns: 300 });
 });
+
+test.each([12, 4000])("masks a secret of %i characters in base64 that is broken into lines", (length) => {
+  const secret = "Tn5badger2Yc".repeat(400).slice(0, length);
+  const redactor = new Redactor();
+  redactor.add(secret);
+  const wrapped = (text) => btoa(text).replace(/.{76}/g, "$&\n");
+  expect(redactor.redact(`saw ${secret}`)).toBe("saw ***");
+  const padding = "#".repeat(51);
+  expect(redactor.redact(wrapped(padding + secret))).toBe(`${btoa(padding)}***`);
+  expect(redactor.redact(wrapped(padding.repeat(3)))).toBe(wrapped(padding.repeat(3)));
+});

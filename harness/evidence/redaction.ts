@@ -3,6 +3,9 @@ export const mask = "***";
 /** Shorter secrets are masked only where a pattern marks them, or every such word would vanish. */
 const shortestSecret = 4;
 
+/** A pattern with a choice for each character of a longer secret, such as a JWT, can overflow the compiler's stack. */
+const longestRespelt = 512;
+
 // Each pattern's first group stays, and its second is a secret.
 const secretPatterns = [
   // A URL's password may hold "@", "/" and "#" unescaped: that is often the very bug.
@@ -15,6 +18,9 @@ const secretPatterns = [
   /((?:--user|--creds|--proxy-user|\s-[uU])[ =]["']?[^\s:"']+:)([^\s"']+)/g,
   /(-----BEGIN [A-Z ]*PRIVATE KEY-----\s*)([^]*?)(?=\s*-----END|$)/g,
 ];
+
+// `base64` and `openssl` break their output into lines, wherever a secret falls.
+const wrappedBase64 = /(?<![\w+/-])(?:[\w+/-]{60,}\r?\n){1,1000}[\w+/=-]+/g;
 
 function escapeRegExp(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
@@ -30,6 +36,13 @@ function anySpelling(character: string): string {
     ? character
     : `\\\\{0,3}${escapeRegExp(character)}${character === "%" ? "%?" : ""}`;
   return `(?:${encoded.join("")}|${plain})`;
+}
+
+function textSpellings(secret: string): string[] {
+  if (secret.length <= longestRespelt) return [[...secret].map(anySpelling).join("")];
+  return [secret, encodeURIComponent(Buffer.from(secret).toString()), JSON.stringify(secret).slice(1, -1)].map(
+    escapeRegExp,
+  );
 }
 
 /** The characters that the secret alone decides, at each of the three offsets that it can have in a longer text. */
@@ -73,7 +86,7 @@ export class Redactor {
   }
 
   redact(text: string): string {
-    const masked = this.secrets.size > 0 ? text.replace(this.knownSecrets(), mask) : text;
+    const masked = this.secrets.size > 0 ? this.maskKnown(text) : text;
     return secretPatterns.reduce((result, pattern) => result.replace(pattern, `$1${mask}`), masked);
   }
 
@@ -84,13 +97,19 @@ export class Redactor {
     return JSON.parse(JSON.stringify(data, visit)) as T;
   }
 
+  private maskKnown(text: string): string {
+    const known = this.knownSecrets();
+    const joinIfSecret = (lines: string): string => {
+      const joined = lines.replace(/\r?\n/g, "");
+      return joined.search(known) < 0 ? lines : joined;
+    };
+    return text.replace(wrappedBase64, joinIfSecret).replace(known, mask);
+  }
+
   private knownSecrets(): RegExp {
     if (!this.known) {
       const longestFirst = [...this.secrets].sort((a, b) => b.length - a.length);
-      const spellings = longestFirst.flatMap((secret) => [
-        [...secret].map(anySpelling).join(""),
-        ...base64Spellings(secret),
-      ]);
+      const spellings = longestFirst.flatMap((secret) => [...textSpellings(secret), ...base64Spellings(secret)]);
       this.known = new RegExp(spellings.join("|"), "g");
     }
     return this.known;
