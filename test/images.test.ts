@@ -60,6 +60,13 @@ test.for(builtInVersions)("the $label node is a clean machine", async ({ label }
   expect(printed).toContain("unit enabled, sysctl masked\nroots 0, id 0, man 0\nuser 1000 becomes 0\nbootable\n");
 });
 
+test("the tools node has podman and etcd, and starts neither", async () => {
+  const [{ tag }] = await ensureImages(engine, [{ kind: "tools" }]);
+  const script = `podman --version; etcd --version; etcdctl version
+    echo "enabled: $(systemctl list-unit-files --state=enabled | grep -cE 'podman|etcd|netavark')"`;
+  expect(await shell(tag, script)).toMatch(/^podman version .*etcd Version.*etcdctl version.*enabled: 0\n$/s);
+});
+
 function defaultNodePlan() {
   const settings = { base: baseSetting(engine.kind), architecture: engine.architecture };
   return planImage({ kind: "node", label: defaultVersion.label }, settings);
