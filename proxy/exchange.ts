@@ -5,6 +5,7 @@ import type { ProxyRecord } from "./records.js";
 export class Exchange {
   readonly record: ProxyRecord;
   #cleanUps: (() => void)[] = [];
+  #ending?: AbortController;
 
   constructor(record: ProxyRecord) {
     this.record = record;
@@ -12,6 +13,15 @@ export class Exchange {
 
   get ended(): boolean {
     return this.record.endedAt !== undefined;
+  }
+
+  /** Aborts when the request ends. */
+  get signal(): AbortSignal {
+    if (!this.#ending) {
+      const ending = (this.#ending = new AbortController());
+      this.onEnd(() => ending.abort());
+    }
+    return this.#ending.signal;
   }
 
   answered(status: number): void {

@@ -5,13 +5,16 @@ import { Connections } from "./connections.js";
 import { Dispatcher, type ProxyState } from "./dispatcher.js";
 import { DEFAULT_LIMITS, type Limits } from "./limits.js";
 import { type ProxyRecord, RecordLog } from "./records.js";
-import { type ProxyConfig, RuleSet } from "./rules.js";
+import type { ProxyConfig } from "./config.js";
+import { RuleSet } from "./rules.js";
 import { type Resolver, systemResolver } from "./upstream.js";
 
+export type { KeyPair } from "./certificate-authority.js";
+export { checkConfig, describeFault, type Fault, type ProxyConfig, type RefusalMode, refusalModes } from "./config.js";
 export type { Limits } from "./limits.js";
 export { parsePattern } from "./pattern.js";
 export type { ProxyRecord } from "./records.js";
-export { describeRule, type ProxyConfig, type Rule } from "./rules.js";
+export { describeRule, type Rule } from "./rules.js";
 
 export interface ProxyOptions {
   host: string;

@@ -15,6 +15,7 @@ export interface Destination extends Endpoint {
 }
 
 export function parsePattern(text: string): Pattern {
+  if (typeof text !== "string") throw new Error("Bad proxy pattern: give a string, such as quay.io or *.quay.io.");
   if (text.includes("@")) {
     // Not quoted, since it may hold a password.
     throw new Error('Bad proxy pattern: it holds "@". Give the host alone, with no login or digest.');

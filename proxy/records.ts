@@ -1,3 +1,5 @@
+import type { RefusalMode } from "./refusal-modes.js";
+
 export interface ProxyRecord {
   id: number;
   /** The client's address. */
@@ -6,14 +8,22 @@ export interface ProxyRecord {
   method: string;
   host: string;
   port: number;
-  /** Plain HTTP only. The query is left out, since signed URLs keep their secrets there. */
+  /** Plain and decrypted requests only. The query is left out, since signed URLs keep their secrets there. */
   path?: string;
-  decision: "allowed" | "denied" | "malformed";
+  decision: "allowed" | "denied" | "unauthenticated" | "malformed";
   /** The deciding rule in words, or the rules when none matched. */
   rule: string;
+  /** The login that the proxy accepted. */
+  user?: string;
+  /** Set on a decrypted request, and on the CONNECT that carried it. */
+  intercepted?: boolean;
+  /** How a rule, a missing login or a fault refused it. */
+  refusal?: RefusalMode;
+  /** The faults that fired on it, in words. */
+  faults?: string[];
   /** What the client was answered. */
   status?: number;
-  /** Bytes relayed: all that a tunnel carried, or the bodies of plain HTTP. */
+  /** Bytes relayed: all that an opaque tunnel carried, or the bodies of a request that was read. */
   bytesUp: number;
   bytesDown: number;
   /** Times are epoch milliseconds. */
@@ -23,7 +33,10 @@ export interface ProxyRecord {
   error?: string;
 }
 
-export type RequestFacts = Pick<ProxyRecord, "client" | "method" | "host" | "port" | "path" | "decision" | "rule">;
+export type RequestFacts = Pick<
+  ProxyRecord,
+  "client" | "method" | "host" | "port" | "path" | "decision" | "rule" | "user" | "intercepted"
+>;
 
 /** The newest records. Past the limit, finished requests are forgotten before open ones. */
 export class RecordLog {
