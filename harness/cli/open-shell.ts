@@ -3,8 +3,8 @@ import { attachShell } from "../engine/terminal.js";
 import { defaultVersion } from "../engine/versions.js";
 import { exitStatus, UsageError } from "../errors.js";
 import { indent, nameStep, summarizeOutcome } from "../evidence/describe-step.js";
-import { printable } from "../evidence/printable.js";
 import { resolveTargets } from "../lab/targets.js";
+import { logText } from "../report/log-text.js";
 import { cellLine, renderProblems } from "../report/terminal.js";
 import { shellWords } from "../shell-words.js";
 import type { ScenarioSummary } from "../vitest/definition.js";
@@ -46,7 +46,7 @@ async function visit(held: HeldCell, wanted: string | undefined): Promise<void> 
     );
   }
   console.log(renderProblems([held.result])[0] ?? cellLine(held.result));
-  console.log(printable(hint(held, node.name)));
+  console.log(logText(hint(held, node.name)));
   const engine = await acquireEngine();
   await attachShell(engine.docker.getContainer(node.containerId)).finally(() => engine.release());
 }
@@ -56,14 +56,14 @@ export async function openShell(args: string[], flags: { containerd?: string; no
   const targets = await resolveTargets(flags.containerd ?? defaultVersion.label, console.log);
   if (targets.length > 1) throw new UsageError("A shell opens on one node. Give --containerd one version.");
   const { path, name } = await chooseScenario(args);
-  console.log(printable(`Running "${name}"`));
+  console.log(logText(`Running "${name}"`));
 
   let status: number = exitStatus.rigError;
   let visited: Promise<void> | undefined;
   const end = (): void => run.send({ type: "interrupt" });
   const interrupts = catchInterrupts(end);
   const run = launch({ files: [path], plan: { filters: [], name, targets, hold: true } }, (event) => {
-    if (event.type === "progress") console.log(printable(event.line));
+    if (event.type === "progress") console.log(logText(event.line));
     if (event.type === "planned" && interrupts.status) end();
     if (event.type === "held") {
       status = exitStatus.ok;
@@ -71,7 +71,7 @@ export async function openShell(args: string[], flags: { containerd?: string; no
       visited.then(end, end);
     }
     if (event.type === "finished" && !visited) {
-      console.log(`${cellLine(event.result)}\n${indent(printable(event.result.reason ?? ""))}`);
+      console.log(`${cellLine(event.result)}\n${indent(logText(event.result.reason ?? ""))}`);
       if (event.result.verdict === "skipped") status = exitStatus.usage;
     }
   });

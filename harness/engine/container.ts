@@ -71,7 +71,8 @@ function create({ engine, runId, network, dns }: Placement, spec: ContainerSpec)
 
 // dockerode's own attach() also sends its options as a body, which would land in the container's input.
 function attach(docker: Docker, id: string): Promise<Duplex> {
-  const path = `/containers/${id}/attach?stream=1&stdin=1&stdout=1&stderr=1`;
+  // docker-modem cuts the last character off a path that has no options, hence the spare ampersand.
+  const path = `/containers/${id}/attach?stream=1&stdin=1&stdout=1&stderr=1&`;
   return new Promise((resolve, reject) => {
     const request = { path, method: "POST", isStream: true, hijack: true, statusCodes: { 200: true } };
     docker.modem.dial(request, (error, stream) => (error ? reject(error) : resolve(stream as Duplex)));

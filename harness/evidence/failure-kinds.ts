@@ -34,6 +34,11 @@ const signatures = [
   { kind: "digest-mismatch", message: /unexpected commit digest|Digest did not match/ },
   { kind: "connection-cut", message: /\bEOF\b|connection reset by peer|broken pipe/ },
   { kind: "not-found", message: /(resolve|fetch).*: not found|manifest unknown|name unknown/ },
+  {
+    kind: "stalled",
+    message: /deadline exceeded|context canceled|timeout awaiting/i,
+    traffic: ({ faults }) => Boolean(faults?.length),
+  },
   { kind: "daemon-down", message: /containerd\.sock/ },
   { kind: "container-exists", message: /(snapshot|container|task) \S+: already exists/ },
   { kind: "file-missing", message: /\bopen \S+: no such file or directory/ },
@@ -41,11 +46,10 @@ const signatures = [
 ] as const satisfies readonly Signature[];
 
 /** `image-missing`: the client reported success, but the published image is not on the node. */
-export type FailureKind = (typeof signatures)[number]["kind"] | "stalled" | "image-missing" | "unknown";
+export type FailureKind = (typeof signatures)[number]["kind"] | "image-missing" | "unknown";
 
 export const failureKinds: readonly FailureKind[] = [
   ...new Set(signatures.map(({ kind }) => kind)),
-  "stalled",
   "image-missing",
   "unknown",
 ];

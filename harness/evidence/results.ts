@@ -43,12 +43,21 @@ export interface CellName {
   label: string;
 }
 
+/** What a scenario says of the failure that it shows. The catalogue of failures is drawn from it. */
+export interface About {
+  cause: string;
+  fix?: string;
+  /** The public report that it was rebuilt from, such as `containerd/containerd#12415`. */
+  report?: string;
+}
+
 /** One scenario on one containerd version. */
 export interface CellResult extends CellName {
   /** What the binary reports. Null for a scenario that runs once, or when no node image could be had. */
   containerd: string | null;
   systemd: string | null;
   verdict: Verdict;
+  about?: About;
   /** Why the verdict is not `pass`. */
   reason?: string;
   /** The command that runs this one cell again. */

@@ -17,6 +17,8 @@ export interface TrafficEvent {
   blocked: boolean;
   /** The proxy rule that decided it. */
   rule?: string;
+  /** The faults that fired on it, in words. */
+  faults?: string[];
   bytes?: number;
   /** How many packets the firewall counted for this one attempt. */
   packets?: number;
@@ -35,9 +37,20 @@ export function routeOf(traffic: readonly TrafficEvent[]): Route {
   return direct ? "direct" : "none";
 }
 
-export function describeEvent({ at, seenBy, from, host, port, request, answer, rule, packets }: TrafficEvent): string {
+export function describeEvent({
+  at,
+  seenBy,
+  from,
+  host,
+  port,
+  request,
+  answer,
+  rule,
+  faults = [],
+  packets,
+}: TrafficEvent): string {
   const time = `${(at / 1000).toFixed(2)} s`.padStart(8);
   const target = port === undefined ? host : `${host}:${port}`;
   const repeats = packets !== undefined && packets > 1 ? `, ${packets} packets` : "";
-  return `${time}  ${from} → ${seenBy}: ${target} ${request} → ${answer}${repeats}${rule ? ` (${rule})` : ""}`;
+  return `${time}  ${from} → ${seenBy}: ${target} ${request} → ${answer}${repeats}${rule ? ` (${rule})` : ""}${faults.map((fault) => ` [${fault}]`).join("")}`;
 }

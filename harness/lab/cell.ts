@@ -1,3 +1,4 @@
+import type { Fault } from "../../proxy/index.js";
 import { within } from "../deadline.js";
 import type { LabImage } from "../engine/images/index.js";
 import { messageOf, RigError } from "../errors.js";
@@ -6,7 +7,7 @@ import type { Step, WrittenFile } from "../evidence/results.js";
 import type { TrafficEvent } from "../evidence/traffic.js";
 import { Machine } from "../node/machine.js";
 import type { NodeCell } from "../node/steps.js";
-import type { CellNetwork, GatewayApi, NodeEntry, RegistryApi } from "../services/protocol.js";
+import type { CellNetwork, GatewayApi, NodeEntry, ProxyEngine, RegistryApi } from "../services/protocol.js";
 import { Watchdog } from "../watchdog.js";
 import { formatReference, parseReference } from "./reference.js";
 import type { Rig } from "./rig.js";
@@ -25,20 +26,25 @@ export class Cell implements NodeCell {
   readonly files: WrittenFile[] = [];
   readonly machines: Machine[] = [];
   /** Digests by full reference. */
-  readonly published = new Map<string, string[]>();
+  readonly published = new Map<string, string>();
+  /** Every fault that the scenario has injected, even if it has been removed since. */
+  readonly faults: Fault[] = [];
+  /** Set when the scenario asks for something that this lab's proxy engine lacks. */
+  skipReason?: string;
   /** Whoever changes it calls `networkChanged`. */
   readonly network: CellNetwork;
-  private networkSent?: Promise<void>;
+  private networkSent: Promise<void> = Promise.resolve();
+  private sendQueued = false;
+  private updateUnderWay?: Promise<void>;
   private readonly starts: Promise<Machine>[] = [];
   private readonly leaveRig: () => void;
 
   constructor(
     readonly rig: Rig,
+    proxyEngine: ProxyEngine,
     private readonly onBooted: () => void,
   ) {
-    const address = rig.pools.proxies.take();
-    const proxy = { name: "proxy.corp.test", address, port: 3128, config: { rules: [], otherwise: "allow" as const } };
-    this.network = { proxy, nodes: [], hosts: [] };
+    this.network = { proxyEngine, proxies: [], dns: [], nodes: [], hosts: [] };
     this.leaveRig = rig.watchdog.onFailure((error) => this.watchdog.fail(error));
   }
 
@@ -52,9 +58,27 @@ export class Cell implements NodeCell {
 
   /** Sends the change without waiting. The next step waits for it. */
   networkChanged(): void {
-    const previous = this.networkSent ?? Promise.resolve();
-    this.networkSent = previous.then(() => this.askGateway((gateway) => gateway.updateCell(this.id, this.network)));
+    if (this.sendQueued) return;
+    this.sendQueued = true;
+    this.networkSent = this.networkSent.then(() =>
+      this.askGateway((gateway) => {
+        this.sendQueued = false;
+        return (this.updateUnderWay = gateway.updateCell(this.id, this.network));
+      }),
+    );
     this.networkSent.catch(() => undefined);
+  }
+
+  /** Ends the scenario as skipped if another engine stands in for our proxy. */
+  needOwnProxy(feature: string): void {
+    if (this.network.proxyEngine === "pullrig") return;
+    this.skipReason ??= `It needs ${feature}, and with Squid the lab has only rules and logins.`;
+    throw new Error(this.skipReason);
+  }
+
+  async faultHits(): Promise<Record<string, number>> {
+    await this.networkSent;
+    return this.askGateway((gateway) => gateway.faultHits(this.id));
   }
 
   async boot(node: Omit<NodeEntry, "address">, image: Promise<LabImage>): Promise<Machine> {
@@ -92,12 +116,15 @@ export class Cell implements NodeCell {
   }
 
   publishedDigests(image?: string): string[] {
-    if (image === undefined) return [...this.published.values()].flat();
+    if (image === undefined) return [...this.published.values()];
     const reference = parseReference(image);
-    return reference.digest ? [reference.digest] : (this.published.get(formatReference(reference)) ?? []);
+    if (reference.digest) return [reference.digest];
+    const own = this.published.get(formatReference(reference));
+    // A mirror serves an image that was published under another registry's name.
+    const sameImage = ([name]: [string, string]): boolean =>
+      name.endsWith(`/${reference.repository}:${reference.tag ?? "latest"}`);
+    return own ? [own] : [...this.published].filter(sameImage).map(([, digest]) => digest);
   }
-
-  readonly noteSecretsIn = (text: string): void => this.redactor.learnFrom(text);
 
   /** Removes the nodes, and clears the cell's addresses before they go back to the pools. */
   async close(): Promise<void> {
@@ -120,9 +147,11 @@ export class Cell implements NodeCell {
         ),
       ),
     );
+    // An update that is still under way would start a proxy after its cell has gone.
+    await this.updateUnderWay?.catch(() => undefined);
     await (await gateway).removeCell(this.id);
     await (await registry).removeCell(this.id);
-    pools.proxies.giveBack([this.network.proxy]);
+    pools.proxies.giveBack(this.network.proxies);
     pools.nodes.giveBack(this.network.nodes);
     pools.hosts.giveBack(this.network.hosts);
   }

@@ -1,40 +1,149 @@
-import type { Rule } from "../../proxy/index.js";
-import { parsePattern } from "../../proxy/pattern.js";
+import { createAuthority, issueCertificate } from "../../proxy/certificate-authority.js";
+import { checkConfig } from "../../proxy/config.js";
+import type { Fault, ProxyConfig, RefusalMode, Rule } from "../../proxy/index.js";
+import { UsageError } from "../errors.js";
+import type { Login, ProxyEntry } from "../services/protocol.js";
 import type { Cell } from "./cell.js";
+import { parseRegistry } from "./reference.js";
 
-/** The cell's forward proxy. It allows every lab host until it is given rules. The last rule that matches decides. */
+export type RuleOptions = Pick<Rule, "refusal" | "method" | "path">;
+type RuleArguments = [...patterns: string[]] | [...patterns: string[], options: RuleOptions];
+
+type WithoutId<T> = T extends unknown ? Omit<T, "id"> : never;
+export type FaultOptions = WithoutId<Fault>;
+
+export interface InjectedFault {
+  /** How often it has fired so far. */
+  hits(): Promise<number>;
+  /** Later requests no longer meet it. It must still have fired. */
+  remove(): void;
+}
+
+/** A forward proxy of the cell. It allows every lab host until it is given rules. Changes hold from the next request. */
 export class LabProxy {
-  constructor(private readonly cell: Cell) {}
+  private readonly entry: ProxyEntry;
+
+  constructor(
+    private readonly cell: Cell,
+    name: string,
+  ) {
+    const config: ProxyConfig = { rules: [], otherwise: "allow", trust: [cell.rig.authority.cert] };
+    this.entry = { name, address: cell.rig.pools.proxies.take(), port: 3128, config, unreachable: [] };
+    cell.network.proxies.push(this.entry);
+  }
 
   get host(): string {
-    return this.cell.network.proxy.name;
+    return this.entry.name;
   }
 
   get port(): number {
-    return this.cell.network.proxy.port;
+    return this.entry.port;
   }
 
   get address(): string {
-    return this.cell.network.proxy.address;
+    return this.entry.address;
   }
 
+  /** With no login in it. */
   get url(): string {
-    return `http://${this.host}:${this.port}`;
+    return `${this.entry.config.tls ? "https" : "http"}://${this.host}:${this.port}`;
   }
 
-  /** Makes the rules an allow-list: from now on, what no rule matches is denied. */
-  allow(...patterns: string[]): void {
-    this.addRules("allow", patterns);
-    this.cell.network.proxy.config.otherwise = "deny";
+  /** With the login percent-encoded, as a URL needs it. A unit file needs each % doubled on top of that. */
+  urlWith({ user, password }: Login): string {
+    return this.url.replace("//", `//${encodeURIComponent(user)}:${encodeURIComponent(password)}@`);
   }
 
-  deny(...patterns: string[]): void {
-    this.addRules("deny", patterns);
+  /** Puts the proxy at another name and port, such as those that a customer's files have. */
+  moveTo(hostAndPort: string): void {
+    if (this.entry.config.tls) throw new UsageError("Call moveTo() before useTls(), whose certificate holds the name.");
+    const { host, port } = parseRegistry(hostAndPort, this.port);
+    Object.assign(this.entry, { name: host, port });
+    this.cell.networkChanged();
   }
 
-  private addRules(action: Rule["action"], patterns: string[]): void {
-    patterns.forEach((pattern) => parsePattern(pattern));
-    this.cell.network.proxy.config.rules.push(...patterns.map((pattern) => ({ action, pattern })));
+  /** Makes the rules an allow-list: from now on, what no rule matches is denied. The last rule that matches decides. */
+  allow(...patterns: RuleArguments): void {
+    this.change({ rules: this.withRules("allow", patterns), otherwise: "deny" });
+  }
+
+  deny(...patterns: RuleArguments): void {
+    this.change({ rules: this.withRules("deny", patterns) });
+  }
+
+  /** Back to allowing every lab host. */
+  clearRules(): void {
+    this.change({ rules: [], otherwise: "allow" });
+  }
+
+  /** How it refuses, where a rule does not say. */
+  refuseWith(refusal: RefusalMode): void {
+    if (refusal !== "403") this.cell.needOwnProxy(`a refusal by ${refusal}`);
+    this.change({ refusal });
+  }
+
+  /** From now on it wants a Basic login: this one, or one that was given before. */
+  requireLogin(login: Login): void {
+    this.cell.redactor.add(login.password);
+    this.change({ logins: [...(this.entry.config.logins ?? []), login] });
+  }
+
+  /** It has no way to these hosts, as a proxy outside the firewall has none to a cluster's own registry. */
+  cannotReach(...hosts: string[]): void {
+    this.entry.unreachable.push(...hosts.map((host) => parseRegistry(host).host));
+    this.cell.networkChanged();
+  }
+
+  /** The proxy itself speaks TLS from now on, and `url` says so. Nodes trust its certificate. */
+  async useTls(): Promise<void> {
+    this.cell.needOwnProxy("a proxy that speaks TLS");
+    this.change({ tls: await issueCertificate(this.cell.rig.authority, this.host) });
+  }
+
+  /** Decrypts TLS under a CA of its own, which no node trusts yet. Gives that CA, in PEM. */
+  async intercept({ except = [] }: { except?: string[] } = {}): Promise<string> {
+    this.cell.needOwnProxy("TLS interception");
+    const authority = this.entry.config.intercept?.authority ?? (await createAuthority("Corporate inspection CA"));
+    this.change({ intercept: { authority, except } });
+    return authority.cert;
+  }
+
+  /** Sends every request on to a new proxy, and gives that one. */
+  addParent({ login }: { login?: Login } = {}): LabProxy {
+    this.cell.needOwnProxy("a parent proxy");
+    const parent = new LabProxy(this.cell, `parent${this.cell.network.proxies.length}.corp.test`);
+    if (login) this.cell.redactor.add(login.password);
+    this.entry.parent = { address: parent.address, login };
+    this.cell.networkChanged();
+    return parent;
+  }
+
+  /** A scenario in which the fault never fires fails. */
+  fault(options: FaultOptions): InjectedFault {
+    this.cell.needOwnProxy("a fault");
+    const fault = { ...options, id: `fault${this.cell.faults.length + 1}` } as Fault;
+    const others = (): Fault[] => (this.entry.config.faults ?? []).filter((other) => other !== fault);
+    this.change({ faults: [...others(), fault] });
+    this.cell.faults.push(fault);
+    return {
+      hits: async () => (await this.cell.faultHits())[fault.id] ?? 0,
+      remove: () => this.change({ faults: others() }),
+    };
+  }
+
+  private withRules(action: Rule["action"], args: RuleArguments): Rule[] {
+    const options = args.find((argument) => typeof argument === "object") ?? {};
+    if (options.method || options.path) this.cell.needOwnProxy("a rule on the method or path");
+    if (options.refusal && options.refusal !== "403") this.cell.needOwnProxy(`a refusal by ${options.refusal}`);
+    const patterns = args.filter((argument) => typeof argument === "string");
+    if (args.some(Array.isArray)) throw new UsageError(`Give ${action}() each pattern as an argument of its own.`);
+    return [...this.entry.config.rules, ...patterns.map((pattern) => ({ action, pattern, ...options }))];
+  }
+
+  private change(changes: Partial<ProxyConfig>): void {
+    const config = { ...this.entry.config, ...changes };
+    checkConfig(config);
+    this.entry.config = config;
     this.cell.networkChanged();
   }
 }

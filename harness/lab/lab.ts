@@ -2,9 +2,12 @@ import { requireOneOf, UsageError } from "../errors.js";
 import { Node } from "../node/node.js";
 import { egressModes, type Egress } from "../services/protocol.js";
 import type { Cell } from "./cell.js";
-import { Internet, type ImageOptions, type PublishOptions } from "./internet.js";
+import { hostNamed, LabDns, LabFirewall } from "./hosts.js";
 import { LabProxy } from "./lab-proxy.js";
+import { parseReference } from "./reference.js";
+import { Registries, type Registry, type RegistryOptions } from "./registries.js";
 import type { Target } from "./targets.js";
+import { archiveImage, publishImage, type ImageOptions, type PublishOptions } from "./test-images.js";
 import type { Workshop } from "./workshop.js";
 
 const tools = ["podman", "etcd"] as const;
@@ -21,25 +24,41 @@ export interface NodeOptions {
 /** The world of one scenario. No other cell sees its names, images, rules or records. */
 export class Lab {
   readonly proxy: LabProxy;
-  private readonly internet: Internet;
+  readonly dns: LabDns;
+  readonly firewall: LabFirewall;
+  private readonly registries: Registries;
 
   constructor(
     private readonly cell: Cell,
     private readonly workshop: Workshop,
     private readonly target: Target,
   ) {
-    this.proxy = new LabProxy(cell);
-    this.internet = new Internet(cell);
+    this.proxy = new LabProxy(cell, "proxy.corp.test");
+    this.dns = new LabDns(cell);
+    this.firewall = new LabFirewall(cell);
+    this.registries = new Registries(cell);
+  }
+
+  /** Sets up how a registry behaves, before or after its images are published. A later call replaces an earlier one. */
+  registry(host: string, options: RegistryOptions = {}): Promise<Registry> {
+    return this.registries.define(host, options);
+  }
+
+  /** The lab's address for a host name, which exists from now on. */
+  addressOf(host: string): string {
+    return hostNamed(this.cell, host).address;
   }
 
   /** Makes a small runnable image exist under that name, and returns its full reference. */
-  publish(reference: string, options: PublishOptions = {}): Promise<string> {
-    return this.internet.publish(reference, options);
+  async publish(reference: string, options: PublishOptions = {}): Promise<string> {
+    const parsed = parseReference(reference);
+    if (options.internal) this.firewall.set(parsed.host, "open");
+    return publishImage(this.cell, this.registries, parsed, options);
   }
 
   /** The same image as `docker save | gzip` would write it. Nothing is published. */
-  archive(reference: string, options: ImageOptions = {}): Promise<Buffer> {
-    return this.internet.archive(reference, options);
+  async archive(reference: string, options: ImageOptions = {}): Promise<Buffer> {
+    return archiveImage(this.cell, parseReference(reference), options);
   }
 
   /** Boots a fresh machine. */

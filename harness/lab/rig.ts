@@ -56,7 +56,6 @@ async function startGateway(
 async function startRegistry(
   placement: Placement,
   plan: AddressPlan,
-  authority: KeyPair,
   options: RigOptions,
 ): Promise<Service<RegistryApi>> {
   const host = {
@@ -65,7 +64,7 @@ async function startRegistry(
   };
   const spec = { role: "registry", image: options.images.registry, address: plan.registry, host };
   const registry = await startService<RegistryApi>(placement, spec, options.watchdog);
-  await registry.start(plan, authority, options.engine.architecture);
+  await registry.start(plan, options.engine.architecture);
   return registry;
 }
 
@@ -79,11 +78,7 @@ export async function startRig(options: RigOptions): Promise<Rig> {
   const plan = planAddresses(network.subnet);
   const placement = { engine, runId, network, dns: plan.gateway };
   const gateway = watchdog.wait(startSeconds, "the gateway to start", startGateway(placement, plan, options));
-  const registry = watchdog.wait(
-    startSeconds,
-    "the registry to start",
-    startRegistry(placement, plan, authority, options),
-  );
+  const registry = watchdog.wait(startSeconds, "the registry to start", startRegistry(placement, plan, options));
   // The watchdog carries a failed start to every cell.
   void Promise.allSettled([gateway, registry]);
   return {

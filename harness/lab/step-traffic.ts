@@ -6,13 +6,13 @@ export function trafficOfNode(
   records: readonly LabRecord[],
   since: number,
   nodeAddress: string,
-  { proxy }: CellNetwork,
+  { proxies }: CellNetwork,
 ): TrafficEvent[] {
   // What the proxy sent on carries its own address. It is this node's if this node was using the proxy.
   const usedProxy = records.some(({ seenBy, sender }) => seenBy === "proxy" && sender === nodeAddress);
   const offset = (time: number): number => Math.max(0, time - since);
   return records
-    .filter(({ sender }) => sender === nodeAddress || (usedProxy && sender === proxy.address))
+    .filter(({ sender }) => sender === nodeAddress || (usedProxy && proxies.some(({ address }) => address === sender)))
     .sort((a, b) => a.at - b.at)
     .map(({ sender, at, until, ...record }) => ({
       ...record,

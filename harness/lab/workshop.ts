@@ -4,6 +4,7 @@ import { acquireEngine, type Engine } from "../engine/connect.js";
 import { ensureImages, type ImageSpec, type LabImage } from "../engine/images/index.js";
 import { removeRun, sweepDeadRuns } from "../engine/sweep.js";
 import { RigError } from "../errors.js";
+import type { ProxyEngine } from "../services/protocol.js";
 import { Watchdog } from "../watchdog.js";
 import { cellsThatFit } from "./capacity.js";
 import { Cell } from "./cell.js";
@@ -14,6 +15,7 @@ const cellsBeforeMeasuring = 2;
 export interface WorkshopOptions {
   /** How many cells may be open at once. Unless given, as many as the engine's machine has room for. */
   concurrency?: number;
+  proxyEngine?: ProxyEngine;
   /** Hears of image builds. */
   onProgress?: (line: string) => void;
 }
@@ -62,7 +64,7 @@ export class Workshop {
       const rig = await this.rig();
       const letNextIn = await takeTurn(rig.throttleOpening);
       try {
-        const cell = new Cell(rig, letNextIn);
+        const cell = new Cell(rig, this.options.proxyEngine ?? "pullrig", letNextIn);
         return await work(cell).finally(() => cell.close());
       } finally {
         letNextIn();

@@ -34,7 +34,7 @@ export async function runCommand(
 ): Promise<RunOutcome> {
   const { words, seconds } = prepare(command, options);
   const subject = typeof command === "string" ? command : command.join(" ");
-  cell.noteSecretsIn(invocation([subject], { env: options.env }).join(" "));
+  cell.redactor.learnFrom(invocation([subject], { env: options.env }).join(" "));
   const { step, result } = await takeStep(machine, cell, {
     action: "run",
     subject,

@@ -3,6 +3,7 @@ import { readdir, readlink, lstat, stat } from "node:fs/promises";
 import { join, posix } from "node:path";
 import { RigError, UsageError } from "../errors.js";
 import { wholeWords } from "../evidence/excerpt.js";
+import type { Redactor } from "../evidence/redaction.js";
 import type { WrittenFile } from "../evidence/results.js";
 import type { Content, Machine } from "./machine.js";
 
@@ -15,8 +16,6 @@ export interface WriteOptions {
   /** Such as 0o755. A new file gets 0o644, and an old one keeps its mode. */
   mode?: number;
 }
-
-type NoteSecrets = (text: string) => void;
 
 function requireAbsolute(path: string): void {
   if (!posix.isAbsolute(path))
@@ -45,7 +44,7 @@ export async function writeFile(
   path: string,
   content: Content,
   { mode }: WriteOptions,
-  noteSecretsIn: NoteSecrets,
+  redactor: Redactor,
 ): Promise<WrittenFile> {
   requireAbsolute(path);
   let start = Buffer.alloc(0);
@@ -63,7 +62,7 @@ export async function writeFile(
   const truncated = bytes > excerptBytes;
   const text = truncated ? wholeWords(start.toString("utf8", 0, longFileExcerptBytes)) : start.toString();
   const binary = start.includes(0);
-  if (!binary) noteSecretsIn(start.toString());
+  if (!binary) redactor.learnFrom(start.toString());
   return { node: machine.name, path, bytes, excerpt: binary ? "" : text, truncated: truncated || binary };
 }
 
@@ -72,7 +71,7 @@ export async function* copyFiles(
   machine: Machine,
   from: string,
   to: string,
-  noteSecretsIn: NoteSecrets,
+  redactor: Redactor,
   inspect = stat,
 ): AsyncGenerator<WrittenFile> {
   requireAbsolute(to);
@@ -86,8 +85,8 @@ export async function* copyFiles(
   } else if (source.isDirectory()) {
     await change(machine, `${to}/`, "true", "");
     for (const name of await readdir(from))
-      yield* copyFiles(machine, join(from, name), posix.join(to, name), noteSecretsIn, lstat);
+      yield* copyFiles(machine, join(from, name), posix.join(to, name), redactor, lstat);
   } else {
-    yield await writeFile(machine, to, createReadStream(from), { mode: source.mode & 0o777 }, noteSecretsIn);
+    yield await writeFile(machine, to, createReadStream(from), { mode: source.mode & 0o777 }, redactor);
   }
 }

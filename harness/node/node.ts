@@ -3,6 +3,7 @@ import { UsageError } from "../errors.js";
 import type { Step } from "../evidence/results.js";
 import { completeImages, type StoredImage } from "./clients/ctr.js";
 import { runCommand, waitForCommand, type Command, type RunOptions, type RunOutcome } from "./commands.js";
+import { configPath, hostsFolder, trustedCertificatePath } from "./containerd-files.js";
 import { ctrRunCommand, listTasks, type ContainerOptions, type RunningTask } from "./containers.js";
 import { copyFiles, writeFile, type WriteOptions } from "./files.js";
 import type { Content, Machine } from "./machine.js";
@@ -26,7 +27,7 @@ export class Node {
 
   /** Writes exactly these bytes, and makes the folders above. Nothing is reloaded. */
   async write(path: string, content: Content, options: WriteOptions = {}): Promise<void> {
-    this.cell.files.push(await writeFile(this.machine, path, content, options, this.cell.noteSecretsIn));
+    this.cell.files.push(await writeFile(this.machine, path, content, options, this.cell.redactor));
   }
 
   async dropIn(unit: string, name: string, content: Content): Promise<void> {
@@ -38,10 +39,26 @@ export class Node {
     await this.write(`/etc/systemd/system/${unitName(unit)}`, content);
   }
 
+  /** Replaces containerd's config.toml. It holds from the next restart. */
+  async config(toml: Content): Promise<void> {
+    await this.write(configPath, toml);
+  }
+
+  /** Writes a registry's hosts.toml under /etc/containerd/certs.d. containerd reads it only if told of that folder. */
+  async hosts(registry: string, toml: Content): Promise<void> {
+    await this.write(`${hostsFolder}/${registry}/hosts.toml`, toml);
+  }
+
+  /** Adds a CA, in PEM, to the machine's trust store. A daemon that has read the store already does not see it. */
+  async trust(certificate: string): Promise<void> {
+    await this.write(trustedCertificatePath(certificate), certificate);
+    await this.machine.ask(["update-ca-certificates"]);
+  }
+
   /** Copies a local file or folder. A relative path starts at the working folder. */
   async copy(from: string | URL, to: string): Promise<void> {
     const source = from instanceof URL ? fileURLToPath(from) : from;
-    for await (const file of copyFiles(this.machine, source, to, this.cell.noteSecretsIn)) this.cell.files.push(file);
+    for await (const file of copyFiles(this.machine, source, to, this.cell.redactor)) this.cell.files.push(file);
   }
 
   /** A file's text. */

@@ -1,5 +1,6 @@
 import { requireOneOf } from "../errors.js";
 import type { Step } from "../evidence/results.js";
+import type { Login } from "../services/protocol.js";
 import type { PullAttempt } from "./clients/client.js";
 import { runSandbox } from "./clients/cri.js";
 import { clients, type ClientName } from "./clients/index.js";
@@ -16,6 +17,8 @@ export interface SandboxOptions {
 export interface PullOptions extends ShellOptions, SandboxOptions {
   /** `cri` unless given, as the kubelet pulls. */
   client?: ClientName;
+  /** For the registry: what the kubelet sends from a pull secret, or the client's own flag. */
+  login?: Login;
   /** Further flags for the client, such as `["--local"]`. */
   args?: readonly string[];
 }
@@ -38,7 +41,8 @@ function verified<T extends PullAttempt>(attempt: T, published: string[]): T & {
 export async function pullImage(machine: Machine, cell: NodeCell, image: string, options: PullOptions): Promise<Step> {
   const client = requireOneOf("client", options.client ?? "cri", Object.keys(clients) as ClientName[]);
   const request = { ...options, image, timeoutMs: timeoutOf(options) };
-  cell.noteSecretsIn(invocation(options.args ?? [], { env: options.env }).join(" "));
+  cell.redactor.learnFrom(invocation(options.args ?? [], { env: options.env }).join(" "));
+  if (options.login) cell.redactor.add(options.login.password);
   const { step } = await takeStep(machine, cell, {
     action: "pull",
     subject: image,

@@ -1,4 +1,5 @@
 import { classifyFailure, type FailureKind } from "../evidence/failure-kinds.js";
+import type { Redactor } from "../evidence/redaction.js";
 import type { Step, WrittenFile } from "../evidence/results.js";
 import { withComplaint } from "../evidence/settings.js";
 import { routeOf, type TrafficEvent } from "../evidence/traffic.js";
@@ -14,8 +15,8 @@ export interface NodeCell {
   trafficSince(time: number, nodeAddress: string): Promise<TrafficEvent[]>;
   /** The digests that the lab has published, under this reference or under any. */
   publishedDigests(image?: string): string[];
-  /** Shows the redactor a text that the scenario handed to the node. */
-  noteSecretsIn(text: string): void;
+  /** It must see whatever the scenario hands to the node. */
+  readonly redactor: Redactor;
   readonly steps: Step[];
   readonly files: WrittenFile[];
 }

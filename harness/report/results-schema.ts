@@ -34,6 +34,7 @@ const trafficEvent = z.looseObject({
   answer: text,
   blocked: z.boolean(),
   rule: text.optional(),
+  faults: z.array(text).optional(),
   bytes: amount.optional(),
   packets: amount.optional(),
 } satisfies Fields<TrafficEvent>);
@@ -90,6 +91,7 @@ const cell = z.looseObject({
   containerd: text.nullable().describe("What the binary reports. Null for a scenario that runs once."),
   systemd: text.nullable(),
   verdict: z.enum(verdicts),
+  about: z.looseObject({ cause: text, fix: text.optional(), report: text.optional() }).optional(),
   reason: text.optional().describe("Why the verdict is not pass."),
   rerun: text.optional().describe("The command that runs this cell again."),
   position: amount.optional().describe("The scenario's place in its file."),

@@ -29,9 +29,43 @@ export interface HostEntry {
   direct?: Egress;
 }
 
+export interface Login {
+  user: string;
+  password: string;
+}
+
+export const proxyEngines = ["pullrig", "squid"] as const;
+export type ProxyEngine = (typeof proxyEngines)[number];
+
+export interface ProxyEntry {
+  name: string;
+  address: string;
+  port: number;
+  config: ProxyConfig;
+  /** Host names. */
+  unreachable: string[];
+  /** Another proxy of the cell, and the login to show it. */
+  parent?: { address: string; login?: Login };
+}
+
+export const dnsFailures = ["NXDOMAIN", "SERVFAIL", "silence"] as const;
+export type DnsAnswer = { address: string } | (typeof dnsFailures)[number];
+
+export const askers = ["node", "proxy"] as const;
+
+export interface DnsOverride {
+  name: string;
+  answer: DnsAnswer;
+  /** Both, unless given. */
+  asker?: (typeof askers)[number];
+}
+
 /** All that the gateway knows of a cell. The harness sends it whole after every change. */
 export interface CellNetwork {
-  proxy: { name: string; address: string; port: number; config: ProxyConfig };
+  proxyEngine: ProxyEngine;
+  /** The first is the nodes' own, and the rest are parents. */
+  proxies: ProxyEntry[];
+  dns: DnsOverride[];
   nodes: NodeEntry[];
   hosts: HostEntry[];
 }
@@ -52,6 +86,8 @@ export interface GatewayApi {
   /** The lab's clock. With a remote engine it is not the harness's. */
   now(): number;
   records(cell: string, since: number): Promise<LabRecord[]>;
+  /** By the fault's id. */
+  faultHits(cell: string): Record<string, number>;
   removeCell(cell: string): Promise<void>;
 }
 
@@ -60,12 +96,20 @@ export interface Site {
   name: string;
   address: string;
   port: number;
+  /** Who signs its certificate. With none, it speaks plain HTTP. */
+  authority?: KeyPair;
+  /** The address of the host whose images it serves: its own, unless it is a mirror. */
+  contentOf: string;
+  login?: Login;
+  token?: { serviceUrl: string; value: string };
+  /** The URLs of other sites. */
+  redirect?: { blobs?: string; manifests?: string };
 }
 
 export const imageFormats = ["oci", "docker"] as const;
 
 export interface ImageRequest {
-  site: Site;
+  host: string;
   repository: string;
   tag: string;
   format: (typeof imageFormats)[number];
@@ -73,16 +117,11 @@ export interface ImageRequest {
   files: Record<string, string>;
 }
 
-export interface ImageDigests {
-  /** Of the index or manifest list. */
-  index: string;
-  config: string;
-}
-
 export interface RegistryApi {
-  start(plan: AddressPlan, authority: KeyPair, architecture: string): Promise<void>;
+  start(plan: AddressPlan, architecture: string): Promise<void>;
   openSite(cell: string, site: Site): Promise<void>;
-  publish(cell: string, image: ImageRequest): Promise<ImageDigests>;
+  /** Gives the digest of the index or manifest list. */
+  publish(cell: string, hostAddress: string, image: ImageRequest): Promise<string>;
   /** The gzipped `docker save` archive of an image, in base64. */
   archive(reference: string, image: ImageRequest): Promise<string>;
   records(cell: string, since: number): LabRecord[];

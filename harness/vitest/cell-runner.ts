@@ -1,4 +1,5 @@
 import semver from "semver";
+import { describeFault } from "../../proxy/config.js";
 import { within } from "../deadline.js";
 import type { LabImage } from "../engine/images/index.js";
 import { messageOf, RigError, UsageError } from "../errors.js";
@@ -32,6 +33,16 @@ function containerdOf(label: string, { containerd: version = "" }: LabImage): Co
   return { label, version, satisfies };
 }
 
+/** A scenario whose fault never fired has not tested what it claims to. */
+async function requireFaultsFired(cell: Cell): Promise<void> {
+  const hits = cell.faults.length > 0 ? await cell.faultHits() : {};
+  const idle = cell.faults.filter(({ id }) => !hits[id]).map(describeFault);
+  if (idle.length === 0) return;
+  throw new Error(
+    `A fault never fired: ${idle.join("; ")}. Check that the pull goes through the proxy, and that a fault on a method, path or header has lab.proxy.intercept().`,
+  );
+}
+
 /** Runs scenarios in cells of one rig, and turns whatever happens into a verdict. */
 export class CellRunner {
   readonly workshop: Workshop;
@@ -43,7 +54,13 @@ export class CellRunner {
   /** Throws only for a bad setting, which concerns the whole run. */
   async run(planned: PlannedCell): Promise<CellResult> {
     const blank = { containerd: null, systemd: null, seconds: 0, steps: [], files: [] };
-    const result: CellResult = { ...planned.name, ...blank, verdict: "rig-error", rerun: rerunCommand(planned) };
+    const result: CellResult = {
+      ...planned.name,
+      ...blank,
+      about: planned.definition.options.about,
+      verdict: "rig-error",
+      rerun: rerunCommand(planned),
+    };
     try {
       return await this.runOnImage(planned, result);
     } catch (error) {
@@ -89,11 +106,13 @@ export class CellRunner {
   private async judge({ definition }: PlannedCell, cell: Cell, play: () => Promise<void>): Promise<Judgement> {
     try {
       await within(scenarioSeconds, "the scenario to end", cell.watchdog.race(play()));
-      if (cell.watchdog.error) throw cell.watchdog.error;
+      await requireFaultsFired(cell);
+      if (cell.watchdog.error || cell.skipReason) throw new Error("The scenario caught what should have ended it.");
       return { verdict: "pass" };
     } catch (error) {
       const broken = cell.watchdog.error ?? (error instanceof RigError ? error : undefined);
       if (broken) return { verdict: "rig-error", reason: broken.message };
+      if (cell.skipReason) return { verdict: "skipped", reason: cell.skipReason };
       return { verdict: "fail", reason: explainFailure(error, definition.path, cell.steps) };
     }
   }

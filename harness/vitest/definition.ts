@@ -1,3 +1,4 @@
+import type { About } from "../evidence/results.js";
 import type { Lab } from "../lab/lab.js";
 
 /** The containerd that a cell runs on. */
@@ -18,6 +19,8 @@ export interface ScenarioContext {
 export interface ScenarioOptions {
   /** The versions that it applies to, as a semver range; or "any" to run once, on the default node. */
   containerd?: string;
+  /** The cause and the fix in words, which results carry. */
+  about?: About;
 }
 
 export type ScenarioBody = (context: ScenarioContext) => Promise<void> | void;

@@ -9,9 +9,10 @@ import { registerStandalone } from "./standalone.js";
 /** Set while `pullrig run` loads a file. Under plain vitest, a scenario registers its own tests. */
 let collecting: { path: string; definitions: ScenarioDefinition[] } | undefined;
 
-function checkOptions(name: string, { containerd, ...unknown }: ScenarioOptions): void {
-  const [stray] = Object.keys(unknown);
-  if (stray) throw new UsageError(`"${name}" has the unknown option "${stray}". The options are: containerd.`);
+function checkOptions(name: string, options: ScenarioOptions): void {
+  const { containerd } = options;
+  const stray = Object.keys(options).find((option) => option !== "containerd" && option !== "about");
+  if (stray) throw new UsageError(`"${name}" has the unknown option "${stray}". The options are: containerd, about.`);
   if (containerd !== undefined && containerd !== anyVersion && !semver.validRange(containerd)) {
     throw new UsageError(`"${name}" has containerd: "${containerd}". Give a version range such as ">=1.6", or "any".`);
   }

@@ -58,7 +58,9 @@ function holdOpen(result: CellResult, { machines, network, published, watchdog }
     const machine = machines.find((booted) => booted.name === name);
     return machine ? { name, containerId: machine.containerId } : [];
   });
-  const proxyUrl = `http://${network.proxy.name}:${network.proxy.port}`;
+  const [proxyUrl = ""] = network.proxies.map(
+    ({ name, port, config }) => `${config.tls ? "https" : "http"}://${name}:${port}`,
+  );
   send({ type: "held", cell: { result, nodes, images: [...published.keys()], proxyUrl } });
   return new Promise((resolve) => watchdog.onFailure(() => resolve()));
 }

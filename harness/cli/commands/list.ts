@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { printable } from "../../evidence/printable.js";
 import { anyVersion } from "../../evidence/results.js";
+import { logText, oneLine } from "../../report/log-text.js";
 
 async function list(args: string[]): Promise<void> {
   const [{ displayPath, findScenarioFiles }, { listScenarios }, { selectScenarios }] = await Promise.all([
@@ -12,9 +12,9 @@ async function list(args: string[]): Promise<void> {
   const scenarios = selectScenarios(await listScenarios(files), { filters });
   const lines = scenarios.flatMap(({ path, name, options: { containerd } }, index) => {
     const versions = containerd === anyVersion ? " (runs once)" : containerd ? ` (containerd ${containerd})` : "";
-    return [...(path === scenarios[index - 1]?.path ? [] : [displayPath(path)]), `  ${name}${versions}`];
+    return [...(path === scenarios[index - 1]?.path ? [] : [displayPath(path)]), `  ${oneLine(name)}${versions}`];
   });
-  console.log(printable(lines.join("\n")));
+  console.log(logText(lines.join("\n")));
 }
 
 export function register(program: Command): void {

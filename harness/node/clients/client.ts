@@ -1,3 +1,4 @@
+import type { Login } from "../../services/protocol.js";
 import type { Machine } from "../machine.js";
 import type { ShellOptions } from "../shell.js";
 
@@ -5,6 +6,7 @@ export interface PullRequest extends ShellOptions {
   image: string;
   /** The client's own deadline. */
   timeoutMs?: number;
+  login?: Login;
   /** Further flags for the client's pull command. */
   args?: readonly string[];
 }
@@ -21,6 +23,10 @@ export interface PullAttempt extends Attempt {
 }
 
 export type Client = (machine: Machine, request: PullRequest) => Promise<PullAttempt>;
+
+export function loginFlag(flag: string, login?: Login): string[] {
+  return login ? [flag, `${login.user}:${login.password}`] : [];
+}
 
 export function digestsIn(text: string): string[] {
   return text.match(/sha256:[0-9a-f]{64}/g) ?? [];

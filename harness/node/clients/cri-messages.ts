@@ -9,7 +9,8 @@ const { root } = protobuf.parse(`
 
   message ImageSpec { string image = 1; }
   message Image { string id = 1; repeated string repo_digests = 3; }
-  message PullImageRequest { ImageSpec image = 1; }
+  message AuthConfig { string username = 1; string password = 2; }
+  message PullImageRequest { ImageSpec image = 1; AuthConfig auth = 2; }
   message PullImageResponse { string image_ref = 1; }
   message ImageStatusRequest { ImageSpec image = 1; }
   message ImageStatusResponse { Image image = 1; }

@@ -25,10 +25,17 @@ async function attempt(machine: Machine, work: (cri: CriConnection) => Promise<P
 }
 
 /** Pulls as the kubelet does. The daemon fetches, so the client's own variables have no effect. */
-export async function pullByCri(machine: Machine, { image, timeoutMs, args }: PullRequest): Promise<PullAttempt> {
+export async function pullByCri(
+  machine: Machine,
+  { image, timeoutMs, args, login }: PullRequest,
+): Promise<PullAttempt> {
   if (args?.length) throw new UsageError('A pull by CRI has no flags. Drop "args", or add client: "ctr".');
   return attempt(machine, async (cri) => {
-    await cri.call("PullImage", { image: { image } }, timeoutMs);
+    await cri.call(
+      "PullImage",
+      { image: { image }, auth: login && { username: login.user, password: login.password } },
+      timeoutMs,
+    );
     const status = await cri.call("ImageStatus", { image: { image } });
     return { ok: true, message: "", digests: digestsIn(status.image?.repoDigests.join() ?? "") };
   });

@@ -1,6 +1,6 @@
 import type { Machine } from "../machine.js";
 import { invocation } from "../shell.js";
-import type { PullAttempt, PullRequest } from "./client.js";
+import { loginFlag, type PullAttempt, type PullRequest } from "./client.js";
 
 export interface StoredImage {
   name: string;
@@ -20,7 +20,7 @@ export async function pullByCtr(machine: Machine, request: PullRequest): Promise
   const { image, timeoutMs, args = [] } = request;
   const namespace = request.env?.CONTAINERD_NAMESPACE ?? "default";
   const timeout = timeoutMs === undefined ? [] : ["--timeout", `${timeoutMs}ms`];
-  const command = ["ctr", ...timeout, "image", "pull", ...args, image];
+  const command = ["ctr", ...timeout, "image", "pull", ...loginFlag("--user", request.login), ...args, image];
   // Its standard output is a progress display, drawn ten times a second.
   const { status, stderr } = await machine.exec([
     "sh",

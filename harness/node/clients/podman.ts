@@ -1,7 +1,7 @@
 import { UsageError } from "../../errors.js";
 import type { Machine } from "../machine.js";
 import { invocation } from "../shell.js";
-import { digestsIn, type PullAttempt, type PullRequest } from "./client.js";
+import { digestsIn, loginFlag, type PullAttempt, type PullRequest } from "./client.js";
 
 export async function pullByPodman(machine: Machine, request: PullRequest): Promise<PullAttempt> {
   const { image, timeoutMs, args = [] } = request;
@@ -11,7 +11,10 @@ export async function pullByPodman(machine: Machine, request: PullRequest): Prom
   }
   // podman would wait out each time-out four times. A later --retry in args wins.
   const { status, stderr } = await machine.exec(
-    invocation(["podman", "pull", "--quiet", "--retry", "0", ...args, image], request),
+    invocation(
+      ["podman", "pull", "--quiet", "--retry", "0", ...loginFlag("--creds", request.login), ...args, image],
+      request,
+    ),
   );
   const held =
     status === 0

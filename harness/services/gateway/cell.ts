@@ -1,87 +1,110 @@
 import { isIP } from "node:net";
-import { startProxy, type ProxyRecord, type RunningProxy } from "../../../proxy/index.js";
-import type { CellNetwork, LabRecord } from "../protocol.js";
+import type { CellNetwork, DnsAnswer, LabRecord, ProxyEntry } from "../protocol.js";
 import { activeSince, RecordLog } from "../record-log.js";
-import type { DnsAnswer } from "./dns.js";
 import type { Attempt } from "./attempts.js";
+import { configOf, fromProxyRecord, startCellProxy, type CellProxy } from "./cell-proxy.js";
 
 // The kernel dates an attempt to a timer tick, and the listing that we work back from takes time too.
 const attemptClockSlack = 50;
 
-function fromProxyRecord(record: ProxyRecord): LabRecord {
-  const { client, method, path, host, port, status, error, decision, rule } = record;
-  return {
-    seenBy: "proxy",
-    sender: client,
-    at: record.startedAt,
-    until: record.lastActiveAt,
-    host,
-    port,
-    request: path ? `${method} ${path}` : method,
-    answer: String(status ?? error ?? "no answer"),
-    blocked: decision !== "allowed" || status === undefined || status >= 400,
-    rule,
-    bytes: record.bytesUp + record.bytesDown,
-  };
-}
-
-/** One cell's share of the gateway: its names, its proxy and their records. */
+/** One cell's share of the gateway: its names, its proxies and their records. */
 export class GatewayCell {
   private readonly lookUps = new RecordLog();
-  private proxy?: RunningProxy;
+  /** By address. */
+  private readonly listening = new Map<string, { port: number; proxy: CellProxy }>();
 
-  constructor(public network: CellNetwork) {}
+  constructor(
+    public network: CellNetwork,
+    private readonly nameServer: string,
+  ) {}
 
   async update(network: CellNetwork): Promise<void> {
     this.network = network;
-    const { address, port, config } = network.proxy;
-    this.proxy ??= await startProxy({
-      host: address,
-      port,
-      config,
-      localAddress: address,
-      resolve: (host) => Promise.resolve(this.resolveForProxy(host)),
-    });
-    this.proxy.configure(config);
+    for (const entry of network.proxies) await this.updateProxy(entry);
   }
 
   owns(address: string): boolean {
-    return address === this.network.proxy.address || this.network.nodes.some((node) => node.address === address);
+    return [...this.network.proxies, ...this.network.nodes].some((entry) => entry.address === address);
   }
 
   lookUp(sender: string, name: string, type: string): DnsAnswer {
-    const { proxy, nodes, hosts } = this.network;
-    const address = [proxy, ...nodes, ...hosts].find((entry) => entry.name === name)?.address;
+    const answer = this.answerFor(sender, name);
     // Clients ask for AAAA beside every A. The lab has no IPv6, so those would only double the records.
     if (type === "A") {
-      const answer = address ?? "NXDOMAIN";
-      this.lookUps.add({ seenBy: "dns", sender, at: Date.now(), host: name, request: type, answer, blocked: !address });
+      const [text, blocked] = typeof answer === "object" ? [answer.address, false] : [answer, true];
+      this.lookUps.add({ seenBy: "dns", sender, at: Date.now(), host: name, request: type, answer: text, blocked });
     }
-    return address ? { address } : "NXDOMAIN";
+    return answer;
   }
 
-  records(since: number, attempts: readonly Attempt[]): LabRecord[] {
+  async records(since: number, attempts: readonly Attempt[]): Promise<LabRecord[]> {
     const duringStep = ({ at, noticedAt }: Attempt): boolean => noticedAt > since && at >= since - attemptClockSlack;
+    const proxied = await Promise.all(this.proxies().map(async (proxy) => proxy.records()));
     return [
       ...this.lookUps.since(since),
       ...attempts.filter(duringStep).flatMap((attempt) => this.fromAttempt(attempt)),
-      ...(this.proxy?.records() ?? []).map(fromProxyRecord).filter(activeSince(since)),
+      ...proxied.flat().map(fromProxyRecord).filter(activeSince(since)),
     ];
   }
 
+  faultHits(): Record<string, number> {
+    return Object.fromEntries(this.proxies().flatMap((proxy) => Object.entries(proxy.faultHits())));
+  }
+
   async close(): Promise<void> {
-    await this.proxy?.close();
+    await Promise.all(this.proxies().map((proxy) => proxy.close()));
+  }
+
+  private proxies(): CellProxy[] {
+    return [...this.listening.values()].map(({ proxy }) => proxy);
+  }
+
+  private async updateProxy(entry: ProxyEntry): Promise<void> {
+    const { address: host, port } = entry;
+    const config = configOf(entry, this.network.proxies);
+    const running = this.listening.get(host);
+    if (running?.port === port) return running.proxy.configure(config);
+
+    await running?.proxy.close();
+    const resolve = (name: string): Promise<string | undefined> => this.resolveForProxy(host, name);
+    const proxy = await startCellProxy[this.network.proxyEngine]({
+      host,
+      port,
+      config,
+      nameServer: this.nameServer,
+      resolve,
+    });
+    this.listening.set(host, { port, proxy });
+  }
+
+  private entries(): { name: string; address: string }[] {
+    return [...this.network.proxies, ...this.network.nodes, ...this.network.hosts];
   }
 
   private nameOf(address: string): string | undefined {
-    return [...this.network.hosts, ...this.network.nodes].find((entry) => entry.address === address)?.name;
+    return this.entries().find((entry) => entry.address === address)?.name;
   }
 
-  // An address is no way around the cell's names: the proxy dials this cell's machines and nothing else.
-  private resolveForProxy(host: string): string | undefined {
-    if (isIP(host)) return this.nameOf(host) === undefined ? undefined : host;
-    const answer = this.lookUp(this.network.proxy.address, host, "A");
-    return typeof answer === "object" ? answer.address : undefined;
+  private proxyAt(address: string): ProxyEntry | undefined {
+    return this.network.proxies.find((proxy) => proxy.address === address);
+  }
+
+  private answerFor(sender: string, name: string): DnsAnswer {
+    const proxy = this.proxyAt(sender);
+    if (proxy?.unreachable.includes(name)) return "NXDOMAIN";
+    const isForOther = (asker?: string): boolean => asker === (proxy ? "node" : "proxy");
+    const override = this.network.dns.findLast((entry) => entry.name === name && !isForOther(entry.asker));
+    const address = this.entries().find((entry) => entry.name === name)?.address;
+    return override?.answer ?? (address ? { address } : "NXDOMAIN");
+  }
+
+  // An address is no way around the cell's names: a proxy dials this cell's machines and nothing else.
+  private async resolveForProxy(proxyAddress: string, host: string): Promise<string | undefined> {
+    const answer = isIP(host) ? { address: host } : this.lookUp(proxyAddress, host, "A");
+    if (answer === "silence") return new Promise(() => undefined);
+    if (typeof answer === "string") return undefined;
+    const name = this.nameOf(answer.address);
+    return name === undefined || this.proxyAt(proxyAddress)?.unreachable.includes(name) ? undefined : answer.address;
   }
 
   private fromAttempt({ source, destination, port, verdict, packets, at }: Attempt): LabRecord[] {

@@ -1,10 +1,9 @@
 import { createSocket } from "node:dgram";
 import { once } from "node:events";
 import dnsPacket, { type Packet } from "dns-packet";
+import type { DnsAnswer } from "../protocol.js";
 
-const responseCodes = { NXDOMAIN: 3, REFUSED: 5 } as const;
-
-export type DnsAnswer = { address: string } | keyof typeof responseCodes;
+const responseCodes = { SERVFAIL: 2, NXDOMAIN: 3, REFUSED: 5 } as const;
 
 /** Gives undefined for a sender that belongs to no cell. */
 type LookUp = (sender: string, name: string, type: string) => DnsAnswer | undefined;
@@ -26,6 +25,7 @@ export async function serveDns(address: string, lookUp: LookUp): Promise<void> {
     if (!query || !question) return;
 
     const answer = lookUp(sender.address, question.name.toLowerCase(), question.type) ?? "REFUSED";
+    if (answer === "silence") return;
     const found = typeof answer === "object";
     const flags = dnsPacket.AUTHORITATIVE_ANSWER | dnsPacket.RECURSION_DESIRED | dnsPacket.RECURSION_AVAILABLE;
     const response = dnsPacket.encode({

@@ -8,6 +8,7 @@ import { serveDns } from "./dns.js";
 import { Firewall } from "./firewall.js";
 
 const cells = new Map<string, GatewayCell>();
+let nameServer: string;
 const firewall = new Firewall(() => [...cells.values()].map(({ network }) => network));
 
 async function setRoutes({ proxies, hosts, registry }: AddressPlan): Promise<void> {
@@ -18,6 +19,7 @@ async function setRoutes({ proxies, hosts, registry }: AddressPlan): Promise<voi
 
 serveHarness({
   async start(plan) {
+    nameServer = plan.gateway;
     await Promise.all([
       writeFile("/etc/resolv.conf", `nameserver ${plan.gateway}\n`),
       setRoutes(plan),
@@ -34,7 +36,7 @@ serveHarness({
   },
 
   async updateCell(id, network) {
-    const cell = cells.get(id) ?? new GatewayCell(network);
+    const cell = cells.get(id) ?? new GatewayCell(network, nameServer);
     cells.set(id, cell);
     await cell.update(network);
     await firewall.apply();
@@ -47,6 +49,8 @@ serveHarness({
     if (!cell) throw new Error(`The gateway knows no cell ${id}.`);
     return cell.records(since, await firewall.attempts());
   },
+
+  faultHits: (id) => cells.get(id)?.faultHits() ?? {},
 
   async removeCell(id) {
     const cell = cells.get(id);

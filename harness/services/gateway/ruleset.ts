@@ -50,11 +50,11 @@ table ${table} {
 }`;
 }
 
-function* cellElements({ proxy, nodes, hosts }: CellNetwork): Generator<[key: string, verdict: string]> {
+function* cellElements({ proxies, nodes, hosts }: CellNetwork): Generator<[key: string, verdict: string]> {
   for (const { address, egress } of nodes) {
     // Even an open node reaches only what its own cell has.
     yield [`otherwise { ${address}`, `goto ${egress === "drop" ? "dropped" : "rejected"}`];
-    yield [`paths { ${address} . ${proxy.address}`, "accept"];
+    for (const proxy of proxies) yield [`paths { ${address} . ${proxy.address}`, "accept"];
     for (const peer of nodes) yield [`paths { ${address} . ${peer.address}`, "goto passed"];
     for (const host of hosts)
       yield [`paths { ${address} . ${host.address}`, `goto ${verdictOf[host.direct ?? egress]}`];

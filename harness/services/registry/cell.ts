@@ -1,46 +1,56 @@
 import { once } from "node:events";
-import { createServer, type Server } from "node:https";
+import { createServer as createHttpServer, type Server } from "node:http";
+import { createServer as createHttpsServer } from "node:https";
 import type { Socket } from "node:net";
-import { issueCertificate, type KeyPair } from "../../../proxy/certificate-authority.js";
+import { issueCertificate } from "../../../proxy/certificate-authority.js";
 import type { Site } from "../protocol.js";
 import { RecordLog } from "../record-log.js";
 import { removeRepositories } from "./distribution.js";
 import { frontEnd } from "./front-end.js";
 
-const certificates = new Map<string, Promise<KeyPair>>();
+interface OpenSite {
+  site: Site;
+  server: Server;
+  sockets: Set<Socket>;
+}
+
+function shut({ server, sockets }: OpenSite): void {
+  server.close();
+  // A reset leaves no socket behind that would keep sending to the address's next owner.
+  for (const socket of sockets) socket.resetAndDestroy();
+}
 
 /** One cell's share of the internet: its sites, their repositories and their records. */
 export class RegistryCell {
   readonly log = new RecordLog();
-  private readonly servers: Server[] = [];
-  private readonly sockets = new Set<Socket>();
+  private readonly listening = new Map<string, OpenSite>();
 
-  constructor(
-    private readonly id: string,
-    private readonly authority: KeyPair,
-  ) {}
+  constructor(private readonly id: string) {}
 
-  /** Where a site's repositories lie in the one real registry. */
-  prefixOf({ address, port }: Site): string {
-    return `${this.id}/${address}-${port}`;
-  }
-
+  /** Takes the place of a site on the same address and port. */
   async open(site: Site): Promise<void> {
-    const certificate = certificates.get(site.name) ?? issueCertificate(this.authority, site.name);
-    certificates.set(site.name, certificate);
-    const server = createServer(await certificate, frontEnd(site, this.prefixOf(site), this.log));
+    const sites = (): Site[] => [...this.listening.values()].map((open) => open.site);
+    const listener = frontEnd(site, { cellId: this.id, log: this.log, sites });
+    const server = site.authority
+      ? createHttpsServer(await issueCertificate(site.authority, site.name), listener)
+      : createHttpServer(listener);
+    // Node would close an idle connection after 5 s, just as a busy client might reuse it.
+    server.keepAliveTimeout = 0;
+    const sockets = new Set<Socket>();
     server.on("connection", (socket: Socket) => {
-      this.sockets.add(socket);
-      socket.on("close", () => this.sockets.delete(socket));
+      sockets.add(socket);
+      socket.on("close", () => sockets.delete(socket));
     });
-    this.servers.push(server);
+
+    const key = `${site.address}:${site.port}`;
+    const previous = this.listening.get(key);
+    if (previous) shut(previous);
+    this.listening.set(key, { site, server, sockets });
     await once(server.listen(site.port, site.address), "listening");
   }
 
   async close(): Promise<void> {
-    for (const server of this.servers) server.close();
-    // A reset leaves no socket behind that would keep sending to the address's next owner.
-    for (const socket of this.sockets) socket.resetAndDestroy();
+    this.listening.forEach(shut);
     await removeRepositories(this.id);
   }
 }

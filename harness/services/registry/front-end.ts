@@ -3,12 +3,23 @@ import { pipeline } from "node:stream";
 import type { LabRecord, Site } from "../protocol.js";
 import type { RecordLog } from "../record-log.js";
 import { distributionSocket } from "./distribution.js";
+import { challengeFor, grantToken, tokenPath, type Answer } from "./login.js";
 
-const repositoryPath = /^\/v2\/(.+\/(?:manifests|blobs|tags|referrers)\/[^/]+)$/;
+/** What a site knows of its cell. */
+export interface SiteContext {
+  cellId: string;
+  log: RecordLog;
+  sites(): Site[];
+}
 
-function answerItself(response: ServerResponse, record: LabRecord, status: number): void {
+const apiPath = /^\/v2\/((.+)\/(manifests|blobs|tags|referrers)\/[^/]+)$/;
+/** Where redirects lead. Any site of the cell serves it, and with no login, as a CDN serves a signed URL. */
+const redirectedPath = /^\/content\/([\d.]+\/.+\/(?:manifests|blobs)\/[^/]+)$/;
+
+function answerItself(response: ServerResponse, record: LabRecord, { status, headers, json }: Answer): void {
   Object.assign(record, { answer: String(status), blocked: status >= 400 });
-  response.writeHead(status).end();
+  response.writeHead(status, { ...headers, ...(json && { "content-type": "application/json" }) });
+  response.end(json && JSON.stringify(json));
 }
 
 function passToRegistry(request: IncomingMessage, response: ServerResponse, record: LabRecord, path: string): void {
@@ -29,24 +40,50 @@ function passToRegistry(request: IncomingMessage, response: ServerResponse, reco
   upstream.end();
 }
 
-/** Records a site's requests, and passes them to the real registry under the site's own prefix. */
-export function frontEnd({ name, port }: Site, prefix: string, log: RecordLog): RequestListener {
+/** Gives the front end's own answer, or the path to ask the real registry for. */
+async function route(
+  site: Site,
+  { cellId, sites }: SiteContext,
+  request: IncomingMessage,
+  url: URL,
+): Promise<Answer | string> {
+  if (url.pathname === tokenPath) return grantToken(request, url, sites());
+  if (request.method !== "GET" && request.method !== "HEAD") return { status: 405 };
+  const redirected = redirectedPath.exec(url.pathname)?.[1];
+  if (redirected) return `/v2/${cellId}/${redirected}`;
+  if (url.pathname === "/v2/") return challengeFor(site, request) ?? "/v2/";
+
+  const [, rest, repository, kind] = apiPath.exec(url.pathname) ?? [];
+  if (!rest) return { status: 404 };
+  const elsewhere = kind === "blobs" || kind === "manifests" ? site.redirect?.[kind] : undefined;
+  const redirect = elsewhere && {
+    status: 307,
+    headers: { location: `${elsewhere}/content/${site.contentOf}/${rest}` },
+  };
+  return challengeFor(site, request, repository) ?? (redirect || `/v2/${cellId}/${site.contentOf}/${rest}`);
+}
+
+/** Records a site's requests, does its logins and redirects, and passes the rest to the real registry. */
+export function frontEnd(site: Site, context: SiteContext): RequestListener {
   return (request, response) => {
-    const path = URL.parse(request.url ?? "", "https://site")?.pathname ?? "";
-    const record = log.add({
+    const url = URL.parse(request.url ?? "", "https://site") ?? new URL("https://site");
+    const record = context.log.add({
       seenBy: "registry",
       sender: request.socket.remoteAddress ?? "",
       at: Date.now(),
-      host: name,
-      port,
-      request: `${request.method} ${path}`,
+      host: site.name,
+      port: site.port,
+      request: `${request.method} ${url.pathname}`,
       answer: "no answer",
       blocked: true,
     });
-    const inRepository = repositoryPath.exec(path)?.[1];
-    if (request.method !== "GET" && request.method !== "HEAD") answerItself(response, record, 405);
-    else if (inRepository) passToRegistry(request, response, record, `/v2/${prefix}/${inRepository}`);
-    else if (path === "/v2/") passToRegistry(request, response, record, path);
-    else answerItself(response, record, 404);
+    route(site, context, request, url).then(
+      (next) =>
+        typeof next === "string"
+          ? passToRegistry(request, response, record, next)
+          : answerItself(response, record, next),
+      // The client left while its form was being read.
+      () => response.destroy(),
+    );
   };
 }

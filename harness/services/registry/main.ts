@@ -1,5 +1,4 @@
 import { writeFile } from "node:fs/promises";
-import type { KeyPair } from "../../../proxy/certificate-authority.js";
 import type { RegistryApi } from "../protocol.js";
 import { serveHarness } from "../rpc.js";
 import { runProgram } from "../run-program.js";
@@ -10,16 +9,16 @@ import { pushImage } from "./push.js";
 import { buildBaseLayer, buildImage, type Platform } from "./test-image.js";
 
 const cells = new Map<string, RegistryCell>();
-let started: { authority: KeyPair; platform: Platform };
+let platform: Platform;
 
 function cellFor(id: string): RegistryCell {
-  const cell = cells.get(id) ?? new RegistryCell(id, started.authority);
+  const cell = cells.get(id) ?? new RegistryCell(id);
   cells.set(id, cell);
   return cell;
 }
 
 serveHarness({
-  async start({ gateway, registry, subnet, hosts }, authority, architecture) {
+  async start({ gateway, registry, subnet, hosts }, architecture) {
     const routes = [
       "address flush dev eth0",
       `address add ${registry}/32 dev eth0`,
@@ -34,18 +33,18 @@ serveHarness({
       runProgram("ip", ["-batch", "-"], routes.join("\n")),
       startDistribution(),
     ]);
-    started = { authority, platform: { architecture, baseLayer } };
+    platform = { architecture, baseLayer };
   },
 
   openSite: (id, site) => cellFor(id).open(site),
 
-  async publish(id, request) {
-    const image = await buildImage(request, started.platform);
-    return pushImage(`${cellFor(id).prefixOf(request.site)}/${request.repository}`, request, image);
+  async publish(id, hostAddress, request) {
+    const image = await buildImage(request, platform);
+    return pushImage(`${id}/${hostAddress}/${request.repository}`, request, image);
   },
 
   async archive(reference, request) {
-    const archive = await dockerSaveArchive(reference, await buildImage(request, started.platform));
+    const archive = await dockerSaveArchive(reference, await buildImage(request, platform));
     return archive.toString("base64");
   },
 

@@ -1,5 +1,5 @@
 import { Pool, type Dispatcher } from "undici";
-import type { ImageDigests, ImageRequest } from "../protocol.js";
+import type { ImageRequest } from "../protocol.js";
 import { distributionSocket } from "./distribution.js";
 import { jsonBlob, type Blob, type TestImage } from "./test-image.js";
 
@@ -50,7 +50,7 @@ export async function pushImage(
   repository: string,
   { tag, format }: ImageRequest,
   { architecture, config, layers }: TestImage,
-): Promise<ImageDigests> {
+): Promise<string> {
   const types = mediaTypes[format];
   const manifest = jsonBlob({
     schemaVersion: 2,
@@ -69,5 +69,5 @@ export async function pushImage(
   await Promise.all([config, ...layers.map(({ gzip }) => gzip)].map((blob) => pushBlob(repository, blob)));
   await pushManifest(manifest.digest, types.manifest, manifest);
   await pushManifest(tag, types.index, index);
-  return { index: index.digest, config: config.digest };
+  return index.digest;
 }

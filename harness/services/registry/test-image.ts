@@ -52,9 +52,9 @@ export async function buildBaseLayer(): Promise<Layer> {
 
 /** The base layer, and one that holds the image's own name, so that no two images share a digest. */
 export async function buildImage(request: ImageRequest, { architecture, baseLayer }: Platform): Promise<TestImage> {
-  const { site, repository, tag, files } = request;
+  const { host, repository, tag, files } = request;
   const ownLayer = await layerOf([
-    { name: "etc/image-name", mode: 0o644, content: Buffer.from(`${site.name}/${repository}:${tag}\n`) },
+    { name: "etc/image-name", mode: 0o644, content: Buffer.from(`${host}/${repository}:${tag}\n`) },
     ...Object.entries(files).map(([path, base64]) => ({
       name: path.replace(/^\/+/, ""),
       content: Buffer.from(base64, "base64"),

@@ -1,0 +1,68 @@
+import { isIP } from "node:net";
+import { requireOneOf, UsageError } from "../errors.js";
+import {
+  askers,
+  dnsFailures,
+  egressModes,
+  type DnsOverride,
+  type Egress,
+  type HostEntry,
+} from "../services/protocol.js";
+import type { Cell } from "./cell.js";
+import { parseRegistry } from "./reference.js";
+
+/** Finds the cell's host of that name, or makes it exist. */
+export function hostNamed(cell: Cell, text: string): HostEntry {
+  const { host: name } = parseRegistry(text);
+  if (isIP(name) || name === "localhost") {
+    throw new UsageError(
+      `The lab cannot have a host at ${name}: it finds hosts by name. Use one such as registry.corp.test.`,
+    );
+  }
+  const known = cell.network.hosts.find((host) => host.name === name);
+  if (known) return known;
+  const host = { name, address: cell.rig.pools.hosts.take() };
+  cell.network.hosts.push(host);
+  cell.networkChanged();
+  return host;
+}
+
+/** The cell's name server. The last override of a name holds. */
+export class LabDns {
+  constructor(private readonly cell: Cell) {}
+
+  /** `answer` is a failure, `silence`, or an IPv4 address. It holds for nodes and proxies alike unless `for` names one. */
+  set(
+    name: string,
+    answer: (typeof dnsFailures)[number] | (string & {}),
+    options: { for?: DnsOverride["asker"] } = {},
+  ): void {
+    const override = {
+      name: parseRegistry(name).host,
+      answer:
+        isIP(answer) === 4
+          ? { address: answer }
+          : requireOneOf("answer (or give an IPv4 address)", answer, dnsFailures),
+      asker: options.for && requireOneOf("value of `for`", options.for, askers),
+    };
+    this.cell.network.dns.push(override);
+    this.cell.networkChanged();
+  }
+
+  /** Takes back every override of the name. */
+  reset(name: string): void {
+    const { network } = this.cell;
+    network.dns = network.dns.filter((override) => override.name !== parseRegistry(name).host);
+    this.cell.networkChanged();
+  }
+}
+
+export class LabFirewall {
+  constructor(private readonly cell: Cell) {}
+
+  /** What direct traffic to this host meets, whatever a node's own `egress`. */
+  set(host: string, egress: Egress): void {
+    hostNamed(this.cell, host).direct = requireOneOf("egress", egress, egressModes);
+    this.cell.networkChanged();
+  }
+}

@@ -1,0 +1,101 @@
+import { randomBytes } from "node:crypto";
+import { createAuthority } from "../../proxy/certificate-authority.js";
+import { requireOneOf } from "../errors.js";
+import type { Login, Site } from "../services/protocol.js";
+import type { Cell } from "./cell.js";
+import { hostNamed } from "./hosts.js";
+import { parseRegistry } from "./reference.js";
+
+const tlsModes = ["trusted", "private-ca", "none"] as const;
+
+export interface RegistryOptions {
+  /** `trusted` unless given. With `none` it speaks plain HTTP, on port 80 unless its name has one. */
+  tls?: (typeof tlsModes)[number];
+  /** It stands inside the firewall, so nodes reach it directly. */
+  internal?: boolean;
+  /** It wants this login: by Basic, or at its token service if it has one. */
+  login?: Login;
+  /** It wants a bearer token from this host, which may be itself. With no `login`, anyone gets one. */
+  tokenHost?: string;
+  /** The hosts to which it redirects these requests. */
+  redirect?: { blobs?: string; manifests?: string };
+  /** It serves the images of that registry, in place of its own. */
+  mirrorOf?: string;
+}
+
+export interface Registry {
+  /** Such as `https://mirror.corp.test:5000`. */
+  url: string;
+  address: string;
+  /** The CA that signed its certificate, in PEM. */
+  ca: string;
+}
+
+function urlOf({ name, port, authority }: Site): string {
+  return new URL(`${authority ? "https" : "http"}://${name}:${port}`).origin;
+}
+
+/** The sites of one cell's internet, by the name that a reference gives them. */
+export class Registries {
+  private readonly sites = new Map<string, Promise<Site>>();
+
+  constructor(private readonly cell: Cell) {}
+
+  /** The site as it was last set up, or else a plain public one. */
+  site(name: string): Promise<Site> {
+    return this.sites.get(Registries.keyOf(name)) ?? this.open(name, {});
+  }
+
+  async define(name: string, options: RegistryOptions): Promise<Registry> {
+    const known = ["tls", "internal", "login", "tokenHost", "redirect", "mirrorOf"];
+    for (const option of Object.keys(options)) requireOneOf("registry option", option, known);
+    const site = await this.open(name, options);
+    return { url: urlOf(site), address: site.address, ca: site.authority?.cert ?? "" };
+  }
+
+  private static keyOf(name: string): string {
+    const { host, port } = parseRegistry(name);
+    return `${host}:${port}`;
+  }
+
+  private open(name: string, options: RegistryOptions): Promise<Site> {
+    const opened = this.describe(name, options).then(async (site) => {
+      await this.cell.askRegistry((registry) => registry.openSite(this.cell.id, site));
+      return site;
+    });
+    this.sites.set(Registries.keyOf(name), opened);
+    return opened;
+  }
+
+  private async describe(name: string, options: RegistryOptions): Promise<Site> {
+    const { internal, login, tokenHost, redirect = {}, mirrorOf } = options;
+    const tls = requireOneOf("tls", options.tls ?? "trusted", tlsModes);
+    const host = hostNamed(this.cell, name);
+    if (internal) {
+      host.direct = "open";
+      this.cell.networkChanged();
+    }
+    const site: Site = {
+      name: host.name,
+      address: host.address,
+      port: parseRegistry(name, tls === "none" ? 80 : 443).port,
+      authority: tls === "trusted" ? this.cell.rig.authority : undefined,
+      contentOf: mirrorOf === undefined ? host.address : hostNamed(this.cell, mirrorOf).address,
+      login,
+    };
+    if (tls === "private-ca") site.authority = await createAuthority(`Private CA of ${host.name}`.slice(0, 64));
+    if (login) this.cell.redactor.add(login.password);
+
+    const urlFor = async (other: string): Promise<string> =>
+      urlOf(Registries.keyOf(other) === Registries.keyOf(name) ? site : await this.site(other));
+    if (tokenHost !== undefined) {
+      site.token = { serviceUrl: await urlFor(tokenHost), value: randomBytes(18).toString("base64url") };
+      this.cell.redactor.add(site.token.value);
+    }
+    site.redirect = {
+      blobs: redirect.blobs && (await urlFor(redirect.blobs)),
+      manifests: redirect.manifests && (await urlFor(redirect.manifests)),
+    };
+    return site;
+  }
+}
