@@ -1,5 +1,6 @@
 import type { Socket } from "node:net";
 import type { Exchange } from "./exchange.js";
+import { relay } from "./relay.js";
 
 /** Accepts a CONNECT and relays bytes until both sides have finished. `head` came with the request. */
 export function tunnel(client: Socket, upstream: Socket, head: Buffer, exchange: Exchange): void {
@@ -8,14 +9,11 @@ export function tunnel(client: Socket, upstream: Socket, head: Buffer, exchange:
   upstream.write(head);
   exchange.record.bytesUp += head.length;
   upstream.on("error", (error) => exchange.failed(`upstream: ${error.message}`));
-  exchange.meter(client, "bytesUp");
-  exchange.meter(upstream, "bytesDown");
-  relay(client, upstream);
-  relay(upstream, client);
-}
-
-/** pipe() gives backpressure, and passes a half-close on while the other direction stays open. */
-function relay(from: Socket, to: Socket): void {
-  from.pipe(to);
-  from.once("close", () => to.destroySoon());
+  const count = (direction: "bytesUp" | "bytesDown") => (bytes: number) => {
+    if (exchange.ended) return;
+    exchange.record[direction] += bytes;
+    exchange.record.lastActiveAt = Date.now();
+  };
+  relay(client, upstream, count("bytesUp"));
+  relay(upstream, client, count("bytesDown"));
 }

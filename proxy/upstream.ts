@@ -2,6 +2,7 @@ import { lookup } from "node:dns/promises";
 import { connect, isIP, Socket } from "node:net";
 import type { Exchange } from "./exchange.js";
 import type { Refusal } from "./refusal.js";
+import { connectForRelay } from "./relay.js";
 import type { RuleSet } from "./rules.js";
 
 /** Gives the address to dial for a name or an IP literal, or undefined when there is none. */
@@ -55,7 +56,8 @@ export function openUpstream(exchange: Exchange, options: UpstreamOptions): Prom
       if (record.decision === "denied") return settle(denial());
       // Given anything but an address, connect() would ask the system resolver.
       if (address === undefined || !isIP(address)) return fail(502, `cannot resolve ${host}`);
-      socket = connect({ host: address, port, localAddress: options.localAddress, allowHalfOpen: true, noDelay: true });
+      const open = record.method === "CONNECT" ? connectForRelay : connect;
+      socket = open({ host: address, port, localAddress: options.localAddress, allowHalfOpen: true, noDelay: true });
       options.track(socket);
       socket.on("error", (error) => fail(502, error.message)).once("connect", () => settle(socket));
     };
