@@ -135,6 +135,7 @@ export class Apt {
     ]);
     const missing: string[] = [];
     for (const name of new Set(output.match(/(?<=Depends: )lib\S+/g))) {
+      if (name.endsWith("-perl")) continue; // A Perl module, named like a library.
       const status = await this.run("dpkg-query", ["--show", "--showformat=${db:Status-Status}\n", name]);
       if (!/^installed$/m.test(status.output)) missing.push(name);
     }

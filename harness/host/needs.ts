@@ -2,21 +2,25 @@ import { existsSync } from "node:fs";
 import type { Engine } from "../engine/connect.js";
 import { baseSetting } from "../engine/images/settings.js";
 import { engineProgramNames, hasProgram } from "../engine/private/programs.js";
+import { benchPackages, hasBenchPrograms } from "./bench-programs.js";
 import { findBrowser } from "./browser.js";
 
 export interface Needs {
   /** Whether the private engine's own programs are missing. */
   engine: boolean;
+  /** Whether the proxies that the benchmark runs are missing. */
+  bench: boolean;
   /** The other missing packages, by their Debian names. */
   packages: string[];
 }
 
 export interface Extras {
   browser?: boolean;
+  bench?: boolean;
 }
 
 /** What this machine lacks in order to run on that kind of engine. */
-export function missingFor(kind: Engine["kind"], { browser }: Extras = {}): Needs {
+export function missingFor(kind: Engine["kind"], { browser, bench }: Extras = {}): Needs {
   const packages: string[] = [];
   if (kind === "private") {
     if (!hasProgram("flock") || !hasProgram("unshare")) packages.push("util-linux");
@@ -27,9 +31,13 @@ export function missingFor(kind: Engine["kind"], { browser }: Extras = {}): Need
     if (!existsSync("/usr/share/keyrings/debian-archive-keyring.gpg")) packages.push("debian-archive-keyring");
   }
   if (browser && !findBrowser()) packages.push("chromium");
-  return { engine: kind === "private" && !engineProgramNames.every(hasProgram), packages };
+  return {
+    engine: kind === "private" && !engineProgramNames.every(hasProgram),
+    bench: bench === true && !hasBenchPrograms(),
+    packages,
+  };
 }
 
-export function packageNames({ engine, packages }: Needs): string[] {
-  return engine ? ["docker.io", ...packages] : packages;
+export function packageNames({ engine, bench, packages }: Needs): string[] {
+  return [...(engine ? ["docker.io"] : []), ...packages, ...(bench ? Object.values(benchPackages) : [])];
 }

@@ -5,6 +5,7 @@ import { hasProgram, requireRootOnLinux } from "../engine/private/programs.js";
 import { RigError, UsageError } from "../errors.js";
 import { handInstalledHarms } from "./apt-plan.js";
 import { Apt } from "./apt.js";
+import { benchFolder, benchPackages } from "./bench-programs.js";
 import { missingFor, packageNames, type Extras, type Needs } from "./needs.js";
 
 export interface SetupDialogue {
@@ -21,6 +22,7 @@ interface SetupPlan {
 }
 
 const enginePackages = ["docker.io", "containerd", "runc", "tini"];
+const proxyPackages = Object.values(benchPackages);
 
 function requireApt(needs: Needs): void {
   const names = packageNames(needs).join(" ");
@@ -29,7 +31,9 @@ function requireApt(needs: Needs): void {
       ? "Install Docker with this system's package manager, and start it."
       : needs.packages.includes("chromium")
         ? "Install them yourself. To use a Chrome or Chromium that you have, give its path in PULLRIG_CHROMIUM."
-        : "Install them yourself, or set PULLRIG_BASE=debian:{suite}-slim to build on Debian's official image.";
+        : needs.packages.includes("mmdebstrap") || needs.packages.includes("debian-archive-keyring")
+          ? "Install them yourself, or set PULLRIG_BASE=debian:{suite}-slim to build on Debian's official image."
+          : "Install them yourself.";
     throw new RigError(
       `Missing: ${names}. Setup can install packages only with apt, as on Debian and Ubuntu. ${remedy}`,
     );
@@ -41,11 +45,12 @@ function requireApt(needs: Needs): void {
 
 async function planSetup(apt: Apt, needs: Needs): Promise<SetupPlan> {
   const complaints = await apt.update();
-  let requested = packageNames(needs);
+  const proxyLibraries = needs.bench ? await apt.missingLibraries(proxyPackages) : [];
+  let requested = [...packageNames({ ...needs, bench: false }), ...proxyLibraries];
   let plan = await apt.simulate(requested);
   const reasonsToUnpack = needs.engine ? [...plan.harms, ...handInstalledHarms(plan.added, existsSync)] : [];
   if (reasonsToUnpack.length > 0) {
-    requested = [...needs.packages, ...(await apt.missingLibraries(enginePackages))];
+    requested = [...needs.packages, ...proxyLibraries, ...(await apt.missingLibraries(enginePackages))];
     plan = await apt.simulate(requested);
   }
   if (plan.harms.length > 0) {
@@ -69,12 +74,14 @@ async function provide(needs: Needs, { say, confirm }: SetupDialogue): Promise<v
       say(`Installing docker.io would ${reasonsToUnpack.join(", ")}.`);
       say(`Will instead unpack into ${programs}, for pullrig alone: ${enginePackages.join(" ")}`);
     }
+    if (needs.bench) say(`Will unpack into ${benchFolder()}, for the benchmark alone: ${proxyPackages.join(" ")}`);
     if (added.length > 0) say(`Will install with apt: ${added.toSorted().join(" ")}`);
     say("No package will be removed or upgraded, and no service started or enabled.");
     if (!(await confirm("Go ahead?")))
       throw new UsageError("Nothing was installed. To use an engine elsewhere, name it in DOCKER_HOST.");
     if (added.length > 0) await apt.install(requested);
     if (reasonsToUnpack.length > 0) await apt.unpack(enginePackages, programs);
+    if (needs.bench) await apt.unpack(proxyPackages, benchFolder());
   } finally {
     apt.close();
   }

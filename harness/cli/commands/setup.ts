@@ -1,5 +1,6 @@
 import { createInterface } from "node:readline/promises";
 import type { Command } from "commander";
+import type { Extras } from "../../host/needs.js";
 
 async function ask(question: string): Promise<boolean> {
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
@@ -16,15 +17,16 @@ export function register(program: Command): void {
     .description("install what this machine lacks, removing, upgrading and starting nothing")
     .option("-y, --yes", "do not ask first (with no terminal, setup never asks)")
     .option("--browser", "also install Chromium if there is none, for pullrig's own tests")
+    .option("--bench", "also fetch Squid and tinyproxy, for pullrig's own benchmark")
     .addHelpText("after", "\nExample:\n  pullrig setup --yes")
-    .action(async ({ yes, browser }: { yes?: boolean; browser?: boolean }) => {
+    .action(async ({ yes, ...extras }: { yes?: boolean } & Extras) => {
       const { setUp } = await import("../../host/setup.js");
       await setUp(
         {
           say: (line) => console.log(line),
           confirm: async (question) => yes === true || !process.stdin.isTTY || ask(question),
         },
-        { browser },
+        extras,
       );
     });
 }
