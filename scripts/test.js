@@ -20,3 +20,4 @@ run("bin/pullrig.js", "images", "build");
 run("node_modules/vitest/vitest.mjs", "run", "--project", "unit", "--project", "lab");
 run("bin/pullrig.js", "run", "scenarios", "docs/examples");
 await engine.release();
+run("scripts/catalogue.js", "--check", "pullrig-results");

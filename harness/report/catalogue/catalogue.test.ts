@@ -1,0 +1,104 @@
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import MarkdownIt from "markdown-it";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { cell, results, step } from "../testing/results.js";
+import { cataloguedCells } from "./coverage.js";
+import { catalogueOf } from "./entries.js";
+import { catalogueFiles, staleDiffs } from "./files.js";
+import { distinctiveMessage } from "./message.js";
+import { cataloguePage } from "./page.js";
+
+const versions = ["1.4", "1.7", "2.1"];
+const about = { cause: "No proxy.", fix: "Set one.", report: "acme/app#7" };
+const name = { file: "field/a.scenario.ts", scenario: "no proxy" };
+const ran = (label, steps = [step()], fields = {}) => cell({ ...name, about, label, steps, ...fields });
+const failed = (failure, message) => step({ ok: false, failure, message });
+const refused = (address) => failed("connection-refused", `dial tcp ${address}:443: connect: connection refused`);
+
+test.each([
+  [
+    'rpc error: code = Unknown desc = failed to pull and unpack image "quay.io/a:1": failed to resolve reference "quay.io/a:1": failed to do request: Head "https://quay.io/v2/a/manifests/1": dial tcp 198.18.8.1:443: i/o timeout',
+    'Head "…": dial tcp ADDRESS:443: i/o timeout',
+  ],
+  ['time="2026-01-01T00:00:00Z" level=info msg="trying next host"\nctr: failed to resolve image: EOF\n', "EOF"],
+  ["read tcp 198.18.4.2:51234->198.18.2.1:3128: read: reset", "read tcp ADDRESS:PORT->ADDRESS:3128: read: reset"],
+  ["proxyconnect tcp: dial tcp 127.0.0.1:3128: refused", "proxyconnect tcp: dial tcp 127.0.0.1:3128: refused"],
+  [`unexpected commit digest sha256:${"ab".repeat(32)}`, "unexpected commit digest sha256:…"],
+  ["short read: expected 1024 bytes but got 0", "short read: expected N bytes but got N"],
+  ["request to https://quay.io/v2/: 429 Too Many Requests", "request to …: 429 Too Many Requests"],
+])("keeps only what is distinctive and stable of %j", (message, expected) => {
+  expect(distinctiveMessage({ message })).toBe(expected);
+});
+
+describe("the catalogue", () => {
+  const cells = [ran("1.4"), ran("1.7", [refused("198.18.0.1"), step()]), ran("2.1", [refused("198.18.0.2"), step()])];
+
+  test("joins the versions that fail alike, and names those that work", () => {
+    const message = "dial tcp ADDRESS:443: connect: connection refused";
+    const catalogue = catalogueOf(cells, versions);
+    expect(catalogue.failures).toEqual([
+      { kind: "connection-refused", message, ...about, ...name, versions: ["1.7", "2.1"] },
+    ]);
+    const page = cataloguePage(catalogue);
+    expect(page).toContain("| No proxy. | Set one. | 1.7, 2.1. Works on 1.4 | [no proxy](../scenarios/field/a.");
+    expect(page).toContain("https://github.com/acme/app/issues/7");
+    expect(page.split("## Set-ups")[1]).not.toContain("no proxy");
+  });
+
+  test("is the same for another order, address, patch version and time", () => {
+    const other = [
+      ran("2.1", [refused("198.19.7.7"), step()], { containerd: "2.1.99", seconds: 80 }),
+      ran("1.7", [refused("198.19.7.8"), step()]),
+      ran("1.4"),
+    ];
+    expect(catalogueFiles(catalogueOf(other, versions))).toEqual(catalogueFiles(catalogueOf(cells, versions)));
+  });
+
+  test("points to the kind that another version gives", () => {
+    const page = cataloguePage(catalogueOf([ran("1.4", [failed("dns-failure", "lookup")]), cells[1]], versions));
+    expect(page).toContain("| 1.7. 1.4: [`dns-failure`](#dns-failure) |");
+  });
+
+  test("lists a set-up that never fails, and keeps its words as text", () => {
+    const odd = { cause: "*.a|b* <b>CORP\\svc</b> and `x|y`" };
+    const working = versions.map((label) => ran(label, [step()], { about: odd }));
+    const html = new MarkdownIt({ html: true }).render(cataloguePage(catalogueOf(working, versions)));
+    expect(html).toContain("<td>*.a|b* &lt;b&gt;CORP\\svc&lt;/b&gt; and <code>x|y</code></td>\n<td>All</td>");
+  });
+});
+
+describe("a run", () => {
+  const whole = versions.map((label) => ran(label));
+  const withFirst = (fields) => [{ ...whole[0], ...fields }, ...whole.slice(1)];
+  const select = (cells, options = {}) => cataloguedCells(results(cells), [{ ...name, about, ...options }], versions);
+
+  test.each([
+    [[], "was not run"],
+    [whole.slice(1), "was not run on 1.4"],
+    [withFirst({ verdict: "fail" }), "has the verdict fail on 1.4"],
+    [withFirst({ verdict: "rig-error" }), "has the verdict rig-error"],
+    [withFirst({ verdict: "skipped" }), "was skipped"],
+    [withFirst({ steps: [failed("unknown", "?")] }), "of the kind `unknown`"],
+    [withFirst({ about: { cause: "Older words." } }), "another `about`"],
+  ])("is refused (%#)", (cells, problem) => expect(() => select(cells)).toThrow(problem));
+
+  test("is refused if a field scenario has no about", () => {
+    expect(() => select(whole, { about: undefined })).toThrow("has no `about`");
+  });
+
+  test("may skip versions outside a scenario's range, and hold other cells", () => {
+    const cells = withFirst({ verdict: "skipped" });
+    expect(select([...cells, ran("mine"), cell()], { containerd: ">=1.7" })).toEqual(cells);
+  });
+});
+
+test("a changed or missing file is stale, and one checked out with CRLF is not", () => {
+  const root = mkdtempSync(join(tmpdir(), "catalogue-"));
+  onTestFinished(() => rmSync(root, { recursive: true }));
+  writeFileSync(join(root, "same"), "new\r\n");
+  writeFileSync(join(root, "changed"), "old\n");
+  const files = ["same", "changed", "missing"].map((path) => ({ path, text: "new\n" }));
+  expect(staleDiffs(root, files)).toEqual([expect.stringContaining("-old\n+new"), expect.stringContaining("missing")]);
+});

@@ -1,0 +1,32 @@
+import type { Step } from "../../evidence/results.js";
+
+/** Wrappers that most errors carry. They differ by client and version, and say nothing of the cause. */
+const wrappers = [
+  /^.*rpc error: code = \w+ desc = /,
+  /^(ctr|Error): /,
+  /failed to (pull and unpack image|pull image|get sandbox image|resolve reference) "[^"]*": /g,
+  /failed to (resolve image|do request|copy|authorize): /g,
+  /httpReadSeeker: failed open: /gi,
+];
+
+/** What differs between runs, or between scenarios with the same error. */
+const particulars: [RegExp, string][] = [
+  [/https?:\/\/[^\s"]*[^\s":]/g, "…"],
+  [/sha256:[\da-f]{64}/g, "sha256:…"],
+  [/\b[\da-f]{12,}\b/g, "…"],
+  [/\b(?!127\.)\d{1,3}(\.\d{1,3}){3}\b/g, "ADDRESS"],
+  [/:\d+->/g, ":PORT->"],
+  [/\b\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-]\d\d:\d\d)?/g, "TIME"],
+  [/\b(\d+m)?\d+(\.\d+)?m?s\b/g, "TIME"],
+  [/\b(size|expected|got|offset) \d+\b/g, "$1 N"],
+  [/\b\d+ bytes\b/g, "N bytes"],
+  [/\b(containerd\/v?\d+\.\d+)\.[\w.~+-]+/g, "$1"],
+];
+
+/** The part of a failed step's output that people search for, the same in every run. */
+export function distinctiveMessage({ message }: Pick<Step, "message">): string {
+  // ctr logs each host that it tries, and then gives its verdict.
+  const verdict = message.trim().split("\n").at(-1) ?? "";
+  const core = wrappers.reduce((text, wrapper) => text.replace(wrapper, ""), verdict.trim());
+  return particulars.reduce((text, [pattern, standIn]) => text.replace(pattern, standIn), core);
+}

@@ -1,0 +1,104 @@
+import { anyVersion } from "../../evidence/results.js";
+import { codeBlock } from "../markdown-text.js";
+import { compareNames } from "../matrix.js";
+import { groupsOf, type Catalogue, type Failure, type SetUp } from "./entries.js";
+
+const introduction = `# Catalogue of failures
+
+Search this page for the end of your error message. Each cause under a message links to a scenario that brings it
+about on a real node, and then proves the fix. \`npx pullrig run field\` runs them.
+
+The messages are the programs' own, less wrappers such as \`failed to pull and unpack image\`. Capitals and \`…\` stand for
+what varies. Most scenarios have a firewall that rejects direct traffic. Where yours drops it, the same causes give
+\`i/o timeout\` in place of \`connection refused\`.
+
+This page is generated from a run: change a scenario's \`about\`, then run \`node scripts/catalogue.js RESULTS_DIR\`.`;
+
+const workingTitle = "Set-ups that look wrong but work";
+
+/** A sentence for a table cell. Only its code spans are Markdown. */
+function prose(text: string): string {
+  return text
+    .replace(/\s+/g, " ")
+    .replace(/`[^`]+`|https?:\/\/(?:\S*[^\s.,])?|[\\*_[\]<>&~$`]/g, (part) =>
+      part.length === 1 ? `\\${part}` : part.startsWith("`") ? part : `\`${part.replaceAll("`", "")}\``,
+    )
+    .replaceAll("|", "\\|");
+}
+
+function table(head: string[], rows: string[][]): string {
+  return [head, head.map(() => "---"), ...rows].map((row) => `| ${row.join(" | ")} |`).join("\n");
+}
+
+function links({ file, scenario, report }: SetUp): string {
+  const own = `[${prose(scenario)}](../scenarios/${encodeURI(file)})`;
+  const [, repository, number] = /^([\w.-]+\/[\w.-]+)#(\d+)$/.exec(report ?? "") ?? [];
+  if (repository) return `${own}, after [${prose(`${report}`)}](https://github.com/${repository}/issues/${number})`;
+  return report ? `${own}, after ${prose(report)}` : own;
+}
+
+function versionsOf(entries: readonly SetUp[], all: readonly string[]): string {
+  const labels = [...new Set(entries.flatMap(({ versions }) => versions))].sort(compareNames);
+  if (labels.includes(anyVersion)) return "Any";
+  return all.every((label) => labels.includes(label)) ? "All" : labels.join(", ");
+}
+
+const scenarioOf = ({ file, scenario }: SetUp): string => JSON.stringify([file, scenario]);
+const kindLink = (kind: string): string => `[\`${kind}\`](#${kind})`;
+
+/** The versions on which a scenario fails in this way, and what it does on the others. */
+function versionsCell(own: [Failure, ...Failure[]], { failures, working, versions }: Catalogue): string {
+  const labels = own.flatMap((failure) => failure.versions);
+  const elsewhere = (entry: SetUp): boolean =>
+    scenarioOf(entry) === scenarioOf(own[0]) && entry.versions.some((label) => !labels.includes(label));
+  const otherKinds = groupsOf(failures.filter(elsewhere), ({ kind }) => kind);
+  return [
+    versionsOf(own, versions),
+    ...otherKinds.map((group) => `${versionsOf(group, versions)}: ${kindLink(group[0].kind)}`),
+    ...working.filter(elsewhere).map((entry) => `Works on ${versionsOf([entry], versions)}`),
+  ].join(". ");
+}
+
+/** Causes that give the same messages share a table. */
+function kindSection(failures: [Failure, ...Failure[]], catalogue: Catalogue): string[] {
+  const byScenario = groupsOf(failures, scenarioOf);
+  const byMessages = groupsOf(byScenario, (own) => own.map(({ message }) => message).sort());
+  const blocks = byMessages.flatMap((causes) => {
+    const wordings = groupsOf(causes.flat(), ({ message }) => message);
+    const lines = wordings.map((group) =>
+      wordings.length > 1 ? `# ${versionsOf(group, catalogue.versions)}\n${group[0].message}` : group[0].message,
+    );
+    const rows = causes.map((own) => [
+      prose(own[0].cause),
+      prose(own[0].fix ?? ""),
+      versionsCell(own, catalogue),
+      links(own[0]),
+    ]);
+    return [codeBlock(lines.join("\n")), table(["Cause", "Fix", "containerd", "Scenario"], rows)];
+  });
+  return [`## ${failures[0].kind}`, ...blocks];
+}
+
+/** The text of docs/catalogue.md, before it is formatted. */
+export function cataloguePage(catalogue: Catalogue): string {
+  const { failures, working, versions } = catalogue;
+  const kinds = groupsOf(failures, ({ kind }) => kind);
+  const failing = new Set(failures.map(scenarioOf));
+  const harmless = working.filter((entry) => !failing.has(scenarioOf(entry)));
+  const contents = [
+    ...kinds.map(([{ kind }]) => `- ${kindLink(kind)}`),
+    `- [${workingTitle}](#${workingTitle.toLowerCase().replaceAll(" ", "-")})`,
+  ];
+  const parts = [
+    introduction,
+    `"All" means containerd ${versions.join(", ")}.`,
+    contents.join("\n"),
+    ...kinds.flatMap((group) => kindSection(group, catalogue)),
+    `## ${workingTitle}`,
+    table(
+      ["Scenario", "What happens", "containerd"],
+      harmless.map((entry) => [links(entry), prose(entry.cause), versionsOf([entry], versions)]),
+    ),
+  ];
+  return `${parts.join("\n\n")}\n`;
+}
