@@ -33,3 +33,7 @@ export function splitPort(text: string): { host: string; port?: string } {
   const [, host, port] = /^(\[[^\]]*\]|[^:]*|[^/]*\/\d+):([^:]*)$/.exec(text) ?? [];
   return host === undefined ? { host: text } : { host, port };
 }
+
+export function formatEndpoint({ host, port }: Endpoint): string {
+  return `${isIPv6(host) ? `[${host}]` : host}:${port}`;
+}

@@ -1,25 +1,20 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { Socket } from "node:net";
 import { type Endpoint, parseHost } from "./address.js";
-import type { Connections } from "./connections.js";
+import type { KeyPair } from "./certificate-authority.js";
 import { Exchange } from "./exchange.js";
 import { forward } from "./forward.js";
-import type { Limits } from "./limits.js";
-import type { RecordLog, RequestFacts } from "./records.js";
-import { type Refusal, refuseRequest, refuseSocket } from "./refusal.js";
-import type { RuleSet } from "./rules.js";
-import { parseConnectTarget, parseHttpTarget } from "./target.js";
+import { intercept } from "./interception.js";
+import { Passage, withInterception } from "./passage.js";
+import type { RequestFacts } from "./records.js";
+import type { Answer } from "./refusal-modes.js";
+import { refuseRequest, refuseSocket } from "./refusal.js";
+import { canonicalPath } from "./request-filter.js";
+import type { ProxyState } from "./state.js";
+import { streamTunnel } from "./stream-tunnel.js";
+import { parseConnectTarget, parseDecryptedTarget, parseHttpTarget } from "./target.js";
+import { acceptTls, describeTlsError } from "./tls.js";
 import { tunnel } from "./tunnel.js";
-import { openUpstream, type Resolver } from "./upstream.js";
-
-export interface ProxyState {
-  rules: RuleSet;
-  readonly log: RecordLog;
-  readonly connections: Connections;
-  readonly limits: Limits;
-  readonly resolve: Resolver;
-  readonly localAddress?: string;
-}
 
 type ParseError = NodeJS.ErrnoException & { rawPacket?: Buffer };
 
@@ -28,46 +23,78 @@ const TLS_HANDSHAKE = 0x16;
 
 /** Takes each request through the same steps: read its target, record it, then refuse or relay. */
 export class Dispatcher {
-  readonly #state: ProxyState;
+  /** For each decrypted socket, the CONNECT that carries it. */
+  readonly #decrypted = new WeakMap<Socket, Exchange>();
 
-  constructor(state: ProxyState) {
-    this.#state = state;
+  /** `readRequests` hands a socket to the HTTP parser. */
+  constructor(
+    private readonly state: ProxyState,
+    private readonly readRequests: (client: Socket) => void,
+  ) {}
+
+  async accept(client: Socket): Promise<void> {
+    const { connections, settings, limits } = this.state;
+    connections.track(client);
+    if (!settings.tls) return this.readRequests(client);
+    const address = addressOf(client); // A closed socket no longer knows it.
+    try {
+      this.#serve(await acceptTls(client, settings.tls, limits.headerMs));
+    } catch (error) {
+      if (client.bytesRead > 0) this.#recordFailedHandshake(address, `client TLS: ${describeTlsError(error)}`);
+      client.destroy();
+    }
   }
 
   async connect(request: IncomingMessage, head: Buffer): Promise<void> {
     const client = request.socket;
-    const { connections } = this.#state;
+    const { connections } = this.state;
     if (connections.isBusy(client)) return connections.cut(client, "client: CONNECT before the last answer");
+    const nested = this.#decrypted.has(client);
     const target = parseConnectTarget(request.url ?? "");
-    if (!target) {
-      const reason = "CONNECT needs a host:port";
+    if (!target || nested) {
+      const reason = nested ? "CONNECT inside an intercepted tunnel" : "CONNECT needs a host:port";
       return refuseSocket(client, this.#malformed(client, "CONNECT", reason), { status: 400, reason });
     }
-    const exchange = this.#begin(request, target);
-    const upstream = await this.#dial(exchange);
-    if (upstream instanceof Socket) tunnel(client, upstream, head, exchange);
-    else if (upstream) refuseSocket(client, exchange, upstream);
+    const passage = this.#begin(request, target);
+    const { exchange, settings } = passage;
+    const refusal = await passage.admit();
+    if (exchange.ended) return;
+    if (refusal) return refuseSocket(client, exchange, refusal);
+    if (settings.intercept && exchange.record.intercepted) {
+      return this.#decrypt(client, head, exchange, settings.intercept.authority);
+    }
+    const upstream = await passage.connect();
+    if (!(upstream instanceof Socket)) refuseSocket(client, exchange, upstream);
+    else if (passage.isPlainTunnel) tunnel(client, upstream, head, exchange);
+    else await streamTunnel(client, upstream, head, exchange, passage.faults);
   }
 
   async request(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const target = parseHttpTarget(request.url ?? "");
+    const { socket, url = "", method = "", headers } = request;
+    const carrier = this.#decrypted.get(socket)?.record;
+    const target = carrier ? parseDecryptedTarget(url, headers.host, carrier) : parseHttpTarget(url);
     if (!target) {
-      const reason = "a proxy needs an absolute http:// URL, or CONNECT";
-      const exchange = this.#malformed(request.socket, request.method ?? "", reason);
-      return refuseRequest(response, exchange, { status: 400, reason });
+      const reason = carrier
+        ? "a request in a tunnel needs a path, and the Host that the tunnel was opened to"
+        : "a proxy needs an absolute http:// URL, or CONNECT";
+      return refuseRequest(response, this.#malformed(socket, method, reason), { status: 400, reason });
     }
-    const exchange = this.#begin(request, target, target.path.split("?")[0]?.slice(0, MAX_RECORDED_PATH));
+    const passage = this.#begin(request, target, target.path);
+    const { exchange, settings } = passage;
     response.once("finish", () => exchange.end());
-    const upstream = await this.#dial(exchange);
-    if (upstream instanceof Socket) {
-      forward({ request, response, target, upstream, exchange, headerBytes: this.#state.limits.headerBytes });
-    } else if (upstream) refuseRequest(response, exchange, upstream);
+    const refusal = await passage.admit();
+    if (exchange.ended) return;
+    const upstream = refusal ?? (await passage.connect());
+    if (!(upstream instanceof Socket)) return refuseRequest(response, exchange, upstream);
+    const { headerBytes } = this.state.limits;
+    const parent = carrier ? undefined : settings.parent;
+    forward({ request, response, target, upstream, exchange, headerBytes, parent, faults: passage.faults });
   }
 
   /** Handles what the HTTP parser gave up on. */
   unreadable(client: Socket, error: ParseError): void {
     if (client.writableEnded) return; // The parser complains again of each further packet.
-    const { connections } = this.#state;
+    const { connections } = this.state;
     const refusal = refusalFor(error);
     if (!refusal || client.bytesRead === 0 || connections.isBusy(client)) {
       return connections.cut(client, `client: ${error.message}`);
@@ -75,33 +102,71 @@ export class Dispatcher {
     refuseSocket(client, this.#malformed(client, "", refusal.reason), refusal);
   }
 
-  #dial(exchange: Exchange): Promise<Socket | Refusal | undefined> {
-    const { rules, resolve, localAddress, limits, connections } = this.#state;
-    const track = (socket: Socket): void => {
-      socket.once("timeout", () => exchange.failed(`idle for ${limits.idleMs} ms`));
-      connections.track(socket);
-    };
-    return openUpstream(exchange, { rules, resolve, localAddress, connectMs: limits.connectMs, track });
+  async #decrypt(client: Socket, head: Buffer, exchange: Exchange, authority: KeyPair): Promise<void> {
+    const secure = await intercept({ client, head, exchange, authority, handshakeMs: this.state.limits.headerMs });
+    if (!secure) return;
+    this.#decrypted.set(secure, exchange);
+    this.#serve(secure);
   }
 
-  #begin({ socket, method = "" }: IncomingMessage, { host, port }: Endpoint, path?: string): Exchange {
-    const ruling = this.#state.rules.decide({ host, port });
-    return this.#open(socket, { method, host, port, ...(path && { path }), ...ruling });
+  #serve(secure: Socket): void {
+    if (secure.destroyed) return;
+    this.state.connections.track(secure);
+    this.readRequests(secure);
+  }
+
+  #begin({ socket, method = "", headers }: IncomingMessage, { host, port }: Endpoint, path?: string): Passage {
+    const { settings } = this.state;
+    const carrier = this.#decrypted.get(socket)?.record;
+    const { user, problem } = carrier
+      ? { user: carrier.user, problem: undefined }
+      : settings.logins.check(headers["proxy-authorization"]);
+    const request = path === undefined ? undefined : { method, path: canonicalPath(path) };
+    const subject = withInterception(settings, { host, port, request });
+    const { decision, rule } = problem
+      ? { decision: "unauthenticated" as const, rule: problem }
+      : settings.rules.decide(subject);
+    const exchange = this.#open(socket, {
+      method,
+      host,
+      port,
+      ...(path && { path: path.split("?")[0]?.slice(0, MAX_RECORDED_PATH) }),
+      ...(user !== undefined && { user }),
+      ...((carrier ?? subject.intercepted) && { intercepted: true }),
+      decision,
+      rule,
+    });
+    return new Passage(this.state, socket, exchange, subject);
   }
 
   #malformed(client: Socket, method: string, reason: string): Exchange {
     return this.#open(client, { method, host: "", port: 0, decision: "malformed", rule: reason });
   }
 
+  #recordFailedHandshake(client: string, error: string): void {
+    const { log, observer } = this.state;
+    const rule = "this proxy speaks TLS, and the handshake failed";
+    const exchange = new Exchange(
+      log.open({ client, method: "", host: "", port: 0, decision: "malformed", rule }),
+      observer,
+    );
+    exchange.failed(error);
+    exchange.end();
+  }
+
   #open(socket: Socket, facts: Omit<RequestFacts, "client">): Exchange {
-    const address = socket.remoteAddress ?? "";
-    const exchange = new Exchange(this.#state.log.open({ client: parseHost(address) ?? address, ...facts }));
-    this.#state.connections.attach(socket, exchange);
+    const { log, observer, connections } = this.state;
+    const exchange = new Exchange(log.open({ client: addressOf(socket), ...facts }), observer);
+    connections.attach(socket, exchange);
     return exchange;
   }
 }
 
-function refusalFor({ code, rawPacket }: ParseError): Refusal | undefined {
+function addressOf({ remoteAddress = "" }: Socket): string {
+  return parseHost(remoteAddress) ?? remoteAddress;
+}
+
+function refusalFor({ code, rawPacket }: ParseError): Answer | undefined {
   if (code === "ERR_HTTP_REQUEST_TIMEOUT") return { status: 408, reason: "the request's head came too slowly" };
   if (code === "HPE_HEADER_OVERFLOW") return { status: 431, reason: "the request's head is too large" };
   if (!code?.startsWith("HPE_")) return undefined;

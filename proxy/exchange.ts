@@ -1,14 +1,18 @@
 import type { Readable } from "node:stream";
 import type { ProxyRecord } from "./records.js";
+import type { Observer } from "./state.js";
 
 /** One request, from its head to its last byte. It keeps the request's record up to date. */
 export class Exchange {
   readonly record: ProxyRecord;
   #cleanUps: (() => void)[] = [];
   #ending?: AbortController;
+  #decided = false;
+  readonly #observer?: Observer;
 
-  constructor(record: ProxyRecord) {
+  constructor(record: ProxyRecord, observer?: Observer) {
     this.record = record;
+    this.#observer = observer;
   }
 
   get ended(): boolean {
@@ -22,6 +26,12 @@ export class Exchange {
       this.onEnd(() => ending.abort());
     }
     return this.#ending.signal;
+  }
+
+  /** Says that the record's decision is final. */
+  decided(): void {
+    if (!this.#decided) this.#observer?.decided?.({ ...this.record });
+    this.#decided = true;
   }
 
   answered(status: number): void {
@@ -53,5 +63,7 @@ export class Exchange {
     if (this.ended) return;
     this.record.endedAt = this.record.lastActiveAt = Date.now();
     for (const cleanUp of this.#cleanUps.splice(0)) cleanUp();
+    this.decided();
+    this.#observer?.ended?.({ ...this.record });
   }
 }

@@ -23,7 +23,7 @@ test("requests are relayed and recorded one by one", async () => {
   });
   expect(await allowed.body.text()).toBe("<abc>");
   const denied = await request(`http://other.test:${port}/`, { dispatcher });
-  expect(await denied.body.text()).toBe(`Forbidden: the proxy denied other.test port ${port}\n`);
+  expect(await denied.body.text()).toContain(`<p>Forbidden: the proxy denied other.test port ${port}.</p>`);
   expect(await endedRecords(proxy)).toMatchObject([
     { method: "PUT", path: "/v2/", decision: "allowed", status: 200, bytesUp: 3, bytesDown: 5 },
     { method: "GET", decision: "denied", status: 403 },

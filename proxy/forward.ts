@@ -1,8 +1,11 @@
 import { type IncomingMessage, request as httpRequest, type ServerResponse } from "node:http";
 import type { Socket } from "node:net";
 import type { Exchange } from "./exchange.js";
+import type { Injector } from "./faults/injector.js";
 import { forwardedHeaders, framingHeaders } from "./headers.js";
-import { refuseRequest } from "./refusal.js";
+import type { Parent } from "./parent-url.js";
+import { pump } from "./pump.js";
+import { CHALLENGE, refuseRequest } from "./refusal.js";
 import type { HttpTarget } from "./target.js";
 
 export interface Forwarding {
@@ -12,17 +15,20 @@ export interface Forwarding {
   upstream: Socket;
   exchange: Exchange;
   headerBytes: number;
+  faults: Injector;
+  /** Set when `upstream` ends at a parent proxy, and not at the origin. */
+  parent?: Parent;
 }
 
-/** Passes one plain HTTP request to the origin, on a connection of its own, and the answer back. */
-export function forward({ request, response, target, upstream, exchange, headerBytes }: Forwarding): void {
+/** Passes one plain or decrypted request to the origin, on a connection of its own, and the answer back. */
+export function forward(forwarding: Forwarding): void {
+  const { request, response, target, upstream, exchange, headerBytes, parent } = forwarding;
   let answer: IncomingMessage | undefined;
   const fail = (reason: string): void => {
-    if (exchange.ended || response.writableEnded || answer?.complete) return;
+    // Once there is an answer, a failure shows when its body is read.
+    if (exchange.ended || response.writableEnded || answer) return;
     exchange.failed(`upstream: ${reason}`);
-    // Once the answer has begun, only a cut tells the client that it is incomplete.
-    if (answer) response.destroy();
-    else refuseRequest(response, exchange, { status: 502, reason });
+    refuseRequest(response, exchange, { status: 502, reason });
   };
 
   exchange.onEnd(() => {
@@ -33,12 +39,13 @@ export function forward({ request, response, target, upstream, exchange, headerB
   const outgoing = httpRequest({
     createConnection: () => upstream,
     method: request.method,
-    path: target.path,
+    path: parent ? `http://${target.authority}${target.path}` : target.path,
     headers: [
       "Host",
       target.authority,
       ...forwardedHeaders(request, ["host"]),
       ...framingHeaders(request),
+      ...(parent?.loginHeaders ?? []),
       "Connection",
       "close",
     ],
@@ -54,16 +61,25 @@ export function forward({ request, response, target, upstream, exchange, headerB
     const flaw = flawOf(incoming);
     if (flaw) return fail(flaw);
     answer = incoming;
-    const status = incoming.statusCode ?? 502;
-    response.writeHead(status, incoming.statusMessage, forwardedHeaders(incoming));
-    // Sends the head now. flushHeaders() would re-encode its non-ASCII bytes.
-    response.write(Buffer.alloc(0));
-    exchange.answered(status);
-    exchange.meter(incoming, "bytesDown");
-    incoming.pipe(response);
+    passOn(incoming, forwarding).catch((error: unknown) => {
+      exchange.failed(String(error));
+      response.destroy();
+    });
   });
   exchange.meter(request, "bytesUp");
   request.pipe(outgoing);
+}
+
+async function passOn(answer: IncomingMessage, { response, exchange, faults }: Forwarding): Promise<void> {
+  const { statusCode = 502, statusMessage } = answer;
+  await faults.onHeaders();
+  // A challenge is for one hop only, but a 407 must carry one.
+  const challenge = statusCode === 407 ? Object.entries(CHALLENGE).flat() : [];
+  response.writeHead(statusCode, statusMessage, [...forwardedHeaders(answer), ...challenge]);
+  exchange.answered(statusCode);
+  // Sends the head now. flushHeaders() would re-encode its non-ASCII bytes.
+  await new Promise((written) => response.write(Buffer.alloc(0), written));
+  await pump(answer, faults, response, exchange);
 }
 
 /** What Node's parser lets in, but we cannot pass on. */

@@ -2,11 +2,11 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import type { AddressInfo, Socket } from "node:net";
 import { Connections } from "./connections.js";
-import { Dispatcher, type ProxyState } from "./dispatcher.js";
+import { type ProxyConfig, settingsFrom } from "./config.js";
+import { Dispatcher } from "./dispatcher.js";
 import { DEFAULT_LIMITS, type Limits } from "./limits.js";
 import { type ProxyRecord, RecordLog } from "./records.js";
-import type { ProxyConfig } from "./config.js";
-import { RuleSet } from "./rules.js";
+import type { Observer, ProxyState } from "./state.js";
 import { type Resolver, systemResolver } from "./upstream.js";
 
 export type { KeyPair } from "./certificate-authority.js";
@@ -26,6 +26,7 @@ export interface ProxyOptions {
   /** The source address of upstream connections. */
   localAddress?: string;
   limits?: Partial<Limits>;
+  observer?: Observer;
 }
 
 export interface RunningProxy {
@@ -34,6 +35,8 @@ export interface RunningProxy {
   configure(config: ProxyConfig): void;
   /** A snapshot, oldest first, that includes the requests still open. */
   records(): ProxyRecord[];
+  /** How often each fault has fired, by id: those configured now, and any that fired earlier. */
+  faultHits(): Record<string, number>;
   /** Stops listening and ends every socket. */
   close(): Promise<void>;
 }
@@ -41,7 +44,9 @@ export interface RunningProxy {
 export async function startProxy(options: ProxyOptions): Promise<RunningProxy> {
   const limits = { ...DEFAULT_LIMITS, ...options.limits };
   const state: ProxyState = {
-    rules: new RuleSet(options.config),
+    settings: settingsFrom(options.config),
+    hits: new Map(),
+    observer: options.observer,
     log: new RecordLog(limits.records),
     connections: new Connections(limits.idleMs),
     limits,
@@ -55,9 +60,11 @@ export async function startProxy(options: ProxyOptions): Promise<RunningProxy> {
   return {
     port: (server.address() as AddressInfo).port,
     configure(config): void {
-      state.rules = new RuleSet(config);
+      state.settings = settingsFrom(config);
     },
     records: () => state.log.snapshot(),
+    faultHits: () =>
+      Object.fromEntries([...state.settings.faults.map(({ fault }) => [fault.id, 0] as const), ...state.hits]),
     async close(): Promise<void> {
       await Promise.all([
         state.connections.cutAll("the proxy was closed"),
@@ -69,7 +76,6 @@ export async function startProxy(options: ProxyOptions): Promise<RunningProxy> {
 
 function createProxyServer(state: ProxyState): Server {
   const { limits, connections } = state;
-  const dispatcher = new Dispatcher(state);
   const server = createServer({
     maxHeaderSize: limits.headerBytes,
     headersTimeout: limits.headerMs,
@@ -81,13 +87,18 @@ function createProxyServer(state: ProxyState): Server {
   // Otherwise Node drops the answer to a client that has finished sending.
   Object.assign(server, { httpAllowHalfOpen: true });
 
+  // The parser is given a socket only once any TLS is off it. The server still listens, since that starts its timers.
+  const parsers = server.listeners("connection") as ((socket: Socket) => void)[];
+  server.removeAllListeners("connection");
+  const dispatcher = new Dispatcher(state, (client) => parsers.forEach((parse) => parse.call(server, client)));
+
   const contain = (client: Socket, work: Promise<void>): void => {
     work.catch((error: unknown) => connections.cut(client, String(error)));
   };
   const onRequest = (request: IncomingMessage, response: ServerResponse): void =>
     contain(request.socket, dispatcher.request(request, response));
   return server
-    .on("connection", (socket: Socket) => connections.track(socket))
+    .on("connection", (socket: Socket) => contain(socket, dispatcher.accept(socket)))
     .on("connect", (request: IncomingMessage, _socket, head: Buffer) =>
       contain(request.socket, dispatcher.connect(request, head)),
     )

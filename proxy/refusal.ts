@@ -1,42 +1,72 @@
 import { type ServerResponse, STATUS_CODES } from "node:http";
 import type { Socket } from "node:net";
 import type { Exchange } from "./exchange.js";
-
-/** An answer that the proxy gives in the origin's place. */
-export interface Refusal {
-  status: number;
-  reason: string;
-}
+import type { Answer, Refusal } from "./refusal-modes.js";
+import { tcpSocketOf } from "./tls.js";
 
 const LINGER_MS = 2000;
 
-/** Refuses on a connection that has left the HTTP server's hands, and closes it. */
+export const CHALLENGE = { "Proxy-Authenticate": 'Basic realm="pullrig", charset="UTF-8"' };
+
+/** Refuses on a connection that has left the HTTP server's hands. */
 export function refuseSocket(client: Socket, exchange: Exchange, refusal: Refusal): void {
+  if (exchange.ended) return;
+  if (refusal.mode) exchange.record.refusal = refusal.mode;
+  // Closing with bytes unread sends a reset, which can cost the client our answer.
+  client.resume();
+  if (!("status" in refusal)) return withhold(client, exchange, refusal.mode);
   const { phrase, headers, body } = render(refusal);
   const lines = Object.entries(headers).map(([name, value]) => `${name}: ${value}\r\n`);
   exchange.answered(refusal.status);
+  client.write(`HTTP/1.1 ${refusal.status} ${phrase}\r\n${lines.join("")}\r\n${body}`);
+  close(client, exchange);
+}
+
+export function refuseRequest(response: ServerResponse, exchange: Exchange, refusal: Refusal): void {
+  if (exchange.ended) return;
+  if (refusal.mode) exchange.record.refusal = refusal.mode;
+  if ("status" in refusal) {
+    const { phrase, headers, body } = render(refusal);
+    exchange.answered(refusal.status);
+    response.writeHead(refusal.status, phrase, headers).end(body);
+    return;
+  }
+  response.req.resume();
+  // A pipelined request has no socket until the answers before it have gone.
+  if (response.socket) withhold(response.socket, exchange, refusal.mode);
+  else response.once("socket", (client: Socket) => withhold(client, exchange, refusal.mode));
+}
+
+function withhold(client: Socket, exchange: Exchange, mode: "reset" | "close" | "silence"): void {
+  if (mode === "reset") tcpSocketOf(client).resetAndDestroy();
+  else if (mode === "close") close(client, exchange);
+  else if (client.readableEnded) client.destroy();
+  else client.once("end", () => client.destroy());
+}
+
+function close(client: Socket, exchange: Exchange): void {
   exchange.end();
-  client.end(`HTTP/1.1 ${refusal.status} ${phrase}\r\n${lines.join("")}\r\n${body}`);
-  // Closing with bytes unread sends a reset, which can cost the client our answer.
-  client.resume();
+  client.end();
   const linger = setTimeout(() => client.destroy(), LINGER_MS).unref();
   client.once("close", () => clearTimeout(linger));
 }
 
-export function refuseRequest(response: ServerResponse, exchange: Exchange, refusal: Refusal): void {
-  const { phrase, headers, body } = render(refusal);
-  exchange.answered(refusal.status);
-  response.writeHead(refusal.status, phrase, headers).end(body);
-}
-
-function render({ status, reason }: Refusal): { phrase: string; headers: Record<string, string>; body: string } {
+function render(answer: Answer): { phrase: string; headers: Record<string, string>; body: string } {
+  const { status, reason } = answer;
   const phrase = STATUS_CODES[status] ?? "";
-  const body = `${phrase}: ${reason}\n`;
+  const [type, body] = status === 403 ? ["text/html", blockPage(reason)] : ["text/plain", `${phrase}: ${reason}\n`];
   const headers = {
     Date: new Date().toUTCString(),
-    "Content-Type": "text/plain; charset=utf-8",
+    "Content-Type": `${type}; charset=utf-8`,
     "Content-Length": String(Buffer.byteLength(body)),
+    ...(status === 407 && CHALLENGE),
+    ...answer.headers,
     Connection: "close",
   };
   return { phrase, headers, body };
+}
+
+function blockPage(reason: string): string {
+  const text = reason.replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
+  return `<!DOCTYPE html>\n<html lang="en"><title>Access denied</title><h1>Access denied</h1><p>Forbidden: ${text}.</p></html>\n`;
 }

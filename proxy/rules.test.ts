@@ -60,6 +60,7 @@ test("the rules are listed when none matches", () => {
   expect(rules.decide({ host: "a.test", port: 443 })).toEqual({
     decision: "denied",
     rule: "deny by default (no rule matched: allow *.io)",
+    refusal: "403",
   });
 });
 

@@ -1,4 +1,4 @@
-import { type Endpoint, parseHost, parsePort, splitPort } from "./address.js";
+import { type Endpoint, formatEndpoint, parseHost, parsePort, splitPort } from "./address.js";
 
 export interface HttpTarget extends Endpoint {
   /** The host and port as the client wrote them, for the Host header. */
@@ -18,6 +18,18 @@ export function parseHttpTarget(text: string): HttpTarget | undefined {
   if (authority === undefined || rest === undefined) return undefined;
   const endpoint = parseAuthority(authority, 80);
   return endpoint && { ...endpoint, authority, path: rest.startsWith("/") ? rest : `/${rest}` };
+}
+
+/** Reads a request inside a tunnel. Its Host must be the tunnel's, or it could reach a host that no rule judged. */
+export function parseDecryptedTarget(
+  path: string,
+  hostHeader: string | undefined,
+  tunnel: Endpoint,
+): HttpTarget | undefined {
+  const { host, port } = tunnel;
+  const authority = hostHeader ?? formatEndpoint(tunnel);
+  if (!path.startsWith("/") || parseAuthority(authority, port)?.host !== host) return undefined;
+  return { host, port, authority, path: path.replace(/#.*/s, "") };
 }
 
 function parseAuthority(text: string, defaultPort?: number): Endpoint | undefined {
