@@ -41,8 +41,10 @@ export class Connections {
   async cutAll(reason: string): Promise<void> {
     await Promise.all(
       Array.from(this.#open.keys(), (socket) => {
+        // A TLS socket whose carrier is already cut closes within the call.
+        const closing = new Promise((closed) => socket.once("close", closed));
         this.cut(socket, reason);
-        return new Promise((closed) => socket.once("close", closed));
+        return closing;
       }),
     );
   }

@@ -24,7 +24,7 @@ export async function tunnelThrough(
   asking.once("connect", (_answer, _socket, head: Buffer) => socket.unshift(head));
   const [{ statusCode = 0, headers }] = (await once(asking.end(), "connect")) as [IncomingMessage];
   if (statusCode >= 200 && statusCode < 300) return;
-  // Its page stays behind: Squid's quotes the request, with our login in it.
+  // Its page stays behind: such pages can quote the request, with our login in it.
   const retryAfter = headers["retry-after"]?.match(/^[\w ,:]+$/)?.[0];
   throw new Unreachable(
     `the parent proxy answered ${statusCode} ${STATUS_CODES[statusCode] ?? ""}`.trim(),
