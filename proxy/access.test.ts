@@ -7,7 +7,7 @@ import { basic, clientOf, httpsOrigin, intercepting, open, originAuthority, prox
 const requests = [connectTo("origin.test:443"), "GET http://origin.test/ HTTP/1.1\r\n\r\n"];
 const refusing = (refusal) => testProxy({ config: { rules: [], otherwise: "deny", refusal } });
 const echoHeaders = (request, response) => response.end(JSON.stringify({ url: request.url, ...request.headers }));
-const listenerKeys = await issueCertificate(proxyAuthority, "127.0.0.1");
+const listenerKeys = await issueCertificate(proxyAuthority, "proxy.test");
 
 test.each([
   ["403", /^HTTP\/1.1 403 Forbidden\r\n.*text\/html.*<h1>Access denied/s],

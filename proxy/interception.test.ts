@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { expect, test } from "vitest";
 import { connectTo, endedRecords, openTunnel, readAll, send, testProxy } from "./testing/loopback.js";
 import {
@@ -73,4 +74,29 @@ test("a reset goes through the TLS", async () => {
   const proxy = await testProxy({ config: { ...intercepting, rules } });
   await expect(clientOf(proxy)(`https://origin.test:${await origin()}/`)).rejects.toThrow("ECONNRESET");
   expect((await endedRecords(proxy))[1]).toMatchObject({ refusal: "reset" });
+});
+
+test("a handshake that never comes is given up", async () => {
+  const proxy = await testProxy({ config: intercepting, limits: { headerMs: 200 } });
+  await readAll(await openTunnel(proxy, 443));
+  expect(await endedRecords(proxy)).toMatchObject([{ error: "client TLS: TLS handshake timeout" }]);
+});
+
+test("clients that leave at any point, and origins that die, leave no socket or record open", async () => {
+  const port = await httpsOrigin((request, response) =>
+    response.write("x".repeat(100_000), () => request.url === "/dying" && response.destroy()),
+  );
+  const proxy = await testProxy({ config: intercepting });
+  const sockets = () => process.getActiveResourcesInfo().filter((kind) => kind === "TCPSocketWrap").length;
+  const before = sockets();
+  for (const stage of ["tunnel", "handshake", "request", "answer", "dying"]) {
+    const client = await openTunnel(proxy, port);
+    const secure = stage === "tunnel" ? undefined : (await startTls(client)).on("error", () => client.destroy());
+    if (secure && stage !== "handshake") secure.write(`GET /${stage} HTTP/1.1\r\nHost: origin.test\r\n\r\n`);
+    if (stage === "answer") await once(secure, "data");
+    if (stage === "dying") await readAll(secure);
+    client.resetAndDestroy();
+  }
+  expect((await endedRecords(proxy)).at(-1)).toMatchObject({ path: "/dying", error: "upstream: aborted" });
+  await expect.poll(sockets, { timeout: 5000 }).toBeLessThanOrEqual(before);
 });

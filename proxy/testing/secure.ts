@@ -33,7 +33,7 @@ export function clientOf(proxy: RunningProxy, { ca = proxyAuthority.cert, scheme
     proxyTunnel: false,
     token,
     requestTls: { ca },
-    proxyTls: { ca: proxyAuthority.cert },
+    proxyTls: { ca: proxyAuthority.cert, servername: "proxy.test" },
   });
   onTestFinished(() => dispatcher.destroy());
   return async (url: string, options = {}) => {
