@@ -2,8 +2,8 @@
 // One from connectForRelay() reads into reused buffers, and writes from them without a copy.
 import { connect, type Socket, type TcpNetConnectOpts } from "node:net";
 
-const OWN_BYTES = 32 * 1024;
-const POOLED_BYTES = 512 * 1024;
+const OWN_BYTES = 64 * 1024;
+const POOLED_BYTES = 256 * 1024;
 const POOL_SIZE = 48;
 
 const spare: Buffer[] = [];
