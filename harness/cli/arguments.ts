@@ -1,9 +1,15 @@
-import { InvalidArgumentError } from "commander";
+import { InvalidArgumentError, Option } from "commander";
 import { maxShards, type Shard } from "../evidence/results.js";
+import { proxyEngines } from "../services/protocol.js";
 
 export function positiveInteger(text: string): number {
   if (!/^[1-9]\d{0,5}$/.test(text)) throw new InvalidArgumentError("Give a whole number from 1 to 999999.");
   return Number(text);
+}
+
+export function proxyEngineOption(): Option {
+  const help = "the lab's proxy; squid skips scenarios that need more than rules and logins";
+  return new Option("--proxy-engine <name>", help).choices(proxyEngines).default("pullrig");
 }
 
 export function shard(text: string): Shard {

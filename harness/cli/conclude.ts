@@ -3,6 +3,7 @@ import type { Results } from "../evidence/results.js";
 import { oneLine } from "../report/log-text.js";
 import { countVerdicts, describeCounts } from "../report/matrix.js";
 import { mergeProblems } from "../report/merge.js";
+import { describeAgreement, describeEngines } from "../report/proxy-engines.js";
 import { renderChanges, renderProblems, renderTable } from "../report/terminal.js";
 import { writeReports } from "../report/write-reports.js";
 
@@ -29,8 +30,10 @@ export async function conclude(results: Results, folder: string): Promise<number
   const sections = [
     ...renderProblems(cells),
     ...(cells.some((cell) => cell.verdict !== "rig-error") ? [renderTable(cells)] : []),
-    ...(changes ? [renderChanges(changes)] : []),
-    cells.length > 0 || merge ? describeCounts(cells) : "No cell falls to this shard.",
+    ...(changes ? [renderChanges(changes, describeAgreement(results))] : []),
+    cells.length > 0 || merge
+      ? [describeCounts(cells), describeEngines(results)].filter(Boolean).join(", ")
+      : "No cell falls to this shard.",
   ];
   for (const section of sections) console.log(`\n${section}`);
   await writeReports(folder, results);

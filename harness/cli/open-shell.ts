@@ -6,6 +6,7 @@ import { indent, nameStep, summarizeOutcome } from "../evidence/describe-step.js
 import { resolveTargets } from "../lab/targets.js";
 import { logText } from "../report/log-text.js";
 import { cellLine, renderProblems } from "../report/terminal.js";
+import type { ProxyEngine } from "../services/protocol.js";
 import { shellWords } from "../shell-words.js";
 import type { ScenarioSummary } from "../vitest/definition.js";
 import { launch } from "../vitest/launch.js";
@@ -14,6 +15,12 @@ import type { HeldCell } from "../vitest/run-messages.js";
 import { findScenarioFiles } from "../vitest/scenario-files.js";
 import { selectScenarios } from "../vitest/selection.js";
 import { catchInterrupts } from "./interrupts.js";
+
+export interface ShellFlags {
+  containerd?: string;
+  node?: string;
+  proxyEngine: ProxyEngine;
+}
 
 async function chooseScenario(args: string[]): Promise<ScenarioSummary> {
   const { files, filters } = await findScenarioFiles(args);
@@ -52,7 +59,7 @@ async function visit(held: HeldCell, wanted: string | undefined): Promise<void> 
 }
 
 /** Runs one cell, and keeps it open for as long as the user's shell lasts. Returns the exit status. */
-export async function openShell(args: string[], flags: { containerd?: string; node?: string }): Promise<number> {
+export async function openShell(args: string[], flags: ShellFlags): Promise<number> {
   const targets = await resolveTargets(flags.containerd ?? defaultVersion.label, console.log);
   if (targets.length > 1) throw new UsageError("A shell opens on one node. Give --containerd one version.");
   const { path, name } = await chooseScenario(args);
@@ -62,7 +69,8 @@ export async function openShell(args: string[], flags: { containerd?: string; no
   let visited: Promise<void> | undefined;
   const end = (): void => run.send({ type: "interrupt" });
   const interrupts = catchInterrupts(end);
-  const run = launch({ files: [path], plan: { filters: [], name, targets, hold: true } }, (event) => {
+  const plan = { filters: [], name, targets, proxyEngine: flags.proxyEngine, hold: true };
+  const run = launch({ files: [path], plan }, (event) => {
     if (event.type === "progress") console.log(logText(event.line));
     if (event.type === "planned" && interrupts.status) end();
     if (event.type === "held") {

@@ -63,7 +63,8 @@ export async function runScenarios(request: Required<WorkerRequest>): Promise<Ru
     ...(finished.get(cellId(name)) ?? lostCell(name)),
     position: positionOf(name, scenarios),
   }));
-  const runs = [{ labels: request.plan.targets.map(({ label }) => label), shard: request.plan.shard }];
+  const { targets, shard, proxyEngine } = request.plan;
+  const runs = [{ labels: targets.map(({ label }) => label), shard, proxyEngine }];
   const seconds = (Date.now() - startedAt.getTime()) / 1000;
   return {
     results: cells && { formatVersion: 1, startedAt: startedAt.toISOString(), seconds, runs, cells },

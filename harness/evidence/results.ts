@@ -1,3 +1,4 @@
+import type { ProxyEngine } from "../services/protocol.js";
 import type { FailureKind } from "./failure-kinds.js";
 import type { Setting } from "./settings.js";
 import type { Route, TrafficEvent } from "./traffic.js";
@@ -81,6 +82,10 @@ export interface Shard {
 export interface RunScope {
   labels: string[];
   shard?: Shard;
+  /** Ours, unless given. */
+  proxyEngine?: ProxyEngine;
+  /** Present when the baseline had another engine: which, and how many cells both ran. */
+  comparedWith?: { proxyEngine: ProxyEngine; cells: number };
 }
 
 /** How a cell differs from the baseline. */

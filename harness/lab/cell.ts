@@ -104,7 +104,7 @@ export class Cell implements NodeCell {
 
   async beginStep(): Promise<number> {
     await this.networkSent;
-    return this.askGateway((gateway) => gateway.now());
+    return this.askGateway((gateway) => gateway.beginStep(this.id));
   }
 
   async trafficSince(time: number, nodeAddress: string): Promise<TrafficEvent[]> {

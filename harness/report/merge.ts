@@ -1,6 +1,7 @@
 import { cellId, type CellResult, type Results, type RunScope, type Verdict } from "../evidence/results.js";
 import { describeDifference } from "./changes.js";
 import { compareNames } from "./matrix.js";
+import { enginesOf, nameEngines } from "./proxy-engines.js";
 
 export interface MergeInput {
   path: string;
@@ -69,6 +70,15 @@ function labelConflicts(inputs: readonly MergeInput[]): string[] {
   });
 }
 
+function engineConflicts(runs: RunScope[]): string[] {
+  const engines = enginesOf({ runs });
+  return engines.length > 1
+    ? [
+        `Conflict in the proxy engine: the runs went through ${nameEngines(engines)}. Merge each engine's runs apart, and compare them with --baseline.`,
+      ]
+    : [];
+}
+
 function inOrder(cells: CellResult[]): CellResult[] {
   const rowOf = (cell: CellResult): string => cellId({ ...cell, label: "" });
   const positions = new Map(cells.map((cell) => [rowOf(cell), cell.position ?? 0]));
@@ -121,7 +131,7 @@ export function mergeResults(unordered: readonly MergeInput[]): Results {
     runs,
     merge: {
       missingShards: missingShards(runs),
-      conflicts: [...new Set([...inherited, ...labelConflicts(inputs), ...conflicts])],
+      conflicts: [...new Set([...inherited, ...engineConflicts(runs), ...labelConflicts(inputs), ...conflicts])],
     },
     changes: all.some(({ changes }) => changes)
       ? distinctBy(

@@ -13,6 +13,7 @@ import {
 } from "../evidence/results.js";
 import type { Setting } from "../evidence/settings.js";
 import { routes, type TrafficEvent } from "../evidence/traffic.js";
+import { proxyEngines } from "../services/protocol.js";
 
 // With these two, tsc refuses a field or a choice that an interface has and the schema lacks, and the reverse.
 type Fields<T> = { [K in keyof Required<T>]: z.ZodType<T[K]> };
@@ -102,7 +103,15 @@ const cell = z.looseObject({
 
 const shardNumber = z.int().min(1).max(maxShards);
 const shard = z.looseObject({ index: shardNumber, count: shardNumber } satisfies Fields<Shard>);
-const run = z.looseObject({ labels: z.array(text), shard: shard.optional() } satisfies Fields<RunScope>);
+const run = z.looseObject({
+  labels: z.array(text),
+  shard: shard.optional(),
+  proxyEngine: z.enum(proxyEngines).optional().describe("The proxy in the lab. If absent, pullrig."),
+  comparedWith: z
+    .looseObject({ proxyEngine: z.enum(proxyEngines), cells: amount })
+    .optional()
+    .describe("Present when the baseline had another proxy engine: which, and how many cells both ran."),
+} satisfies Fields<RunScope>);
 
 const change = z.looseObject({
   ...cellName,

@@ -2,6 +2,7 @@ import { anyVersion, type CellResult, type Change, type Results, type Verdict } 
 import { codeBlock, fitting, inlineText } from "./markdown-text.js";
 import { describeCounts, explanationOf, headlineOf, matrixOf, type Column, type Row } from "./matrix.js";
 import { mergeProblems } from "./merge.js";
+import { describeAgreement, describeEngines } from "./proxy-engines.js";
 
 // GitHub drops a job summary of over 1 MiB whole, so each section has its share, in bytes.
 const budget = { problems: 30_000, changes: 100_000, table: 500_000, failures: 300_000, skipped: 30_000 };
@@ -92,10 +93,10 @@ function failures(cells: readonly CellResult[]): string[] {
   });
 }
 
-function changesSection(changes: Change[] | undefined): string[] {
-  if (changes?.length === 0) return ["Nothing changed since the baseline."];
+function changesSection(changes: Change[] | undefined, agreement?: string): string[] {
+  if (changes?.length === 0) return [agreement ?? "Nothing changed since the baseline."];
   const items = changes?.map((change) => `- <b>${nameOf(change)}</b>: ${inlineText(change.description)}`);
-  return section("Changed since the baseline", items ?? [], budget.changes);
+  return section(agreement ?? "Changed since the baseline", items ?? [], budget.changes);
 }
 
 /** The run as GitHub-flavoured Markdown. */
@@ -107,9 +108,9 @@ export function renderSummary(results: Results): string {
     .filter(({ verdict }) => verdict === "skipped")
     .map((cell) => `- <b>${nameOf(cell)}</b>: ${inlineText(cell.reason ?? "skipped")}`);
   const blocks = [
-    `## pullrig${shard ? `, shard ${shard.index}/${shard.count}` : ""}: ${describeCounts(cells)}`,
+    `## pullrig${shard ? `, shard ${shard.index}/${shard.count}` : ""}: ${[describeCounts(cells), describeEngines(results)].filter(Boolean).join(", ")}`,
     ...section("The merged runs do not fit together", problems, budget.problems),
-    ...changesSection(results.changes),
+    ...changesSection(results.changes, describeAgreement(results)),
     ...table(cells),
     ...section("Failures", failures(cells), budget.failures, "\n\n"),
     ...section("Skipped", skipped, budget.skipped),

@@ -95,10 +95,10 @@ export function renderProblems(cells: readonly CellResult[]): string[] {
   return [...failures, ...rigErrors];
 }
 
-export function renderChanges(changes: readonly Change[]): string {
-  if (changes.length === 0) return "Nothing changed since the baseline.";
+export function renderChanges(changes: readonly Change[], agreement?: string): string {
+  if (changes.length === 0) return agreement ?? "Nothing changed since the baseline.";
   const lines = changes.map(
     ({ scenario, label, description }) => `  ${oneLine(`${scenario} [${label}]: ${description}`)}`,
   );
-  return [colors.bold("Changed since the baseline"), ...lines].join("\n");
+  return [colors.bold(agreement ?? "Changed since the baseline"), ...lines].join("\n");
 }

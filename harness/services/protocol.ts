@@ -83,8 +83,8 @@ export interface GatewayApi {
   /** Of the kernel that the whole lab shares. */
   limits(): Promise<MachineLimits>;
   updateCell(cell: string, network: CellNetwork): Promise<void>;
-  /** The lab's clock. With a remote engine it is not the harness's. */
-  now(): number;
+  /** Gives the time by the lab's clock. With a remote engine it is not the harness's. */
+  beginStep(cell: string): Promise<number>;
   records(cell: string, since: number): Promise<LabRecord[]>;
   /** By the fault's id. */
   faultHits(cell: string): Record<string, number>;

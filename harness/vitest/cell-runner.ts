@@ -59,7 +59,7 @@ export class CellRunner {
       ...blank,
       about: planned.definition.options.about,
       verdict: "rig-error",
-      rerun: rerunCommand(planned),
+      rerun: rerunCommand(planned, this.options.proxyEngine),
     };
     try {
       return await this.runOnImage(planned, result);

@@ -1,6 +1,7 @@
 // What `pullrig run` and its vitest worker, a thread of the same process, say to each other.
 import type { CellName, CellResult, Shard } from "../evidence/results.js";
 import type { Target } from "../lab/targets.js";
+import type { ProxyEngine } from "../services/protocol.js";
 import type { ScenarioSummary } from "./definition.js";
 import type { Selection } from "./selection.js";
 
@@ -10,6 +11,7 @@ export interface RunPlan extends Selection {
   targets: Target[];
   concurrency?: number;
   shard?: Shard;
+  proxyEngine?: ProxyEngine;
   /** Keeps each cell open after its scenario, until the interrupt. */
   hold?: boolean;
 }

@@ -1,8 +1,9 @@
 import { afterAll, test, type TestContext } from "vitest";
-import { RigError } from "../errors.js";
+import { RigError, UsageError } from "../errors.js";
 import { printable } from "../evidence/printable.js";
 import type { CellResult } from "../evidence/results.js";
 import { parseTargets } from "../lab/targets.js";
+import { proxyEngines, type ProxyEngine } from "../services/protocol.js";
 import type { CellRunner } from "./cell-runner.js";
 import type { ScenarioDefinition } from "./definition.js";
 import { cellsOf } from "./matrix.js";
@@ -10,9 +11,16 @@ import { cellsOf } from "./matrix.js";
 let runner: Promise<CellRunner> | undefined;
 let cellsRunning = 0;
 
-async function startRunner(): Promise<CellRunner> {
+function proxyEngineSetting(): ProxyEngine {
+  const name = process.env.PULLRIG_PROXY_ENGINE || "pullrig";
+  const engine = proxyEngines.find((known) => known === name);
+  if (engine) return engine;
+  throw new UsageError(`PULLRIG_PROXY_ENGINE is ${JSON.stringify(name)}. Set it to ${proxyEngines.join(" or ")}.`);
+}
+
+async function startRunner(proxyEngine: ProxyEngine): Promise<CellRunner> {
   const { CellRunner } = await import("./cell-runner.js");
-  return new CellRunner({ onProgress: (line) => process.stderr.write(`pullrig: ${line}\n`) });
+  return new CellRunner({ proxyEngine, onProgress: (line) => process.stderr.write(`pullrig: ${line}\n`) });
 }
 
 async function closeRunnerIfIdle(): Promise<void> {
@@ -32,11 +40,12 @@ export function concludeTest({ verdict, reason = "", rerun }: CellResult, contex
 
 /** Under plain vitest, the scenarios of a file share one rig, which starts with the first of them. */
 export function registerStandalone(definition: ScenarioDefinition): void {
+  const proxyEngine = proxyEngineSetting();
   for (const cell of cellsOf(definition, parseTargets(process.env.PULLRIG_CONTAINERD || undefined))) {
     // The harness keeps its own deadlines, which it reports as rig errors.
     test.concurrent(`${cell.name.scenario} [${cell.name.label}]`, { timeout: 0 }, async (context) => {
       cellsRunning++;
-      runner ??= startRunner();
+      runner ??= startRunner(proxyEngine);
       const result = await runner.then((started) => started.run(cell)).finally(() => cellsRunning--);
       concludeTest(result, context);
     });

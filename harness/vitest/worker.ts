@@ -73,6 +73,7 @@ async function registerCells(definitions: ScenarioDefinition[], plan: RunPlan): 
   const { CellRunner } = await import("./cell-runner.js");
   const runner = new CellRunner({
     concurrency: plan.concurrency,
+    proxyEngine: plan.proxyEngine,
     onProgress: (line) => send({ type: "progress", line }),
     beforeClose: plan.hold ? holdOpen : undefined,
     onOpen(planned, { redactor }) {

@@ -2,7 +2,8 @@ import type { Command } from "commander";
 import { exitStatus } from "../../errors.js";
 import type { Results, Shard } from "../../evidence/results.js";
 import { logText } from "../../report/log-text.js";
-import { positiveInteger, shard } from "../arguments.js";
+import type { ProxyEngine } from "../../services/protocol.js";
+import { positiveInteger, proxyEngineOption, shard } from "../arguments.js";
 
 interface RunFlags {
   containerd?: string;
@@ -10,6 +11,7 @@ interface RunFlags {
   concurrency?: number;
   shard?: Shard;
   baseline?: string;
+  proxyEngine: ProxyEngine;
   out: string;
 }
 
@@ -39,14 +41,23 @@ async function run(args: string[], flags: RunFlags): Promise<number> {
   const targets = await resolveTargets(flags.containerd, (line) => console.log(logText(line)));
   await prepareOutput(flags.out);
 
-  const plan = { filters, name: flags.scenario, targets, concurrency: flags.concurrency, shard: flags.shard };
+  const { scenario: name, concurrency, proxyEngine } = flags;
+  const plan = { filters, name, targets, concurrency, shard: flags.shard, proxyEngine };
   const { results, scenarios, strayErrors, signalStatus } = await runScenarios({ files, plan });
   if (results && baseline) {
-    const [{ changesSince }, { cellsInScope }] = await Promise.all([
+    const [{ changesSince }, { compareEngines, enginesOf }, { cellsInScope }] = await Promise.all([
       import("../../report/changes.js"),
+      import("../../report/proxy-engines.js"),
       import("../baseline-scope.js"),
     ]);
-    results.changes = changesSince(cellsInScope(baseline.cells, args, plan, scenarios), results.cells);
+    const earlier = cellsInScope(baseline.cells, args, plan, scenarios);
+    const [baselineEngine = "pullrig"] = enginesOf(baseline);
+    if (baselineEngine === proxyEngine) results.changes = changesSince(earlier, results.cells);
+    else {
+      const { changes, compared } = compareEngines(earlier, results.cells);
+      results.changes = changes;
+      for (const scope of results.runs ?? []) scope.comparedWith = { proxyEngine: baselineEngine, cells: compared };
+    }
   }
   const status = results ? await conclude(results, flags.out) : exitStatus.rigError;
   for (const error of strayErrors) console.error(`pullrig: An error outside any cell: ${logText(error)}`);
@@ -66,6 +77,7 @@ export function register(program: Command): void {
     .option("--concurrency <cells>", "how many cells run at once (default: as many as fit)", positiveInteger)
     .option("--shard <i/n>", "only part i of n of the cells; `pullrig merge` joins the parts", shard)
     .option("--baseline <results.json>", "show what changed since that run")
+    .addOption(proxyEngineOption())
     .option("--bisect", "for `git bisect run`: exit with 125 (skip) in place of 2 or 3")
     .option("--out <folder>", "where to write the results", "pullrig-results")
     .addHelpText(
@@ -80,7 +92,8 @@ Examples:
   pullrig run incidents
   pullrig run ./proxy.scenario.ts --containerd 1.7,v2.1.4,mine=./bin
   pullrig run --shard 2/3 --out shard-2
-  pullrig run --baseline pullrig-results/results.json`,
+  pullrig run --baseline pullrig-results/results.json
+  pullrig run --proxy-engine squid --baseline pullrig-results/results.json --out squid`,
     )
     .action(async (args: string[], flags: RunFlags) => {
       process.exitCode = await run(args, flags);

@@ -1,5 +1,7 @@
-import { anyVersion, type CellResult, type Results, type Verdict } from "../../evidence/results.js";
+import { anyVersion, type CellResult, type Change, type Results, type Verdict } from "../../evidence/results.js";
 import { countVerdicts, describeCounts, headlineOf, matrixOf, type Column } from "../matrix.js";
+import { mergeProblems } from "../merge.js";
+import { describeAgreement, describeEngines } from "../proxy-engines.js";
 
 export interface PageCell extends CellResult {
   headline: string;
@@ -22,9 +24,14 @@ export interface Page {
   counts: Record<Verdict, number>;
   columns: Column[];
   rows: PageRow[];
+  problems: string[];
+  engines?: string;
+  changes?: Change[];
+  agreement?: string;
 }
 
-export function pageOf({ cells, startedAt, seconds }: Results): Page {
+export function pageOf(results: Results): Page {
+  const { cells, startedAt, seconds, changes } = results;
   const { columns, rows } = matrixOf(cells);
   const pageRows = rows.flatMap(({ file, scenario, differs, cells: byLabel }) => {
     const all = [...byLabel.values()].map((cell) => ({ ...cell, headline: headlineOf(cell) }));
@@ -40,5 +47,9 @@ export function pageOf({ cells, startedAt, seconds }: Results): Page {
     counts: countVerdicts(cells),
     columns,
     rows: pageRows.filter((row) => row.cells.length > 0),
+    problems: mergeProblems(results),
+    engines: describeEngines(results),
+    changes,
+    agreement: describeAgreement(results),
   };
 }

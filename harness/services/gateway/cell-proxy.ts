@@ -7,6 +7,8 @@ export interface CellProxy {
   configure(config: ProxyConfig): void | Promise<void>;
   /** With the requests that are still open. */
   records(): ProxyRecord[] | Promise<ProxyRecord[]>;
+  /** For a proxy that can date activity only by looking before and after. */
+  beforeStep?(): Promise<void>;
   faultHits(): Record<string, number>;
   close(): Promise<void>;
 }
@@ -19,6 +21,8 @@ export interface CellProxyOptions {
   nameServer: string;
   /** Gives what the name server would, and only ever an address of the cell. */
   resolve(host: string): Promise<string | undefined>;
+  /** The addresses that it may dial, as they are now. */
+  reachable(): string[];
 }
 
 export const startCellProxy: Record<ProxyEngine, (options: CellProxyOptions) => Promise<CellProxy>> = {

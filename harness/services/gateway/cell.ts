@@ -47,6 +47,10 @@ export class GatewayCell {
     ];
   }
 
+  async beforeStep(): Promise<void> {
+    await Promise.all(this.proxies().map(async (proxy) => proxy.beforeStep?.()));
+  }
+
   faultHits(): Record<string, number> {
     return Object.fromEntries(this.proxies().flatMap((proxy) => Object.entries(proxy.faultHits())));
   }
@@ -73,6 +77,7 @@ export class GatewayCell {
       config,
       nameServer: this.nameServer,
       resolve,
+      reachable: () => this.reachableFrom(host),
     });
     this.listening.set(host, { port, proxy });
   }
@@ -103,8 +108,12 @@ export class GatewayCell {
     const answer = isIP(host) ? { address: host } : this.lookUp(proxyAddress, host, "A");
     if (answer === "silence") return new Promise(() => undefined);
     if (typeof answer === "string") return undefined;
-    const name = this.nameOf(answer.address);
-    return name === undefined || this.proxyAt(proxyAddress)?.unreachable.includes(name) ? undefined : answer.address;
+    return this.reachableFrom(proxyAddress).includes(answer.address) ? answer.address : undefined;
+  }
+
+  private reachableFrom(proxyAddress: string): string[] {
+    const unreachable = this.proxyAt(proxyAddress)?.unreachable ?? [];
+    return this.entries().flatMap(({ name, address }) => (unreachable.includes(name) ? [] : address));
   }
 
   private fromAttempt({ source, destination, port, verdict, packets, at }: Attempt): LabRecord[] {

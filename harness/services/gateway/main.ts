@@ -42,7 +42,11 @@ serveHarness({
     await firewall.apply();
   },
 
-  now: () => Date.now(),
+  async beginStep(id) {
+    await cells.get(id)?.beforeStep();
+    // The step begins in a later millisecond than anything that was seen before it.
+    return Date.now() + 1;
+  },
 
   async records(id, since) {
     const cell = cells.get(id);

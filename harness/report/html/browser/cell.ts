@@ -1,5 +1,5 @@
 import { formatBytes } from "../../../evidence/excerpt.js";
-import type { WrittenFile } from "../../../evidence/results.js";
+import type { About, WrittenFile } from "../../../evidence/results.js";
 import type { PageCell, PageRow } from "../page.js";
 import { button, fold, html, section, type Child } from "./dom.js";
 import { drawSteps } from "./step.js";
@@ -25,6 +25,15 @@ function drawReason({ reason, verdict }: PageCell): Child {
   const lead = firstParagraph(reason);
   const whole = lead !== reason && fold(["The whole message"], false, () => [html("pre", {}, reason)]);
   return html("div", { class: `reason ${verdict}` }, html("pre", {}, lead), whole);
+}
+
+function drawAbout({ cause, fix, report }: About): HTMLElement {
+  const facts = Object.entries({ Cause: cause, Fix: fix, Report: report });
+  return html(
+    "dl",
+    { class: "about" },
+    facts.flatMap(([name, text]) => (text ? [html("dt", {}, name), html("dd", {}, text)] : [])),
+  );
 }
 
 function drawRerun(command: string): HTMLElement {
@@ -74,6 +83,7 @@ export function drawCell(row: PageRow, cell: PageCell, close: () => void): HTMLE
     "div",
     { class: "evidence" },
     drawReason(cell),
+    cell.about && drawAbout(cell.about),
     rerun ? drawRerun(rerun) : html("code", {}, file),
     steps.length > 0 && section("Steps", drawSteps(steps, needsAttention(cell))),
     files.length > 0 && section("Files written", drawFiles(files)),

@@ -49,7 +49,7 @@ function stopMark(x: number): SVGElement[] {
 }
 
 function drawEvent(event: TrafficEvent, stoppedHere: boolean): SVGElement[] {
-  const { from, seenBy, request, answer, blocked, bytes, packets, rule, at, until } = event;
+  const { from, seenBy, request, answer, blocked, bytes, packets, rule, faults = [], at, until } = event;
   const [start, end] = [lanes[from].x, lanes[seenBy].x];
   const direction = Math.sign(end - start);
   const tip = end - direction * (blocked ? 11 : 4);
@@ -57,6 +57,7 @@ function drawEvent(event: TrafficEvent, stoppedHere: boolean): SVGElement[] {
   const detail = joined(
     stoppedHere && "Stopped here",
     answer,
+    ...faults.map((fault) => `fault: ${fault}`),
     hasPath && targetOf(event),
     packets !== undefined && count(packets, "packet"),
     bytes !== undefined && formatBytes(bytes),

@@ -4,6 +4,7 @@ import { Cursor } from "./cursor.js";
 import { button, html } from "./dom.js";
 import { drawFilters, readFilter } from "./filters.js";
 import { Grid } from "./grid.js";
+import { drawNotices } from "./notices.js";
 import { count, duration, joined } from "./words.js";
 
 const page = JSON.parse(document.getElementById("page")?.textContent ?? "") as Page;
@@ -20,15 +21,15 @@ const clear = button({}, "Clear the filters", () => {
 const nothingLeft = html("p", { class: "empty" }, "No scenario matches. ", clear);
 
 function drawHeader(): HTMLElement {
-  const { title, counts, startedAt, seconds } = page;
-  const isRed = counts.fail + counts["rig-error"] > 0;
+  const { title, counts, startedAt, seconds, problems, engines } = page;
+  const isRed = counts.fail + counts["rig-error"] + problems.length > 0;
   const [tone, sign] = isRed ? ["fail", "✕"] : counts.pass > 0 ? ["pass", "✓"] : ["skipped", "–"];
-  const started = `${startedAt.slice(0, 16).replace("T", " ")} UTC`;
+  const started = startedAt && `${startedAt.slice(0, 16).replace("T", " ")} UTC`;
   return html(
     "header",
     {},
     html("h1", {}, html("i", { class: tone, "aria-hidden": true }, sign), title),
-    html("p", {}, html("b", {}, "pullrig"), ` · ${joined(started, duration(seconds * 1000))} · `, status),
+    html("p", {}, html("b", {}, "pullrig"), ` · ${joined(started, duration(seconds * 1000), engines)} · `, status),
   );
 }
 
@@ -87,7 +88,10 @@ function onKey(event: KeyboardEvent): void {
 }
 
 document.title = `${page.title} · pullrig`;
-document.body.replaceChildren(html("main", {}, drawHeader(), filters, grid.element, nothingLeft, drawFooter()), panel);
+document.body.replaceChildren(
+  html("main", {}, drawHeader(), drawNotices(page), filters, grid.element, nothingLeft, drawFooter()),
+  panel,
+);
 filters.addEventListener("input", applyFilters);
 addEventListener("keydown", onKey);
 addEventListener("hashchange", followAddress);

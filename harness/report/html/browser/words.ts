@@ -1,4 +1,4 @@
-import type { Verdict } from "../../../evidence/results.js";
+import type { CellName, Verdict } from "../../../evidence/results.js";
 import type { TrafficEvent } from "../../../evidence/traffic.js";
 import type { PageCell } from "../page.js";
 
@@ -38,6 +38,6 @@ export function targetOf({ host, port }: TrafficEvent): string {
 }
 
 /** The same in every report that holds the cell. */
-export function linkTo({ file, scenario, label }: PageCell): string {
+export function linkTo({ file, scenario, label }: CellName): string {
   return `#${new URLSearchParams({ file, scenario, label }).toString()}`;
 }

@@ -1,5 +1,84 @@
+import { chmod, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { basename } from "node:path";
+import pLimit from "p-limit";
+import type { ProxyConfig, ProxyRecord } from "../../../../proxy/index.js";
+import { pollFor, within } from "../../../deadline.js";
+import { messageOf } from "../../../errors.js";
 import type { CellProxy, CellProxyOptions } from "../cell-proxy.js";
+import { Account, askActiveRequests, parseAccessLog, parseActiveRequests } from "./account.js";
+import { SquidProcess } from "./process.js";
+import { loginsFile, squidConf, type SquidFiles } from "./squid-conf.js";
 
-export function startSquid(options: CellProxyOptions): Promise<CellProxy> {
-  return Promise.reject(new Error(`No Squid for ${options.host} yet.`));
+const startSeconds = 25;
+
+class Squid implements CellProxy {
+  private readonly files: SquidFiles;
+  private readonly account = new Account();
+  // Squid's port is closed while it reloads, so the cache manager cannot be asked then.
+  private readonly inTurn = pLimit(1);
+  private process?: SquidProcess;
+  private conf = "";
+
+  constructor(
+    private readonly options: CellProxyOptions,
+    private readonly folder: string,
+  ) {
+    this.files = { conf: `${folder}/squid.conf`, accessLog: `${folder}/access.log`, logins: `${folder}/logins` };
+  }
+
+  configure(config: ProxyConfig): Promise<void> {
+    return this.inTurn(async () => {
+      const conf = squidConf(this.options, config, this.files);
+      await writeFile(this.files.logins, loginsFile(config));
+      if (conf === this.conf) return;
+      this.conf = conf;
+      await writeFile(this.files.conf, conf);
+      this.process?.reload();
+      const squid = (this.process ??= new SquidProcess(basename(this.folder), this.files.conf));
+      await this.listening(squid).catch((error: unknown) => {
+        squid.died(messageOf(error));
+        throw error;
+      });
+    });
+  }
+
+  records(): Promise<ProxyRecord[]> {
+    return this.inTurn(async () => {
+      // In this order, a request that ends meanwhile is seen twice and not missed.
+      const open = parseActiveRequests(await askActiveRequests(this.options.host, this.options.port));
+      const ended = parseAccessLog(await readFile(this.files.accessLog, "utf8"));
+      return this.account.update([...open, ...ended], Date.now());
+    });
+  }
+
+  async beforeStep(): Promise<void> {
+    await this.records();
+  }
+
+  faultHits(): Record<string, number> {
+    return {};
+  }
+
+  close(): Promise<void> {
+    return this.inTurn(async () => {
+      await this.process?.stop();
+      await rm(this.folder, { recursive: true });
+    });
+  }
+
+  private async listening(squid: SquidProcess): Promise<void> {
+    const { host, port } = this.options;
+    await within(startSeconds, "Squid to accept connections", squid.accepting());
+    // It says so just before it listens.
+    await pollFor(startSeconds, "Squid's cache manager", () => askActiveRequests(host, port).catch(() => undefined));
+  }
+}
+
+export async function startSquid(options: CellProxyOptions): Promise<CellProxy> {
+  const folder = await mkdtemp("/tmp/squid");
+  // Squid gives up root before it makes its log.
+  await chmod(folder, 0o777);
+  const squid = new Squid(options, folder);
+  await squid.configure(options.config);
+  return squid;
 }

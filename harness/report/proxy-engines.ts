@@ -1,0 +1,46 @@
+import { cellId, type CellResult, type Change, type Results } from "../evidence/results.js";
+import type { ProxyEngine } from "../services/protocol.js";
+import { changesSince } from "./changes.js";
+
+const names: Record<ProxyEngine, string> = { pullrig: "pullrig's proxy", squid: "Squid" };
+
+/** More than one only after a merge of runs that do not fit together. */
+export function enginesOf({ runs = [] }: Pick<Results, "runs">): ProxyEngine[] {
+  return [...new Set(runs.map(({ proxyEngine = "pullrig" }) => proxyEngine))].sort();
+}
+
+export function nameEngines(engines: readonly ProxyEngine[]): string {
+  return engines.map((engine) => names[engine]).join(" and ");
+}
+
+/** Only a cell that both engines ran to a verdict can agree or disagree. */
+export function compareEngines(
+  baseline: readonly CellResult[],
+  cells: readonly CellResult[],
+): { changes: Change[]; compared: number } {
+  const judged = (all: readonly CellResult[]): CellResult[] =>
+    all.filter(({ verdict }) => verdict === "pass" || verdict === "fail");
+  const earlier = new Set(judged(baseline).map(cellId));
+  const shared = judged(cells).filter((cell) => earlier.has(cellId(cell)));
+  return { changes: changesSince(baseline, shared).filter(({ change }) => change !== "gone"), compared: shared.length };
+}
+
+/** Whether the engines agree, if the baseline had another one. It stands above the changes. */
+export function describeAgreement({ runs = [], changes = [], cells }: Results): string | undefined {
+  const comparisons = runs.flatMap(({ comparedWith }) => comparedWith ?? []);
+  if (!comparisons[0]) return undefined;
+  const pair = `${nameEngines(enginesOf({ runs }))} and the baseline (${names[comparisons[0].proxyEngine]})`;
+  const compared = comparisons.reduce((sum, comparison) => sum + comparison.cells, 0);
+  if (compared === 0) return `Nothing to compare: ${pair} ran no cell in common.`;
+  const count = `${compared} cell${compared === 1 ? "" : "s"} that both ran`;
+  const rest = cells.length > compared ? ` ${cells.length - compared} more did not run under both.` : "";
+  return changes.length === 0
+    ? `The engines agree: ${pair} give the same verdicts, kinds and routes in the ${count}.${rest}`
+    : `The engines disagree: ${pair} differ in ${changes.length} of the ${count}.${rest}`;
+}
+
+/** Nothing for a run with our own proxy, which is the usual one. */
+export function describeEngines(results: Results): string | undefined {
+  const engines = enginesOf(results);
+  return engines.includes("squid") ? `through ${nameEngines(engines)}` : undefined;
+}
