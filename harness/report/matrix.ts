@@ -63,12 +63,12 @@ export function describeCounts(cells: readonly CellResult[]): string {
   return [`${pass} passed`, `${fail} failed`, ...rest.filter(Boolean)].join(", ");
 }
 
-/** The step that tells a cell's story: the first that failed, or else the last pull. */
+/** A cell's story in a few words: its first failure, and the last pull if that came later and worked. */
 export function headlineOf({ steps }: CellResult): string {
-  const pulls = steps.filter(({ action, client }) => action === "pull" || client !== undefined);
-  const step = steps.find(({ ok }) => !ok) ?? pulls.at(-1);
-  if (!step) return "ok";
-  return step.failure ?? (step.route === "none" ? "ok" : `via ${step.route}`);
+  const failed = steps.findIndex(({ ok }) => !ok);
+  const last = steps.slice(failed + 1).findLast(({ action, route }) => action === "pull" || route !== "none");
+  const ending = last?.ok && last.route !== "none" ? `via ${last.route}` : undefined;
+  return [steps[failed]?.failure, ending].filter(Boolean).join(" → ") || "ok";
 }
 
 /** Why a cell did not pass, and how to run it again. */

@@ -1,0 +1,35 @@
+import { expect, scenario } from "pullrig";
+import { nodeThatPullsWith } from "./pull-with.js";
+
+const fix = "Set HTTPS_PROXY, even though the proxy's own URL starts with http://.";
+
+const httpOnly = {
+  cause: "Only HTTP_PROXY is set, and a registry is reached over HTTPS. Only the old Go of 1.4 falls back to it.",
+  fix,
+  report: "replicatedhq/kURL#2993",
+};
+scenario("only HTTP_PROXY is set", { about: httpOnly }, async ({ lab, containerd }) => {
+  const pullWith = await nodeThatPullsWith(lab);
+
+  const pull = await pullWith(`HTTP_PROXY=${lab.proxy.url}`);
+  if (containerd.satisfies("<1.5")) expect(pull).toSucceed({ via: "proxy" });
+  else expect(pull).toFailWith("connection-refused", { via: "direct" });
+
+  expect(await pullWith(`HTTPS_PROXY=${lab.proxy.url}`)).toSucceed({ via: "proxy" });
+});
+
+const allOnly = { cause: "Only ALL_PROXY is set, which curl reads and containerd does not.", fix };
+scenario("only ALL_PROXY is set", { about: allOnly }, async ({ lab }) => {
+  const pullWith = await nodeThatPullsWith(lab);
+
+  expect(await pullWith(`ALL_PROXY=${lab.proxy.url}`)).toFailWith("connection-refused", { via: "direct" });
+  expect(await pullWith(`HTTPS_PROXY=${lab.proxy.url}`)).toSucceed({ via: "proxy" });
+});
+
+const relaxed = { cause: "Go reads the name in either case, and takes http:// for a missing scheme." };
+scenario("a lower-case name works, and so does a value with no scheme", { about: relaxed }, async ({ lab }) => {
+  const pullWith = await nodeThatPullsWith(lab);
+
+  expect(await pullWith(`https_proxy=${lab.proxy.url}`)).toSucceed({ via: "proxy" });
+  expect(await pullWith(`HTTPS_PROXY=${lab.proxy.host}:${lab.proxy.port}`)).toSucceed({ via: "proxy" });
+});
