@@ -13,7 +13,7 @@ import { canonicalPath } from "./request-filter.js";
 import type { ProxyState } from "./state.js";
 import { streamTunnel } from "./stream-tunnel.js";
 import { parseConnectTarget, parseDecryptedTarget, parseHttpTarget } from "./target.js";
-import { acceptTls, describeTlsError } from "./tls.js";
+import { acceptTls, describeTlsError, tcpSocketOf } from "./tls.js";
 import { tunnel } from "./tunnel.js";
 
 type ParseError = NodeJS.ErrnoException & { rawPacket?: Buffer };
@@ -162,7 +162,8 @@ export class Dispatcher {
   }
 }
 
-function addressOf({ remoteAddress = "" }: Socket): string {
+function addressOf(client: Socket): string {
+  const { remoteAddress = "" } = tcpSocketOf(client);
   return parseHost(remoteAddress) ?? remoteAddress;
 }
 

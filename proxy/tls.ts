@@ -25,6 +25,8 @@ export function acceptTls(client: Socket, keyPair: KeyPair, handshakeTimeout: nu
         carriers.set(secure, client);
         secure.allowHalfOpen = true;
         resolve(secure);
+        // If a reset makes the session tickets' write fail, Node reports nothing, and every later write hangs.
+        setImmediate(() => secure.remoteAddress ?? secure.destroy(new Error("reset right after the TLS handshake")));
       })
       .on("tlsClientError", reject)
       .emit("connection", withoutHalfOpen(client));

@@ -79,5 +79,5 @@ function printAllowList(patterns: string[]): void {
     return console.error("\nNo request came, so there is no allow-list. Set HTTPS_PROXY for the program that pulls.");
   }
   const command = shellWords(["pullrig", "proxy", ...patterns.flatMap((pattern) => ["--allow", pattern])]);
-  console.log(`\nAllow-list:\n${patterns.join("\n")}\n\nTo try it:\n${command}`);
+  console.log(`\nAllow-list:\n${patterns.join("\n")}\n\nTo try it, add any --listen and --parent to:\n${command}`);
 }
