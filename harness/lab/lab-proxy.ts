@@ -131,8 +131,8 @@ export class LabProxy {
     };
   }
 
-  private withRules(action: Rule["action"], args: RuleArguments): Rule[] {
-    const options = args.find((argument) => typeof argument === "object") ?? {};
+  private withRules(action: Rule["action"], args: (string | RuleOptions)[]): Rule[] {
+    const options: RuleOptions = args.find((argument) => typeof argument === "object") ?? {};
     if (options.method || options.path) this.cell.needOwnProxy("a rule on the method or path");
     if (options.refusal && options.refusal !== "403") this.cell.needOwnProxy(`a refusal by ${options.refusal}`);
     const patterns = args.filter((argument) => typeof argument === "string");

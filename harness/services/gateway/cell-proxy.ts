@@ -41,6 +41,7 @@ export function configOf({ config, parent }: ProxyEntry, proxies: readonly Proxy
 
 export function fromProxyRecord(record: ProxyRecord): LabRecord {
   const { client, method, path, host, port, status, error, refusal, decision, rule, faults } = record;
+  const certificateRejected = error?.startsWith("client TLS") ?? false;
   return {
     seenBy: "proxy",
     sender: client,
@@ -49,8 +50,8 @@ export function fromProxyRecord(record: ProxyRecord): LabRecord {
     host,
     port,
     request: path ? `${method} ${path}` : method,
-    answer: String(status ?? refusal ?? error ?? "no answer"),
-    blocked: decision !== "allowed" || status === undefined || status >= 400,
+    answer: (certificateRejected && error) || String(status ?? refusal ?? error ?? "no answer"),
+    blocked: certificateRejected || decision !== "allowed" || status === undefined || status >= 400,
     rule,
     bytes: record.bytesUp + record.bytesDown,
     faults,

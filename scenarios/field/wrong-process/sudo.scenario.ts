@@ -14,8 +14,10 @@ scenario("sudo ctr loses the proxy of the user's shell", { about }, async ({ lab
   expect(await node.pull(image, { ...ctr, as: "sudo" })).toFailWith("connection-refused", { via: "direct" });
 
   const withVariables = await node.pull(image, { ...ctr, as: "sudo -E" });
-  if (containerd.satisfies("<2")) return expect(withVariables).toSucceed({ via: "proxy" });
-
-  expect(withVariables).toFailWith("connection-refused", { via: "direct" });
-  expect(await node.pull(image, { ...ctr, as: "sudo -E", args: ["--local"] })).toSucceed({ via: "proxy" });
+  if (containerd.satisfies("<2")) {
+    expect(withVariables).toSucceed({ via: "proxy" });
+  } else {
+    expect(withVariables).toFailWith("connection-refused", { via: "direct" });
+    expect(await node.pull(image, { ...ctr, as: "sudo -E", args: ["--local"] })).toSucceed({ via: "proxy" });
+  }
 });
