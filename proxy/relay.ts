@@ -3,7 +3,7 @@
 import { connect, type Socket, type TcpNetConnectOpts } from "node:net";
 
 const OWN_BYTES = 64 * 1024;
-const POOLED_BYTES = 256 * 1024;
+const POOLED_BYTES = 512 * 1024;
 const POOL_SIZE = 48;
 
 const spare: Buffer[] = [];
