@@ -26,6 +26,8 @@ test.each([
   ["read tcp 198.18.4.2:51234->198.18.2.1:3128: read: reset", "read tcp ADDRESS:PORT->ADDRESS:3128: read: reset"],
   ["proxyconnect tcp: dial tcp 127.0.0.1:3128: refused", "proxyconnect tcp: dial tcp 127.0.0.1:3128: refused"],
   [`unexpected commit digest sha256:${"ab".repeat(32)}`, "unexpected commit digest sha256:…"],
+  ["Deadline exceeded after 50.001s,LB pick: 0.001s,remote_addr=/tmp/pullrig-ZCYOfS/cri", "Deadline exceeded"],
+  [`"layer-sha256:${"ab".repeat(32)}" failed size validation: 10 != 312`, '"…" failed size validation: N != N'],
   ["short read: expected 1024 bytes but got 0", "short read: expected N bytes but got N"],
   ["request to https://quay.io/v2/: 429 Too Many Requests", "request to …: 429 Too Many Requests"],
 ])("keeps only what is distinctive and stable of %j", (message, expected) => {

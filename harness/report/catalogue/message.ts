@@ -12,7 +12,11 @@ const wrappers = [
 /** What differs between runs, or between scenarios with the same error. */
 const particulars: [RegExp, string][] = [
   [/https?:\/\/[^\s"]*[^\s":]/g, "…"],
+  [/^(Deadline exceeded) after .*/, "$1"],
+  // Blobs are fetched side by side, so any of them may be the first to fail.
+  [/"(config|layer)-sha256:[\da-f]{64}"/g, '"…"'],
   [/sha256:[\da-f]{64}/g, "sha256:…"],
+  [/\b\d+ != \d+\b/g, "N != N"],
   [/\b[\da-f]{12,}\b/g, "…"],
   [/\b(?!127\.)\d{1,3}(\.\d{1,3}){3}\b/g, "ADDRESS"],
   [/:\d+->/g, ":PORT->"],

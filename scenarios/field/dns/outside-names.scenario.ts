@@ -1,0 +1,26 @@
+import { expect, scenario } from "pullrig";
+
+scenario(
+  "only the proxy can resolve outside names",
+  {
+    about: {
+      cause:
+        "containerd has no proxy, so it looks the registry up itself, and the company's DNS knows no outside names.",
+      fix: "Give containerd `HTTPS_PROXY`, and the proxy will do the look-up.",
+    },
+  },
+  async ({ lab }) => {
+    const image = await lab.publish("quay.io/acme/app:1");
+    lab.dns.set("quay.io", "NXDOMAIN", { for: "node" });
+    const node = await lab.node({ egress: "reject" });
+
+    expect(await node.pull(image)).toFailWith("dns-failure", {
+      via: "none",
+      message: /dial tcp: lookup quay\.io.*: no such host/,
+    });
+
+    await node.dropIn("containerd", "proxy.conf", `[Service]\nEnvironment="HTTPS_PROXY=${lab.proxy.url}"\n`);
+    expect(await node.restart("containerd")).toSucceed();
+    expect(await node.pull(image)).toSucceed({ via: "proxy" });
+  },
+);

@@ -1,0 +1,24 @@
+import { expect, scenario } from "pullrig";
+import { proxiedNode } from "./proxied-node.js";
+
+scenario(
+  "every request for a manifest is answered with 429",
+  {
+    about: {
+      cause: "A limit on requests is used up, as happens when many nodes share the proxy's one address.",
+      fix: "Pull again once the limit has lifted.",
+    },
+  },
+  async ({ lab }) => {
+    const image = await lab.publish("quay.io/acme/app:1");
+    const node = await proxiedNode(lab);
+    await node.trust(await lab.proxy.intercept());
+    expect(await node.restart("containerd")).toSucceed();
+    const limit = lab.proxy.fault({ type: "rate-limit", retryAfterSeconds: 60, path: "*/manifests/*" });
+
+    expect(await node.pull(image)).toFailWith("rate-limited", { via: "proxy", message: "429 Too Many Requests" });
+
+    limit.remove();
+    expect(await node.pull(image)).toSucceed({ via: "proxy" });
+  },
+);

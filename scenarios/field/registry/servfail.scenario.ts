@@ -1,0 +1,24 @@
+import { expect, scenario } from "pullrig";
+
+scenario(
+  "the name server answers SERVFAIL for the registry",
+  {
+    about: {
+      cause: "The name server fails on the registry's name, as it does when its forwarder is down.",
+      fix: "Repair the name server; containerd needs no restart.",
+    },
+  },
+  async ({ lab }) => {
+    const image = await lab.publish("registry.corp.test/acme/app:1", { internal: true });
+    lab.dns.set("registry.corp.test", "SERVFAIL");
+    const node = await lab.node({ egress: "reject" });
+
+    expect(await node.pull(image)).toFailWith("dns-failure", {
+      via: "none",
+      message: /lookup registry\.corp\.test.*: server misbehaving/,
+    });
+
+    lab.dns.reset("registry.corp.test");
+    expect(await node.pull(image)).toSucceed({ via: "direct" });
+  },
+);
