@@ -47,11 +47,13 @@ export class Exchange {
 
   /** Counts what flows from `source`. This starts the flow, so pipe it in the same tick. */
   meter(source: Readable, direction: "bytesUp" | "bytesDown"): void {
-    source.on("data", (chunk: Buffer) => {
-      if (this.ended) return;
-      this.record[direction] += chunk.length;
-      this.record.lastActiveAt = Date.now();
-    });
+    source.on("data", (chunk: Buffer) => this.count(direction, chunk.length));
+  }
+
+  count(direction: "bytesUp" | "bytesDown", bytes: number): void {
+    if (this.ended) return;
+    this.record[direction] += bytes;
+    this.record.lastActiveAt = Date.now();
   }
 
   onEnd(cleanUp: () => void): void {

@@ -9,11 +9,6 @@ export function tunnel(client: Socket, upstream: Socket, head: Buffer, exchange:
   upstream.write(head);
   exchange.record.bytesUp += head.length;
   upstream.on("error", (error) => exchange.failed(`upstream: ${error.message}`));
-  const count = (direction: "bytesUp" | "bytesDown") => (bytes: number) => {
-    if (exchange.ended) return;
-    exchange.record[direction] += bytes;
-    exchange.record.lastActiveAt = Date.now();
-  };
-  relay(client, upstream, count("bytesUp"));
-  relay(upstream, client, count("bytesDown"));
+  relay(client, upstream, (bytes) => exchange.count("bytesUp", bytes));
+  relay(upstream, client, (bytes) => exchange.count("bytesDown", bytes));
 }
