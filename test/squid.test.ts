@@ -1,4 +1,7 @@
 import { expect, test } from "vitest";
+import { Lab } from "../harness/lab/lab.js";
+import { parseTargets } from "../harness/lab/targets.js";
+import { Workshop } from "../harness/lab/workshop.js";
 import { project, pullrig, resultsIn, scenarioFile } from "./testing/cli.js";
 
 const scenarios = scenarioFile(String.raw`
@@ -33,6 +36,7 @@ scenario("logins", async ({ lab }) => {
   const image = await lab.publish("quay.io/team/app:1");
   const login = { user: "CORP\\Svc one", password: 'p@ss: %41"#é' };
   lab.proxy.requireLogin(login);
+  lab.proxy.requireLogin({ ...login, password: "a second one" });
   const node = await nodeWith(lab, lab.proxy.urlWith({ ...login, password: "not this one" }));
   await node.pull(image);
   await useProxy(node, lab.proxy.urlWith(login));
@@ -50,6 +54,26 @@ scenario("tunnels and garbage", async ({ lab }) => {
   await node.pull(image);
 });
 
+scenario("addresses", async ({ lab }) => {
+  const { address } = await lab.registry("quay.io");
+  const node = await lab.node({ egress: "reject" });
+  const connect = async (host) =>
+    (await node.run("curl -sk -o /dev/null -w '%{http_connect}' --proxy " + lab.proxy.url + " https://" + host + "/v2/")).stdout;
+  const other = await lab.registry("ghcr.io");
+  lab.proxy.deny(other.address);
+  expect(await connect("quay.io")).toBe("200");
+  lab.dns.set("quay.io", other.address);
+  expect(await connect("quay.io")).toBe("403");
+  lab.dns.set("quay.io", "NXDOMAIN");
+  expect(await connect("quay.io")).toMatch(/^50/);
+  lab.dns.reset("quay.io");
+  expect(await connect("quay.io")).toBe("200");
+  lab.proxy.cannotReach("quay.io");
+  expect(await connect(address)).toMatch(/^50/);
+  lab.dns.set("alias.test", address);
+  expect(await connect("alias.test")).toMatch(/^50/);
+});
+
 scenario("interception", async ({ lab }) => {
   await lab.proxy.intercept();
 });
@@ -62,10 +86,10 @@ test("Squid gives the same kinds and routes as our proxy, and skips what it cann
   expect(ours.status, ours.output).toBe(0);
   const { status, output } = await run("--proxy-engine", "squid", "--baseline", "ours/results.json", "--out", "squid");
   expect(status, output).toBe(0);
-  expect(output).toMatch(/The engines agree: .* in the 3 cells that both ran\. 1 more did not run under both\./);
+  expect(output).toMatch(/The engines agree: .* in the 4 cells that both ran\. 1 more did not run under both\./);
 
   const { cells, runs } = resultsIn(cwd, "squid");
-  const [rules, logins, tunnels, interception] = cells;
+  const [rules, logins, tunnels, , interception] = cells;
   const outcomes = ({ steps }) =>
     steps.filter(({ action }) => action !== "restart").map(({ failure, route }) => `${failure ?? "ok"} ${route}`);
   expect(outcomes(rules)).toEqual([
@@ -75,6 +99,8 @@ test("Squid gives the same kinds and routes as our proxy, and skips what it cann
     "ok proxy",
     "proxy-bad-gateway proxy",
   ]);
+  // A restart closes the last pull's tunnels, which is no traffic of its own.
+  expect(rules.steps.filter(({ action, route }) => action === "restart" && route !== "none")).toEqual([]);
   expect(outcomes(logins)).toEqual(["proxy-auth-required proxy", "ok proxy"]);
   expect(outcomes(tunnels)).toEqual(["ok proxy", "ok none", expect.stringMatching(/ proxy$/), "proxy-not-tls proxy"]);
 
@@ -93,4 +119,19 @@ test("Squid gives the same kinds and routes as our proxy, and skips what it cann
 
   const merge = await pullrig(["merge", "ours", "squid", "--out", "both"], { cwd });
   expect(merge).toMatchObject({ status: 2, output: expect.stringContaining("Conflict in the proxy engine") });
+});
+
+test("a Squid that dies breaks the rig, with its last words", async ({ onTestFinished }) => {
+  const workshop = new Workshop({ proxyEngine: "squid" });
+  onTestFinished(() => workshop.close());
+  const error = await workshop.withCell(async (cell) => {
+    new Lab(cell, workshop, parseTargets("1.7")[0]).proxy.deny("quay.io");
+    await cell.beginStep();
+    const { docker } = await workshop.engine();
+    const [gateway] = await docker.listContainers({ filters: { name: [`${workshop.runId}-gateway`] } });
+    const Cmd = ["sh", "-c", "kill -9 $(grep -lx squid /proc/[0-9]*/comm | cut -d / -f 3)"];
+    await (await docker.getContainer(gateway.Id).exec({ Cmd })).start({ Detach: true });
+    return new Promise((resolve) => cell.watchdog.onFailure(resolve));
+  });
+  expect(error.message).toMatch(/Accepting HTTP Socket connections.*Squid failed: SIGKILL/s);
 });

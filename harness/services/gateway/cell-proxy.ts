@@ -7,8 +7,6 @@ export interface CellProxy {
   configure(config: ProxyConfig): void | Promise<void>;
   /** With the requests that are still open. */
   records(): ProxyRecord[] | Promise<ProxyRecord[]>;
-  /** For a proxy that can date activity only by looking before and after. */
-  beforeStep?(): Promise<void>;
   faultHits(): Record<string, number>;
   close(): Promise<void>;
 }

@@ -1,8 +1,10 @@
 import { isIP } from "node:net";
+import type { ProxyRecord } from "../../../proxy/index.js";
 import type { CellNetwork, DnsAnswer, LabRecord, ProxyEntry } from "../protocol.js";
 import { activeSince, RecordLog } from "../record-log.js";
 import type { Attempt } from "./attempts.js";
 import { configOf, fromProxyRecord, startCellProxy, type CellProxy } from "./cell-proxy.js";
+import { onlyClosed } from "./leftovers.js";
 
 // The kernel dates an attempt to a timer tick, and the listing that we work back from takes time too.
 const attemptClockSlack = 50;
@@ -12,6 +14,8 @@ export class GatewayCell {
   private readonly lookUps = new RecordLog();
   /** By address. */
   private readonly listening = new Map<string, { port: number; proxy: CellProxy }>();
+  /** The proxies' open requests, by the time at which each step began. */
+  private readonly openAtStep = new Map<number, ProxyRecord[]>();
 
   constructor(
     public network: CellNetwork,
@@ -39,16 +43,23 @@ export class GatewayCell {
 
   async records(since: number, attempts: readonly Attempt[]): Promise<LabRecord[]> {
     const duringStep = ({ at, noticedAt }: Attempt): boolean => noticedAt > since && at >= since - attemptClockSlack;
-    const proxied = await Promise.all(this.proxies().map(async (proxy) => proxy.records()));
+    const open = this.openAtStep.get(since) ?? [];
+    const earlier = ({ id, client, startedAt }: ProxyRecord): ProxyRecord | undefined =>
+      open.find((other) => other.id === id && other.client === client && other.startedAt === startedAt);
+    const proxied = (await this.proxyRecords()).filter((record) => !onlyClosed(earlier(record), record));
     return [
       ...this.lookUps.since(since),
       ...attempts.filter(duringStep).flatMap((attempt) => this.fromAttempt(attempt)),
-      ...proxied.flat().map(fromProxyRecord).filter(activeSince(since)),
+      ...proxied.map(fromProxyRecord).filter(activeSince(since)),
     ];
   }
 
-  async beforeStep(): Promise<void> {
-    await Promise.all(this.proxies().map(async (proxy) => proxy.beforeStep?.()));
+  async beginStep(): Promise<number> {
+    const open = (await this.proxyRecords()).filter(({ endedAt }) => endedAt === undefined);
+    // A later millisecond than anything that was just seen.
+    const since = Date.now() + 1;
+    this.openAtStep.set(since, open);
+    return since;
   }
 
   faultHits(): Record<string, number> {
@@ -57,6 +68,10 @@ export class GatewayCell {
 
   async close(): Promise<void> {
     await Promise.all(this.proxies().map((proxy) => proxy.close()));
+  }
+
+  private async proxyRecords(): Promise<ProxyRecord[]> {
+    return (await Promise.all(this.proxies().map(async (proxy) => proxy.records()))).flat();
   }
 
   private proxies(): CellProxy[] {

@@ -42,11 +42,7 @@ serveHarness({
     await firewall.apply();
   },
 
-  async beginStep(id) {
-    await cells.get(id)?.beforeStep();
-    // The step begins in a later millisecond than anything that was seen before it.
-    return Date.now() + 1;
-  },
+  beginStep: async (id) => cells.get(id)?.beginStep() ?? Date.now(),
 
   async records(id, since) {
     const cell = cells.get(id);

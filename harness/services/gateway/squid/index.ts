@@ -51,10 +51,6 @@ class Squid implements CellProxy {
     });
   }
 
-  async beforeStep(): Promise<void> {
-    await this.records();
-  }
-
   faultHits(): Record<string, number> {
     return {};
   }
