@@ -14,6 +14,8 @@ test.each([
   ["dial tcp: lookup quay.io on 198.18.0.2:53: no such host", "dns-failure"],
   ['Head "https://quay.io/v2/a/manifests/1": Forbidden', "proxy-denied"],
   ["unexpected status from HEAD request: 403 Forbidden", "registry-unauthorized"],
+  [`"layer-sha256:a0" failed size validation: 100000 != 1134322: failed precondition`, "connection-cut"],
+  [`failed to pull and unpack image "quay.io/a:1": context canceled`, "pull-canceled"],
   ["bash: line 1: frobnicate: command not found", "unknown"],
 ])("classifies %s", (message, kind) => expect(classifyFailure(message)).toBe(kind));
 

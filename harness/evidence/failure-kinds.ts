@@ -34,14 +34,14 @@ const signatures = [
   { kind: "digest-mismatch", message: /unexpected commit digest|Digest did not match/ },
   { kind: "connection-cut", message: /\bEOF\b|connection reset by peer|broken pipe/ },
   // Some versions take the early end of a body for its proper end, and notice only when they count its bytes.
-  { kind: "connection-cut", message: /failed size validation|unexpected commit size/ },
+  { kind: "connection-cut", message: /failed size validation/ },
   { kind: "not-found", message: /(resolve|fetch).*: not found|manifest unknown|name unknown/ },
   {
     kind: "stalled",
     message: /deadline exceeded|context canceled|timeout awaiting/i,
     traffic: ({ faults }) => Boolean(faults?.length),
   },
-  { kind: "pull-canceled", message: /failed to pull.*(context|operation was) canceled/ },
+  { kind: "pull-canceled", message: /failed to pull.*context canceled/ },
   { kind: "daemon-down", message: /containerd\.sock/ },
   { kind: "container-exists", message: /(snapshot|container|task) \S+: already exists/ },
   { kind: "file-missing", message: /\bopen \S+: no such file or directory/ },

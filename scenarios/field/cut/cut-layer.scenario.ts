@@ -38,7 +38,7 @@ scenario(
     const node = await inspectedNode(lab);
     const filter = lab.proxy.fault({ type: "cut", afterBytes: 0, path: "*/blobs/*" });
 
-    const message = containerd.satisfies(">=2") ? /short read: .*unexpected EOF/ : "failed size validation";
+    const message = containerd.satisfies("<1.5") ? "failed size validation" : "unexpected EOF";
     expect(await node.pull(image)).toFailWith("connection-cut", { via: "proxy", message });
 
     filter.remove();

@@ -59,7 +59,7 @@ scenario(
     lab.firewall.set("mirror1.corp.test", "drop");
     const node = await lab.node({ egress: "reject" });
     await node.hosts("quay.io", `[host."https://mirror1.corp.test"]\n[host."https://mirror2.corp.test"]\n`);
-    await node.config(`${byHostsFile}[plugins."io.containerd.grpc.v1.cri"]\n  image_pull_progress_timeout = "5s"\n`);
+    await node.config(`${byHostsFile}[plugins."io.containerd.grpc.v1.cri"]\n  image_pull_progress_timeout = "15s"\n`);
     expect(await node.restart("containerd")).toSucceed();
 
     const pull = await node.pull(image, { clientTimeout: "60s" });
@@ -69,7 +69,7 @@ scenario(
       expect(pull).toFailWith("client-timeout", { via: "direct", message: /deadline exceeded/i });
       expect(pull.traffic).toContainEqual(secondMirror);
     } else {
-      expect(pull).toFailWith("pull-canceled", { via: "direct", message: "canceled" });
+      expect(pull).toFailWith("pull-canceled", { via: "direct", message: /mirror1\.corp\.test.*: context canceled/ });
       expect(pull.traffic).not.toContainEqual(secondMirror);
     }
 
