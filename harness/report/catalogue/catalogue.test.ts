@@ -44,7 +44,7 @@ describe("the catalogue", () => {
       { kind: "connection-refused", message, ...about, ...name, versions: ["1.7", "2.1"] },
     ]);
     const page = cataloguePage(catalogue);
-    expect(page).toContain("| No proxy. | Set one. | 1.7, 2.1. Works on 1.4 | [no proxy](../scenarios/field/a.");
+    expect(page).toContain("| No proxy. | Set one. | 1.7, 2.1; works on 1.4 | [no proxy](../scenarios/field/a.");
     expect(page).toContain("https://github.com/acme/app/issues/7");
     expect(page.split("## Set-ups")[1]).not.toContain("no proxy");
   });
@@ -60,7 +60,7 @@ describe("the catalogue", () => {
 
   test("points to the kind that another version gives", () => {
     const page = cataloguePage(catalogueOf([ran("1.4", [failed("dns-failure", "lookup")]), cells[1]], versions));
-    expect(page).toContain("| 1.7. 1.4: [`dns-failure`](#dns-failure) |");
+    expect(page).toContain("| 1.7; [`dns-failure`](#dns-failure) on 1.4 |");
   });
 
   test("lists a set-up that never fails, and keeps its words as text", () => {

@@ -10,7 +10,8 @@ about on a real node, and then proves the fix. \`npx pullrig run field\` runs th
 
 The messages are the programs' own, less wrappers such as \`failed to pull and unpack image\`. Capitals and \`…\` stand for
 what varies. Most scenarios have a firewall that rejects direct traffic. Where yours drops it, the same causes give
-\`i/o timeout\` in place of \`connection refused\`.
+\`i/o timeout\` in place of \`connection refused\`. \`Deadline exceeded\` comes from pullrig's CRI client: one written
+in Go says \`context deadline exceeded\`.
 
 This page is generated from a run: change a scenario's \`about\`, then run \`node scripts/catalogue.js RESULTS_DIR\`.`;
 
@@ -54,15 +55,17 @@ function versionsCell(own: [Failure, ...Failure[]], { failures, working, version
   const otherKinds = groupsOf(failures.filter(elsewhere), ({ kind }) => kind);
   return [
     versionsOf(own, versions),
-    ...otherKinds.map((group) => `${versionsOf(group, versions)}: ${kindLink(group[0].kind)}`),
-    ...working.filter(elsewhere).map((entry) => `Works on ${versionsOf([entry], versions)}`),
-  ].join(". ");
+    ...otherKinds.map((group) => `${kindLink(group[0].kind)} on ${versionsOf(group, versions)}`),
+    ...working.filter(elsewhere).map((entry) => `works on ${versionsOf([entry], versions)}`),
+  ].join("; ");
 }
 
 /** Causes that give the same messages share a table. */
 function kindSection(failures: [Failure, ...Failure[]], catalogue: Catalogue): string[] {
   const byScenario = groupsOf(failures, scenarioOf);
-  const byMessages = groupsOf(byScenario, (own) => own.map(({ message }) => message).sort());
+  const byMessages = groupsOf(byScenario, (own) =>
+    own.map(({ message, versions }) => (own.length > 1 ? [message, versions] : message)),
+  );
   const blocks = byMessages.flatMap((causes) => {
     const wordings = groupsOf(causes.flat(), ({ message }) => message);
     const lines = wordings.map((group) =>
