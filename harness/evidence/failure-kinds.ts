@@ -42,6 +42,10 @@ const signatures = [
     traffic: ({ faults }) => Boolean(faults?.length),
   },
   { kind: "pull-canceled", message: /failed to pull.*context canceled/ },
+  {
+    kind: "config-invalid",
+    message: /containerd: (failed to load TOML|Near line|failed to unmarshal)|invalid (plugin|cri image) config/,
+  },
   { kind: "daemon-down", message: /containerd\.sock/ },
   { kind: "container-exists", message: /(snapshot|container|task) \S+: already exists/ },
   { kind: "file-missing", message: /\bopen \S+: no such file or directory/ },
