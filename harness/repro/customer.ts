@@ -1,0 +1,60 @@
+// What was read from a customer's input. It is data: nothing in it is ever run.
+
+export type FileRole =
+  /** containerd.service itself, and the files of its drop-in folders, whatever they are named. */
+  | "unit"
+  | "drop-in"
+  /** Named by an EnvironmentFile= of containerd's, or in a usual place for one, such as /etc/default/containerd. */
+  | "environment-file"
+  /** /etc/environment, unless containerd's unit names it. */
+  | "login-environment"
+  | "profile"
+  /** Another service's unit, drop-in or environment file, or a file in a misnamed folder, that sets a proxy. */
+  | "other-unit"
+  /** system.conf and its drop-ins, for DefaultEnvironment=. */
+  | "manager-config"
+  /** config.toml, and what it imports. */
+  | "containerd-config"
+  | "hosts-toml"
+  /** A CA that was added to the trust store, or for one registry. */
+  | "certificate"
+  | "etc-hosts";
+
+export interface NodeFile {
+  /** Absolute, as on the customer's node. */
+  path: string;
+  role: FileRole;
+  /** Exactly as on the node. */
+  content: Buffer;
+  /** Where in the input it was found, such as `customer.tar.gz: etc/environment` or `bundle.yaml:12`. */
+  source: string;
+  /** Set if a program renders the file, so that a lasting fix belongs there. Such as "Juju's containerd charm". */
+  renderedBy?: string;
+  /** It was changed after the running containerd had started. */
+  changedSinceStart?: boolean;
+}
+
+/** A proxy setting that reaches no file of the node, such as a Juju model's when no charm renders it. */
+export interface OutsideSetting {
+  name: "HTTP_PROXY" | "HTTPS_PROXY" | "NO_PROXY";
+  value: string;
+  /** The input file and line. */
+  file: string;
+  line: number;
+}
+
+export interface Customer {
+  files: NodeFile[];
+  outsideSettings: OutsideSetting[];
+  /** The proxy variables of the running daemon. Empty if it had none, and undefined if the input does not tell. */
+  runningEnvironment?: Record<string, string>;
+  /** Such as "1.7.12". */
+  containerdVersion?: string;
+  journal?: string;
+  /** `pullrig collect` has masked the passwords, by `maskPassword`. */
+  passwordsMasked: boolean;
+  /** In words, for the report. */
+  used: string[];
+  ignored: string[];
+  assumptions: string[];
+}
