@@ -12,17 +12,27 @@ scenario("5a a container outlives containerd, and systemd remarks on it", async 
   expect(await node.containers()).toEqual([{ name: "calico-node", pid: before?.pid, status: "RUNNING" }]);
 });
 
-scenario("5b the service deletes its container before it has exited", async (context) => {
-  const node = await nodeRunningCalico(context, signalThenDelete);
-  expect(await node.restart("containerd")).toSucceed();
+scenario(
+  "5b the service deletes its container before it has exited",
+  {
+    about: {
+      cause:
+        "The service signals its old container and deletes it at once, before it has exited, so the container and its snapshot stay.",
+      fix: "Kill the task, wait for it to exit, and then delete the container.",
+    },
+  },
+  async (context) => {
+    const node = await nodeRunningCalico(context, signalThenDelete);
+    expect(await node.restart("containerd")).toSucceed();
 
-  const restart = await node.restart("calico-node");
+    const restart = await node.restart("calico-node");
 
-  expect(restart).toFailWith("container-exists", {
-    message: /cannot delete a non stopped container.*snapshot "calico-node": already exists/s,
-  });
-  expect(restart.status).toMatchObject({ state: "failed", exitStatus: 1 });
-});
+    expect(restart).toFailWith("container-exists", {
+      message: /cannot delete a non stopped container.*snapshot "calico-node": already exists/s,
+    });
+    expect(restart.status).toMatchObject({ state: "failed", exitStatus: 1 });
+  },
+);
 
 scenario("5c fix: kill, wait for the exit, then delete", async (context) => {
   const node = await nodeRunningCalico(context, killWaitDelete);

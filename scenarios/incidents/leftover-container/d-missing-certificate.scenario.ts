@@ -10,7 +10,13 @@ ExecStart=/usr/bin/etcd --data-dir /run/apiserver --cert-file /root/cdk/server.c
 
 scenario(
   "5d the API server needs its certificate, which fix c does not bring",
-  { containerd: "any" },
+  {
+    containerd: "any",
+    about: {
+      cause: "The service's certificate was never issued, so the file that it names does not exist.",
+      fix: "Have the certificate issued, then restart the service.",
+    },
+  },
   async (context) => {
     const node = await nodeRunningCalico(context, killWaitDelete, { tools: ["etcd"] });
     await node.unit("kube-apiserver", apiServer);

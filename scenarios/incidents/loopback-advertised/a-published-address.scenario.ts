@@ -1,12 +1,22 @@
 import { expect, scenario } from "pullrig";
 import { argumentsFile, deploy, etcdctl, refusedOnLoopback } from "./cluster.js";
 
-scenario("4a etcd is healthy, but its published address is 127.0.1.1", { containerd: "any" }, async ({ lab }) => {
-  const { etcd, useEtcd } = await deploy(lab);
+scenario(
+  "4a etcd is healthy, but its published address is 127.0.1.1",
+  {
+    containerd: "any",
+    about: {
+      cause: "/etc/hosts maps a machine's own name to 127.0.1.1, and that address was published to other machines.",
+      fix: "Set cloud-init's `manage_etc_hosts` to false before deploying, or skip loopback addresses when choosing the one to publish.",
+    },
+  },
+  async ({ lab }) => {
+    const { etcd, useEtcd } = await deploy(lab);
 
-  expect(await etcdctl(etcd, "https://127.0.1.1:2379", "endpoint health")).toSucceed({ via: "none" });
-  expect(await useEtcd()).toFailWith("connection-refused", refusedOnLoopback);
-});
+    expect(await etcdctl(etcd, "https://127.0.1.1:2379", "endpoint health")).toSucceed({ via: "none" });
+    expect(await useEtcd()).toFailWith("connection-refused", refusedOnLoopback);
+  },
+);
 
 scenario("4b correcting /etc/hosts afterwards is too late", { containerd: "any" }, async ({ lab }) => {
   const { etcd, render, useEtcd } = await deploy(lab);

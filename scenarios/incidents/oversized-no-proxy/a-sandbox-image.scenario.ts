@@ -6,23 +6,43 @@ const pauseTimedOut = {
   message: /failed to get sandbox image "k8s.gcr.io\/pause:3.1".*:443: i\/o timeout/,
 } as const;
 
-scenario("2a the model's proxy is never rendered for containerd", async ({ lab }) => {
-  await lab.publish(pause);
-  const node = await lab.node({ egress: "drop" });
-  expect(await runCharm(node)).toSucceed();
+scenario(
+  "2a the model's proxy is never rendered for containerd",
+  {
+    about: {
+      cause:
+        "The proxy is set in the deployment tool, but nothing writes it into containerd's unit, so the sandbox image is fetched directly.",
+      fix: "Set HTTPS_PROXY in a drop-in for containerd, reload systemd and restart containerd.",
+    },
+  },
+  async ({ lab }) => {
+    await lab.publish(pause);
+    const node = await lab.node({ egress: "drop" });
+    expect(await runCharm(node)).toSucceed();
 
-  expect(await node.sandbox()).toFailWith("dial-timeout", pauseTimedOut);
-});
+    expect(await node.sandbox()).toFailWith("dial-timeout", pauseTimedOut);
+  },
+);
 
-scenario("2b a private registry for workloads leaves the sandbox image out", async ({ lab }) => {
-  await lab.publish(pause);
-  const workload = await lab.publish("registry.corp.test/shop/web:1", { internal: true });
-  const node = await lab.node({ egress: "drop" });
-  expect(await runCharm(node)).toSucceed();
+scenario(
+  "2b a private registry for workloads leaves the sandbox image out",
+  {
+    about: {
+      cause:
+        "Workloads come from a private registry, but the sandbox image still has its default, outside the firewall.",
+      fix: "Point the sandbox image in config.toml at the private registry.",
+    },
+  },
+  async ({ lab }) => {
+    await lab.publish(pause);
+    const workload = await lab.publish("registry.corp.test/shop/web:1", { internal: true });
+    const node = await lab.node({ egress: "drop" });
+    expect(await runCharm(node)).toSucceed();
 
-  expect(await node.pull(workload)).toSucceed({ via: "direct" });
-  expect(await node.sandbox()).toFailWith("dial-timeout", pauseTimedOut);
-});
+    expect(await node.pull(workload)).toSucceed({ via: "direct" });
+    expect(await node.sandbox()).toFailWith("dial-timeout", pauseTimedOut);
+  },
+);
 
 scenario("2b fix: point the sandbox image at that registry", async ({ lab }) => {
   const privatePause = await lab.publish("registry.corp.test/pause:3.1", { internal: true });

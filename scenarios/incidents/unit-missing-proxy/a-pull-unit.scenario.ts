@@ -1,18 +1,29 @@
 import { expect, scenario } from "pullrig";
 import { binary, binaryContent, firstBoot, hostUnit, podmanTimedOut, proxyDropIn, pullUnit } from "./first-boot.js";
 
-scenario("3a the pull unit has no proxy, and leaves a file that cannot run", { containerd: "any" }, async ({ lab }) => {
-  const { node } = await firstBoot(lab);
+scenario(
+  "3a the pull unit has no proxy, and leaves a file that cannot run",
+  {
+    containerd: "any",
+    about: {
+      cause:
+        "A unit that runs podman lacks the proxy drop-in that other units have. Its pull fails, and leaves an empty file that the next unit cannot run.",
+      fix: "Set the proxy in the unit that pulls, then restart both units.",
+    },
+  },
+  async ({ lab }) => {
+    const { node } = await firstBoot(lab);
 
-  const pull = await node.start(pullUnit);
-  expect(pull).toFailWith("dial-timeout", podmanTimedOut);
-  expect(pull.status.exitStatus).toBe(125);
-  expect(await node.read(binary)).toBe("");
+    const pull = await node.start(pullUnit);
+    expect(pull).toFailWith("dial-timeout", podmanTimedOut);
+    expect(pull.status.exitStatus).toBe(125);
+    expect(await node.read(binary)).toBe("");
 
-  const host = await node.start(hostUnit);
-  expect(host).toFailWith("exec-permission-denied", { via: "none" });
-  expect(host.status.exitStatus).toBe(203);
-});
+    const host = await node.start(hostUnit);
+    expect(host).toFailWith("exec-permission-denied", { via: "none" });
+    expect(host.status.exitStatus).toBe(203);
+  },
+);
 
 scenario("3c workaround: set the proxy in the pull unit, restart both", { containerd: "any" }, async ({ lab }) => {
   const { node } = await firstBoot(lab);

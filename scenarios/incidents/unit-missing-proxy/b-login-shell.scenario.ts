@@ -1,11 +1,21 @@
 import { expect, scenario } from "pullrig";
 import { firstBoot, podmanTimedOut, pullUnit } from "./first-boot.js";
 
-scenario("3b with no profile script, podman fails in a login shell too", { containerd: "any" }, async ({ lab }) => {
-  const { node, image } = await firstBoot(lab);
+scenario(
+  "3b with no profile script, podman fails in a login shell too",
+  {
+    containerd: "any",
+    about: {
+      cause: "podman has no daemon and takes the proxy from its shell, where nothing sets it.",
+      fix: "Export HTTPS_PROXY in a script under /etc/profile.d, and keep it under sudo with `-E`.",
+    },
+  },
+  async ({ lab }) => {
+    const { node, image } = await firstBoot(lab);
 
-  expect(await node.pull(image, { client: "podman", as: "login" })).toFailWith("dial-timeout", podmanTimedOut);
-});
+    expect(await node.pull(image, { client: "podman", as: "login" })).toFailWith("dial-timeout", podmanTimedOut);
+  },
+);
 
 scenario("3b a profile script mends the login shell, but not the unit", { containerd: "any" }, async ({ lab }) => {
   const { node, image } = await firstBoot(lab);
