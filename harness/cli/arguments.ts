@@ -17,3 +17,7 @@ export function shard(text: string): Shard {
   if (index >= 1 && index <= count && count <= maxShards) return { index, count };
   throw new InvalidArgumentError(`Give i/n, such as 2/3, with i from 1 to n, and n at most ${maxShards}.`);
 }
+
+export function repeated(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}

@@ -10,6 +10,7 @@ import * as images from "./commands/images.js";
 import * as list from "./commands/list.js";
 import * as merge from "./commands/merge.js";
 import * as proxy from "./commands/proxy.js";
+import * as repro from "./commands/repro.js";
 import * as run from "./commands/run.js";
 import * as shell from "./commands/shell.js";
 import * as setup from "./commands/setup.js";
@@ -20,7 +21,7 @@ const { version, description } = JSON.parse(readFileSync(packagePath("package.js
 };
 
 const program = new Command("pullrig").description(description).version(version).exitOverride().showHelpAfterError();
-for (const command of [run, list, shell, merge, proxy, setup, doctor, images, clean]) command.register(program);
+for (const command of [run, list, shell, repro, merge, proxy, setup, doctor, images, clean]) command.register(program);
 
 try {
   await program.parseAsync();

@@ -11,7 +11,8 @@ function offsetFrom(cidr: string, offset: number): string {
 export function planAddresses(subnet: string): AddressPlan {
   return {
     subnet,
-    // The engine keeps the first address for itself.
+    // The engine keeps the first address for itself, and does not use it.
+    nowhere: offsetFrom(subnet, 1),
     gateway: offsetFrom(subnet, 2),
     registry: offsetFrom(subnet, 3),
     proxies: `${offsetFrom(subnet, 512)}/23`,

@@ -13,6 +13,7 @@ import { formatReference, parseReference } from "./reference.js";
 import type { Rig } from "./rig.js";
 import type { Service } from "./service.js";
 import { trafficOfNode } from "./step-traffic.js";
+import { translationRules } from "./translation.js";
 
 const answerSeconds = 60;
 let cellsOpened = 0;
@@ -31,6 +32,9 @@ export class Cell implements NodeCell {
   readonly faults: Fault[] = [];
   /** Set when the scenario asks for something that this lab's proxy engine lacks. */
   skipReason?: string;
+  /** Host names by outside address. */
+  translations?: Record<string, string>;
+  private readonly translatedBy = new WeakMap<Machine, string>();
   /** Whoever changes it calls `networkChanged`. */
   readonly network: CellNetwork;
   private networkSent: Promise<void> = Promise.resolve();
@@ -102,7 +106,12 @@ export class Cell implements NodeCell {
     return this.watchdog.race(this.rig.throttleBoot(this.ifSound(boot), undefined));
   }
 
-  async beginStep(): Promise<number> {
+  async beginStep(machine: Machine): Promise<number> {
+    const rules = translationRules(this.network, this.rig.plan, this.translations);
+    if (rules && rules !== this.translatedBy.get(machine)) {
+      await machine.ask(["nft", "-f", "/dev/stdin"], rules);
+      this.translatedBy.set(machine, rules);
+    }
     await this.networkSent;
     return this.askGateway((gateway) => gateway.beginStep(this.id));
   }

@@ -9,14 +9,14 @@ import {
   type HostEntry,
 } from "../services/protocol.js";
 import type { Cell } from "./cell.js";
-import { parseRegistry } from "./reference.js";
+import { canBeLabHost, parseRegistry } from "./reference.js";
 
 /** Finds the cell's host of that name, or makes it exist. */
 export function hostNamed(cell: Cell, text: string): HostEntry {
   const { host: name } = parseRegistry(text);
-  if (isIP(name) || name === "localhost") {
+  if (!canBeLabHost(name)) {
     throw new UsageError(
-      `The lab cannot have a host at ${name}: it finds hosts by name. Use one such as registry.corp.test.`,
+      `The lab cannot have a host at ${name}, a node's own loopback. Use a name such as registry.corp.test.`,
     );
   }
   const known = cell.network.hosts.find((host) => host.name === name);

@@ -1,10 +1,11 @@
+import { isIPv4 } from "node:net";
 import { requireOneOf, UsageError } from "../errors.js";
 import { Node } from "../node/node.js";
 import { egressModes, type Egress } from "../services/protocol.js";
 import type { Cell } from "./cell.js";
 import { hostNamed, LabDns, LabFirewall } from "./hosts.js";
 import { LabProxy } from "./lab-proxy.js";
-import { parseReference } from "./reference.js";
+import { canBeLabHost, parseReference, parseRegistry } from "./reference.js";
 import { Registries, type Registry, type RegistryOptions } from "./registries.js";
 import type { Target } from "./targets.js";
 import { archiveImage, publishImage, type ImageOptions, type PublishOptions } from "./test-images.js";
@@ -42,6 +43,23 @@ export class Lab {
   /** Sets up how a registry behaves, before or after its images are published. A later call replaces an earlier one. */
   registry(host: string, options: RegistryOptions = {}): Promise<Registry> {
     return this.registries.define(host, options);
+  }
+
+  /** The CA that nodes trust, in PEM. */
+  get ca(): string {
+    return this.cell.rig.authority.cert;
+  }
+
+  /**
+   * Lets nodes reach lab hosts by outside addresses, such as those of a customer's /etc/hosts. From now on, any other outside
+   * address leads to the firewall too.
+   */
+  translate(hostsByAddress: Record<string, string> = {}): void {
+    const pairs = Object.entries(hostsByAddress).map(([address, host]) => {
+      if (isIPv4(address) && canBeLabHost(address)) return [address, parseRegistry(host).host] as const;
+      throw new UsageError(`"${address}" cannot be translated. Give an IPv4 address that is not loopback.`);
+    });
+    this.cell.translations = { ...this.cell.translations, ...Object.fromEntries(pairs) };
   }
 
   /** The lab's address for a host name, which exists from now on. */

@@ -14,6 +14,11 @@ export interface ImageReference {
 const hostName = /^[a-z\d]([a-z\d-]*[a-z\d])?(\.[a-z\d]([a-z\d-]*[a-z\d])?)*$/i;
 const pathComponent = /^[a-z\d]+((\.|_|__|-+)[a-z\d]+)*$/;
 
+/** A name or an IPv4 address that does not mean the node itself. */
+export function canBeLabHost(host: string): boolean {
+  return hostName.test(host) && !/^((.+\.)?localhost|(127|0)(\.\d+){3})$/i.test(host);
+}
+
 /** Reads `HOST[:PORT]`. */
 export function parseRegistry(registry: string, defaultPort = 443): Pick<ImageReference, "host" | "port"> {
   const [, name = "", digits] = /^(.*?)(?::(\d+))?$/s.exec(registry) ?? [];

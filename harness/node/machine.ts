@@ -134,8 +134,8 @@ export class Machine {
   }
 
   /** For the harness's own questions, which only a broken node fails to answer. */
-  async ask(command: readonly string[]): Promise<string> {
-    const { status, stdout, stderr } = await this.exec(command);
+  async ask(command: readonly string[], input?: string): Promise<string> {
+    const { status, stdout, stderr } = await this.exec(command, { input });
     if (status === 0) return stdout;
     const error = new RigError(`\`${shellWords(command)}\` ended with ${status} on "${this.name}": ${stderr.trim()}`);
     this.watchdog.fail(error);

@@ -10,7 +10,7 @@ import { readJournal, unitSettings, unitStatus, type UnitStatus } from "./system
 /** What a node needs from the cell that it belongs to. */
 export interface NodeCell {
   /** Puts the cell's latest rules in force, and gives the lab's clock. */
-  beginStep(): Promise<number>;
+  beginStep(machine: Machine): Promise<number>;
   /** Drains the lab's records. It fails if any part that keeps them is gone. */
   trafficSince(time: number, nodeAddress: string): Promise<TrafficEvent[]>;
   /** The digests that the lab has published, under this reference or under any. */
@@ -45,7 +45,7 @@ export async function takeStep<Result extends Attempt>(
   plan: StepPlan<Result>,
 ): Promise<TakenStep<Result>> {
   const { action, subject, client, unit = "containerd.service" } = plan;
-  const since = await cell.beginStep();
+  const since = await cell.beginStep(machine);
   const startedAt = performance.now();
   const result = await plan.perform();
   const seconds = Math.round(performance.now() - startedAt) / 1000;

@@ -1,3 +1,4 @@
+import type { RefusalMode } from "../../proxy/config.js";
 import type { RegistryOptions } from "../lab/registries.js";
 import type { PullOptions } from "../node/pulls.js";
 import type { Egress, Login } from "../services/protocol.js";
@@ -11,6 +12,8 @@ export type Action =
   | { do: "move-proxy"; to: string }
   | { do: "proxy-tls" }
   | { do: "require-login"; login: Login }
+  /** lab.proxy.refuseWith(refusal) */
+  | { do: "refuse-with"; refusal: RefusalMode }
   | { do: "allow" | "deny"; patterns: string[] }
   /** const ca = await lab.proxy.intercept() */
   | { do: "intercept" }

@@ -1,3 +1,4 @@
+import type { RefusalMode } from "../../proxy/config.js";
 import type { ClientName } from "../node/clients/index.js";
 import type { Egress, Login } from "../services/protocol.js";
 import type { NodeFile } from "./customer.js";
@@ -20,6 +21,8 @@ export interface Network {
   internal: string[];
   /** The proxy's allow-list. Without one it allows every host. */
   allow?: string[];
+  /** How the proxy refuses, if not by 403. */
+  refusal?: RefusalMode;
   /** The proxy decrypts TLS. The customer's certificate files stand for its CA. */
   intercept: boolean;
   /** Names that the proxy can resolve and nodes cannot. */

@@ -5,6 +5,8 @@ import type { TrafficEvent } from "../evidence/traffic.js";
 
 export interface AddressPlan {
   subnet: string;
+  /** No machine has it. Outside addresses that stand for no host are translated to it. */
+  nowhere: string;
   gateway: string;
   registry: string;
   /** The ranges that cells draw addresses from, as CIDRs. */

@@ -120,7 +120,9 @@ export class GatewayCell {
 
   // An address is no way around the cell's names: a proxy dials this cell's machines and nothing else.
   private async resolveForProxy(proxyAddress: string, host: string): Promise<string | undefined> {
-    const answer = isIP(host) ? { address: host } : this.lookUp(proxyAddress, host, "A");
+    const answer = isIP(host)
+      ? { address: this.entries().find(({ name }) => name === host)?.address ?? host }
+      : this.lookUp(proxyAddress, host, "A");
     if (answer === "silence") return new Promise(() => undefined);
     if (typeof answer === "string") return undefined;
     return this.reachableFrom(proxyAddress).includes(answer.address) ? answer.address : undefined;

@@ -8,7 +8,7 @@ import { serveDns } from "./dns.js";
 import { Firewall } from "./firewall.js";
 
 const cells = new Map<string, GatewayCell>();
-let nameServer: string;
+let addresses: AddressPlan;
 const firewall = new Firewall(() => [...cells.values()].map(({ network }) => network));
 
 async function setRoutes({ proxies, hosts, registry }: AddressPlan): Promise<void> {
@@ -19,7 +19,7 @@ async function setRoutes({ proxies, hosts, registry }: AddressPlan): Promise<voi
 
 serveHarness({
   async start(plan) {
-    nameServer = plan.gateway;
+    addresses = plan;
     await Promise.all([
       writeFile("/etc/resolv.conf", `nameserver ${plan.gateway}\n`),
       setRoutes(plan),
@@ -36,7 +36,7 @@ serveHarness({
   },
 
   async updateCell(id, network) {
-    const cell = cells.get(id) ?? new GatewayCell(network, nameServer);
+    const cell = cells.get(id) ?? new GatewayCell(network, addresses.gateway);
     cells.set(id, cell);
     await cell.update(network);
     await firewall.apply();
@@ -47,7 +47,9 @@ serveHarness({
   async records(id, since) {
     const cell = cells.get(id);
     if (!cell) throw new Error(`The gateway knows no cell ${id}.`);
-    return cell.records(since, await firewall.attempts());
+    // A dial of no host, such as a mistyped proxy, is not a route to the registry.
+    const attempts = (await firewall.attempts()).filter(({ destination }) => destination !== addresses.nowhere);
+    return cell.records(since, attempts);
   },
 
   faultHits: (id) => cells.get(id)?.faultHits() ?? {},

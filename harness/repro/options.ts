@@ -1,0 +1,112 @@
+import { parsePattern } from "../../proxy/pattern.js";
+import { messageOf, requireOneOf, UsageError } from "../errors.js";
+import { canBeLabHost, parseRegistry } from "../lab/reference.js";
+import { egressModes, type Egress } from "../services/protocol.js";
+import type { AssumedProxy, Setup } from "./setup.js";
+
+/** The flags of `pullrig repro`, as typed. */
+export interface ReproFlags {
+  image?: string;
+  client?: string;
+  containerd?: string;
+  egress?: string;
+  proxy?: string;
+  internal?: string[];
+  intercept?: boolean;
+  allow?: string[];
+  tokenHost?: string;
+  cdnHost?: string;
+  ctrFlag?: string[];
+  ctrEnv?: string[];
+  shell?: string;
+  log?: string;
+  out: string;
+}
+
+/** What the user has stated. The rest is assumed. */
+export interface Stated extends Pick<Setup, "ctrArgs" | "clientEnv" | "clientShell"> {
+  client?: "cri" | "ctr";
+  egress?: Egress;
+  proxy?: AssumedProxy;
+  internal: string[];
+  intercept: boolean;
+  allow?: string[];
+  tokenHost?: string;
+  cdnHost?: string;
+}
+
+function decode(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}
+
+function parseProxy(text: string): AssumedProxy {
+  // By hand, since a password with a bare # or / is just what a user of this command may paste.
+  const [, scheme = "http", user, password = "", address = ""] =
+    /^(?:(\w+):\/\/)?(?:([^:]*)(?::(.*))?@)?([^@/]*)\/?$/s.exec(text.trim()) ?? [];
+  const tls = scheme.toLowerCase() === "https";
+  const [, host = "", port = tls ? "443" : "80"] = /^(.*?)(?::(\d+))?$/.exec(address.toLowerCase()) ?? [];
+  if (!/^https?$/i.test(scheme) || !canBeLabHost(host) || Number(port) < 1 || Number(port) > 65535) {
+    // Not quoted, since it may hold a password.
+    throw new UsageError(
+      "--proxy must be http[s]://[USER:PASSWORD@]HOST:PORT, with a name or an IPv4 address that is not loopback.",
+    );
+  }
+  const login = user === undefined ? undefined : { user: decode(user), password: decode(password) };
+  return { host, port: Number(port), tls, login, basis: "option" };
+}
+
+function labHost(flag: string, text: string): string {
+  const name = text.replace(/^https?:\/\/|\/$/g, "").toLowerCase();
+  const { host } = parseRegistry(name);
+  if (!canBeLabHost(host))
+    throw new UsageError(`${flag} cannot be ${host}, which is the node itself. Give another host.`);
+  return name;
+}
+
+function allowPattern(pattern: string): string {
+  try {
+    parsePattern(pattern);
+  } catch (error) {
+    throw new UsageError(`--allow: ${messageOf(error)}`);
+  }
+  return pattern === "docker.io" ? "registry-1.docker.io" : pattern;
+}
+
+function variable(text: string): [string, string] {
+  const [, name, value = ""] = /^([A-Za-z_]\w*)=(.*)$/s.exec(text) ?? [];
+  if (!name) throw new UsageError("--ctr-env must be NAME=VALUE.");
+  return [name, value];
+}
+
+const listed = (values: string[] = []): string[] =>
+  values.flatMap((value) => value.split(",")).map((value) => value.trim());
+
+export function readFlags(flags: ReproFlags): Stated {
+  const { egress, proxy, tokenHost, cdnHost, ctrFlag = [], ctrEnv = [], shell } = flags;
+  const aboutCtr = ctrFlag.length > 0 || ctrEnv.length > 0 || shell !== undefined;
+  const client =
+    flags.client === undefined
+      ? aboutCtr
+        ? "ctr"
+        : undefined
+      : requireOneOf("--client", flags.client, ["cri", "ctr"]);
+  if (aboutCtr && client !== "ctr")
+    throw new UsageError("--ctr-flag, --ctr-env and --shell are for ctr. Drop them, or give --client ctr.");
+  return {
+    client,
+    egress: egress === undefined ? undefined : requireOneOf("--egress", egress, egressModes),
+    proxy: proxy === undefined ? undefined : parseProxy(proxy),
+    internal: listed(flags.internal).map((host) => labHost("--internal", host)),
+    intercept: flags.intercept ?? false,
+    allow: flags.allow && listed(flags.allow).map(allowPattern),
+    tokenHost: tokenHost && labHost("--token-host", tokenHost),
+    cdnHost: cdnHost && labHost("--cdn-host", cdnHost),
+    ctrArgs: ctrFlag.flatMap((flag) => flag.trim().split(/\s+/)),
+    clientEnv: Object.fromEntries(ctrEnv.map(variable)),
+    clientShell: requireOneOf("--shell", shell ?? "root", ["root", "login", "sudo", "sudo -E"]),
+  };
+}

@@ -1,0 +1,2 @@
+export { actionsFor } from "./plan.js";
+export { observe } from "./observe.js";

@@ -1,0 +1,63 @@
+import type { Step } from "../../evidence/results.js";
+import { Lab } from "../../lab/lab.js";
+import type { Target } from "../../lab/targets.js";
+import type { Workshop } from "../../lab/workshop.js";
+import type { Node } from "../../node/node.js";
+import type { Action } from "../actions.js";
+import type { Observation } from "../findings.js";
+import type { Setup } from "../setup.js";
+import { actionsFor } from "./plan.js";
+
+/** What earlier actions have given. `actionsFor` orders them so that each is there before it is used. */
+interface Stage {
+  lab: Lab;
+  node: Node;
+  image: string;
+  proxyCa: string;
+  restart: Step;
+  environment?: Record<string, string>;
+  pull?: Step;
+}
+
+type Performers = { [Name in Action["do"]]: (action: Action & { do: Name }, stage: Stage) => unknown };
+
+const performers: Performers = {
+  "move-proxy": ({ to }, { lab }) => lab.proxy.moveTo(to),
+  "proxy-tls": (_, { lab }) => lab.proxy.useTls(),
+  "require-login": ({ login }, { lab }) => lab.proxy.requireLogin(login),
+  "refuse-with": ({ refusal }, { lab }) => lab.proxy.refuseWith(refusal),
+  allow: ({ patterns }, { lab }) => lab.proxy.allow(...patterns),
+  deny: ({ patterns }, { lab }) => lab.proxy.deny(...patterns),
+  intercept: async (_, stage) => (stage.proxyCa = await stage.lab.proxy.intercept()),
+  unresolve: ({ name }, { lab }) => lab.dns.set(name, "NXDOMAIN", { for: "node" }),
+  registry: ({ host, options }, { lab }) => lab.registry(host, options),
+  publish: async ({ image }, stage) => (stage.image = await stage.lab.publish(image)),
+  translate: ({ addresses }, { lab }) => lab.translate(addresses),
+  boot: async ({ egress }, stage) => (stage.node = await stage.lab.node({ egress })),
+  write: ({ path, content }, { node }) => node.write(path, content),
+  "write-ca": ({ path, of }, { node, lab, proxyCa }) => node.write(path, of === "proxy" ? proxyCa : lab.ca),
+  "trust-proxy": (_, { node, proxyCa }) => node.trust(proxyCa),
+  remove: ({ path }, { node }) => node.run(["rm", path]),
+  async restart(_, stage) {
+    stage.restart = await stage.node.restart("containerd");
+    if (stage.restart.ok) stage.environment = await stage.node.environment("containerd");
+  },
+  "warm-up": (_, { node, image }) => node.pull(image),
+  pull: async ({ options }, stage) => (stage.pull = await stage.node.pull(stage.image, options)),
+  sandbox: async (_, stage) => (stage.pull = await stage.node.sandbox()),
+};
+
+/** Rebuilds a set-up on a fresh node, and pulls. */
+export async function observe(workshop: Workshop, target: Target, setup: Setup): Promise<Observation> {
+  const actions = actionsFor(setup);
+  const [{ containerd = "", systemd = "" }] = await Promise.all([workshop.image(target.image), workshop.rig()]);
+  return workshop.withCell(async (cell) => {
+    const stage = { lab: new Lab(cell, workshop, target) } as Stage;
+    for (const action of actions) {
+      await (performers[action.do] as (action: Action, stage: Stage) => unknown)(action, stage);
+      if (action.do === "restart" && !stage.restart.ok) break;
+    }
+    const { restart, environment, pull } = stage;
+    return { containerd, systemd, restart, environment, pull };
+  });
+}

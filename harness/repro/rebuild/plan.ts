@@ -1,0 +1,74 @@
+import type { Action } from "../actions.js";
+import type { FileRole, NodeFile } from "../customer.js";
+import { loginEnvironment } from "../model/index.js";
+import { sanitize } from "../sanitize/index.js";
+import type { Setup } from "../setup.js";
+import { networkActions } from "./network-actions.js";
+
+const trustStore = /^\/(usr\/(local\/)?share\/ca-certificates|etc\/(pki|ssl\/certs))\//;
+const earlierDropIn = "/etc/systemd/system/containerd.service.d/as-it-was-started.conf";
+/** What containerd reads for itself. The rest reaches it only through systemd. */
+export const readByContainerd: readonly FileRole[] = ["containerd-config", "hosts-toml", "certificate", "etc-hosts"];
+
+/** Only these can change where a pull goes, and only these are taken from a running daemon. */
+export function proxyVariables(environment: Record<string, string>): Record<string, string> {
+  return Object.fromEntries(Object.entries(environment).filter(([name]) => /^(https?|all|no)_proxy$/i.test(name)));
+}
+
+function writing({ path, role, content }: NodeFile, intercept: boolean): Action[] {
+  if (role !== "certificate") return [{ do: "write", path, content }];
+  // We have no key for a customer's CA, so one of the lab's stands in.
+  if (trustStore.test(path)) return intercept ? [{ do: "trust-proxy" }] : [];
+  return [{ do: "write-ca", path, of: intercept ? "proxy" : "lab" }];
+}
+
+function dropInWith(environment: Record<string, string>): Buffer {
+  const escape = (character: string): string =>
+    character === "%" ? "%%" : `\\x${character.charCodeAt(0).toString(16).padStart(2, "0")}`;
+  const lines = Object.entries(proxyVariables(environment)).map(
+    ([name, value]) => `Environment="${name}=${value.replace(/["\\%]|[^ -\uffff]/g, escape)}"\n`,
+  );
+  return Buffer.from(`[Service]\n${lines.join("")}`);
+}
+
+function nodeActions({ files, staleEnvironment, network }: Setup): Action[] {
+  const safe = sanitize(files).files;
+  const write = (some: NodeFile[]): Action[] => some.flatMap((file) => writing(file, network.intercept));
+  if (!staleEnvironment) return [...write(safe), { do: "restart" }];
+
+  const wasSeen = ({ role, changedSinceStart }: NodeFile): boolean =>
+    readByContainerd.includes(role) && !changedSinceStart;
+  const late = safe.filter((file) => !wasSeen(file));
+  return [
+    ...write(safe.filter(wasSeen)),
+    { do: "write", path: earlierDropIn, content: dropInWith(staleEnvironment) },
+    { do: "restart" },
+    { do: "remove", path: earlierDropIn },
+    ...(network.intercept && late.some(({ role }) => role === "certificate") ? [{ do: "warm-up" } as const] : []),
+    ...write(late),
+  ];
+}
+
+function pulling({ client, ctrArgs, clientEnv, clientShell, files }: Setup): Action {
+  if (client === "sandbox") return { do: "sandbox" };
+  if (client === "cri") return { do: "pull", options: {} };
+  // A profile is never run, so what it exports is handed over as data.
+  const env = { ...(clientShell !== "root" && loginEnvironment(files)), ...clientEnv };
+  const options = {
+    client,
+    ...(ctrArgs.length > 0 && { args: ctrArgs }),
+    ...(Object.keys(env).length > 0 && { env }),
+    ...(clientShell.startsWith("sudo") && { as: clientShell }),
+  };
+  return { do: "pull", options };
+}
+
+/** The calls that rebuild a set-up in a cell, and pull. */
+export function actionsFor(setup: Setup): Action[] {
+  return [
+    ...networkActions(setup),
+    { do: "boot", egress: setup.network.egress },
+    ...nodeActions(setup),
+    pulling(setup),
+  ];
+}
