@@ -129,6 +129,26 @@ describe.concurrent("the cell's internet", () => {
     }, version),
   );
 
+  test("an outside address is translated on the node, so that no packet leaves addressed to it", () =>
+    withLab(async (lab) => {
+      const image = await lab.publish("10.20.1.5:5000/acme/app:1");
+      lab.proxy.moveTo("10.1.2.3:8080");
+      lab.translate({ "10.20.1.6": "10.20.1.5" });
+      const node = await lab.node({ egress: "reject" });
+      // This counts, and stops, whatever is about to leave with a private address on it.
+      const watch =
+        "table ip watch { chain out { type filter hook postrouting priority 300; ip daddr 10.0.0.0/8 counter drop; }; }";
+      expect(await node.run(["nft", watch])).toSucceed();
+
+      expect(await node.pull(image)).toFailWith("connection-refused", { via: "direct", message: "10.20.1.5:5000" });
+      expect(await node.run("socat /dev/null TCP:10.20.1.6:5000")).toMatchObject({ ok: false, route: "direct" });
+      await useProxy(node, "http://10.9.9.9:8080");
+      expect(await node.pull(image)).toFailWith("proxy-unreachable", { via: "none" });
+      await useProxy(node, lab.proxy.url);
+      expect(await node.pull(image)).toSucceed({ via: "proxy" });
+      expect((await node.run("nft list table ip watch")).stdout).toContain("counter packets 0");
+    }));
+
   test("a scenario whose fault never fired fails", async (context) => {
     const cwd = project(context, {
       "idle.scenario.ts": scenarioFile(`scenario("idle", { containerd: "any" }, ({ lab }) => {

@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import { repeated } from "../arguments.js";
 import { logText } from "../../report/log-text.js";
 import type { ProxyArguments } from "../proxy-arguments.js";
 
@@ -10,7 +11,7 @@ export function register(program: Command): void {
     .option(
       "--allow <pattern>",
       "allow quay.io, *.quay.io, .quay.io or 10.0.0.0/8, with an optional :port; repeat for more",
-      (pattern: string, earlier: string[] = []) => [...earlier, pattern],
+      repeated,
     )
     .addOption(new Option("--learn", "allow everything, and print an allow-list on Ctrl-C").conflicts("allow"))
     .option("--parent <url>", "send everything on to this proxy: http[s]://[user:password@]host:port")

@@ -1,0 +1,207 @@
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { parseTargets } from "../harness/lab/targets.js";
+import { prepareCase, reproduceOn } from "../harness/repro/reproduce.js";
+import { project } from "./testing/cli.js";
+import { sharedRig } from "./testing/lab.js";
+
+const { workshop } = sharedRig();
+
+const P = "http://proxy.corp.test:3128";
+const dropIn = "/etc/systemd/system/containerd.service.d/proxy.conf";
+const defaults = "/etc/default/containerd";
+const config = "/etc/containerd/config.toml";
+const hostsToml = "/etc/containerd/certs.d/quay.io/hosts.toml";
+
+const unit = (...lines) => ({ [dropIn]: `[Service]\n${lines.join("\n")}\n` });
+const environmentFile = (text) => ({ ...unit(`EnvironmentFile=${defaults}`), [defaults]: text });
+const noProxy = (list) => unit(`Environment="HTTPS_PROXY=${P}"`, `Environment="NO_PROXY=${list}"`);
+const internal = (host = "registry.corp.test") => ({ image: `${host}/acme/app:1`, internal: [host] });
+const mirror = (setting) => ({
+  [config]: `version = 2\n[plugins."io.containerd.grpc.v1.cri".registry]\n${setting}\n`,
+  [hostsToml]: '[host."https://mirror.corp.test"]\n  capabilities = ["pull", "resolve"]\n',
+});
+const mirrorFlags = { internal: ["mirror.corp.test"] };
+const direct = ["connection-refused", "direct"];
+const unreachable = ["proxy-unreachable", "none"];
+const denied = ["proxy-denied", "proxy"];
+
+const addresses = Array.from({ length: 65_536 }, (_, host) => `10.0.${host >> 8}.${host & 255}`).join();
+const bundle =
+  "series: bionic\napplications:\n  containerd:\n    charm: cs:~containers/containerd\n  calico:\n    charm: cs:~containers/calico\n";
+const juju = (list) => ({
+  "bundle.yaml": bundle,
+  "model-config.txt": `Attribute         From   Value\njuju-http-proxy   model  ${P}/\njuju-https-proxy  model  ${P}/\njuju-no-proxy     model  ${list}\n`,
+});
+const calico = { image: "rocks.canonical.com:443/cdk/calico/node:v3.6.1", client: "ctr" };
+const pause = { image: "k8s.gcr.io/pause:3.1" };
+
+/** Paths that start with a slash make a node's root. Others are loose files. */
+async function repro(context, files, { containerd = "1.7", log, ...flags } = {}) {
+  const folder = project(context, { ...files, ...(log && { log }) });
+  const loose = Object.keys(files).filter((name) => !name.startsWith("/"));
+  const paths = loose.length > 0 ? loose.map((name) => join(folder, name)) : [join(folder)];
+  const fromLog = log ? { log: join(folder, "log") } : { image: "quay.io/acme/app:1", egress: "reject" };
+  const known = await prepareCase(paths, { ...fromLog, ...flags });
+  return reproduceOn(workshop, parseTargets(containerd)[0], known);
+}
+
+// Each row: a name, the files, the flags, the failure and its route, and the file and line of each cause.
+const broken = [
+  ["incident 1, a bundle", juju(".customerdomain"), calico, direct, [[]]],
+  ["incident 1, node files", unit(`Environment="HTTP_PROXY=${P}/" "HTTPS_PROXY=${P}/"`), calico, direct, [[]]],
+  ["incident 2c, a bundle", juju("10.0.0.0/8,192.168.0.0/16,172.16.0.0/12"), pause, direct, [[dropIn, 2]]],
+  ["incident 2d, a bundle", juju("10.0.0.0/16"), pause, ["argument-list-too-long", "none"], [[dropIn, 2]]],
+  [
+    "incident 2c, node files",
+    unit(`Environment="HTTPS_PROXY=${P}" "NO_PROXY=${addresses},${addresses}"`),
+    pause,
+    direct,
+    [[dropIn, 2]],
+  ],
+  ["incident 2d, node files", noProxy(addresses), pause, ["argument-list-too-long", "none"], [[dropIn, 3]]],
+  [
+    "/etc/environment only",
+    { "/etc/environment": `LANG=C\nHTTPS_PROXY=${P}\n` },
+    {},
+    direct,
+    [["/etc/environment", 2]],
+  ],
+  [
+    "one pair of quotes",
+    unit(`Environment="HTTP_PROXY=${P} HTTPS_PROXY=${P} NO_PROXY=localhost"`),
+    {},
+    direct,
+    [[dropIn, 2]],
+  ],
+  [
+    "one pair of quotes, 1.4",
+    unit(`Environment="HTTP_PROXY=${P} HTTPS_PROXY=${P} NO_PROXY=localhost"`),
+    { containerd: "1.4" },
+    unreachable,
+    [[dropIn, 2]],
+  ],
+  ["curly quotes", unit("# proxy", `Environment=“HTTPS_PROXY=${P}”`), {}, direct, [[dropIn, 3]]],
+  ["no section", { [dropIn]: `Environment=HTTPS_PROXY=${P}\n` }, {}, direct, [[dropIn, 1]]],
+  ["export", environmentFile(`export HTTPS_PROXY=${P}\n`), {}, direct, [[defaults, 1]]],
+  ["HTTP_PROXY only", unit(`Environment=HTTP_PROXY=${P}`), {}, direct, [[dropIn, 2]]],
+  ["ALL_PROXY only", unit(`Environment=ALL_PROXY=${P}`), {}, direct, [[dropIn, 2]]],
+  [
+    "https scheme",
+    unit("Environment=HTTPS_PROXY=https://proxy.corp.test:3128"),
+    {},
+    ["proxy-not-tls", "proxy"],
+    [[dropIn, 2]],
+  ],
+  ["loopback", unit("Environment=HTTPS_PROXY=http://127.0.0.1:3128"), {}, unreachable, [[dropIn, 2]]],
+  [
+    "no login",
+    unit(`Environment=HTTPS_PROXY=${P}`),
+    { proxy: "http://svc:hunter22@proxy.corp.test:3128" },
+    ["proxy-auth-required", "proxy"],
+    [[dropIn, 2]],
+  ],
+  ["a specifier", unit("Environment=HTTPS_PROXY=http://svc:p%40ss@proxy.corp.test:3128"), {}, direct, [[dropIn, 2]]],
+  [
+    "a backslash",
+    environmentFile("HTTPS_PROXY='http://CORP\\svc:pass@proxy.corp.test:3128'\n"),
+    {},
+    unreachable,
+    [[defaults, 1]],
+  ],
+  [
+    "a CIDR for a name",
+    { ...noProxy("10.20.0.0/16"), "/etc/hosts": "127.0.0.1 localhost\n10.20.1.5 registry.corp.test\n" },
+    internal(),
+    denied,
+    [[dropIn, 3]],
+  ],
+  ["semicolons", noProxy("localhost;.corp.test"), internal(), denied, [[dropIn, 3]]],
+  ["a leading dot", noProxy(".corp.test"), internal("corp.test"), denied, [[dropIn, 3]]],
+  ["no config_path", mirror(""), mirrorFlags, direct, [[expect.stringMatching(/(config|hosts)\.toml/)]]],
+  [
+    "config_path on 1.4",
+    mirror('config_path = "/etc/containerd/certs.d"'),
+    { ...mirrorFlags, containerd: "1.4" },
+    direct,
+    [[]],
+  ],
+  [
+    "two folders",
+    mirror('config_path = "/etc/containerd/certs.d:/etc/docker/certs.d"'),
+    { ...mirrorFlags, containerd: "2.1" },
+    direct,
+    [[config, 3]],
+  ],
+  [
+    "no --hosts-dir",
+    mirror('config_path = "/etc/containerd/certs.d"'),
+    { ...mirrorFlags, client: "ctr" },
+    direct,
+    [[]],
+  ],
+  ["interception", unit(`Environment=HTTPS_PROXY=${P}`), { intercept: true }, ["untrusted-certificate", "proxy"], [[]]],
+  ["an allow-list", unit(`Environment=HTTPS_PROXY=${P}`), { allow: ["quay.io"], cdnHost: "cdn.quay.io" }, denied, [[]]],
+  [
+    "two faults, and a proxy by address",
+    { [dropIn]: "Environment=HTTPS_PROXY=https://10.1.2.3:8080\n" },
+    {},
+    direct,
+    [
+      [dropIn, 1],
+      [dropIn, 1],
+    ],
+  ],
+];
+
+const healthy = [
+  ["CRLF", { [dropIn]: `[Service]\r\nEnvironment=HTTPS_PROXY=${P}\r\n` }, {}, "proxy"],
+  ["HTTP_PROXY only, 1.4", unit(`Environment=HTTP_PROXY=${P}`), { containerd: "1.4" }, "proxy"],
+  ["lower case", unit(`Environment=https_proxy=${P}`), {}, "proxy"],
+  ["no scheme", unit("Environment=HTTPS_PROXY=proxy.corp.test:3128"), {}, "proxy"],
+  ["a doubled percent sign", unit("Environment=HTTPS_PROXY=http://svc:p%%40ss@proxy.corp.test:3128"), {}, "proxy"],
+  ...[".corp.test", "corp.test", "*.corp.test"].map((list) => [
+    `NO_PROXY=${list}`,
+    noProxy(list),
+    internal(),
+    "direct",
+  ]),
+  ["a registry by address", noProxy("10.20.0.0/16"), internal("10.20.1.5:5000"), "direct"],
+  ["config_path", mirror('config_path = "/etc/containerd/certs.d"'), mirrorFlags, "direct"],
+  ["two folders, 1.7", mirror('config_path = "/etc/containerd/certs.d:/etc/docker/certs.d"'), mirrorFlags, "direct"],
+  ["incident 1 on 2.1", juju(".customerdomain"), { ...calico, containerd: "2.1" }, "proxy"],
+];
+
+describe.concurrent("repro", () => {
+  test.for(broken)("%s: reproduced, named and mended", async ([, files, flags, [failure, route], places], context) => {
+    const finding = await repro(context, files, flags);
+    expect(finding).toMatchObject({ reproduced: true, failure, route, fix: { proved: true } });
+    expect(finding.causes).toMatchObject(
+      places.map(([file, line]) => ({ ...(file && { file }), ...(line && { line }) })),
+    );
+  });
+
+  test.for(healthy)("%s: works, and gets no cause", async ([, files, flags, route], context) => {
+    expect(await repro(context, files, flags)).toMatchObject({ reproduced: false, failure: null, route, causes: [] });
+  });
+
+  const logged = (error) =>
+    `E1225 10:00:00.000000 1 remote_image.go:180] "PullImage from image service failed" err="failed to pull and unpack image \\"quay.io/acme/app:1\\": failed to resolve reference \\"quay.io/acme/app:1\\": failed to do request: Head \\"https://quay.io/v2/acme/app/manifests/1\\": ${error}"\n`;
+
+  test("a log gives the image and suggests interception", async (context) => {
+    const log = logged("x509: certificate signed by unknown authority");
+    const finding = await repro(context, unit(`Environment=HTTPS_PROXY=${P}`), { log });
+    expect(finding).toMatchObject({
+      reproduced: true,
+      matchesLog: true,
+      failure: "untrusted-certificate",
+      fix: { proved: true },
+    });
+  });
+
+  test("a different failure is not a reproduction", async (context) => {
+    const log = logged("dial tcp 10.9.8.7:443: i/o timeout");
+    const finding = await repro(context, unit("Environment=HTTPS_PROXY=https://proxy.corp.test:3128"), { log });
+    expect(finding).toMatchObject({ reproduced: false, matchesLog: false, failure: "proxy-not-tls" });
+  });
+});
