@@ -35,6 +35,8 @@ export interface Network {
 export interface SetupFile extends NodeFile {
   /** The present numbers of the lines that fixes have inserted, by which a line's original number is found. */
   insertedLines?: number[];
+  /** The path that the customer has it at, if a fix has moved it. */
+  movedFrom?: string;
 }
 
 /** All that decides the outcome of a pull. It is never changed: a fix makes a new one. */
