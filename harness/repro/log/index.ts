@@ -1,0 +1,2 @@
+export { findFailures, type LoggedFailure } from "./failures.js";
+export { readLog } from "./read-log.js";
