@@ -30,6 +30,8 @@ export interface NodeFile {
   source: string;
   /** Set if a program renders the file, so that a lasting fix belongs there. Such as "Juju's containerd charm". */
   renderedBy?: string;
+  /** Set on a line-for-line copy that we made of the file at this path, where a cause and its fix belong. */
+  standsFor?: string;
   /** It was changed after the running containerd had started. */
   changedSinceStart?: boolean;
 }

@@ -1,0 +1,71 @@
+import { posix } from "node:path";
+import { gunzipSync } from "node:zlib";
+import { UsageError } from "../../../errors.js";
+import { Budget, LimitError, pastLimit, sizeInWords, type Limits } from "../limits.js";
+import { Root } from "../tree/root.js";
+import { heldTree, type HeldFile } from "../tree/tree.js";
+import { hasKey, type Form } from "./form.js";
+import { readYaml, type YamlValue } from "./yaml.js";
+
+function fromBase64(text: string, where: string): Buffer {
+  if (/[^\w\s+/=-]/.test(text)) throw new UsageError(`${where}: the content is not base64, as its encoding says.`);
+  return Buffer.from(text, "base64");
+}
+
+function gunzip(bytes: Buffer, where: string, limits: Limits): Buffer {
+  try {
+    return gunzipSync(bytes, { maxOutputLength: limits.fileBytes });
+  } catch (error) {
+    if (error instanceof RangeError) throw pastLimit(where, `it unpacks to over ${sizeInWords(limits.fileBytes)}`);
+    throw new UsageError(`${where}: the content is not whole gzip data, as its encoding says.`);
+  }
+}
+
+function contentOf(entry: YamlValue, limits: Limits): Buffer {
+  const content = entry.get("content");
+  const encoding = entry.get("encoding");
+  const steps = (encoding.text() ?? "text/plain").trim().toLowerCase();
+  if (!/^(text\/plain|gz(ip)?|(gz(ip)?\+)?b(ase)?64)$/.test(steps)) {
+    throw new UsageError(`${encoding.where}: the encoding is none of b64, gzip, gz+b64 and text/plain.`);
+  }
+  const text = content.text() ?? "";
+  const bytes = content.isBinary || steps.endsWith("64") ? fromBase64(text, content.where) : Buffer.from(text);
+  return steps.startsWith("gz") ? gunzip(bytes, content.where, limits) : bytes;
+}
+
+export const cloudInit: Form = {
+  recognises: (file) => hasKey(file, "write_files"),
+
+  read(file, reading) {
+    const files = new Map<string, HeldFile>();
+    const budget = new Budget(reading.limits);
+    const entries = readYaml(file, reading).flatMap((document) => document.get("write_files").items());
+    const deferred = (entry: YamlValue): number => Number(entry.get("defer").isTrue());
+    for (const entry of entries.sort((a, b) => deferred(a) - deferred(b))) {
+      const written = entry.get("path").text()?.trim();
+      if (!written) {
+        reading.problem(entry.where, "this entry of write_files has no path.");
+        continue;
+      }
+      const path = posix.resolve("/", written);
+      const earlier = entry.get("append").isTrue() ? files.get(path) : undefined;
+      let content: Buffer;
+      try {
+        content = contentOf(entry, reading.limits);
+      } catch (error) {
+        if (!(error instanceof UsageError) || error instanceof LimitError) throw error;
+        reading.refusal(error);
+        continue;
+      }
+      budget.spend(entry.where, (earlier?.content.length ?? 0) + content.length);
+      if (entry.get("append").isTrue() && !earlier) {
+        reading.note("assumptions", `${entry.where} appends to ${path}, which is taken to be empty before.`);
+      }
+      if (earlier) content = Buffer.concat([earlier.content, content]);
+      files.set(path, { content, source: earlier?.source ?? entry.where });
+    }
+    reading.roots.push(new Root(heldTree(file.label, files), "", reading.limits));
+    reading.note("assumptions", `containerd is taken to start after ${file.label} has written its files.`);
+    reading.note("ignored", `${file.label}: all but write_files. Its commands are never run`);
+  },
+};

@@ -1,0 +1,46 @@
+import { dropInFolder } from "../node/places.js";
+import { hasKey, placeOf, type Form } from "./form.js";
+import { readYaml } from "./yaml.js";
+
+const keys = { HTTP_PROXY: "httpProxy", HTTPS_PROXY: "httpsProxy", NO_PROXY: "noProxy" };
+const renderedBy = "OpenShift's installer";
+
+function environmentLine(name: string, value: string): string {
+  return `Environment=${JSON.stringify(`${name}=${value.replaceAll("%", "%%")}`)}\n`;
+}
+
+/** Only the proxy and the trust bundle are read, so the pull secret and keys go no further. */
+export const installConfig: Form = {
+  recognises: (file) => hasKey(file, "baseDomain|pullSecret|additionalTrustBundle|httpsProxy|httpProxy"),
+
+  read(file, reading) {
+    for (const config of readYaml(file, reading)) {
+      const proxy = config.get("proxy");
+      const lines = Object.entries(keys).flatMap(([name, key]) => {
+        const value = proxy.get(key).setting()?.value;
+        return value ? [environmentLine(name, value)] : [];
+      });
+      if (lines.length > 0) {
+        const path = `${dropInFolder}/10-default-env.conf`;
+        const content = Buffer.from(`[Service]\n${lines.join("")}`);
+        reading.add({ path, role: "drop-in", content, source: proxy.where, renderedBy });
+        reading.note(
+          "assumptions",
+          `OpenShift runs CRI-O. The proxy at ${proxy.where} is handed to containerd instead, by ${path}, without the cluster's own additions to noProxy.`,
+        );
+      }
+      const bundle = config.get("additionalTrustBundle").setting();
+      if (bundle?.value) {
+        const path = "/etc/pki/ca-trust/source/anchors/openshift-config-user-ca-bundle.crt";
+        reading.add({
+          path,
+          role: "certificate",
+          content: Buffer.from(`${bundle.value}\n`),
+          source: placeOf(bundle),
+          renderedBy,
+        });
+      }
+    }
+    reading.note("ignored", `${file.label}: all but proxy and additionalTrustBundle`);
+  },
+};

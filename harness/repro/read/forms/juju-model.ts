@@ -1,0 +1,58 @@
+import type { Reading } from "../reading.js";
+import { plainQuotes, plainSpaces, unquote } from "../text.js";
+import { hasKey, placeOf, type Form, type Setting } from "./form.js";
+import { wrapperLines } from "./yaml-text.js";
+import { readYaml } from "./yaml.js";
+
+const keys = "(?:juju-)?(?:https?|no)-proxy";
+const key = new RegExp(`^${keys}$`);
+const anyRow = /^\s*([a-z][\w-]*)\s+(?:default|controller|region|model)(?:\s+|$)/;
+const heading = /^\s*Attribute\s+From\s+Value/i;
+
+export function withoutModelTable(lines: string[]): string[] {
+  const start = lines.findIndex((line) => heading.test(line));
+  if (start < 0) return lines;
+  const end = lines.findLastIndex((line) => anyRow.test(line));
+  return lines.map((line, index) => (index >= start && index <= end ? "" : line));
+}
+
+function set(name: string, setting: Setting, reading: Reading): void {
+  const earlier = reading.juju.model.get(name);
+  if (earlier && earlier.value !== setting.value) {
+    reading.problem(placeOf(setting), `${name} has another value at ${placeOf(earlier)}. Give one model's config.`);
+  } else reading.juju.model.set(name, earlier ?? setting);
+}
+
+function readTable(lines: string[], file: string, reading: Reading): void {
+  for (const [index, line] of lines.entries()) {
+    const [start, name] = anyRow.exec(line) ?? [];
+    if (!start || !name || !key.test(name)) continue;
+    let value = plainQuotes(line.slice(start.length)).trim();
+    // A terminal or a mail program wraps a long value onto lines that are no rows.
+    for (let next = index + 1; /^\s*[^\s#]*[.,:/][^\s]*\s*$/.test(lines[next]?.slice(0, 500) ?? ""); next++) {
+      if (/^\s*\.\.\.|:\s*$/.test(lines[next]!)) break;
+      value += lines[next]!.trim();
+      reading.note("assumptions", `${file}:${next + 1} is taken to continue the value of ${name}.`);
+    }
+    set(name, { value: unquote(value), file, line: index + 1 }, reading);
+  }
+}
+
+/** The output of `juju model-config` as a table, YAML or JSON, or the YAML that it takes. */
+export const jujuModel: Form = {
+  recognises: (file) =>
+    hasKey(file, `${keys}|agent-version`) || file.lines.some((line) => key.test(anyRow.exec(line)?.[1] ?? "")),
+
+  read(file, reading) {
+    const lines = wrapperLines(file, reading.limits);
+    if (lines.some((line) => key.test(anyRow.exec(line)?.[1] ?? ""))) {
+      return readTable(lines.map(plainSpaces), file.label, reading);
+    }
+    for (const document of readYaml(file, reading, lines)) {
+      for (const [name, entry] of document.entries().filter(([name]) => key.test(name))) {
+        const value = entry.isMap ? (entry.get("value").setting() ?? entry.get("Value").setting()) : entry.setting();
+        if (value) set(name, value, reading);
+      }
+    }
+  },
+};

@@ -1,0 +1,154 @@
+import { isAlias, isCollection, isMap, isNode, isPair, isScalar, isSeq, LineCounter, parseAllDocuments } from "yaml";
+import { UsageError } from "../../../errors.js";
+import { pastLimit, type Limits } from "../limits.js";
+import type { Reading } from "../reading.js";
+import type { InputFile, Setting } from "./form.js";
+import { mendYaml, wrapperLines } from "./yaml-text.js";
+
+interface Context {
+  file: string;
+  lines: LineCounter;
+  targets: Map<unknown, unknown>;
+}
+
+/** A value of a document, which may be absent. Aliases are followed when asked for, and never written out. */
+export class YamlValue {
+  private readonly node: unknown;
+
+  constructor(
+    node: unknown,
+    private readonly context: Context,
+    readonly line: number,
+  ) {
+    this.node = context.targets.get(node) ?? node;
+  }
+
+  get where(): string {
+    return `${this.context.file}:${this.line}`;
+  }
+
+  get exists(): boolean {
+    if (!isScalar(this.node)) return isNode(this.node);
+    return this.node.type !== "PLAIN" || !/^(|~|null)$/i.test(String(this.node.value ?? ""));
+  }
+
+  get isMap(): boolean {
+    return isMap(this.node);
+  }
+
+  get isBinary(): boolean {
+    return isScalar(this.node) && this.node.tag === "tag:yaml.org,2002:binary";
+  }
+
+  private child(node: unknown, placed: unknown): YamlValue {
+    const offset = isNode(placed) ? placed.range?.[0] : undefined;
+    return new YamlValue(
+      node,
+      this.context,
+      offset === undefined ? this.line : this.context.lines.linePos(offset).line,
+    );
+  }
+
+  entries(): [string, YamlValue][] {
+    if (!isMap(this.node)) return [];
+    return this.node.items.map(({ key, value }) => [isScalar(key) ? String(key.value) : "", this.child(value, key)]);
+  }
+
+  /** A single value counts as a list of one. */
+  items(): YamlValue[] {
+    if (isSeq(this.node)) return this.node.items.map((item) => this.child(item, item));
+    return this.exists ? [this] : [];
+  }
+
+  get(key: string): YamlValue {
+    const entries = this.entries();
+    const named = (wanted: string): YamlValue[] =>
+      entries.filter(([name]) => name === wanted).map(([, value]) => value);
+    const [first, second] = named(key);
+    if (first && second) throw new UsageError(`${second.where}: ${key} is also set at line ${first.line}. Keep one.`);
+    if (first) return first;
+    const merged = named("<<").flatMap((maps) => maps.items().map((map) => map.get(key)));
+    return merged.find(({ exists }) => exists) ?? this.child(undefined, undefined);
+  }
+
+  text(): string | undefined {
+    if (!this.exists) return undefined;
+    if (!isScalar(this.node))
+      throw new UsageError(`${this.where}: a single value is expected here, not a list or map.`);
+    return this.node.source ?? String(this.node.value);
+  }
+
+  /** A list is taken as its items, joined by commas. */
+  setting(): Setting | undefined {
+    if (!this.exists) return undefined;
+    const value = this.items().map((item) => item.text()?.trim());
+    return { value: value.join(","), file: this.context.file, line: this.line };
+  }
+
+  isTrue(): boolean {
+    return /^(true|yes|on)$/i.test(this.text() ?? "");
+  }
+}
+
+/** Ties each alias to its anchor, and refuses a document that would be too large with them written out. */
+function resolveAliases(contents: unknown, { file, lines, targets }: Context, limits: Limits): void {
+  const anchors = new Map<string, unknown>();
+  const sizes = new Map<unknown, number>();
+  function sizeOf(node: unknown): number {
+    if (isPair(node)) return sizeOf(node.key) + sizeOf(node.value);
+    if (!isNode(node)) return 0;
+    const where = (): string => `${file}:${lines.linePos(node.range?.[0] ?? 0).line}`;
+    let size = 1;
+    if (isAlias(node)) {
+      if (!anchors.has(node.source)) throw new UsageError(`${where()}: a value that starts with * needs quotes.`);
+      targets.set(node, anchors.get(node.source));
+      size = sizes.get(anchors.get(node.source)) ?? Infinity;
+    } else if (node.anchor) anchors.set(node.anchor, node);
+    if (isCollection(node)) for (const item of node.items) size += sizeOf(item);
+    if (size > limits.yamlValues) throw pastLimit(where(), `its aliases expand to over ${limits.yamlValues} values`);
+    sizes.set(node, size);
+    return size;
+  }
+  sizeOf(contents);
+}
+
+function parse(text: string): { lines: LineCounter; contents: unknown[]; errors: { code: string; line: number }[] } {
+  const lines = new LineCounter();
+  const options = { lineCounter: lines, schema: "failsafe", uniqueKeys: false, prettyErrors: false } as const;
+  const documents = [...parseAllDocuments(text, { ...options, logLevel: "silent" })];
+  const errors = documents.flatMap((document) => document.errors.slice(0, 5));
+  return {
+    lines,
+    contents: documents.map(({ contents }) => contents),
+    errors: errors.map(({ code, pos }) => ({ code, line: lines.linePos(pos[0]).line })),
+  };
+}
+
+const causes: Record<string, string> = {
+  BAD_INDENT: "the indentation is wrong, or a bracket is left open",
+  BLOCK_AS_IMPLICIT_KEY: "the indentation is wrong, or a value with a colon lacks quotes",
+  MISSING_CHAR: "a quote, colon, dash or comma is missing",
+  MULTILINE_IMPLICIT_KEY: "a key lacks its colon, or a long line was wrapped",
+};
+
+/** The documents of a YAML or JSON file. If it is broken there are none, and the problems are noted. */
+export function readYaml(file: InputFile, reading: Reading, lines = wrapperLines(file, reading.limits)): YamlValue[] {
+  try {
+    let parsed = parse(mendYaml(lines, 2));
+    for (const tabWidth of lines.some((line) => line.includes("\t")) ? [4, 8] : []) {
+      if (parsed.errors.length > 0) parsed = parse(mendYaml(lines, tabWidth));
+    }
+    // The parser's own messages can quote the file, and so a secret.
+    for (const { code, line } of parsed.errors) {
+      const cause = causes[code] ?? code.toLowerCase().replaceAll("_", " ");
+      reading.problem(`${file.label}:${line}`, `this is not valid YAML: ${cause}. Mend it, or ask for the original.`);
+    }
+    if (parsed.errors.length > 0) return [];
+    const context = { file: file.label, lines: parsed.lines, targets: new Map() };
+    for (const contents of parsed.contents) resolveAliases(contents, context, reading.limits);
+    return parsed.contents.map((contents) => new YamlValue(contents, context, 1));
+  } catch (error) {
+    if (error instanceof RangeError) throw new UsageError(`${file.label}: it is nested too deeply to be read as YAML.`);
+    throw error;
+  }
+}

@@ -1,0 +1,37 @@
+import { UsageError } from "../../errors.js";
+import type { Customer } from "../customer.js";
+import { renderCharm } from "./forms/juju-charm.js";
+import { readInput } from "./input.js";
+import { defaultLimits, type Limits } from "./limits.js";
+import { gatherFiles } from "./node/gather.js";
+import { Reading } from "./reading.js";
+import { setsProxy } from "./text.js";
+
+const containerdsOwn = ["unit", "drop-in", "containerd-config", "hosts-toml"];
+
+function isRelevant({ files, outsideSettings, runningEnvironment }: Customer): boolean {
+  if (outsideSettings.length > 0 || runningEnvironment) return true;
+  return files.some(({ role, content }) => containerdsOwn.includes(role) || setsProxy(content));
+}
+
+/** Reads folders, archives and files that together describe one node. */
+export async function readCustomer(paths: string[], limits: Partial<Limits> = {}): Promise<Customer> {
+  const reading = new Reading({ ...defaultLimits, ...limits });
+  const inputs = paths.join(", ");
+  for (const path of new Set(paths)) await reading.attempt(path, () => readInput(path, reading));
+  await reading.attempt(inputs, () => renderCharm(reading));
+  await reading.attempt(inputs, () => gatherFiles(reading));
+  reading.throwProblems();
+
+  const { customer } = reading;
+  if (!isRelevant(customer)) {
+    throw new UsageError(
+      [
+        `Nothing in ${inputs} bears on a pull: it has no unit or config of containerd's, and no proxy setting.`,
+        ...customer.ignored.map((note) => `  ${note}`),
+        "Ask the customer to run the script that `pullrig collect` prints.",
+      ].join("\n"),
+    );
+  }
+  return customer;
+}

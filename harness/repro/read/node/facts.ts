@@ -1,0 +1,67 @@
+// What `pullrig collect` and sosreport record about the running node.
+import type { Reading } from "../reading.js";
+import { skim } from "../text.js";
+import type { Root } from "../tree/root.js";
+
+/** Of a journal, only the end is kept. */
+const journalBytes = 4 * 2 ** 20;
+const versionPattern =
+  /^(?:containerd (?:\S+ )?v?|ii +containerd(?:\.io)?(?::\w+)? +(?:\d:)?|containerd(?:\.io)?-|RuntimeVersion: +v?)(\d+\.\d+\.\d+)/;
+
+/** Whether an entry's name suggests a fact, so that an archive need not be read twice for it. */
+export function isFact(name: string): boolean {
+  return /(^|\/)(\.pullrig\/|proc\/\d+\/(environ|comm)$|sos_commands\/.*(containerd|crictl_version|dpkg_-l|rpm_-qa|package-data))/.test(
+    name,
+  );
+}
+
+function proxyVariables(assignments: string[]): Record<string, string> {
+  const proxies = assignments.filter((assignment) => /^(https?|all|no)_proxy=/i.test(assignment));
+  return Object.fromEntries(
+    proxies.map((pair) => [pair.slice(0, pair.indexOf("=")), pair.slice(pair.indexOf("=") + 1)]),
+  );
+}
+
+/** sosreport copies /proc/PID/environ only if asked to. The unit's status tells which process is containerd. */
+async function daemonEnvironPatterns(root: Root): Promise<string[]> {
+  const statuses = await root.read(root.glob("/sos_commands/*/systemctl_status_containerd*"));
+  const lines = [...statuses.values()].flatMap(({ content }) => skim(content));
+  return lines
+    .flatMap((line) => /^Main PID: (\d+) \(containerd\)/.exec(line)?.[1] ?? [])
+    .map((id) => `/proc/${id}/environ`);
+}
+
+export async function readFacts(root: Root, reading: Reading): Promise<void> {
+  const { customer } = reading;
+
+  async function first<T>(what: string, patterns: string[], parse: (content: Buffer) => T): Promise<T | undefined> {
+    for (const [path, { content, source }] of await root.read(patterns.flatMap((pattern) => root.glob(pattern)))) {
+      const fact = parse(content);
+      if (fact === undefined) continue;
+      root.account(path);
+      reading.note("used", `${what}, from ${source}`);
+      return fact;
+    }
+    return undefined;
+  }
+
+  if (root.glob("/.pullrig/*").length > 0) customer.passwordsMasked = true;
+  const commands = ["containerd_-*version*", "crictl_version", "dpkg_-l", "*rpm_-qa*"];
+  customer.containerdVersion ??= await first(
+    "containerd's version",
+    ["/.pullrig/versions", ...commands.map((command) => `/sos_commands/*/${command}`)],
+    (content) => skim(content).flatMap((line) => versionPattern.exec(line)?.[1] ?? [])[0],
+  );
+  customer.journal ??= await first(
+    "containerd's journal",
+    ["/.pullrig/journal", "/sos_commands/*/journalctl*unit_containerd*", "/sos_commands/*/journalctl*-u_containerd*"],
+    (content) => content.subarray(-journalBytes).toString(),
+  );
+  customer.runningEnvironment ??= await first(
+    "The running daemon's proxy variables",
+    ["/.pullrig/running-environment", ...(await daemonEnvironPatterns(root))],
+    (content) => proxyVariables(content.toString().split(content.includes(0) ? "\0" : "\n", 10_000)),
+  );
+  const changed = await first("The list of files changed since the start", ["/.pullrig/changed-since-start"], skim);
+  for (const path of changed ?? []) root.changed.add(path);
+}

@@ -1,0 +1,119 @@
+import { posix } from "node:path";
+import type { FileRole, NodeFile } from "../../customer.js";
+import { placeLooseFile } from "../forms/loose.js";
+import { pastLimit } from "../limits.js";
+import { onePlace, type Reading } from "../reading.js";
+import { setsProxy } from "../text.js";
+import type { Root } from "../tree/root.js";
+import { matchesWildcard } from "../tree/wildcard.js";
+import { mapDistribution } from "./distributions.js";
+import { usualPlaces, type Place } from "./places.js";
+import { referencesOf, type Reference } from "./references.js";
+import { noteUsedAndIgnored } from "./summary.js";
+
+/** Each round can take another pass through an archive. */
+const deepestReference = 8;
+/** Roles that give way once containerd's own files name the path. */
+const looseRoles: FileRole[] = ["login-environment", "other-unit", "profile"];
+
+function withoutKeys(content: Buffer): Buffer {
+  if (!content.includes("PRIVATE KEY")) return content;
+  const certificates = content.toString("latin1").match(/-----BEGIN CERTIFICATE-----[^-]*-----END CERTIFICATE-----/g);
+  return Buffer.from(certificates?.map((block) => `${block}\n`).join("") ?? "", "latin1");
+}
+
+function add(file: NodeFile, reading: Reading): void {
+  reading.add(file.role === "certificate" ? { ...file, content: withoutKeys(file.content) } : file);
+}
+
+/** Takes the files that match, and returns the places that had one. */
+async function take(root: Root, places: Place[], reading: Reading): Promise<Set<Place>> {
+  const wanted = new Map<string, Place>();
+  const found = new Set<Place>();
+  for (const place of places) {
+    const merged = onePlace(place.pattern);
+    for (const pattern of new Set([merged, merged.replace(/^\/usr\/lib\//, "/lib/")])) {
+      for (const path of root.glob(pattern)) {
+        found.add(place);
+        if (!wanted.has(path) && !/\.(wants|requires)\/|\/\._/.test(path)) wanted.set(path, place);
+      }
+    }
+  }
+  const files = await root.read([...wanted.keys()]);
+  const changed = new Set([...root.changed].map(onePlace));
+  for (const [path, { role, ifProxy }] of wanted) {
+    const file = files.get(path);
+    if (ifProxy && !(file && setsProxy(file.content))) continue;
+    root.account(path);
+    if (file) add({ path, role, ...file, ...(changed.has(onePlace(path)) && { changedSinceStart: true }) }, reading);
+    else reading.note("ignored", `${root.sourceOf(path)}: a special file, or a link to something outside the input`);
+    const taken = reading.fileAt(path);
+    if (taken && role === "environment-file" && looseRoles.includes(taken.role)) taken.role = role;
+  }
+  return found;
+}
+
+/** Gives the reference a loose file of its name, or else the only one of its kind. */
+function takeLoose({ pattern, role, neededBy }: Reference, byName: boolean, reading: Reading): boolean {
+  const { dir, base } = posix.parse(pattern);
+  if (!neededBy || dir.includes("*")) return false;
+  const ofKind = reading.loose.filter((file) => file.kind === role);
+  const files = byName
+    ? ofKind.filter(({ name }) => matchesWildcard(base, name))
+    : ofKind.filter(({ known }) => !known && ofKind.length === 1 && !base.includes("*"));
+  for (const file of files) {
+    const path = byName ? posix.join(dir, file.name) : pattern;
+    reading.loose.splice(reading.loose.indexOf(file), 1);
+    reading.note("assumptions", `${file.source} is taken to be ${path}, which ${neededBy} names.`);
+    add({ path, role, content: file.content, source: file.source }, reading);
+  }
+  return files.length > 0;
+}
+
+/** Follows the references of files that are not in `followed` yet, and returns those that lead nowhere. */
+async function follow(followed: Set<NodeFile>, reading: Reading): Promise<Reference[]> {
+  const missing: Reference[] = [];
+  for (let depth = 0; ; depth++) {
+    const fresh = reading.customer.files.filter((file) => !followed.has(file));
+    for (const file of fresh) followed.add(file);
+    const references = fresh.flatMap(referencesOf);
+    if (references.length === 0) return missing;
+    if (depth === deepestReference || references.length > reading.limits.readFiles) {
+      const what = `files name other files ${deepestReference} deep, or ${reading.limits.readFiles} in all`;
+      throw pastLimit(fresh[0]!.source, what);
+    }
+    const found: Set<Place>[] = [];
+    for (const root of reading.roots) found.push(await take(root, references, reading));
+    for (const reference of references) {
+      if (!found.some((places) => places.has(reference)) && !takeLoose(reference, true, reading))
+        missing.push(reference);
+    }
+  }
+}
+
+/** Picks the node's files out of all inputs: those in usual places, and then those that they name. */
+export async function gatherFiles(reading: Reading): Promise<void> {
+  for (const root of reading.roots) {
+    await reading.attempt(root.tree.label, async () => void (await take(root, usualPlaces, reading)));
+  }
+  const followed = new Set<NodeFile>();
+  let missing = await follow(followed, reading);
+  // A loose file waits for its turn, since one of an earlier kind may say where it belongs.
+  for (const kind of ["unit", "containerd-config", "hosts-toml", undefined]) {
+    missing = missing.filter((reference) => !takeLoose(reference, false, reading));
+    for (;;) {
+      const waiting = reading.loose.filter((file) => kind === undefined || file.kind === kind);
+      const next = waiting.find(({ known }) => known) ?? waiting[0];
+      if (!next) break;
+      reading.loose.splice(reading.loose.indexOf(next), 1);
+      for (const file of placeLooseFile(next, reading)) add(file, reading);
+      missing.push(...(await follow(followed, reading)));
+    }
+  }
+  for (const { pattern, neededBy } of missing) {
+    if (!neededBy || pattern.includes("*") || reading.fileAt(pattern)) continue;
+    reading.note("assumptions", `${neededBy} names ${pattern}, which the input lacks. It is taken not to exist.`);
+  }
+  mapDistribution(reading);
+  noteUsedAndIgnored(reading);
+}
