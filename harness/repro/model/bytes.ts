@@ -1,0 +1,30 @@
+import { isUtf8 } from "node:buffer";
+
+// The parsers hold text as "bytes": a string with one character for each byte, so that offsets are the file's.
+
+export const byteOrderMark = "\xef\xbb\xbf";
+
+export function decoded(bytes: string): string {
+  return Buffer.from(bytes, "latin1").toString();
+}
+
+/** systemd also refuses Unicode's non-characters. */
+export function isCleanUtf8(bytes: string): boolean {
+  return isUtf8(Buffer.from(bytes, "latin1")) && !/\p{Noncharacter_Code_Point}/u.test(decoded(bytes));
+}
+
+export function isBlank(character: string | undefined): boolean {
+  return character === " " || character === "\t" || character === "\n" || character === "\r";
+}
+
+/** Unlike trim(), it leaves a non-breaking space, as systemd does. */
+export function stripped(bytes: string): string {
+  let [start, end] = [0, bytes.length];
+  while (isBlank(bytes[start])) start++;
+  while (end > start && isBlank(bytes[end - 1])) end--;
+  return bytes.slice(start, end);
+}
+
+export function isVariableName(name: string): boolean {
+  return /^[A-Za-z_]\w*$/.test(name);
+}
