@@ -1,0 +1,147 @@
+import { parse, TomlError } from "smol-toml";
+import { UsageError } from "../../errors.js";
+import { lineAt } from "../model/lines.js";
+import {
+  tomlLayout,
+  tomlSizeLimit,
+  type Span,
+  type TomlPair,
+  type TomlStatement,
+  type TomlValue,
+} from "../model/toml-layout.js";
+import type { Draft } from "./draft.js";
+import { fixedNames, placeOf, type KeyPattern } from "./toml-keys.js";
+
+export interface TomlRules {
+  keys: readonly KeyPattern[];
+  mayImport: (pattern: string) => boolean;
+}
+
+/** Strings whose end every TOML parser finds in the same place. */
+// eslint-disable-next-line no-control-regex
+const plainString = /^(?:"(?:[^"\\\x00-\x1f]|\\["\\tnr])*"|'[^'\x00-\x1f]*'|("""|''')[\w\s.:/@*+-]*\1)$/;
+const caFile = /^(?!\/(?!etc\/|usr\/|opt\/|var\/(?:lib|snap)\/|home\/|root\/))(?!.*\.\.)[\w./:@+ -]*$/;
+
+export function parseToml(bytes: Buffer): { table: Record<string, unknown> } | { errorLine: number } {
+  try {
+    return { table: parse(bytes.toString().replace(/^\ufeff/, ""), { integersAsBigInt: "asNeeded" }) };
+  } catch (error) {
+    if (error instanceof TomlError) return { errorLine: error.line };
+    throw error;
+  }
+}
+
+class TomlCleaner {
+  private readonly text: string;
+  /** The file, with a space for each byte that goes. */
+  readonly output: Buffer;
+  private readonly keys: readonly KeyPattern[];
+
+  /** In a file that is not `valid`, a parser may take a value for keys, or put a key in another table. */
+  constructor(
+    private readonly draft: Draft,
+    private readonly rules: TomlRules,
+    private readonly valid: boolean,
+  ) {
+    this.text = draft.content.toString("latin1");
+    this.output = Buffer.from(draft.content);
+    this.keys = valid ? rules.keys : fixedNames(rules.keys);
+  }
+
+  clean(): void {
+    const { statements, comments } = tomlLayout(this.text);
+    for (const comment of comments) this.blank(comment);
+    let inForeignTable = false;
+    for (const statement of statements) {
+      const header = statement.kind === "header" || (statement.kind === "malformed" && statement.header);
+      const kept: boolean = (header || !inForeignTable) && this.keeps(statement);
+      // A table's keys go with its header, or they would join the table above. One report covers them all.
+      if (!kept && (header || !inForeignTable)) this.report(statement);
+      if (!kept) this.blank(statement);
+      if (header) inForeignTable = !kept;
+    }
+  }
+
+  private blank({ start, end }: Span): void {
+    for (let at = start; at < end; at++) if (!"\r\n".includes(this.text[at]!)) this.output[at] = 0x20;
+  }
+
+  private report({ kind, path, start }: TomlStatement): void {
+    const name = path.map((part) => (/^[\w.-]{1,64}$/.test(part) ? part : "…"));
+    const what = { header: `[${name.join(".")}] and its keys`, pair: name.at(-1)!, malformed: "other text" };
+    this.draft.report(start, what[kind]);
+  }
+
+  private keeps(statement: TomlStatement): boolean {
+    const place = placeOf(statement.path, this.keys);
+    if (statement.kind === "header") return place === "table";
+    if (statement.kind === "pair") return this.keepsPair(statement);
+    const written = this.text.slice(statement.start, statement.end);
+    if (this.valid || /[\\{#]|"""|'''/.test(written)) return false;
+    if (statement.header) return place === "table" && /^\[[^[\]=]*\]*\s*$/.test(written);
+    return place === "setting" && statement.path[0] !== "imports" && /^[^=]*=?[^=]*$/.test(written);
+  }
+
+  private keepsPair({ path, value }: TomlPair): boolean {
+    const place = placeOf(path, this.keys);
+    if (value.kind === "table") {
+      if (place === "table") this.sift(value, value.members, (member) => this.keepsMember(member));
+      return place === "table";
+    }
+    if (place !== "setting") return false;
+    if (value.kind !== "array") return this.keepsPlain(path, value);
+    this.sift(value, value.items, (item) => {
+      const kept = this.keepsPlain(path, item);
+      if (!kept) this.draft.report(item.start, `an entry of ${path.at(-1)}`);
+      return kept;
+    });
+    return true;
+  }
+
+  private keepsMember(member: TomlPair): boolean {
+    const kept = this.keepsPair(member);
+    if (!kept) this.report(member);
+    return kept;
+  }
+
+  private keepsPlain(path: readonly string[], value: TomlValue): boolean {
+    if (value.kind !== "string") return value.kind === "bare";
+    if (!plainString.test(this.text.slice(value.start, value.end))) return false;
+    if (!this.valid && /[=[{]/.test(value.text)) return false;
+    if (path[0] === "imports") return this.rules.mayImport(value.text);
+    return /^ca(?:_file)?$/.test(path.at(-1)!) ? caFile.test(value.text) : true;
+  }
+
+  /** Blanks the parts of a list that are not kept, each with its comma. */
+  private sift<Part extends Span>(list: Span, parts: readonly Part[], keeps: (part: Part) => boolean): void {
+    const kept = parts.map(keeps);
+    const last = kept.lastIndexOf(true);
+    parts.forEach(({ start, end }, at) => {
+      const upToNext = parts[at + 1]?.start ?? list.end - 1;
+      if (!kept[at]) this.blank({ start, end: upToNext });
+      else if (at === last && at < parts.length - 1) this.blank({ start: end, end: upToNext });
+    });
+  }
+}
+
+/** Keeps the allowed settings of a config.toml or a hosts.toml. A file that does not parse still does not. */
+export function cleanToml(draft: Draft, rules: TomlRules): void {
+  if (draft.content.length > tomlSizeLimit)
+    throw new UsageError(`${draft.path} is over 1 MiB, which no config of containerd's needs. Shorten it.`);
+  const before = parseToml(draft.content);
+  const cleaner = new TomlCleaner(draft, rules, "table" in before);
+  cleaner.clean();
+  const { output } = cleaner;
+
+  const errorLine = "errorLine" in before && "table" in parseToml(output) ? before.errorLine : undefined;
+  const marked = errorLine ? (draft.lines[errorLine - 1] ?? lineAt(draft.lines, output.length)) : undefined;
+  if (marked) draft.report(marked.start, 'a line that is not valid TOML, for which a "?" stands');
+  for (const line of draft.lines) {
+    const bytes = output.toString("latin1", line.start, line.end);
+    const empty = /^ *$/.test(bytes);
+    if (line === marked) draft.replace(line.start, line.end, empty ? "?" : `?${bytes}`);
+    else if (bytes === draft.head(line, tomlSizeLimit)) continue;
+    else if (empty) draft.blank(line);
+    else draft.replace(line.start, line.end, bytes);
+  }
+}
