@@ -16,7 +16,7 @@ export async function prepareOutput(folder: string): Promise<void> {
 }
 
 /** The old file may be a baseline or a merge's input, so it stays until the new one is whole. */
-async function replaceFile(path: string, text: string): Promise<void> {
+export async function replaceFile(path: string, text: string | Buffer): Promise<void> {
   const draft = `${path}.${process.pid}.tmp`;
   try {
     await writeFile(draft, text);

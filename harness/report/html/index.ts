@@ -21,7 +21,7 @@ function embedded(page: Page): string {
 }
 
 /** One file that opens offline. Users' text is in it only as JSON, which the script sets as text. */
-export function renderHtml(results: Results): string {
+export function renderPage(page: Page): string {
   const [script, style] = [bundled("main.js"), bundled("style.css")];
   const policy = [
     "default-src 'none'",
@@ -41,10 +41,14 @@ export function renderHtml(results: Results): string {
 <style>${style}</style>
 </head>
 <body>
-<p>This report is drawn by a script. If nothing appears, save the file and open it from disk, or read summary.md.</p>
-<script type="application/json" id="page">${embedded(pageOf(results))}</script>
+<p>This report is drawn by a script. If nothing appears, save the file and open it from disk, or read ${page.repro ? "repro.json" : "summary.md"}.</p>
+<script type="application/json" id="page">${embedded(page)}</script>
 <script>${script}</script>
 </body>
 </html>
 `;
+}
+
+export function renderHtml(results: Results): string {
+  return renderPage(pageOf(results));
 }

@@ -2,6 +2,7 @@ import { anyVersion, type CellResult, type Change, type Results, type Verdict } 
 import { countVerdicts, describeCounts, headlineOf, matrixOf, type Column } from "../matrix.js";
 import { mergeProblems } from "../merge.js";
 import { describeAgreement, describeEngines } from "../proxy-engines.js";
+import type { ReproVerdict } from "./repro-page.js";
 
 export interface PageCell extends CellResult {
   headline: string;
@@ -28,6 +29,8 @@ export interface Page {
   engines?: string;
   changes?: Change[];
   agreement?: string;
+  /** Present on the page of `pullrig repro`, whose rows are set-ups. */
+  repro?: ReproVerdict;
 }
 
 export function pageOf(results: Results): Page {

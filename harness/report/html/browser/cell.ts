@@ -1,9 +1,9 @@
 import { formatBytes } from "../../../evidence/excerpt.js";
 import type { About, WrittenFile } from "../../../evidence/results.js";
-import type { PageCell, PageRow } from "../page.js";
+import type { Page, PageCell, PageRow } from "../page.js";
 import { button, fold, html, section, type Child } from "./dom.js";
 import { drawSteps } from "./step.js";
-import { duration, firstParagraph, joined, linkTo, needsAttention, verdictWords } from "./words.js";
+import { duration, firstParagraph, joined, linkTo, needsAttention, wordsFor } from "./words.js";
 
 function drawFiles(files: WrittenFile[]): HTMLElement {
   const severalNodes = new Set(files.map(({ node }) => node)).size > 1;
@@ -52,9 +52,9 @@ function drawRerun(command: string): HTMLElement {
   return html("div", { class: "rerun" }, code, action);
 }
 
-function drawVersions(row: PageRow, current: PageCell): HTMLElement {
+function drawVersions(page: Page, row: PageRow, current: PageCell): HTMLElement {
   const links = row.cells.map((cell) => {
-    const { sign, word } = verdictWords[cell.verdict];
+    const { sign, word } = wordsFor(page)[cell.verdict];
     const attributes = { href: linkTo(cell), class: cell.verdict, "aria-current": cell === current };
     const outcome = cell.verdict === "pass" ? cell.headline : word;
     return html("a", attributes, html("i", { "aria-hidden": true }, sign), html("b", {}, cell.label), outcome);
@@ -62,9 +62,9 @@ function drawVersions(row: PageRow, current: PageCell): HTMLElement {
   return html("nav", { "aria-label": "This scenario on each version" }, links);
 }
 
-export function drawCell(row: PageRow, cell: PageCell, close: () => void): HTMLElement[] {
+export function drawCell(page: Page, row: PageRow, cell: PageCell, close: () => void): HTMLElement[] {
   const { scenario, file, verdict, containerd, systemd, seconds, rerun, steps, files } = cell;
-  const { sign, word } = verdictWords[verdict];
+  const { sign, word } = wordsFor(page)[verdict];
   const facts = joined(
     row.once ? "runs once" : `containerd ${containerd ?? cell.label}`,
     systemd && `systemd ${systemd}`,
@@ -77,16 +77,16 @@ export function drawCell(row: PageRow, cell: PageCell, close: () => void): HTMLE
     html("h2", { id: "cell-name" }, scenario),
     button({ "aria-keyshortcuts": "Escape" }, "Close", close),
     html("p", {}, html("b", { class: `badge ${verdict}` }, `${sign} ${word}`), facts),
-    row.cells.length > 1 && drawVersions(row, cell),
+    row.cells.length > 1 && drawVersions(page, row, cell),
   );
   const body = html(
     "div",
     { class: "evidence" },
     drawReason(cell),
     cell.about && drawAbout(cell.about),
-    rerun ? drawRerun(rerun) : html("code", {}, file),
+    rerun ? drawRerun(rerun) : !page.repro && html("code", {}, file),
     steps.length > 0 && section("Steps", drawSteps(steps, needsAttention(cell))),
-    files.length > 0 && section("Files written", drawFiles(files)),
+    files.length > 0 && section(page.repro ? "Files" : "Files written", drawFiles(files)),
   );
   return [header, body];
 }

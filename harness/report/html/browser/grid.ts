@@ -2,7 +2,7 @@ import type { Column } from "../../matrix.js";
 import type { Page, PageCell, PageRow } from "../page.js";
 import { html } from "./dom.js";
 import { admits, type Filter } from "./filters.js";
-import { firstParagraph, joined, linkTo, needsAttention, verdictWords } from "./words.js";
+import { firstParagraph, joined, linkTo, needsAttention, wordsFor } from "./words.js";
 
 const attention = "Needs attention";
 
@@ -17,9 +17,9 @@ function groupsOf(rows: PageRow[]): Map<string, PageRow[]> {
   return groups;
 }
 
-function drawLink(cell: PageCell, once: boolean): HTMLAnchorElement {
+function drawLink(page: Page, cell: PageCell, once: boolean): HTMLAnchorElement {
   const { verdict, headline, reason, label } = cell;
-  const { sign, word } = verdictWords[verdict];
+  const { sign, word } = wordsFor(page)[verdict];
   const text = verdict === "pass" ? headline : word;
   const note = joined(
     once && "runs once, on any version",
@@ -49,7 +49,12 @@ export class Grid {
   private readonly rows = new Map<PageRow, HTMLElement>();
 
   constructor(private readonly page: Page) {
-    const head = html("tr", {}, html("th", { scope: "col" }, "Scenario"), page.columns.map(drawHeading));
+    const head = html(
+      "tr",
+      {},
+      html("th", { scope: "col" }, page.repro ? "Set-up" : "Scenario"),
+      page.columns.map(drawHeading),
+    );
     const groups = [...groupsOf(page.rows)].map(([name, rows]) =>
       html(
         "tbody",
@@ -60,7 +65,7 @@ export class Grid {
     );
     this.element = html(
       "table",
-      { role: "grid", "aria-label": "Scenarios by version" },
+      { role: "grid", "aria-label": `${page.repro ? "Set-ups" : "Scenarios"} by version` },
       html("thead", {}, head),
       groups,
     );
@@ -79,13 +84,17 @@ export class Grid {
 
   private drawRow(row: PageRow): HTMLElement {
     const linkOf = (cell: PageCell): HTMLElement => {
-      const link = drawLink(cell, row.once);
+      const link = drawLink(this.page, cell, row.once);
       this.entries.set(link.hash, { row, cell, link });
       return link;
     };
     const inColumn = ({ label }: Column): HTMLElement => {
       const cell = row.cells.find((candidate) => candidate.label === label);
-      return html("td", { "data-label": label }, cell ? linkOf(cell) : html("small", {}, "not run"));
+      return html(
+        "td",
+        { "data-label": label },
+        cell ? linkOf(cell) : html("small", {}, this.page.repro ? "no fix tried" : "not run"),
+      );
     };
     const cells = row.once
       ? html("td", { colspan: Math.max(1, this.page.columns.length) }, row.cells.map(linkOf))

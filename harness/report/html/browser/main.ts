@@ -5,6 +5,7 @@ import { button, html } from "./dom.js";
 import { drawFilters, readFilter } from "./filters.js";
 import { Grid } from "./grid.js";
 import { drawNotices } from "./notices.js";
+import { drawRepro } from "./repro.js";
 import { count, duration, joined } from "./words.js";
 
 const page = JSON.parse(document.getElementById("page")?.textContent ?? "") as Page;
@@ -34,11 +35,17 @@ function drawHeader(): HTMLElement {
 }
 
 function drawFooter(): HTMLElement {
-  const keys = { "← ↑ ↓ →": "move", Enter: "open", Esc: "close", "/": "filter" };
+  const keys = { "← ↑ ↓ →": "move", Enter: "open", Esc: "close", ...(!page.repro && { "/": "filter" }) };
   return html(
     "footer",
     {},
-    html("p", {}, "✓ beside a failure's name means that the scenario expects that failure."),
+    html(
+      "p",
+      {},
+      page.repro
+        ? "Open a cell for its traffic, variables, journal and files."
+        : "✓ beside a failure's name means that the scenario expects that failure.",
+    ),
     html(
       "p",
       {},
@@ -67,7 +74,7 @@ function followAddress(): void {
   grid.element.querySelector("[aria-current]")?.removeAttribute("aria-current");
   panel.hidden = !entry;
   document.body.classList.toggle("split", !!entry);
-  panel.replaceChildren(...(entry ? drawCell(entry.row, entry.cell, closeCell) : []));
+  panel.replaceChildren(...(entry ? drawCell(page, entry.row, entry.cell, closeCell) : []));
   if (entry) {
     entry.link.setAttribute("aria-current", "true");
     entry.link.scrollIntoView({ block: "nearest" });
@@ -88,8 +95,9 @@ function onKey(event: KeyboardEvent): void {
 }
 
 document.title = `${page.title} · pullrig`;
+const above = page.repro ? drawRepro(page.repro) : [drawHeader(), ...drawNotices(page), filters];
 document.body.replaceChildren(
-  html("main", {}, drawHeader(), drawNotices(page), filters, grid.element, nothingLeft, drawFooter()),
+  html("main", { class: page.repro && "repro" }, above, grid.element, nothingLeft, drawFooter()),
   panel,
 );
 filters.addEventListener("input", applyFilters);

@@ -1,6 +1,6 @@
 import type { CellName, Verdict } from "../../../evidence/results.js";
 import type { TrafficEvent } from "../../../evidence/traffic.js";
-import type { PageCell } from "../page.js";
+import type { Page, PageCell } from "../page.js";
 
 /** Each verdict has a sign and a word, so that colour is never the only clue. */
 export const verdictWords: Record<Verdict, { sign: string; word: string }> = {
@@ -9,6 +9,17 @@ export const verdictWords: Record<Verdict, { sign: string; word: string }> = {
   pass: { sign: "✓", word: "passed" },
   skipped: { sign: "–", word: "skipped" },
 };
+
+/** In a reproduction nothing is expected: a set-up works or does not. */
+const reproWords: typeof verdictWords = {
+  ...verdictWords,
+  fail: { sign: "✕", word: "does not work" },
+  pass: { sign: "✓", word: "works" },
+};
+
+export function wordsFor({ repro }: Page): typeof verdictWords {
+  return repro ? reproWords : verdictWords;
+}
 
 export function needsAttention({ verdict }: PageCell): boolean {
   return verdict === "fail" || verdict === "rig-error";

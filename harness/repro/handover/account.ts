@@ -1,0 +1,100 @@
+import type { Cause, Finding, Reproduction } from "../findings.js";
+import { linesOf, readable } from "./lines.js";
+import { decidingStep, groupBy, listed, notFreeText, redactStep } from "./outcomes.js";
+import { diffFile, patchBetween, type Patch } from "./patch.js";
+import type { ReproJson, ReproResult } from "./repro-schema.js";
+import type { Secrets } from "./secrets.js";
+
+interface Fixed extends Patch {
+  finding: Finding;
+}
+
+function quoteLine({ setup }: Reproduction, { file, line }: Cause, secrets: Secrets): string | undefined {
+  const content = setup.files.find(({ path }) => path === file)?.content;
+  const bytes = content && line !== null ? linesOf(readable(content))[line - 1] : undefined;
+  return bytes && secrets.quote(bytes);
+}
+
+function resultOf(reproduction: Reproduction, { finding, diff, instructions }: Fixed, secrets: Secrets): ReproResult {
+  const { label, observed, reproduced, matchesLog, failure, route, fix } = finding;
+  const after = fix && decidingStep(fix.observed);
+  return {
+    label,
+    containerd: observed.containerd,
+    systemd: observed.systemd,
+    reproduced,
+    matchesLog,
+    failure,
+    route,
+    message: redactStep(decidingStep(observed), secrets).message,
+    causes: finding.causes.map((cause) => {
+      const { code, file, line, explanation } = cause;
+      return { code, file, line, explanation, text: quoteLine(reproduction, cause, secrets) };
+    }),
+    fix: {
+      proved: fix?.proved ?? false,
+      diff: diff.toString(),
+      instructions,
+      outcome: after && { failure: after.failure, route: after.route },
+    },
+  };
+}
+
+function notesOn({ customer, setup }: Reproduction, [chosen, ...others]: Fixed[][]): string[] {
+  const fixedFiles = chosen?.[0]?.finding.fix?.setup.files;
+  if (!chosen || !fixedFiles) return [];
+  const changed = setup.files.filter(
+    ({ path, content }) => !fixedFiles.some((file) => file.path === path && file.content.equals(content)),
+  );
+  const labels = listed(chosen.map(({ finding }) => finding.label));
+  const hasPassword = chosen.some(({ instructions }) => instructions.some((text) => text.includes("***")));
+  return [
+    others.length > 0 && `The versions need different fixes. fix.diff has the one for ${labels}; repro.json has each.`,
+    ...changed.map(
+      ({ path, renderedBy }) =>
+        renderedBy &&
+        `${path} is written by ${renderedBy}, which will undo an edit. Make the lasting change in its settings. The node's own copy may differ from ours, so the diff may not apply to it.`,
+    ),
+    customer.passwordsMasked &&
+      (hasPassword || setup.network.proxy.login !== undefined) &&
+      "The passwords came masked, so the proof used stand-ins of the same shape and cannot tell whether the real one is right. Keep the real password when you edit. The diff has no such line, so it applies to the real files.",
+  ].filter((note) => typeof note === "string");
+}
+
+/** repro.json, redacted, and fix.diff, which holds the fix that serves most versions. */
+export function accountOf(reproduction: Reproduction, secrets: Secrets): { json: ReproJson; diff: Buffer } {
+  const { customer, setup, assumptions, leftOut, logged, findings } = reproduction;
+  const all = findings.map((finding): Fixed => {
+    const { diff, instructions } = patchBetween(setup.files, finding.fix?.setup.files ?? setup.files, secrets);
+    return { finding, diff, instructions: [...new Set([...instructions, ...(finding.fix?.instructions ?? [])])] };
+  });
+  const proofs = (group: Fixed[]): number => group.filter(({ finding }) => finding.fix?.proved).length;
+  const fixes = groupBy(
+    all.filter(({ finding }) => finding.fix),
+    ({ diff, instructions }) => [diff.toString("latin1"), instructions],
+  ).sort((a, b) => proofs(b) - proofs(a) || b.length - a.length);
+  const [chosen] = fixes;
+
+  const whole: ReproJson = {
+    formatVersion: 1,
+    image: setup.image,
+    client: setup.client,
+    logged: logged && { failure: logged.kind, message: logged.message },
+    assumptions,
+    used: customer.used,
+    ignored: customer.ignored,
+    leftOut,
+    diffFor: chosen?.map(({ finding }) => finding.label) ?? [],
+    notes: notesOn(reproduction, fixes),
+    results: all.map((fixed) => resultOf(reproduction, fixed, secrets)),
+  };
+  const json = secrets.redactAll(whole, notFreeText);
+  if (!chosen) return { json, diff: Buffer.alloc(0) };
+  const { instructions } = chosen[0];
+  const comments = [
+    ...(proofs(chosen) > 0 ? [] : ["This fix is NOT proved: with it the pull still did not work by the right route."]),
+    ...(instructions.length > 0 ? ["Then, by hand:", ...instructions.map((text) => secrets.redact(text))] : []),
+    ...json.notes,
+  ];
+  return { json, diff: diffFile(chosen[0].diff, comments) };
+}

@@ -1,0 +1,84 @@
+// TypeScript source for a customer's data. Whatever it holds, it stays data.
+import { byteOrderCall, isUtf16, linesOf, longLine, readable, textOf } from "./lines.js";
+import type { StandIns } from "./stand-ins.js";
+
+/** The kernel passes no longer variable to a program, so only the length of such a word bears on a pull. */
+const longestVariable = 128 * 1024;
+/** systemd reads no longer line of a unit. */
+const longestLine = 1024 * 1024;
+const keptAtEachEnd = 300;
+
+/** Text, or a number of bytes of filler. */
+type Piece = Buffer | number;
+
+export const fillerSource = `/** Stands for the middle of a list that is too long to print, at its true length. */
+function filler(bytes: number): Buffer[] {
+  const block = Buffer.alloc(900_000, "10.0.0.1,");
+  const blocks = Array.from({ length: Math.floor(bytes / block.length) }, () => block);
+  return [...blocks, block.subarray(0, bytes % block.length)];
+}`;
+
+/** All but plain ASCII is spelt out, which also shows a curly quote or a non-breaking space for what it is. */
+function spellOut(text: string): string {
+  const short: Record<string, string> = { "\r": "\\r", "\t": "\\t" };
+  return text.replace(/[^ -~\n]/g, (unit) => short[unit] ?? `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
+/** JSON data as one line of source. */
+export function literal(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(literal).join(", ")}]`;
+  if (typeof value !== "object" || value === null) return spellOut(JSON.stringify(value));
+  const fields = Object.entries(value)
+    .filter(([, field]) => field !== undefined)
+    .map(([name, field]) => `${/^[a-z]\w*$/i.test(name) ? name : `[${literal(name)}]`}: ${literal(field)}`);
+  return fields.length > 0 ? `{ ${fields.join(", ")} }` : "{}";
+}
+
+function template(text: string): string {
+  return `\`${spellOut(text.replace(/[\\`]|\$(?=\{)/g, "\\$&"))}\``;
+}
+
+function bytesLiteral(bytes: Buffer): string {
+  const { text, encoding } = textOf(bytes);
+  return encoding === "utf8" ? template(text) : `Buffer.from(${template(text)}, "latin1")`;
+}
+
+function masked(bytes: Buffer, standIns: StandIns): Buffer {
+  const { text, encoding } = textOf(bytes);
+  return Buffer.from(standIns.line(text), encoding);
+}
+
+/** Its ends are masked before they are cut, since half a secret would not be known for one. */
+function abridged(bytes: Buffer, standIns: StandIns): Piece[] {
+  const start = masked(bytes.subarray(0, longLine), standIns);
+  const head = start.subarray(0, start.indexOf(",", keptAtEachEnd) + 1 || keptAtEachEnd);
+  const end = masked(bytes.subarray(-longLine), standIns);
+  const tail = end.subarray(-keptAtEachEnd);
+  return [head, bytes.length - head.length - tail.length, tail];
+}
+
+function piecesOf(line: Buffer, standIns: StandIns): Piece[] {
+  if (line.length > longestLine) return abridged(line, standIns);
+  const safe = masked(line, standIns);
+  if (line.length <= longestVariable) return [safe];
+  const words = safe.toString("latin1").split(/(?<=\s)/);
+  return words.flatMap((word): Piece[] => {
+    const bytes = Buffer.from(word, "latin1");
+    if (word.length <= longestVariable + keptAtEachEnd) return [bytes];
+    return [bytes.subarray(0, keptAtEachEnd), word.length - 2 * keptAtEachEnd, bytes.subarray(-keptAtEachEnd)];
+  });
+}
+
+/** An argument for `node.write`. It may call `filler`. */
+export function contentLiteral(content: Buffer, standIns: StandIns): string {
+  const pieces = linesOf(readable(content)).flatMap((line) => piecesOf(line, standIns));
+  const runs: (Buffer[] | number)[] = [[]];
+  for (const piece of pieces) {
+    const last = runs.at(-1);
+    if (typeof piece === "number") runs.push(piece, []);
+    else if (Array.isArray(last)) last.push(piece);
+  }
+  const sources = runs.map((run) => (Array.isArray(run) ? bytesLiteral(Buffer.concat(run)) : `...filler(${run})`));
+  if (sources.length > 1) return `[${sources.join(", ")}]`;
+  return isUtf16(content) ? `Buffer.from(${sources.join("")}, "utf16le")${byteOrderCall(content)}` : sources.join("");
+}

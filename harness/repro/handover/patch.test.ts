@@ -1,0 +1,83 @@
+import { spawnSync } from "node:child_process";
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { project } from "../../../test/testing/cli.js";
+import { diffFile, patchBetween } from "./patch.js";
+import { Secrets } from "./secrets.js";
+import { dropIn, file, finding, reproduction, setupOf } from "./testing/reproductions.js";
+
+const secretLine = 'Environment="HTTPS_PROXY=http://bob:s3cr#tword@proxy.corp.test:3128"\n';
+
+function contentsOf(files) {
+  return Object.fromEntries(files.map(({ path, content }) => [path, content.toString("latin1")]));
+}
+
+/** Makes the patch, and applies it with the real program, which may neither guess nor shift. */
+function applied(context, before, after) {
+  const secrets = new Secrets(reproduction(setupOf(before), [finding("1.7", setupOf(after))]));
+  const { diff, instructions } = patchBetween(before, after, secrets);
+  const root = project(context, Object.fromEntries(before.map(({ path, content }) => [path, content])));
+  const input = diffFile(diff, [...instructions, "--- a/not/a/file\n+++ b/not/a/file\n@@ -1 +1 @@"]);
+  const { status, stdout, stderr } = spawnSync("patch", ["-p1", "--batch", "--fuzz=0"], { cwd: root, input });
+  expect(status, `${stdout}${stderr}${input}`).toBe(0);
+  expect(String(stdout)).not.toMatch(/offset|Reversed/);
+  const paths = readdirSync(root, { recursive: true }).filter((path) => statSync(join(root, path)).isFile());
+  const files = contentsOf(paths.map((path) => ({ path: `/${path}`, content: readFileSync(join(root, path)) })));
+  return { files, diff: diff.toString("latin1"), instructions };
+}
+
+test.for([
+  ["a new file", [], [file("[Service]\n")]],
+  ["a deleted file", [file("a\n"), file("b\n", "/b")], [file("b\n", "/b")]],
+  ["CRLF", [file("a\r\nb\r\nc\r\n")], [file("a\r\nB\r\nc\r\n")]],
+  ["no final newline", [file("a\nb")], [file("a\nb\nc")]],
+  ["Latin-1", [file(Buffer.from("# caf\xe9\na\xa0\n", "latin1"))], [file(Buffer.from("# caf\xe9\na\n", "latin1"))]],
+  ["an odd path", [file("a\n", '/etc/a b\t"é\\\n.conf')], [file("b\n", '/etc/a b\t"é\\\n.conf')]],
+  ["a move, then an edit", [file(secretLine, "/x/a b"), file("a\n")], [file(secretLine, "/y/a.conf"), file("b\n")]],
+  ["a move with an edit", [file("a\nb\n", "/x/a")], [file("a\nc\n", "/x/a.conf", { movedFrom: "/x/a" })]],
+  ["a header above a secret", [file(secretLine)], [file(`[Service]\n${secretLine}`)]],
+])("patch -p1 applies %s", ([, before, after], context) => {
+  const { files, diff, instructions } = applied(context, before, after);
+  expect(files).toEqual(contentsOf(after));
+  expect(instructions).toEqual([]);
+  expect(diff).not.toContain("bob");
+});
+
+test("any edit around lines with secrets applies exactly, and shows none of them", (context) => {
+  const stretch = fc.array(fc.constantFrom("a\n", "b\n", "c\r\n", "\n", "-- d\n"), { maxLength: 9 });
+  const property = fc.property(fc.array(fc.tuple(stretch, stretch), { minLength: 1, maxLength: 3 }), (stretches) => {
+    // Each stretch has lines of its own, so that no edit moves a secret.
+    const side = (n) => stretches.map((pair, index) => pair[n].map((line) => index + line).join("")).join(secretLine);
+    const [before, after] = [[file(`top\n${side(0)}`)], [file(`top\n${side(1)}`)]];
+    const { files, diff, instructions } = applied(context, before, after);
+    expect(diff).not.toContain("bob");
+    expect([files, instructions]).toEqual([contentsOf(after), []]);
+  });
+  fc.assert(property, { seed: 5, numRuns: 60 });
+});
+
+test("a change to a line with a secret is an instruction, and the rest is still a diff", (context) => {
+  const { files, instructions } = applied(
+    context,
+    [file(`# Proxy\n\n${secretLine}`)],
+    [file(`[Service]\n# Proxy\n\n${secretLine.replace("#", "%%23")}`)],
+  );
+  expect(files[dropIn]).toBe(`[Service]\n# Proxy\n\n${secretLine}`);
+  expect(instructions).toEqual([
+    `In ${dropIn}, replace line 3 (line 4 once fix.diff is applied) with this, where *** is the present password, ` +
+      'percent-encoded with each % doubled (# is %%23):\n    Environment="HTTPS_PROXY=http://bob:***@proxy.corp.test:3128"',
+  ]);
+});
+
+test.for([
+  ["UTF-16", [file(Buffer.from("\ufeffa\n", "utf16le"))], [file("a\n")], /^Save \S+ as UTF-8/],
+  ["a certificate", [], [file("", "/ca.crt", { role: "certificate" })], /in PEM, as \/ca.crt/],
+  ["a huge line", [file(`A=${"1,".repeat(1e6)}\n`)], [file("A=1\n")], /replace line 1 with this:\n +A=1$/],
+  ["a new file with a secret", [], [file(`[Service]\n${secretLine}`)], /^Create .*\n +\[Service\]\n.*bob:\*\*\*@/],
+])("%s is an instruction, and fix.diff is empty", ([, before, after, words], context) => {
+  const { diff, instructions } = applied(context, before, after);
+  expect(diff).toBe("");
+  expect(instructions).toEqual([expect.stringMatching(words)]);
+});

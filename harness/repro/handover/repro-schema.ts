@@ -1,0 +1,59 @@
+import { z } from "zod";
+import { routes } from "../../evidence/traffic.js";
+
+const text = z.string();
+const sentences = z.array(text);
+const failure = text.describe("A kind of failure. Later releases add kinds.");
+const route = z.enum(routes).describe("From the lab's records of the traffic.");
+
+const cause = z.looseObject({
+  code: text.describe("Such as curly-quotes."),
+  file: text.nullable().describe("The path on the customer's node. Null if no file is to blame."),
+  line: z.int().min(1).nullable(),
+  explanation: text,
+  text: text.optional().describe("That line, with secrets masked. A long one is cut short."),
+});
+
+const fix = z.looseObject({
+  proved: z.boolean().describe("With the diff and the instructions, a fresh node pulled by the right route."),
+  diff: text.describe("For patch -p1. Empty if there is no fix, or if it is all instructions."),
+  instructions: sentences.default([]).describe("The rest of the fix, which a diff cannot or must not hold."),
+  outcome: z.looseObject({ failure: failure.nullable(), route }).optional().describe("What the fixed set-up did."),
+});
+
+const result = z.looseObject({
+  label: text.default("").describe("The version as --containerd names it."),
+  containerd: text.describe("What the binary reports."),
+  systemd: text.default(""),
+  reproduced: z.boolean().describe("It failed, and in the way that the log shows if there is one."),
+  matchesLog: z.boolean().nullable().describe("Null without a log."),
+  failure: failure.nullable(),
+  route,
+  message: text.default("").describe("The real program's own words."),
+  causes: z.array(cause),
+  fix,
+});
+
+const reproSchema = z
+  .looseObject({
+    formatVersion: z.literal(1),
+    image: text.default(""),
+    client: text.default(""),
+    logged: z.looseObject({ failure, message: text }).optional().describe("The failure in the customer's log."),
+    assumptions: sentences,
+    used: sentences.default([]).describe("What was taken from the input."),
+    ignored: sentences.default([]).describe("What in the input does not bear on a pull."),
+    leftOut: sentences.default([]).describe("What was kept out of the lab, such as commands."),
+    diffFor: z.array(text).default([]).describe("The labels of the results whose fix is in fix.diff."),
+    notes: sentences.default([]).describe("What to know before applying the fix."),
+    results: z.array(result).describe("One for each containerd version."),
+  })
+  .meta({ title: "pullrig repro.json" });
+
+export type ReproJson = z.output<typeof reproSchema>;
+export type ReproResult = z.output<typeof result>;
+
+/** What is published as schemas/repro.schema.json. */
+export function reproJsonSchema(): object {
+  return z.toJSONSchema(reproSchema, { io: "input", target: "draft-7" });
+}

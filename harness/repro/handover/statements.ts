@@ -1,0 +1,69 @@
+import type { PullOptions } from "../../node/pulls.js";
+import type { Action } from "../actions.js";
+import { contentLiteral, literal } from "./literals.js";
+import type { StandIns } from "./stand-ins.js";
+
+function maskedOptions({ env, args, login, ...rest }: PullOptions, standIns: StandIns): PullOptions {
+  const variables = Object.entries(env ?? {}).map(([name, value]) => [
+    name,
+    standIns.line(`${name}=${value}`).slice(name.length + 1),
+  ]);
+  // A flag's value is known for a login only by the flag before it.
+  const words = (args ?? []).map((word, index) =>
+    /^(--user|-u)$/.test(args?.[index - 1] ?? "") ? standIns.line(`-u ${word}`).slice(3) : standIns.line(word),
+  );
+  return {
+    ...rest,
+    env: variables.length > 0 ? (Object.fromEntries(variables) as Record<string, string>) : undefined,
+    args: words.length > 0 ? words : undefined,
+    login: login && standIns.login(login),
+  };
+}
+
+/** An action as a statement in a function of `lab` that returns the deciding step. */
+export function statementFor(action: Action, standIns: StandIns): string {
+  switch (action.do) {
+    case "move-proxy":
+      return `lab.proxy.moveTo(${literal(action.to)});`;
+    case "proxy-tls":
+      return "await lab.proxy.useTls();";
+    case "require-login":
+      return `lab.proxy.requireLogin(${literal(standIns.login(action.login))});`;
+    case "refuse-with":
+      return `lab.proxy.refuseWith(${literal(action.refusal)});`;
+    case "allow":
+    case "deny":
+      return `lab.proxy.${action.do}(${action.patterns.map(literal).join(", ")});`;
+    case "intercept":
+      return "const ca = await lab.proxy.intercept();";
+    case "unresolve":
+      return `lab.dns.set(${literal(action.name)}, "NXDOMAIN", { for: "node" });`;
+    case "registry": {
+      const { host, options } = action;
+      const login = options.login && standIns.login(options.login);
+      return `await lab.registry(${literal(host)}, ${literal({ ...options, login })});`;
+    }
+    case "publish":
+      return `const image = await lab.publish(${literal(action.image)});`;
+    case "translate":
+      return `lab.translate(${literal(action.addresses)});`;
+    case "boot":
+      return `const node = await lab.node(${literal({ egress: action.egress })});`;
+    case "write":
+      return `await node.write(${literal(action.path)}, ${contentLiteral(action.content, standIns)});`;
+    case "write-ca":
+      return `await node.write(${literal(action.path)}, ${action.of === "proxy" ? "ca" : "lab.ca"});`;
+    case "trust-proxy":
+      return "await node.trust(ca);";
+    case "remove":
+      return `await node.run(${literal(["rm", action.path])});`;
+    case "restart":
+      return 'const start = await node.restart("containerd");\n  if (!start.ok) return start;';
+    case "warm-up":
+      return "await node.pull(image); // Whatever comes of it, containerd has now read the trust store.";
+    case "pull":
+      return `return node.pull(image, ${literal(maskedOptions(action.options, standIns))});`;
+    case "sandbox":
+      return "return node.sandbox();";
+  }
+}

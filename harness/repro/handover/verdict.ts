@@ -1,0 +1,91 @@
+import { describeStep, summarizeOutcome } from "../../evidence/describe-step.js";
+import type { Step } from "../../evidence/results.js";
+import type { Route } from "../../evidence/traffic.js";
+import type { ReproVerdict, Story } from "../../report/html/repro-page.js";
+import type { Reproduction } from "../findings.js";
+import { optionsToTry } from "./options-to-try.js";
+import { decidingStep, groupBy, listed, redactStep } from "./outcomes.js";
+import type { ReproJson, ReproResult } from "./repro-schema.js";
+import type { Secrets } from "./secrets.js";
+
+const shownErrorLength = 200;
+
+const routeWords: Record<Route, string> = {
+  proxy: "through the proxy",
+  direct: "going direct, not through the proxy",
+  mixed: "partly through the proxy and partly direct",
+  none: "before reaching the proxy or the registry",
+};
+
+/** Go wraps errors from the left, so the cause is at the end. A unit that fails names it among systemd's other lines. */
+function lastPart(message: string, isPull: boolean): string {
+  const lines = message.trim().split("\n");
+  const telling = isPull ? undefined : lines.find((line) => /Failed to execute|containerd: /.test(line));
+  const line = telling ?? lines.at(-1) ?? "";
+  if (line.length <= shownErrorLength) return line;
+  const end = line.slice(-shownErrorLength);
+  return `… ${end.replace(/^.*?: (?=.{40})/, "")}`;
+}
+
+function describeOutcome({ failure, route }: ReproResult, { action }: Step): string {
+  if (failure === null) return `The pull works${route === "none" ? "" : `, ${routeWords[route]}`}.`;
+  if (action === "restart") return `containerd does not start: ${failure}.`;
+  return `The pull fails with ${failure}, ${routeWords[route]}.`;
+}
+
+function compareWithLog({ matchesLog, failure }: ReproResult, { logged }: ReproJson): string | undefined {
+  if (matchesLog === null) return undefined;
+  if (matchesLog) return "This matches the customer's log.";
+  const theirs = `The customer's log shows ${logged?.failure ?? "another failure"}`;
+  return failure === null ? `${theirs}.` : `${theirs}: a different failure is not a reproduction.`;
+}
+
+function describeProof({ fix: { proved, outcome }, failure }: ReproResult): string | undefined {
+  if (!outcome) return failure === null ? undefined : "No fix was found.";
+  if (proved) return `Fix, proved: with it a fresh node pulled, ${routeWords[outcome.route]}.`;
+  return `Fix, NOT proved: with it a fresh node ended in ${summarizeOutcome(outcome as Pick<Step, "failure" | "route">)}.`;
+}
+
+function titleOf({ results }: ReproJson): string {
+  const reproduced = results.filter((result) => result.reproduced);
+  if (reproduced.length === 0) return "Not reproduced under these assumptions";
+  const where = reproduced.length < results.length ? ` on ${listed(reproduced.map(({ label }) => label))}` : "";
+  const proofs = reproduced.filter(({ fix }) => fix.proved).length;
+  const fixed =
+    proofs === reproduced.length
+      ? "with a proved fix"
+      : `with ${proofs > 0 ? "a fix proved on some versions" : "no proved fix"}`;
+  return `Reproduced${where}, ${fixed}`;
+}
+
+/** What the terminal and the page both tell. Versions that agree are told once. */
+export function verdictOf(reproduction: Reproduction, json: ReproJson, secrets: Secrets): ReproVerdict {
+  const steps = reproduction.findings.map(({ observed }) => redactStep(decidingStep(observed), secrets));
+  const told = json.results.flatMap((result, index) => (steps[index] ? { result, step: steps[index] } : []));
+  const groups = groupBy(told, ({ result: { failure, route, matchesLog, causes, fix } }) => {
+    return [failure, route, matchesLog, causes.map(({ code, file, line }) => [code, file, line]), fix];
+  });
+  const stories = groups.map((group): Story => {
+    const [{ result, step }] = group;
+    const { failure, causes, fix } = result;
+    return {
+      versions: `containerd ${listed(group.map((member) => member.result.containerd))}`,
+      failed: failure !== null,
+      outcome: describeOutcome(result, step),
+      error: failure === null ? undefined : lastPart(step.message, step.action !== "restart"),
+      log: compareWithLog(result, json),
+      causes: causes.map(({ file, line, text, explanation }) => {
+        return { place: file === null ? undefined : `${file}${line === null ? "" : `:${line}`}`, text, explanation };
+      }),
+      evidence: failure !== null && causes.length === 0 ? describeStep(step) : undefined,
+      proof: describeProof(result),
+      proved: fix.proved,
+      diff: fix.diff,
+      instructions: fix.instructions,
+    };
+  });
+  const { image, notes, assumptions, used, ignored, leftOut } = json;
+  const reproduced = json.results.some((result) => result.reproduced);
+  const toTry = reproduced ? [] : optionsToTry(reproduction);
+  return { title: titleOf(json), reproduced, image, stories, notes, toTry, assumptions, used, ignored, leftOut };
+}

@@ -1,0 +1,40 @@
+import { execFileSync } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import Ajv from "ajv";
+import { expect, test } from "vitest";
+import { packagePath } from "../harness/paths.js";
+import { project, pullrig, resultsIn } from "./testing/cli.js";
+
+const dropIn = "etc/systemd/system/containerd.service.d/proxy.conf";
+// Two faults: no section header, and a password whose # is not encoded.
+const content = '# `date` ${HOME} \\o/\nEnvironment="HTTPS_PROXY=http://bob:Zebra#quartz@proxy.corp.test:3128"\n';
+
+test("a reproduction is handed over without its password, and its diff and scenario work", async (context) => {
+  const cwd = project(context, { [`node/${dropIn}`]: content });
+  const read = (path) => readFileSync(join(cwd, path), "utf8");
+  const options = ["--image", "quay.io/acme/app:1", "--egress", "reject", "--containerd", "1.7", "--out", "out"];
+
+  const { status, output } = await pullrig(["repro", "node", ...options], { cwd });
+
+  expect(status, output).toBe(1);
+  const names = readdirSync(join(cwd, "out")).sort();
+  expect(names).toEqual(["fix.diff", "report.html", "repro.json", "repro.scenario.ts"]);
+  for (const text of [output, ...names.map((name) => read(`out/${name}`))]) expect(text).not.toMatch(/Zebra|quartz/);
+
+  const json = JSON.parse(read("out/repro.json"));
+  const schema = JSON.parse(readFileSync(packagePath("schemas/repro.schema.json"), "utf8"));
+  expect(new Ajv().compile(schema)(json)).toBe(true);
+  expect(json.results[0].causes).toHaveLength(2);
+  expect(json.results[0].fix).toMatchObject({
+    proved: true,
+    instructions: expect.arrayContaining([expect.stringContaining("bob:***@")]),
+  });
+
+  execFileSync("patch", ["-p1", "--batch", "--fuzz=0", "-i", "../out/fix.diff"], { cwd: join(cwd, "node") });
+  expect(read(`node/${dropIn}`)).toMatch(/^\[Service\]\n[^]*Zebra#quartz/m);
+
+  const rerun = await pullrig(["run", "out/repro.scenario.ts", "--containerd", "1.7"], { cwd });
+  expect(rerun.status, rerun.output).toBe(0);
+  expect(resultsIn(cwd).cells.map(({ verdict }) => verdict)).toEqual(["pass", "pass"]);
+});
