@@ -116,7 +116,7 @@ function clean(text,   lower) {
   }
   lower = tolower(text)
   if (!goesOn) {
-    setsVariables = kind ~ /environment|profile/ || lower ~ /environment[ \t]*=/
+    setsVariables = kind ~ /environment|profile/ || lower ~ /environment[ \t]*=/ || kind == "unit" && text ~ /^[ \t#]*(export )?[A-Z][0-9A-Z_]+=/
     if (kind != "toml" && (kind != "environment" || lower ~ /^[ \t]*[#;[]|^[^=]*_proxy/)) hidden = 0
     dropped = kind == "profile" && lower !~ /proxy/ || kind == "other" && lower !~ /^[^0-9a-z]*(\[[a-z]*\]|[a-z]*environment|(export )?[a-z]*_proxy)/
   }
@@ -179,7 +179,7 @@ pack() {
 pack_if_proxy() {
   wanted=$1; shift
   for candidate; do
-    if [ -f "$candidate" ] && tr -d '\000' <"$candidate" | grep -qi proxy; then pack "$wanted" "$candidate"; fi
+    if [ -f "$candidate" ] && tr -d '\000' <"$candidate" | grep -qi _proxy; then pack "$wanted" "$candidate"; fi
   done
 }
 # pack_named KIND: packs the paths and patterns on standard input.

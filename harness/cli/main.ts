@@ -5,7 +5,9 @@ import { Redactor } from "../evidence/redaction.js";
 import { packagePath } from "../paths.js";
 import { logText } from "../report/log-text.js";
 import * as clean from "./commands/clean.js";
+import * as collect from "./commands/collect.js";
 import * as doctor from "./commands/doctor.js";
+import * as explain from "./commands/explain.js";
 import * as images from "./commands/images.js";
 import * as list from "./commands/list.js";
 import * as merge from "./commands/merge.js";
@@ -21,7 +23,8 @@ const { version, description } = JSON.parse(readFileSync(packagePath("package.js
 };
 
 const program = new Command("pullrig").description(description).version(version).exitOverride().showHelpAfterError();
-for (const command of [run, list, shell, repro, merge, proxy, setup, doctor, images, clean]) command.register(program);
+for (const command of [run, list, shell, collect, repro, explain, merge, proxy, setup, doctor, images, clean])
+  command.register(program);
 
 try {
   await program.parseAsync();

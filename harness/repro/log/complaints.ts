@@ -1,0 +1,34 @@
+import { recordsIn, unwrapped } from "./records.js";
+
+/** systemd's word that it ignored a line. */
+export interface Complaint {
+  message: string;
+  line: number;
+  /** Matches the cause of the catalogue's entries that show it. */
+  cause?: RegExp;
+}
+
+const wording =
+  /(?:\/\S{1,500}: )?(?:Invalid environment assignment|Ignoring invalid environment|Failed to resolve (?:unit )?specifiers|Assignment outside of section|Unknown (?:key|lvalue|section)|Missing '='|Invalid (?:syntax|section header)|Ignoring unknown escape|Failed to load environment files).*/;
+const mayComplain = /ignoring|invalid section|environment/i;
+
+const causes: [RegExp, RegExp][] = [
+  [/specifiers/, /specifier/],
+  [/outside of section/, /no section/],
+  [/assignment.{0,12}export /, /no shell script/],
+  [/assignment.*([“”‘’]|\\(342\\200|xe2\\x80))/, /curly quotes/],
+];
+
+/** Every entry in which systemd refuses a line that bears on a proxy or on containerd. */
+export function findComplaints(log: string): Complaint[] {
+  const complaints: Complaint[] = [];
+  for (const { line, parts } of recordsIn(log)) {
+    if (!parts.some((part) => mayComplain.test(part)) && parts.length === 1) continue;
+    const message = unwrapped(parts)
+      .map((text) => wording.exec(text)?.[0])
+      .find(Boolean);
+    if (!message || !/(?<![a-z]-)proxy|https?-proxy|containerd.*(section|environment)/i.test(message)) continue;
+    complaints.push({ message, line, cause: causes.find(([words]) => words.test(message))?.[1] });
+  }
+  return complaints;
+}
