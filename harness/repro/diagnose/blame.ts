@@ -1,0 +1,49 @@
+import type { Diagnosis, Remedy } from "../findings.js";
+import type { Setup, SetupFile } from "../setup.js";
+import { placeOf } from "./edit/files.js";
+import { addDropIn, change } from "./edit/variables.js";
+import type { InEffect, Situation } from "./situation.js";
+
+export interface Place {
+  file: SetupFile;
+  line?: number;
+}
+
+export function blame(
+  code: string,
+  place: Place | undefined,
+  explanation: string,
+  setup?: Setup,
+  ...instructions: string[]
+): Diagnosis {
+  const where = place ? placeOf(place.file, place.line) : { file: null, line: null };
+  return { code, ...where, explanation, ...(setup && { remedy: { setup, instructions } }) };
+}
+
+/** A place in words, for an explanation that names a second one. */
+export function describePlace(place: Place): string {
+  const { file, line } = placeOf(place.file, place.line);
+  return line === null ? file : `${file}:${line}`;
+}
+
+/** Sets a variable in ctr's own environment. */
+export function setForCtr(setup: Setup, name: string, value: string): Remedy {
+  const shown = value.replace(/\/\/.*@/s, "//USER:PASSWORD@");
+  return {
+    setup: { ...setup, clientEnv: { ...setup.clientEnv, [name]: value } },
+    instructions: [`Run ctr with ${name}=${shown} in its own environment.`],
+  };
+}
+
+/** Blames a variable's value, and gives it another wherever it comes from. */
+export function blameValue(
+  { setup, fetcher }: Situation,
+  { name, source }: InEffect,
+  code: string,
+  explanation: string,
+  value: string,
+): Diagnosis {
+  if (source) return blame(code, source.statement, explanation, change(setup, source, { value }));
+  if (fetcher === "ctr") return { ...blame(code, undefined, explanation), remedy: setForCtr(setup, name, value) };
+  return blame(code, undefined, explanation, addDropIn(setup, [{ name, value, variable: "HTTPS_PROXY" }]));
+}

@@ -1,0 +1,105 @@
+import { parse, TomlError } from "smol-toml";
+import type { Diagnosis } from "../../findings.js";
+import type { SetupFile } from "../../setup.js";
+import { blame } from "../blame.js";
+import { imagesTable, mainConfig, tomlLines } from "../edit/config.js";
+import { commentOut, editLine, replaceFile } from "../edit/files.js";
+import { asUtf8, plainText } from "../meant/lines.js";
+import type { Rule, Situation } from "../situation.js";
+
+function firstBadLine({ content }: SetupFile): number | undefined {
+  try {
+    parse(content.toString());
+    return undefined;
+  } catch (error) {
+    if (error instanceof TomlError) return error.line;
+    throw error;
+  }
+}
+
+const repairs: ((text: string) => string)[] = [
+  plainText,
+  (text) => plainText(text).replace(/^(\s*\[[^\]]*)$/, "$1]"),
+  (text) => plainText(text).replace(/^(\s*[\w-]+\s*=\s*\[[^\]]*)$/, "$1]"),
+  (text) => plainText(text).replace(/^(\s*[\w-]+)\s*[=:]\s*["']?([^"'[\]\s]+)["']?\s*$/, '$1 = "$2"'),
+];
+
+function badSyntax({ setup }: Situation, file: SetupFile): Diagnosis | undefined {
+  const content = asUtf8(file.content);
+  if (content !== file.content) {
+    const explanation = "The file is saved as UTF-16, which containerd cannot read.";
+    return blame("config-syntax", { file }, explanation, replaceFile(setup, file, { ...file, content }));
+  }
+  const found = firstBadLine(file);
+  if (found === undefined) return undefined;
+  // A parser notices a missing bracket only on the next line.
+  const candidates = [found, found - 1].flatMap((line) =>
+    repairs.map((repair) => ({ line, edited: editLine(file, line, repair) })),
+  );
+  const repaired = candidates.find(({ edited }) => (firstBadLine(edited) ?? Infinity) > found);
+  const { line, edited } = repaired ?? { line: found, edited: commentOut(file, found) };
+  const explanation = "This line is not valid TOML, or repeats a key or a table, so containerd refuses to start.";
+  return blame("config-syntax", { file, line }, explanation, replaceFile(setup, file, edited));
+}
+
+function tooNew({ setup, versionIs, evidence }: Situation, file: SetupFile): Diagnosis | undefined {
+  const newest = versionIs("<2") ? 2 : 3;
+  const lines = tomlLines(file);
+  const declaration = lines.find(({ key, table }) => key === "version" && !table);
+  if (!declaration || imagesTable(file).version <= newest) return undefined;
+  let edited = editLine(file, declaration.line, (text) => text.replace(/\d+/, String(newest)));
+  for (const { line } of lines.filter(
+    ({ isHeader, table }) => newest === 2 && isHeader && table.includes("images.registry"),
+  ))
+    edited = editLine(edited, line, (text) => text.replace("cri.v1.images", "grpc.v1.cri"));
+  const explanation = `containerd ${evidence.containerd} reads a config of version ${newest} at most.`;
+  return blame("config-version", { file, line: declaration.line }, explanation, replaceFile(setup, file, edited));
+}
+
+function badSetting({ setup }: Situation, file: SetupFile, said: string): Diagnosis | undefined {
+  const lines = tomlLines(file);
+  const shortName =
+    /invalid plugin key URI \\?"cri/.test(said) &&
+    lines.filter(({ isHeader, table }) => isHeader && /^plugins\.cri\b/.test(table));
+  if (shortName && shortName[0]) {
+    const rename = (text: string): string => text.replace(/plugins\.["']?cri["']?/, imagesTable(file).table);
+    const edited = shortName.reduce((current, { line }) => editLine(current, line, rename), file);
+    const explanation = "This table has its name from config version 1, which containerd refuses in a later version.";
+    return blame("config-table", { file, line: shortName[0].line }, explanation, replaceFile(setup, file, edited));
+  }
+  const conflict = /cannot be set when .config_path/.test(said);
+  const row = Number(/(?:[Ll]ine |row |\()(\d+)[,: ]/.exec(said)?.[1]);
+  const culprit = conflict
+    ? lines.find(({ key, table }) => key === "config_path" && table.endsWith(".registry"))
+    : (lines.find(({ key }) => key && key.includes("_") && said.includes(key)) ??
+      lines.find(({ line, key }) => key && line === row));
+  if (!culprit) return undefined;
+  const explanation = conflict
+    ? "config_path cannot stand beside the older registry.mirrors or registry.configs tables, so the CRI plugin does not load."
+    : `containerd refuses the value of ${culprit.key}.`;
+  const mended = replaceFile(setup, file, commentOut(file, culprit.line));
+  return blame(conflict ? "config-conflict" : "config-value", { file, line: culprit.line }, explanation, mended);
+}
+
+export const configRefused: Rule = (situation) => {
+  const { setup, evidence } = situation;
+  const { restart, pull } = evidence;
+  const file = mainConfig(setup);
+  const noService = /unknown service|Unimplemented/i.test(pull?.message ?? "");
+  const refused = !restart.ok && /config|toml|plugin/i.test(`${restart.failure} ${restart.message}`);
+  if (!file || !(refused || noService)) return undefined;
+
+  const disabling = tomlLines(file).find(({ key, text }) => key === "disabled_plugins" && /\bcri["']/.test(text));
+  if (noService && disabling) {
+    const edited = editLine(file, disabling.line, (text) => text.replace(/["'][\w.]*\bcri["']\s*,?\s*/, ""));
+    const explanation = "disabled_plugins turns off the CRI plugin, by which the kubelet pulls.";
+    return blame("cri-disabled", { file, line: disabling.line }, explanation, replaceFile(setup, file, edited));
+  }
+  const complaints = restart.journal.split("\n").filter((line) => /containerd: |invalid .*config/.test(line));
+  const configs = setup.files.filter(({ role }) => role === "containerd-config");
+  return (
+    configs.map((config) => badSyntax(situation, config)).find(Boolean) ??
+    tooNew(situation, file) ??
+    badSetting(situation, file, [restart.message, ...complaints].join("\n"))
+  );
+};

@@ -1,0 +1,49 @@
+import type { Diagnosis } from "../../findings.js";
+import { blameValue } from "../blame.js";
+import { formatUrl, sameLogin, urlMeant } from "../meant/proxy-url.js";
+import { isSound, type Rule } from "../situation.js";
+
+/** What Go accepts before the last `@`. */
+const validLogin = /^([\w\-.:~!$&'()*+,;=@]|%[\da-f]{2})*$/i;
+
+export const credentials: Rule = (situation) => {
+  const { setup, proxy, proxyFailed, failure, fetcher } = situation;
+  const url = proxy && urlMeant(proxy.value);
+  if (!proxy || !url || !proxyFailed || (fetcher === "daemon" && proxy.source && !isSound(proxy.source)))
+    return undefined;
+  const { name } = proxy;
+  const { loginText = "" } = url;
+  const wanted = setup.network.proxy.login;
+  const found = (code: string, explanation: string): Diagnosis =>
+    blameValue(situation, proxy, code, explanation, formatUrl({ ...url, login: wanted ?? url.login }));
+
+  const isQuoted = /(^|:)(["']).*\2(:|$)/.test(loginText);
+  if (loginText.includes("\\"))
+    return found(
+      "login-backslash",
+      `The login in ${name} has a backslash, which makes the URL invalid. It must be written %5C.`,
+    );
+  if (isQuoted && (failure === "proxy-auth-required" || !validLogin.test(loginText)))
+    return found("login-quotes", `The quotes inside ${name} stay there, and count as a part of the login.`);
+  if (/%%[\da-f]{2}/i.test(loginText))
+    return found(
+      "login-doubled-percent",
+      `The login in ${name} has a doubled %, which is right only on a unit's Environment= line.`,
+    );
+  if (!validLogin.test(loginText))
+    return found(
+      "login-reserved-characters",
+      `The login in ${name} has characters that a URL reserves, so containerd misreads the URL. They must be percent-encoded.`,
+    );
+  if (failure !== "proxy-auth-required" || !wanted || sameLogin(url.login, wanted)) return undefined;
+  if (!url.login) return found("no-login", `The proxy wants a login, and ${name} has none.`);
+  if (loginText === `${wanted.user}:${wanted.password}`)
+    return found(
+      "login-reserved-characters",
+      `The login in ${name} has a % that is read as an escape. It must be written %25.`,
+    );
+  return found(
+    "wrong-login",
+    `The proxy does not accept the ${url.login.user === wanted.user ? "password" : "user name"} in ${name}.`,
+  );
+};

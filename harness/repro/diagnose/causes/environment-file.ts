@@ -1,0 +1,76 @@
+import { posix } from "node:path";
+import type { Diagnosis } from "../../findings.js";
+import type { Setup } from "../../setup.js";
+import { blame } from "../blame.js";
+import { addFile, editLine, replaceFile } from "../edit/files.js";
+import { lastDropInPath } from "../edit/variables.js";
+import { distance } from "../meant/names.js";
+import { writtenIn, type Statement } from "../meant/statements.js";
+import type { Rule, Situation } from "../situation.js";
+import { environmentFileOf, isLoaded } from "../unit-files.js";
+
+const pointAt = (setup: Setup, { file, line }: Statement, path: string): Setup =>
+  replaceFile(
+    setup,
+    file,
+    editLine(file, line, () => `EnvironmentFile=${path}`),
+  );
+
+function directives({
+  statements,
+  setup,
+}: Situation): { statement: Statement; path: string; optional: boolean; exists: boolean }[] {
+  return statements.flatMap((statement) => {
+    const named = environmentFileOf(statement);
+    return named ? { statement, ...named, exists: setup.files.some(({ path }) => path === named.path) } : [];
+  });
+}
+
+function missing(situation: Situation): Diagnosis | undefined {
+  const { setup, statements } = situation;
+  const required = directives(situation).find(({ optional, exists }) => !optional && !exists);
+  if (!required) return undefined;
+  const spare = writtenIn(statements).find(
+    ({ variable, statement: { file } }) =>
+      variable && file.role === "environment-file" && !directives(situation).some(({ path }) => path === file.path),
+  );
+  const explanation = `${required.path} does not exist, and systemd does not start a service whose EnvironmentFile is missing.`;
+  const mended = pointAt(setup, required.statement, spare?.statement.file.path ?? `-${required.path}`);
+  return blame("environment-file-missing", required.statement, explanation, mended);
+}
+
+export const environmentFile: Rule = (situation) => {
+  const { setup, evidence, lost } = situation;
+  const { ok, message, journal } = evidence.restart;
+  if (!ok)
+    return /environment files?|unavailable resources/i.test(`${message}\n${journal}`) ? missing(situation) : undefined;
+
+  const unloaded = lost.find(
+    ({ statement: { file } }) => file.role === "environment-file" && !isLoaded(file, setup.files),
+  );
+  if (!unloaded) return undefined;
+  const { file } = unloaded.statement;
+  const all = directives(situation);
+  const naming = all.find(({ path }) => path === file.path);
+  if (naming && !/^\s*EnvironmentFile\s*=\s*-?\/[^\s"']*\s*$/.test(naming.statement.text)) {
+    const explanation =
+      "systemd takes only EnvironmentFile=, in these capitals, and then a bare path with no quotes or comment.";
+    return blame("environment-file-syntax", naming.statement, explanation, pointAt(setup, naming.statement, file.path));
+  }
+  const mistyped = all.find(
+    ({ path, exists }) =>
+      !exists && (distance(path, file.path) <= 4 || posix.basename(path) === posix.basename(file.path)),
+  );
+  if (mistyped && !naming) {
+    const explanation = `${mistyped.path} does not exist, and systemd passes over it in silence. The proxy is in ${file.path}.`;
+    return blame(
+      "environment-file-missing",
+      mistyped.statement,
+      explanation,
+      pointAt(setup, mistyped.statement, file.path),
+    );
+  }
+  const mended = addFile(setup, lastDropInPath(setup), "drop-in", ["[Service]", `EnvironmentFile=${file.path}`]);
+  const explanation = `No EnvironmentFile= in effect for containerd names this file, so its ${unloaded.name} reaches no process.`;
+  return blame("environment-file-unused", unloaded.statement, explanation, mended);
+};

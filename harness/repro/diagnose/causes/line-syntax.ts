@@ -1,0 +1,132 @@
+import { blame } from "../blame.js";
+import { rewrite } from "../edit/variables.js";
+import type { Assignment } from "../meant/assignments.js";
+import { curlyQuotes, oddSpaces } from "../meant/lines.js";
+import { isSpeltRight } from "../meant/names.js";
+import { formatUrl, urlMeant } from "../meant/proxy-url.js";
+import type { Written } from "../meant/statements.js";
+import { isSound, type Rule } from "../situation.js";
+import { readAlone } from "../unit-files.js";
+
+type Fault = [code: string, applies: (written: Written) => unknown, explanation: string];
+
+const inUnit = ({ statement }: Written): boolean => statement.syntax === "unit";
+const loginOf = ({ value }: Assignment): string => urlMeant(value)?.loginText ?? "";
+const codeOf = ({ statement: { text, comment } }: Written): string => text.slice(0, text.length - comment.length);
+const arrived = ({ statement, name }: Written): string =>
+  readAlone(statement.text, statement.syntax).get(name)?.value ?? "";
+
+/** A variable of the line holds the next one too. */
+const swallows = ({ statement }: Written, separator: RegExp): boolean =>
+  [...readAlone(statement.text, statement.syntax).values()].some(({ value }) =>
+    statement.assignments.some(
+      ({ name }) => value.includes(`${name}=`) && separator.test(value.split(`${name}=`)[0]?.slice(-8) ?? ""),
+    ),
+  );
+
+const hasOpenQuote = (text: string): boolean => /["']/.test(text.replace(/\\./g, "").replace(/"[^"]*"|'[^']*'/g, ""));
+
+// The first that applies gives the words. The remedy is the same for all.
+const faults: Fault[] = [
+  [
+    "curly-quotes",
+    (one) => curlyQuotes.test(codeOf(one)),
+    "This line has curly quotes, which systemd takes for ordinary letters.",
+  ],
+  [
+    "non-breaking-space",
+    (one) => oddSpaces.test(codeOf(one)),
+    "This line has a non-breaking or invisible space, which systemd takes for a letter.",
+  ],
+  [
+    "byte-order-mark",
+    (one) => !inUnit(one) && codeOf(one).startsWith("\uFEFF"),
+    "The file starts with a byte order mark, which systemd takes for a part of the name.",
+  ],
+  [
+    "shell-syntax",
+    ({ statement }) => /\b(export|set|setenv|declare)\s/i.test(statement.lead),
+    "This line is written for a shell, and systemd knows no export or set.",
+  ],
+  [
+    "wrong-key",
+    (one) => inUnit(one) && !/^\s*(Default)?Environment\s*=/.test(one.statement.lead),
+    "In a unit, a variable must follow Environment=, spelt just so.",
+  ],
+  [
+    "wrong-key",
+    (one) => !inUnit(one) && /^\s*Env/i.test(one.statement.lead),
+    "An environment file takes bare NAME=VALUE lines, with no Environment= before them.",
+  ],
+  [
+    "spaces-around-equals",
+    (one) => inUnit(one) && new RegExp(`${one.name}(\\s+=|=\\s)`).test(codeOf(one)),
+    "There is a space beside the variable's =, and systemd ends an assignment at a space.",
+  ],
+  [
+    "commas-between-assignments",
+    (one) => swallows(one, /[,;]\s*$/) || /["'][,;]/.test(codeOf(one)),
+    "The assignments are separated by commas or semicolons, which systemd takes for a part of the value.",
+  ],
+  [
+    "one-pair-of-quotes",
+    (one) => inUnit(one) && swallows(one, /\s$/) && !hasOpenQuote(codeOf(one)),
+    "One pair of quotes surrounds several assignments, so systemd makes one variable of them all, with no warning.",
+  ],
+  [
+    "one-line-many-variables",
+    (one) => !inUnit(one) && swallows(one, /\s$/),
+    "An environment file takes one variable a line, so all of this line goes into the first.",
+  ],
+  [
+    "percent-specifier",
+    (one) => inUnit(one) && /%/.test(loginOf(one)) && /%/.test(codeOf(one).replaceAll("%%", "")),
+    "In a unit % starts a specifier, so systemd drops or alters a login that has one. Each % must be doubled. The journal may now hold the password.",
+  ],
+  [
+    "login-backslash",
+    (one) => loginOf(one).includes("\\"),
+    "The login has a backslash, which systemd takes for an escape. It must be written %5C.",
+  ],
+  ["login-quotes", (one) => /["']/.test(loginOf(one)), "The login has quotes in it, which systemd takes for its own."],
+  ["unbalanced-quotes", (one) => hasOpenQuote(codeOf(one)), "A quote on this line has no partner."],
+  [
+    "login-reserved-characters",
+    (one) => /\s/.test(loginOf(one)),
+    "The login has a space, at which systemd ends the assignment.",
+  ],
+  [
+    "trailing-comment",
+    ({ statement }) => statement.comment,
+    "systemd knows no comment at the end of a line, and reads it as a part of the setting.",
+  ],
+  [
+    "unquoted-spaces",
+    (one) => /\s/.test(one.value) && one.value.startsWith(arrived(one)),
+    "The value has a space and no quotes, so systemd cuts it short there.",
+  ],
+];
+
+function withLoginEncoded(assignment: Assignment): Assignment {
+  const url = assignment.variable && assignment.variable !== "NO_PROXY" ? urlMeant(assignment.value) : undefined;
+  return url?.loginText && !url.loginText.includes("$") ? { ...assignment, value: formatUrl(url) } : assignment;
+}
+
+export const lineSyntax: Rule = ({ setup, lost, proxy, noProxy }) => {
+  const inEffect = [proxy?.source, noProxy?.source];
+  // A line whose value did arrive is the nearer cause, since it overrides the others.
+  const candidates = lost.filter((one) => !isSound(one) && (isSpeltRight(one) || !one.value.includes("=")));
+  const broken = candidates.find((one) => inEffect.includes(one)) ?? candidates[0];
+  if (!broken) return undefined;
+  const { statement, name } = broken;
+  const [code, , explanation] = faults.find(([, applies]) => applies(broken)) ?? [
+    "line-not-applied",
+    undefined,
+    "systemd does not read this line as it was meant.",
+  ];
+  const outcome = arrived(broken)
+    ? `${name} reaches containerd with another value.`
+    : `${name} does not reach containerd.`;
+  const mended = rewrite(setup, statement, statement.assignments.map(withLoginEncoded));
+  return blame(code, statement, `${explanation} ${outcome}`, mended);
+};

@@ -1,0 +1,32 @@
+import { blame } from "../blame.js";
+import type { Rule } from "../situation.js";
+import { sourceOf } from "../unit-files.js";
+
+export const notReloaded: Rule = ({ setup, model, written, failure, needed, fetcher, wentDirect }) => {
+  const running = setup.staleEnvironment;
+  if (!running || fetcher !== "daemon") return undefined;
+  const changed = setup.files.filter(({ changedSinceStart }) => changedSinceStart);
+  const restarted = { ...setup, staleEnvironment: undefined };
+
+  const certificate = changed.find(({ role }) => role === "certificate");
+  if (failure === "untrusted-certificate" && certificate) {
+    const explanation =
+      "This CA was added after containerd had started, and containerd reads the trust store only once.";
+    return blame("ca-not-reloaded", { file: certificate }, explanation, restarted);
+  }
+
+  const variables =
+    needed === "NO_PROXY" ? ["NO_PROXY"] : needed || wentDirect ? ["HTTPS_PROXY", "NO_PROXY", "HTTP_PROXY"] : [];
+  const name = variables
+    .flatMap((one) => [one, one.toLowerCase()])
+    .find((one) => (model.variables.get(one)?.value ?? "") !== (running[one] ?? ""));
+  if (name) {
+    const variable = model.variables.get(name);
+    const source = variable && sourceOf(written, { name, ...variable });
+    const explanation = `The running containerd does not have ${name} as its files now say. It has not been restarted since they changed, or systemd was not reloaded first.`;
+    return blame("not-reloaded", source?.statement, explanation, restarted);
+  }
+  const config = changed.find(({ role }) => role === "containerd-config");
+  const explanation = "This file changed after containerd had started, and containerd reads it only at its start.";
+  return config && blame("not-reloaded", { file: config }, explanation, restarted);
+};

@@ -1,0 +1,57 @@
+import type { Diagnosis } from "../../findings.js";
+import { blame, blameValue } from "../blame.js";
+import { formatUrl, isLoopback, urlMeant, urlOf, type MeantUrl } from "../meant/proxy-url.js";
+import { isSound, type Rule } from "../situation.js";
+
+export const proxyAddress: Rule = (situation) => {
+  const { setup, proxy, proxyFailed, failure } = situation;
+  if (
+    !proxy ||
+    !proxyFailed ||
+    failure === "proxy-auth-required" ||
+    (proxy.source && !isSound(proxy.source) && situation.fetcher === "daemon")
+  )
+    return undefined;
+  const { name, value } = proxy;
+  const [url, real] = [urlMeant(value), urlOf(setup.network.proxy)];
+  const found = (code: string, explanation: string, right: Partial<MeantUrl>): Diagnosis =>
+    blameValue(situation, proxy, code, explanation, formatUrl({ ...(url ?? real), ...right }));
+  if (!url) return found("malformed-url", `${name} is not a URL with a host and a port.`, {});
+
+  const address = { host: real.host, port: real.port };
+  if (isLoopback(url.host))
+    return found(
+      "loopback-proxy",
+      `${name} points at ${url.host}, which is the node itself, and no proxy listens there.`,
+      address,
+    );
+  if (url.host !== real.host.toLowerCase() || url.port !== real.port) {
+    const code = url.host === real.host.toLowerCase() ? "wrong-port" : "wrong-host";
+    return found(
+      code,
+      `${name} points at ${url.host}:${url.port}, but the proxy is at ${real.host}:${real.port}.`,
+      address,
+    );
+  }
+  if (setup.network.unresolved.includes(url.host)) {
+    const unresolved = setup.network.unresolved.filter((host) => host !== url.host);
+    return blame(
+      "proxy-name-unresolved",
+      proxy.source?.statement,
+      `The node's name server does not know the proxy's name, ${url.host}.`,
+      { ...setup, network: { ...setup.network, unresolved } },
+      `Add ${url.host} to the node's DNS or to its /etc/hosts, or give the proxy by its address.`,
+    );
+  }
+  if ((url.scheme || "http") !== real.scheme) {
+    const explanation = `${name} has the scheme ${url.scheme || "http"}, but the proxy speaks ${real.scheme}. The scheme says how to reach the proxy, not what goes through it.`;
+    return found("wrong-scheme", explanation, { scheme: real.scheme });
+  }
+  const withoutLogin = url.loginText === undefined ? value : value.replace(`${url.loginText}@`, "");
+  if (/^(https?:\/\/)?[\w.-]+(:\d+)?(\/\S*)?$/i.test(withoutLogin)) return undefined;
+  return found(
+    "malformed-url",
+    `${name} has stray or missing characters, so containerd does not find the proxy's address in it.`,
+    {},
+  );
+};

@@ -1,0 +1,24 @@
+import { formatReference } from "../../../lab/reference.js";
+import { registrySettings } from "../../model/index.js";
+import { blame } from "../blame.js";
+import { imagesTable, mainConfig, setImageSetting } from "../edit/config.js";
+import type { Rule } from "../situation.js";
+
+export const sandboxImage: Rule = ({ setup, image, wentDirect, proxy, lost }) => {
+  const [registry] = setup.network.internal;
+  if (setup.client !== "sandbox" || !registry || !wentDirect || proxy || lost.length > 0) return undefined;
+  const configured = registrySettings(setup.files).sandboxImage;
+  const file = setup.files.find(({ path }) => path === configured?.file) ?? mainConfig(setup);
+  const inside = JSON.stringify(formatReference({ ...image, registry }));
+  const mended =
+    imagesTable(mainConfig(setup)).version >= 3
+      ? setImageSetting(setup, ".pinned_images", "sandbox", inside)
+      : setImageSetting(setup, "", "sandbox_image", inside);
+  return blame(
+    "sandbox-image",
+    file && { file, line: configured?.line },
+    `The sandbox image is ${configured ? "set to come" : "left at its default, so it comes"} from ${image.registry}, which the node cannot reach. A registry for workloads does not change it.`,
+    mended,
+    `Copy the sandbox image to ${registry}, if it is not there yet.`,
+  );
+};

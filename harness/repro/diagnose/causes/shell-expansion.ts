@@ -1,0 +1,18 @@
+import { blameValue } from "../blame.js";
+import { formatUrl, urlOf } from "../meant/proxy-url.js";
+import { expand } from "../meant/statements.js";
+import type { Rule } from "../situation.js";
+
+export const shellExpansion: Rule = (situation) => {
+  const { setup, needed, written, fetcher, sentToProxy } = situation;
+  const variable = needed === "NO_PROXY" ? situation.noProxy : situation.proxy;
+  if (!needed || !variable || fetcher !== "daemon") return undefined;
+  const expanded = expand(variable.value, written);
+  // A lone $ may be a password's.
+  const unknown = /\$\{\w+\}|\$\(|(^|[,@/])\$\w+(?!.*@)/.test(expanded);
+  if (expanded === variable.value && !unknown) return undefined;
+  if (sentToProxy && !expanded.includes(sentToProxy.host.split(".").slice(-2).join("."))) return undefined;
+  const value = unknown && !sentToProxy ? formatUrl(urlOf(setup.network.proxy)) : expanded;
+  const explanation = `${variable.name} refers to another variable with $. systemd is no shell, and hands containerd that text as it stands.`;
+  return blameValue(situation, variable, "shell-expansion", explanation, value);
+};

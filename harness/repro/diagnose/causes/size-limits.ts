@@ -1,0 +1,53 @@
+import type { Diagnosis } from "../../findings.js";
+import { blame } from "../blame.js";
+import { addDropIn } from "../edit/variables.js";
+import { writtenIn, type Statement } from "../meant/statements.js";
+import { hostOf, type Rule, type Situation } from "../situation.js";
+import { isDaemons } from "../unit-files.js";
+
+const systemdLineLimit = 1024 * 1024;
+const kernelVariableLimit = 128 * 1024;
+
+const sizeOf = ({ bytes }: Statement): string => `${bytes.toLocaleString("en-US")} bytes`;
+
+function restate(
+  { setup }: Situation,
+  code: string,
+  explanation: string,
+  long: Statement,
+  lost: Statement[],
+): Diagnosis {
+  const internal = long.cut ? setup.network.internal.map(hostOf) : [];
+  const assignments = writtenIn(lost)
+    .filter(({ variable, statement }) => variable || statement.oversized)
+    .map((one) => (one.variable === "NO_PROXY" ? { ...one, value: [one.value, ...internal].join(",") } : one));
+  const { renderedBy } = long.file;
+  const instructions = [
+    long.cut ? "The new NO_PROXY has only the start of the list. Cover the rest with domain suffixes and CIDRs." : [],
+    renderedBy
+      ? `${renderedBy} renders the long line. For a lasting fix, give it a short no-proxy list with no wide CIDR for it to expand.`
+      : "The new drop-in stands in for the long line, which can then be deleted.",
+  ].flat();
+  return blame(code, long, explanation, addDropIn(setup, assignments, long.syntax), ...instructions);
+}
+
+export const sizeLimits: Rule = (situation) => {
+  const { evidence, statements, needed, model } = situation;
+  const oversized = statements.filter(({ file, oversized }) => oversized && isDaemons(file));
+  if (evidence.restart.failure === "argument-list-too-long") {
+    const tooLong = [...model.variables.values()].filter(({ value }) => value.length > kernelVariableLimit - 64);
+    const long = oversized.findLast(({ file, line, lastLine }) =>
+      tooLong.some((variable) => variable.file === file.path && line <= variable.line && variable.line <= lastLine),
+    );
+    if (!long) return undefined;
+    const explanation = `This line has ${sizeOf(long)}. The kernel starts no program with a variable of over 128 KiB, so containerd does not start.`;
+    return restate(situation, "variable-too-long", explanation, long, [long]);
+  }
+
+  const long = oversized.find(({ bytes, syntax }) => syntax === "unit" && bytes >= systemdLineLimit);
+  if (!long || !needed) return undefined;
+  const dropped = statements.filter(({ file, line }) => file === long.file && line >= long.line);
+  if (!situation.lost.some(({ statement }) => dropped.includes(statement))) return undefined;
+  const explanation = `This line has ${sizeOf(long)}. At a line of over 1 MiB systemd stops reading the file, and logs nothing, so containerd gets none of the variables from here on.`;
+  return restate(situation, "line-too-long", explanation, long, dropped);
+};

@@ -1,0 +1,93 @@
+import { posix } from "node:path";
+import type { Diagnosis } from "../../findings.js";
+import type { Setup } from "../../setup.js";
+import { blame } from "../blame.js";
+import { moveFile } from "../edit/files.js";
+import { addDropIn, lastDropInPath } from "../edit/variables.js";
+import type { Assignment } from "../meant/assignments.js";
+import { distance } from "../meant/names.js";
+import { formatUrl, urlMeant, urlOf } from "../meant/proxy-url.js";
+import { expand, type Written } from "../meant/statements.js";
+import { exempts, hostOf, type Rule, type Situation } from "../situation.js";
+import { dropInFolder, isDaemons } from "../unit-files.js";
+
+/** A drop-in with the proxy, and with the exceptions that were written beside it. */
+function withProxy({ setup, noProxy, wentDirect }: Situation, exceptions = ""): Setup {
+  const listed = exceptions.split(/[,;\s]+/).filter((entry) => entry && !entry.includes("$"));
+  const internal = setup.network.internal.map(hostOf).filter((host) => !exempts(listed.join(","), { host, port: 443 }));
+  const list = [...listed, ...internal].filter((entry) => !wentDirect || !exempts(entry, wentDirect)).join(",");
+  const assignments: Assignment[] = [
+    { name: "HTTPS_PROXY", variable: "HTTPS_PROXY", value: formatUrl(urlOf(setup.network.proxy)) },
+  ];
+  if (list && !noProxy) assignments.push({ name: "NO_PROXY", variable: "NO_PROXY", value: list });
+  return addDropIn(setup, assignments);
+}
+
+function isMisnamed(path: string): boolean {
+  const folder = posix.basename(posix.dirname(path)).toLowerCase();
+  return /^containerd(\.service|\.d|\.conf\.d)$/.test(folder) || distance(folder, "containerd.service.d") <= 2;
+}
+
+function elsewhere(situation: Situation, { statement, name }: Written): Diagnosis {
+  const { setup, written } = situation;
+  const { file } = statement;
+  if (file.role === "other-unit" && isMisnamed(file.path)) {
+    const rightful = posix.join(dropInFolder, posix.basename(file.path));
+    const path = setup.files.some((other) => other.path === rightful) ? lastDropInPath(setup) : rightful;
+    const explanation = `systemd does not look in ${posix.dirname(file.path)}. containerd's drop-ins belong in ${dropInFolder}.`;
+    return blame("misnamed-folder", statement, explanation, moveFile(setup, file, path, "drop-in"));
+  }
+  const exceptions = written.findLast((one) => one.variable === "NO_PROXY" && one.statement.file === file);
+  const mended = withProxy(situation, exceptions && expand(exceptions.value, written));
+  if (file.role === "other-unit")
+    return blame(
+      "other-unit",
+      statement,
+      `${name} is set for another service. containerd is a service of its own, and inherits nothing from it.`,
+      mended,
+    );
+  const code = file.role === "profile" ? "shell-profile" : "login-environment";
+  return blame(
+    code,
+    statement,
+    `${name} is set for login sessions. systemd starts containerd without reading this file.`,
+    mended,
+  );
+}
+
+/** The daemon has no proxy, and nothing was written for it. */
+export const wrongProcess: Rule = (situation) => {
+  const { setup, evidence, needed, proxy, fetcher, written, lost } = situation;
+  if (needed !== "HTTPS_PROXY" || proxy || fetcher !== "daemon" || lost.length > 0) return undefined;
+  const proxies = written.filter(
+    ({ variable, value }) => variable && variable !== "NO_PROXY" && urlMeant(expand(value, written)),
+  );
+  if (proxies.some(({ statement }) => isDaemons(statement.file))) return undefined;
+
+  const rank = ({ variable, statement: { file } }: Written): number =>
+    4 * Number(isMisnamed(file.path)) + 2 * Number(variable === needed) + Number(file.role === "other-unit");
+  const [best] = proxies.sort((a, b) => rank(b) - rank(a));
+  if (best) return elsewhere(situation, best);
+
+  const outside = (name: string): Situation["evidence"]["outsideSettings"][number] | undefined =>
+    evidence.outsideSettings.find((one) => one.name === name && one.value);
+  const setting = outside("HTTPS_PROXY") ?? outside("HTTP_PROXY");
+  const mended = withProxy(situation, outside("NO_PROXY")?.value);
+  if (setting) {
+    const explanation = "The proxy is set here, but nothing writes it into containerd's unit, so the daemon has none.";
+    return { ...blame("not-rendered", undefined, explanation, mended), file: setting.file, line: setting.line };
+  }
+  if (setup.clientEnv.HTTPS_PROXY || setup.clientEnv.https_proxy)
+    return blame(
+      "shell-only",
+      undefined,
+      "The proxy is in the client's shell only. The daemon fetches the image, and has none.",
+      mended,
+    );
+  return blame(
+    "no-proxy-set",
+    undefined,
+    "No file gives containerd a proxy, and the node cannot reach the registry directly.",
+    mended,
+  );
+};
