@@ -62,9 +62,9 @@ test("a change to a line with a secret is an instruction, and the rest is still 
   const { files, instructions } = applied(
     context,
     [file(`# Proxy\n\n${secretLine}`)],
-    [file(`[Service]\n# Proxy\n\n${secretLine.replace("#", "%%23")}`)],
+    [file(`# Proxy\n\n[Service]\n${secretLine.replace("#", "%%23")}`)],
   );
-  expect(files[dropIn]).toBe(`[Service]\n# Proxy\n\n${secretLine}`);
+  expect(files[dropIn]).toBe(`# Proxy\n\n[Service]\n${secretLine}`);
   expect(instructions).toEqual([
     `In ${dropIn}, replace line 3 (line 4 once fix.diff is applied) with this, where *** is the present password, ` +
       'percent-encoded with each % doubled (# is %%23):\n    Environment="HTTPS_PROXY=http://bob:***@proxy.corp.test:3128"',
@@ -75,6 +75,12 @@ test.for([
   ["UTF-16", [file(Buffer.from("\ufeffa\n", "utf16le"))], [file("a\n")], /^Save \S+ as UTF-8/],
   ["a certificate", [], [file("", "/ca.crt", { role: "certificate" })], /in PEM, as \/ca.crt/],
   ["a huge line", [file(`A=${"1,".repeat(1e6)}\n`)], [file("A=1\n")], /replace line 1 with this:\n +A=1$/],
+  [
+    "a typo in a long line",
+    [file(`Ax=${"1,".repeat(1e4)}\n`)],
+    [file(`A=${"1,".repeat(1e4)}\n`)],
+    /Ax=[1,]{29}\n +A=[1,]{29}$/,
+  ],
   ["a new file with a secret", [], [file(`[Service]\n${secretLine}`)], /^Create .*\n +\[Service\]\n.*bob:\*\*\*@/],
 ])("%s is an instruction, and fix.diff is empty", ([, before, after, words], context) => {
   const { diff, instructions } = applied(context, before, after);

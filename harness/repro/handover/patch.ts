@@ -2,7 +2,7 @@ import { logText } from "../../report/log-text.js";
 import type { NodeFile } from "../customer.js";
 import type { SetupFile } from "../setup.js";
 import { describeEdit, withText } from "./edit-words.js";
-import { editsBetween, growthOf, hunksOf, type Edit } from "./hunks.js";
+import { editsBetween, endOf, growthOf, hunksOf, type Edit } from "./hunks.js";
 import { isUtf16, linesOf, longLine, readable } from "./lines.js";
 import type { Secrets } from "./secrets.js";
 
@@ -94,7 +94,7 @@ function patchFile({ before, after }: FileChange, secrets: Secrets): Patch {
   const patched = edits.filter(fits);
   const instructions = edits
     .filter((edit) => !patched.includes(edit))
-    .map((edit) => describeEdit(path, edit, growthOf(patched.filter(({ at }) => at < edit.at)), secrets));
+    .map((edit) => describeEdit(path, edit, growthOf(patched.filter((other) => endOf(other) <= edit.at)), secrets));
   // From the bottom up, so that following one instruction moves no line that another names.
   return {
     diff: sectionOf(before?.path, after?.path, hunksOf(old, patched, mayShow)),

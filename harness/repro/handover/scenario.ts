@@ -21,13 +21,10 @@ interface Trial {
 
 function bodyOf(setup: Setup, secrets: Secrets): string {
   const standIns = new StandIns(secrets, textsOf(setup));
-  let restarts = 0;
-  const statements = actionsFor(setup).map((action) => {
-    const statement = statementFor(action, standIns);
-    const isAgain = action.do === "restart" && ++restarts > 1;
-    return `  ${isAgain ? statement.replace(/\bstart\b/g, `start${restarts}`) : statement}`;
-  });
-  return statements.join("\n");
+  const actions = actionsFor(setup).filter(
+    (action) => action.do !== "translate" || Object.keys(action.addresses).length > 0,
+  );
+  return actions.map((action) => `  ${statementFor(action, standIns)}`).join("\n");
 }
 
 /** The release series, unless two builds of one series were tried. */

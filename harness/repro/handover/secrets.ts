@@ -65,7 +65,7 @@ export class Secrets {
   quote(line: Buffer, limit = shownCharacters): string {
     const text = this.redact(textOf(line.subarray(0, longLine)).text).replace(/\r?\n$/, "");
     if (line.length <= longLine && text.length <= limit) return text;
-    return `${wholeWords(text.slice(0, Math.min(limit, shownCharacters)))}… (${formatBytes(line.length)})`;
+    return `${wholeWords(text.slice(0, shownCharacters / 2))}… (${formatBytes(line.length)})`;
   }
 
   private learnFrom(text: string): void {

@@ -62,6 +62,7 @@ export function statementFor(action: Action, standIns: StandIns): string {
     case "warm-up":
       return "await node.pull(image); // Whatever comes of it, containerd has now read the trust store.";
     case "pull":
+      if (Object.keys(action.options).length === 0) return "return node.pull(image);";
       return `return node.pull(image, ${literal(maskedOptions(action.options, standIns))});`;
     case "sandbox":
       return "return node.sandbox();";

@@ -42,5 +42,5 @@ export function renderVerdict(verdict: ReproVerdict, folder: string, files: read
     list("To try next", toTry),
     `In ${folder}: ${files.join(", ")}`,
   ];
-  return `${logText(paragraphs.filter(Boolean).join("\n\n"))}\n`;
+  return logText(paragraphs.filter(Boolean).join("\n\n"));
 }

@@ -8,7 +8,7 @@ import { decidingStep, groupBy, listed, redactStep } from "./outcomes.js";
 import type { ReproJson, ReproResult } from "./repro-schema.js";
 import type { Secrets } from "./secrets.js";
 
-const shownErrorLength = 200;
+const shownErrorLength = 150;
 
 const routeWords: Record<Route, string> = {
   proxy: "through the proxy",
