@@ -22,7 +22,7 @@ import { packingOf } from "./tree/unpack.js";
 /** A wrapper comes before whatever it can hold. */
 const forms: Form[] = [cloudInit, installConfig, jujuBundle, jujuModel, paste, looseFile];
 
-export function readForms(file: Omit<InputFile, "lines">, reading: Reading): void {
+function readForms(file: Omit<InputFile, "lines">, reading: Reading): void {
   const input = { ...file, lines: skim(file.content) };
   const matching = forms.filter((form) => form.recognises(input));
   // One paste often holds both of Juju's.

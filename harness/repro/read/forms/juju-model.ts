@@ -51,8 +51,9 @@ export const jujuModel: Form = {
     for (const document of readYaml(file, reading, lines)) {
       for (const [name, entry] of document.entries().filter(([name]) => key.test(name))) {
         const value = entry.isMap ? (entry.get("value").setting() ?? entry.get("Value").setting()) : entry.setting();
-        if (value) set(name, value, reading);
+        if (value) set(name, { ...value, line: entry.line }, reading);
       }
     }
+    if (reading.juju.model.size === 0) reading.note("ignored", `${file.label}: it has no proxy key of a Juju model`);
   },
 };

@@ -17,6 +17,7 @@ interface Section {
 }
 
 const mostLines = 200_000;
+const mostFiles = 200;
 const newline = Buffer.from("\n");
 
 /** The path in a comment such as `systemctl cat` puts above each file. */
@@ -37,6 +38,7 @@ function contentOf({ heading, lines }: Section): Buffer {
   const headingText = heading.toString("latin1", 0, 4096);
   const margin = /^(?:[> \t]|\xc2\xa0)*/.exec(headingText)![0];
   const crlf = /\r\n?$/.test(headingText);
+  const padded = / \r?\n?$/.test(headingText);
   const hardSpaces = headingText.slice(margin.length).trimEnd().includes("\xc2\xa0");
   const end = lines.findLastIndex((line) => bare(lineStart(line)) !== "") + 1;
   const pieces = lines.slice(0, end).flatMap((line) => {
@@ -44,6 +46,7 @@ function contentOf({ heading, lines }: Section): Buffer {
     while (from < margin.length && line[from] === heading[from]) from++;
     let to = line.length - Number(line.at(-1) === 0x0a);
     if (crlf && line[to - 1] === 0x0d) to--;
+    while (padded && to > from && line[to - 1] === 0x20) to--;
     const kept = line.subarray(from, to);
     return [hardSpaces ? Buffer.from(kept.toString("latin1").replaceAll("\xc2\xa0", " "), "latin1") : kept, newline];
   });
@@ -62,14 +65,16 @@ function sectionsOf(content: Buffer, label: string, reading: Reading): Section[]
     const path = open?.lines.length === 0 || open?.path === named ? catPath(text) : (named ?? catPath(text));
     if (path) {
       open = { path: posix.normalize(path), source: `${label}:${number}`, heading: line, lines: [] };
-      if (sections.push(open) > reading.limits.readFiles)
-        throw pastLimit(label, `it has over ${reading.limits.readFiles} files`);
+      if (sections.push(open) > mostFiles) throw pastLimit(label, `it has over ${mostFiles} files`);
     } else if (isFence(text) || typedCommand(text) !== undefined || /^(lines \d+-\d+|\(END\)$)/.test(text))
       open = undefined;
     else if (/^cat: .*: (No such file|Permission denied)/.test(text) && open?.lines.length === 0) {
       sections.pop();
       open = undefined;
-    } else open?.lines.push(line);
+    } else if (open) open.lines.push(line);
+    else if (/^Environment(File)?=/.test(text)) {
+      reading.note("ignored", `${label}:${number}: a setting with no "# /path" line above it to say whose it is`);
+    }
     if (/^# Warning: \S+ changed on disk/.test(text)) {
       reading.note(
         "assumptions",

@@ -9,7 +9,7 @@ export function wrapperLines({ label, content }: InputFile, limits: Limits): str
   if (content.length > limits.yamlBytes) throw pastLimit(label, `it is larger than ${sizeInWords(limits.yamlBytes)}`);
   const bytes = asUtf8(content);
   const text = isUtf8(bytes) ? bytes.toString() : fromWindows1252(bytes);
-  const lines = text.replace(/\cZ$/, "").split(/\r*\n|\r/);
+  const lines = text.replace(/\cZ$/, "").split(/\r{0,2}\n|\r/);
   const nul = lines.findIndex((line) => line.includes("\0"));
   if (nul >= 0) throw new UsageError(`${label}:${nul + 1}: it has a NUL byte. Save it as UTF-8 text.`);
 
@@ -19,7 +19,8 @@ export function wrapperLines({ label, content }: InputFile, limits: Limits): str
   return lines.map((line) => {
     if (fences(line) && fenced) outside = !outside;
     if (fences(line) || typedCommand(plainSpaces(line)) !== undefined) return "---";
-    return outside ? "" : line;
+    // A note that someone added to JSON.
+    return outside || line.startsWith("//") ? "" : line;
   });
 }
 

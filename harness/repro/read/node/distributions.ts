@@ -46,7 +46,7 @@ function asShellReads(lines: string[], source: string): string[] {
 /** A copy of the file as containerd gets it, line for line. Undefined if the file itself will do. */
 function translation(file: NodeFile, sourced: boolean): NodeFile | undefined {
   if (file.content.length > largestFile) return undefined;
-  const lines = file.content.toString("latin1").split("\n");
+  const lines = file.content.toString("latin1").split(file.content.includes("\n") ? "\n" : "\r");
   const translated = sourced ? asShellReads(lines, file.source) : prefixedOnly(lines);
   const needed = translated.some((line, index) => line !== lines[index] && /^\w+_proxy/i.test(line));
   if (!needed) return undefined;

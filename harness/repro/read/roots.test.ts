@@ -1,0 +1,190 @@
+import { execFileSync } from "node:child_process";
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { readCustomer } from "./index.js";
+import {
+  dropIn,
+  dropInPath,
+  folderOf,
+  proxy,
+  readFiles,
+  refusal,
+  roles,
+  tarOf,
+  texts,
+  unit,
+  type Files,
+} from "./testing/inputs.js";
+import { certificate, config, hostsToml } from "./testing/samples.js";
+
+const under = (top: string, files: Files) =>
+  Object.fromEntries(Object.entries(files).map(([path, content]) => [top + path, content]));
+const xz = (input: Buffer) => execFileSync("xz", ["-0"], { input });
+
+const containers = {
+  folder: (files: Files, limits = {}) => readCustomer([folderOf(files)], limits),
+  tar: async (files: Files, limits = {}) => readFiles({ upload: await tarOf(files) }, limits),
+  gzip: async (files: Files, limits = {}) => readFiles({ upload: gzipSync(await tarOf(files)) }, limits),
+  xz: async (files: Files, limits = {}) => readFiles({ upload: xz(await tarOf(files)) }, limits),
+};
+
+describe.each(Object.entries(containers))("%s", (_, read) => {
+  test.each([".", "sosreport-node-1"])("follows what the files name, under %s", async (top) => {
+    const customer = await read(
+      under(top, {
+        "/lib": { link: "usr/lib" },
+        "/usr/lib/systemd/system/containerd.service": `[Service]\nEnvironmentFile=-/etc/environment\nEnvironmentFile=/opt/%N.env\nExecStart=/bin/containerd \\\n  --config /srv/c.toml\n`,
+        "/opt/containerd.env": { link: "/opt/real" },
+        "/opt/real": "A=1\n",
+        "/etc/environment": "B=2\n",
+        "/srv/c.toml": config,
+        "/srv/conf.d/a.toml": `config_path = "/none:/srv/hosts"\nbroken[`,
+        "/srv/hosts/docker.io/hosts.toml": hostsToml,
+        "/srv/hosts/docker.io/mirror.pem": `-----BEGIN PRIVATE KEY-----\nkey\n-----END PRIVATE KEY-----\n${certificate}`,
+        "/etc/systemd/system/docker.service.d/proxy.conf": dropIn,
+        "/etc/systemd/system/cron.service": "[Service]\n",
+        [dropInPath]: { link: "/dev/null" },
+      }),
+    );
+    expect(roles(customer)).toEqual({
+      "/usr/lib/systemd/system/containerd.service": "unit",
+      "/opt/containerd.env": "environment-file",
+      "/etc/environment": "environment-file",
+      "/srv/c.toml": "containerd-config",
+      "/srv/conf.d/a.toml": "containerd-config",
+      "/srv/hosts/docker.io/hosts.toml": "hosts-toml",
+      "/srv/hosts/docker.io/mirror.pem": "certificate",
+      "/etc/systemd/system/docker.service.d/proxy.conf": "other-unit",
+      [dropInPath]: "drop-in",
+    });
+    expect(texts(customer)).toMatchObject({
+      [dropInPath]: "",
+      "/opt/containerd.env": "A=1\n",
+      "/srv/hosts/docker.io/mirror.pem": certificate,
+    });
+  });
+
+  test("no link or reference leaves the input", async () => {
+    const outside = folderOf({ secret: "HTTPS_PROXY=outside\n", "config.toml": "outside" });
+    const customer = await read({
+      "etc/systemd/system/containerd.service": `[Service]\nEnvironmentFile=${outside}/secret\nEnvironmentFile=/../../..${outside}/secret\n`,
+      "etc/environment": { link: `${outside}/secret` },
+      "etc/default/containerd": { link: `../../../../../..${outside}/secret` },
+      "etc/containerd": { link: outside },
+      "etc/hosts": { link: "hosts" },
+    });
+    expect(Object.keys(roles(customer))).toEqual(["/etc/systemd/system/containerd.service"]);
+    expect(customer.ignored).toContainEqual(expect.stringMatching(/etc\/environment: .*outside the input/));
+  });
+
+  test.each([
+    [{ fileBytes: 20 }, "larger than 20 bytes"],
+    [{ readBytes: 100 }, "over 100 bytes"],
+    [{ readFiles: 1 }, "more than 1 files"],
+    [{ entries: 1 }, "over 1 entries"],
+  ])("refuses past %o", async (limits, cause) => {
+    expect(await refusal(read({ "etc/environment": dropIn, "etc/hosts": dropIn }, limits))).toContain(cause);
+  });
+});
+
+test("an archive's path, hard link or device reaches nothing outside it", async () => {
+  const outside = folderOf({ secret: "HTTPS_PROXY=outside\n" });
+  const upload = await tarOf(
+    { [dropInPath]: dropIn, [`../../../..${outside}/new`]: "x", [`${outside}/other`]: "x" },
+    { name: "etc/environment", type: "link", linkname: `${outside}/secret` },
+    { name: "etc/hosts", type: "fifo" },
+    { name: "etc/default/containerd", type: "link", linkname: dropInPath },
+  );
+  const customer = await readFiles({ upload });
+  expect(texts(customer)).toEqual({ [dropInPath]: dropIn, "/etc/default/containerd": dropIn });
+  expect(customer.ignored).toContainEqual(expect.stringContaining("paths that leave the archive (1)"));
+  expect(readdirSync(outside)).toEqual(["secret"]);
+});
+
+test("a pipe is never opened", async () => {
+  const folder = folderOf({ [dropInPath]: dropIn });
+  execFileSync("mkfifo", [join(folder, "etc/environment")]);
+  expect(texts(await readCustomer([folder]))).toEqual({ [dropInPath]: dropIn });
+  expect(await refusal(readCustomer([join(folder, "etc/environment")]))).toContain("a pipe");
+});
+
+test("an archive that unpacks too far is refused", async () => {
+  const upload = gzipSync(await tarOf({ "var/log/zeros": Buffer.alloc(500_000) }));
+  expect(await refusal(readFiles({ upload }, { archiveBytes: 9000 }))).toContain("more than 9000 bytes");
+  expect(await refusal(readFiles({ upload }, { fileBytes: 9000, expansion: 10 }))).toContain("10 times its size");
+});
+
+test("a missing xz program is named", async () => {
+  const upload = xz(await tarOf({ [dropInPath]: dropIn }));
+  vi.stubEnv("PATH", folderOf({}));
+  onTestFinished(() => void vi.unstubAllEnvs());
+  expect(await refusal(readFiles({ upload }))).toContain("Install xz-utils");
+});
+
+test("collect's archive tells of the running daemon", async () => {
+  const customer = await containers.gzip(
+    under("node", {
+      [dropInPath]: dropIn,
+      "/.pullrig/running-environment": "",
+      "/.pullrig/versions": "containerd github.com/containerd/containerd v1.7.12 71909c1\nsystemd 252 (252.22-1)\n",
+      "/.pullrig/journal": "started\n",
+      "/.pullrig/changed-since-start": `${dropInPath}\n`,
+    }),
+  );
+  expect(customer).toMatchObject({
+    containerdVersion: "1.7.12",
+    journal: "started\n",
+    passwordsMasked: true,
+    files: [{ changedSinceStart: true }],
+  });
+  expect(customer.runningEnvironment).toEqual({});
+});
+
+test("a sosreport with no proxy is read, and its other files are summed up", async () => {
+  const customer = await containers.xz(
+    under("sosreport", {
+      "/lib/systemd/system/containerd.service": unit,
+      "/sos_commands/dpkg/dpkg_-l": "ii  containerd   1.6.12-0ubuntu1  amd64  daemon\n",
+      "/sos_commands/containerd/journalctl_--no-pager_--unit_containerd": "started\n",
+      "/sos_commands/containerd/systemctl_status_containerd": "   Main PID: 812 (containerd)\n",
+      "/proc/812/environ": `TOKEN=x\0http_proxy=${proxy}\0`,
+      ...Object.fromEntries(Array.from({ length: 300 }, (_, index) => [`/sys/${index}`, ""])),
+    }),
+  );
+  expect(customer).toMatchObject({ containerdVersion: "1.6.12", journal: "started\n", passwordsMasked: false });
+  expect(customer.runningEnvironment).toEqual({ http_proxy: proxy });
+  expect(customer.ignored).toEqual([expect.stringContaining("300 in sys/")]);
+});
+
+test("all problems are told at once", async () => {
+  const whole = gzipSync(await tarOf({ [dropInPath]: dropIn }));
+  const message = await refusal(
+    readFiles({
+      "cut.tgz": whole.subarray(0, -20),
+      "two.tar": await tarOf({ "a/etc/hosts": "", "b/etc/hosts": "" }),
+      "lib.tar": await tarOf({
+        "lib/systemd/system/containerd.service": unit,
+        "usr/lib/systemd/system/containerd.service": `${unit}Nice=1\n`,
+      }),
+      "a.zip": "PK\x03\x04",
+      "bundle.yaml": "applications:\n  a: 'open\n",
+    }),
+  );
+  for (const cause of [
+    /cut.tgz: it is cut short/,
+    /several nodes/,
+    /differ at its line 6/,
+    /with zip/,
+    /bundle.yaml:\d: .*quote/,
+  ]) {
+    expect(message).toMatch(cause);
+  }
+});
+
+test("an input with nothing relevant is refused", async () => {
+  expect(await refusal(containers.folder({ "etc/hosts": "127.0.0.1 localhost\n" }))).toContain("Nothing in");
+  expect(await refusal(readFiles({ "notes.txt": "It fails.\n", empty: "" }))).toContain("notes.txt: not a kind");
+  expect(await refusal(readCustomer([join(folderOf({}), "gone")]))).toContain("no such file");
+});
