@@ -186,5 +186,6 @@ test("all problems are told at once", async () => {
 test("an input with nothing relevant is refused", async () => {
   expect(await refusal(containers.folder({ "etc/hosts": "127.0.0.1 localhost\n" }))).toContain("Nothing in");
   expect(await refusal(readFiles({ "notes.txt": "It fails.\n", empty: "" }))).toContain("notes.txt: not a kind");
+  expect(await refusal(readFiles({ "k3s.service.env": "" }))).toContain("Nothing in");
   expect(await refusal(readCustomer([join(folderOf({}), "gone")]))).toContain("no such file");
 });

@@ -67,7 +67,7 @@ export function mapDistribution(reading: Reading): void {
     .sort((a, b) => a.order - b.order);
   const withProxy = found.filter(({ file }) => setsProxy(file.content));
   const { name, file: first } = withProxy[0] ?? found[0] ?? {};
-  if (!name || !first) return;
+  if (!name || !first || found.every(({ file }) => file.content.length === 0)) return;
 
   if (reading.customer.files.some(({ role }) => role === "unit")) {
     for (const { file } of found) file.role = "other-unit";
