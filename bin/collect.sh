@@ -32,7 +32,7 @@ BEGIN {
   split("\377 \303\251 \342\202\254 \360\235\221\245", standIn, " ")
   secret = "token|secret|pass|pwd|key|signature|credential"
 }
-# Takes the text up to the end of the last match off `rest`, as `before` and `found`.
+# After a match: sets `before` and `found`, and returns what follows them.
 function take(rest) { before = substr(rest, 1, RSTART - 1); found = substr(rest, RSTART, RLENGTH); return substr(rest, RSTART + RLENGTH) }
 function crossed(text) { gsub(/[0-9A-Za-z]/, "x", text); return text }
 
@@ -55,7 +55,7 @@ function login(text,   colon, at) {
 function logins(text, isUrl,   done, end) {
   if (!index(text, "@")) return text
   # At the start of a URL, a password may hold spaces.
-  if (isUrl && text ~ /^[^:\/ \t,[]+:[^ \t:]/ && text !~ /^[^:]+:[0-9]+([^0-9A-Za-z@ \t][^@ \t]*)?[ \t]/ &&
+  if (isUrl && text ~ "^[^:/ \t,[]+:[^ \t:]" && text !~ /^[^:]+:[0-9]+([^0-9A-Za-z@ \t][^@ \t]*)?[ \t]/ &&
       match(text, /@([0-9A-Za-z-]+[.:]|\[)[^ \t]*/)) {
     end = RSTART + RLENGTH; done = login(substr(text, 1, end - 1)); text = substr(text, end)
   }
@@ -156,10 +156,14 @@ function emit(text, end,   plain, cleaned, done, at) {
 END { emit(pending, "") }
 AWK
 
+# A failure in the middle of a pipeline would otherwise leave an empty file that looks true.
+must() { "$@" || : >"$work/failed"; }
+# Enough of a file to search, since a line can be hundreds of megabytes long.
+start_of() { head -c 1048576 "$1" | tr -d '\000\r'; }
+
 # clean KIND: masks standard input.
 clean() {
-  tr '\000\n\036\037' '\036\037??' | fold -b -w 65536 | awk -v kind="$1" -f "$work/mask.awk" ||
-    : >"$work/failed"
+  must tr '\000\n\036\037' '\036\037??' | must fold -b -w 10000 | must awk -v kind="$1" -f "$work/mask.awk"
 }
 
 # pack KIND FILE...: copies each file once. A link to /dev/null, which masks a unit, becomes an empty file.
@@ -179,7 +183,7 @@ pack() {
 pack_if_proxy() {
   wanted=$1; shift
   for candidate; do
-    if [ -f "$candidate" ] && tr -d '\000' <"$candidate" | grep -qi _proxy; then pack "$wanted" "$candidate"; fi
+    if [ -f "$candidate" ] && start_of "$candidate" | grep -qi _proxy; then pack "$wanted" "$candidate"; fi
   done
 }
 # pack_named KIND: packs the paths and patterns on standard input.
@@ -192,7 +196,7 @@ pack_named() {
 }
 # The start of each line of the files packed so far whose path matches.
 packed_lines() {
-  grep -E "$1" "$work/packed" | while IFS= read -r name; do tr -d '\000\r' <"$top$name" | cut -b -4096; echo; done
+  grep -E "$1" "$work/packed" | while IFS= read -r name; do start_of "$top$name" | cut -b -4096; echo; done
 }
 quoted() { grep -oE "\"[^\"]+\"|'[^']+'" | tr -d "\"'"; }
 : >"$work/packed"

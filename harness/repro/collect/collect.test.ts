@@ -29,7 +29,7 @@ describe("masking", () => {
     expect(maskPasswordsIn(text)).toBe(text);
   });
 
-  const piece = fc.constantFrom(..."QZ7aFnxu@#/?:'\"%\\$!,;=äЖ€😀", "%40", "%%", "\\x4", "\\101");
+  const piece = fc.constantFrom(..."QZ7aFntxu@#/?:'\"%\\$!,;=äЖ€😀", "%40", "%%", "\\x4", "\\101");
   const password = fc.array(piece, { minLength: 1, maxLength: 12 }).map((pieces) => pieces.join(""));
   const start = fc.constantFrom("HTTPS_PROXY=http://", "https_proxy=", 'parse "', "ALL_PROXY='socks5://");
   const user = fc.constantFrom("svc", "CORP\\svc", "svc@corp.com");
@@ -46,8 +46,9 @@ describe("masking", () => {
   });
 
   test("the script and the TypeScript agree", () => {
-    const scrap = fc.oneof(start, user, password, end, fc.constantFrom(" ", "\t", ":", "@", "@sha256:", "\n"));
-    const texts = fc.array(scrap, { minLength: 1000, maxLength: 1500 }).map((scraps) => scraps.join(""));
+    const scrap = fc.oneof(start, user, password, end, fc.constantFrom(" ", "\t", ":", "@", "@sha256:", "\n- "));
+    // The dash keeps a line from being an assignment, whose unrelated values the script masks too.
+    const texts = fc.array(scrap, { minLength: 1000, maxLength: 1500 }).map((scraps) => `- ${scraps.join("")}`);
     const property = fc.property(texts, (text) => {
       expect(afterScript(text).toString().split("\n")).toEqual(maskPasswordsIn(text).split("\n"));
     });
