@@ -25,7 +25,14 @@ function tell({ versions, outcome, error, log, causes, evidence, proof, diff, in
       indent(joinLines(`Cause${place ? `: ${place}` : ""}`, text && indent(`| ${text}`), indent(explanation))),
     ),
     evidence ? indent(`No rule explains this failure. The evidence:\n${indent(evidence)}`) : "",
-    indent(joinLines(proof, indent(changes), bullets(instructions))),
+    indent(
+      joinLines(
+        proof,
+        indent(changes),
+        changes && instructions.length > 0 && "Besides the diff:",
+        bullets(instructions),
+      ),
+    ),
   ];
 }
 
