@@ -34,7 +34,8 @@ function goesDirect({ kind, message }: Pick<Failure, "kind" | "message">): boole
 }
 
 function canCause(entry: Failure, failure: LoggedFailure): boolean {
-  if (entry.message.includes(ownAddress) !== failure.message.includes(ownAddress)) return false;
+  if (entry.cause.includes(ownAddress) !== failure.message.includes(ownAddress)) return false;
+  if (failure.message.includes(ownAddress)) return entry.kind === failure.kind;
   if (goesDirect(entry) && direct.includes(failure.kind))
     return entry.kind !== "dns-failure" || failure.kind === entry.kind;
   // Only the lab's records tell a stall from a plain time-out, and a log has none.
@@ -49,9 +50,9 @@ function missingWords(entry: Failure, failure: LoggedFailure): number {
   return wordsOf(entry.message).filter((word) => !logged.has(word)).length;
 }
 
-/** Positive if the entry is about the client in the log, and negative if it is about another. */
-function clientMatch({ cause }: Failure, { client }: LoggedFailure): number {
-  if (client && clientWords[client].test(cause)) return 1;
+/** Positive if the entry is about the client in the log, most of all a whole incident. Negative if it is about another. */
+function clientMatch({ cause, file }: Failure, { client }: LoggedFailure): number {
+  if (client && clientWords[client].test(cause)) return file.startsWith("incidents/") ? 2 : 1;
   // podman has no daemon, so containerd's set-up cannot be the reason.
   return client === "podman" || Object.values(clientWords).some((word) => word.test(cause)) ? -1 : 0;
 }
