@@ -87,6 +87,8 @@ class Sanitizer {
     if (!pattern) return /^(?!-?\/)[\w\s"'./~$*\x80-\xff-]*$/.test(value);
     if (!isPlainPattern(pattern) || /%[^EtS]/.test(value)) return false;
     if (!isEnvironmentPlace(pattern) && !pattern.startsWith(`${movedFolder}/`)) return false;
+    // The one allowed name that a node has already.
+    if (pattern === "/etc/environment" && !this.placed.some(({ path }) => path === pattern)) return false;
     const ofTheLab = [configPath, ownDropIn(undefined, this.given).path].map((path) => ({ path, format: "lab" }));
     return filesMatching(pattern, [...this.placed, ...ofTheLab]).every(({ format }) => format === "environment");
   }

@@ -44,8 +44,10 @@ export function isSafeToml(content: Buffer, keys: readonly KeyPattern[]): boolea
   if ("table" in parsed) return holdsOnlyAllowed(parsed.table, []);
   // There is no telling how far another parser gets, so no name but an allowed one may stand before any "=".
   const names = new Set(keys.flat());
-  const pieces = content.toString("latin1").replaceAll("\0", "").split("=").slice(0, -1);
-  return pieces.every((piece) => {
+  const pieces = content.toString("latin1").replaceAll("\0", "").split("=");
+  return pieces.slice(0, -1).every((piece, at) => {
+    // An inline table's name may be any registry's. The names inside it are checked in turn.
+    if (/^[ \t]*\{/.test(pieces[at + 1]!)) return true;
     const [, name = "", following = ""] = /([\w-]*)([^\w-]*)$/.exec(piece.trimEnd().slice(-128)) ?? [];
     return names.has(name) && !following.includes("\n");
   });
