@@ -55,8 +55,9 @@ function blankWords(draft: Draft, { lines, text }: Statement, words: readonly Wo
 function cleanVariables(draft: Draft, statement: Statement, from: number): void {
   const words = splitWords(statement.text, from);
   const foreign = foreignWords(words, /^\s*Unset/.test(statement.text));
-  if (foreign.length === 0 || foreign.length < words.length) return blankWords(draft, statement, foreign);
-  // With its words gone the directive would be a reset.
+  if (foreign.length === 0) return;
+  if (foreign.length < words.length && !statement.fatal) return blankWords(draft, statement, foreign);
+  // With all its words gone the directive would be a reset, and with some gone a fatal line might become sound.
   blankStatement(draft, statement, statement.fatal ? "\xff" : "");
   for (const name of new Set(foreign.map(({ text }) => nameIn(text)))) draft.report(statement.lines[0]!.start, name);
 }
