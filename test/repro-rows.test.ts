@@ -140,6 +140,13 @@ const broken = [
     direct,
     [[]],
   ],
+  [
+    "k3s, with its prefix",
+    { "k3s.service.env": `K3S_TOKEN=x\nCONTAINERD_HTTP_PROXY=${P}\n` },
+    {},
+    direct,
+    [[expect.stringMatching(/k3s.service.env$/), 2]],
+  ],
   ["interception", unit(`Environment=HTTPS_PROXY=${P}`), { intercept: true }, ["untrusted-certificate", "proxy"], [[]]],
   ["an allow-list", unit(`Environment=HTTPS_PROXY=${P}`), { allow: ["quay.io"], cdnHost: "cdn.quay.io" }, denied, [[]]],
   [

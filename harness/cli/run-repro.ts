@@ -2,8 +2,7 @@ import { exitStatus, RigError } from "../errors.js";
 import { resolveTargets } from "../lab/targets.js";
 import { Workshop } from "../lab/workshop.js";
 import { logText } from "../report/log-text.js";
-import { prepareOutput } from "../report/write-reports.js";
-import { handOver } from "../repro/handover/index.js";
+import { clearOutput, handOver } from "../repro/handover/index.js";
 import type { ReproFlags } from "../repro/options.js";
 import { prepareCase, reproduceOn } from "../repro/reproduce.js";
 import { catchInterrupts } from "./interrupts.js";
@@ -13,7 +12,7 @@ export async function runRepro(paths: string[], flags: ReproFlags): Promise<numb
   const onProgress = (line: string): void => console.error(logText(line));
   const known = await prepareCase(paths, flags);
   const targets = await resolveTargets(known.versions, onProgress);
-  await prepareOutput(flags.out);
+  await clearOutput(flags.out);
 
   const labels = targets.map(({ label }) => label).join(", ");
   const wait = known.setup.network.egress === "drop" ? " A real time-out takes 30 s." : "";

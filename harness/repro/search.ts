@@ -88,7 +88,15 @@ export async function searchForFix(
   // A guess stands only if something came of it later.
   const kept = moves.slice(0, moves.findLastIndex(({ showed }) => showed) + 1);
   const diagnoses = [...kept.map(({ diagnosis }) => diagnosis), ...(proved ? [] : unmended)];
-  const causes = diagnoses.map(({ code, file, line, explanation }) => ({ code, file, line, explanation }));
+  // A copy that we made has the line numbers of the customer's own file.
+  const ownPath = (path: string | null): string | null =>
+    start.setup.files.find((file) => file.path === path)?.standsFor ?? path;
+  const causes = diagnoses.map(({ code, file, line, explanation }) => ({
+    code,
+    file: ownPath(file),
+    line,
+    explanation,
+  }));
   const last = kept.at(-1);
   if (!last) return { causes };
   const instructions = [...new Set(kept.flatMap(({ diagnosis }) => diagnosis.remedy.instructions))];

@@ -1,7 +1,14 @@
+import { classifyFailure } from "../../evidence/failure-kinds.js";
 import type { Step } from "../../evidence/results.js";
 
 /** Wrappers that most errors carry. They differ by client and version, and say nothing of the cause. */
 const wrappers = [
+  /^\S+\[\d+\]: /,
+  // etcd logs JSON.
+  /^\{.*Error while dialing:? |\\?""\}$/g,
+  /^\{.*"error":"|"(,"stacktrace".*)?\}$/g,
+  /^.*initializing source \S+ /,
+  /failed to start sandbox "\w+": /,
   /^.*rpc error: code = \w+ desc = /,
   /^(ctr|Error): /,
   /failed to (pull and unpack image|pull image|get sandbox image|resolve reference) "[^"]*": /g,
@@ -28,9 +35,13 @@ const particulars: [RegExp, string][] = [
 ];
 
 /** The part of a failed step's output that people search for, the same in every run. */
-export function distinctiveMessage({ message }: Pick<Step, "message">): string {
-  // ctr logs each host that it tries, and then gives its verdict.
-  const verdict = message.trim().split("\n").at(-1) ?? "";
+export function distinctiveMessage({
+  message,
+  failure,
+}: Pick<Step, "message"> & Partial<Pick<Step, "failure">>): string {
+  // ctr logs each host that it tries before its verdict, and systemd sums up after the line that tells.
+  const lines = message.trim().split("\n");
+  const verdict = lines.findLast((line) => classifyFailure(line) === failure) ?? lines.at(-1) ?? "";
   const core = wrappers.reduce((text, wrapper) => text.replace(wrapper, ""), verdict.trim());
   return particulars.reduce((text, [pattern, standIn]) => text.replace(pattern, standIn), core);
 }

@@ -21,9 +21,7 @@ interface Trial {
 
 function bodyOf(setup: Setup, secrets: Secrets): string {
   const standIns = new StandIns(secrets, textsOf(setup));
-  const actions = actionsFor(setup).filter(
-    (action) => action.do !== "translate" || Object.keys(action.addresses).length > 0,
-  );
+  const actions = actionsFor(setup);
   return actions.map((action) => `  ${statementFor(action, standIns)}`).join("\n");
 }
 

@@ -46,7 +46,7 @@ export function statementFor(action: Action, standIns: StandIns): string {
     case "publish":
       return `const image = await lab.publish(${literal(action.image)});`;
     case "translate":
-      return `lab.translate(${literal(action.addresses)});`;
+      return `lab.translate(${literal(action.addresses)}); // No packet leaves the node for an outside address.`;
     case "boot":
       return `const node = await lab.node(${literal({ egress: action.egress })});`;
     case "write":
