@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { NodeFile } from "../customer.js";
-import { unitEnvironment } from "../model/index.js";
+import { unitEnvironment, unitFiles } from "../model/index.js";
 import type { Syntax } from "./meant/assignments.js";
 import { plainText } from "./meant/lines.js";
 import type { Statement, Written } from "./meant/statements.js";
@@ -15,13 +15,9 @@ export const isDaemons = (file: NodeFile): boolean =>
 
 /** The file of the same name, in a folder that ranks higher, which systemd reads in this one's place. */
 export function shadowOf(file: NodeFile, files: readonly NodeFile[]): NodeFile | undefined {
-  const rank = ({ path }: NodeFile): number =>
-    ["/lib/", "/usr/lib/", "/usr/local/", "/run/", "/etc/"].findIndex((folder) => path.startsWith(folder));
-  if (!isUnitFile(file)) return undefined;
-  const name = posix.basename(file.path);
-  return files.find(
-    (other) => other.role === file.role && posix.basename(other.path) === name && rank(other) > rank(file),
-  );
+  const read = unitFiles(files);
+  if (!isUnitFile(file) || read.includes(file)) return undefined;
+  return read.find(({ path }) => posix.basename(path) === posix.basename(file.path));
 }
 
 /** The assignment behind a variable of the model's. */

@@ -18,6 +18,7 @@ function firstBadLine({ content }: SetupFile): number | undefined {
 }
 
 const repairs: ((text: string) => string)[] = [
+  (text) => text.replace(/[“”‘’](\d+|true|false)[“”‘’]/, "$1"),
   plainText,
   (text) => plainText(text).replace(/^(\s*\[[^\]]*)$/, "$1]"),
   (text) => plainText(text).replace(/^(\s*[\w-]+\s*=\s*\[[^\]]*)$/, "$1]"),
@@ -89,12 +90,6 @@ export const configRefused: Rule = (situation) => {
   const refused = !restart.ok && /config|toml|plugin/i.test(`${restart.failure} ${restart.message}`);
   if (!file || !(refused || noService)) return undefined;
 
-  const disabling = tomlLines(file).find(({ key, text }) => key === "disabled_plugins" && /\bcri["']/.test(text));
-  if (noService && disabling) {
-    const edited = editLine(file, disabling.line, (text) => text.replace(/["'][\w.]*\bcri["']\s*,?\s*/, ""));
-    const explanation = "disabled_plugins turns off the CRI plugin, by which the kubelet pulls.";
-    return blame("cri-disabled", { file, line: disabling.line }, explanation, replaceFile(setup, file, edited));
-  }
   const complaints = restart.journal.split("\n").filter((line) => /containerd: |invalid .*config/.test(line));
   const configs = setup.files.filter(({ role }) => role === "containerd-config");
   return (

@@ -62,7 +62,7 @@ export const environmentFile: Rule = (situation) => {
       !exists && (distance(path, file.path) <= 4 || posix.basename(path) === posix.basename(file.path)),
   );
   if (mistyped && !naming) {
-    const explanation = `${mistyped.path} does not exist, and systemd passes over it in silence. The proxy is in ${file.path}.`;
+    const explanation = `${mistyped.path} is not among the node's files. The proxy is in ${file.path}, which no line names.`;
     return blame(
       "environment-file-missing",
       mistyped.statement,

@@ -15,7 +15,8 @@ export const interception: Rule = ({ setup, failure, traffic, image }) => {
     return undefined;
   const host = traffic.findLast(({ seenBy }) => seenBy === "proxy")?.host ?? image.host;
   const mended = addFile(setup, trusted, "certificate", ["Put the proxy's CA certificate here, in PEM form."]);
-  const instruction = `Get the CA certificate from the proxy's owner, save it as ${trusted}, run update-ca-certificates, and restart containerd.`;
+  const instruction =
+    "Get the CA certificate from the proxy's owner. Once it is saved, run update-ca-certificates and restart containerd.";
   const [file] = certificates;
   return file
     ? blame(

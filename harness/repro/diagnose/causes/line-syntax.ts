@@ -89,7 +89,11 @@ const faults: Fault[] = [
     "The login has a backslash, which systemd takes for an escape. It must be written %5C.",
   ],
   ["login-quotes", (one) => /["']/.test(loginOf(one)), "The login has quotes in it, which systemd takes for its own."],
-  ["unbalanced-quotes", (one) => hasOpenQuote(codeOf(one)), "A quote on this line has no partner."],
+  [
+    "unbalanced-quotes",
+    (one) => hasOpenQuote(codeOf(one)) && hasOpenQuote(one.statement.text),
+    "A quote on this line has no partner.",
+  ],
   [
     "login-reserved-characters",
     (one) => /\s/.test(loginOf(one)),
@@ -115,7 +119,7 @@ function withLoginEncoded(assignment: Assignment): Assignment {
 export const lineSyntax: Rule = ({ setup, lost, proxy, noProxy }) => {
   const inEffect = [proxy?.source, noProxy?.source];
   // A line whose value did arrive is the nearer cause, since it overrides the others.
-  const candidates = lost.filter((one) => !isSound(one) && (isSpeltRight(one) || !one.value.includes("=")));
+  const candidates = lost.filter((one) => !isSound(one) && isSpeltRight(one));
   const broken = candidates.find((one) => inEffect.includes(one)) ?? candidates[0];
   if (!broken) return undefined;
   const { statement, name } = broken;

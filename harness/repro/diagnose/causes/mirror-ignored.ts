@@ -77,9 +77,10 @@ function byCri(situation: Situation, mirror: Mirror): Diagnosis | undefined {
   const mended = older
     ? listInConfig(situation, mirror.url)
     : setImageSetting(setup, ".registry", "config_path", JSON.stringify(root));
-  const inRightTable = setting?.table === `${imagesTable(config).table.replaceAll('"', "")}.registry`;
+  const { version, table, declared } = imagesTable(config);
+  const inRightTable = setting?.table === `${table.replaceAll('"', "")}.registry` && (declared || version === 1);
   const effective = registrySettings(setup.files).configPath?.value;
-  if (!effective && setting && /["'][^"']+["']/.test(setting.text) && !(inRightTable && older)) {
+  if (setting && /["'][^"']+["']/.test(setting.text) && !inRightTable) {
     const explanation =
       "config_path stands in a table that this file's config version does not have, so containerd ignores it.";
     return blame("config-table", place, explanation, mended);

@@ -6,8 +6,10 @@ import type { Rule } from "../situation.js";
 
 export const sandboxImage: Rule = ({ setup, image, wentDirect, proxy, lost }) => {
   const [registry] = setup.network.internal;
-  if (setup.client !== "sandbox" || !registry || !wentDirect || proxy || lost.length > 0) return undefined;
   const configured = registrySettings(setup.files).sandboxImage;
+  const isDefault = setup.client === "cri" && !configured && /(^|\/)pause$/.test(image.repository);
+  if (!(setup.client === "sandbox" || isDefault) || !registry || !wentDirect || proxy || lost.length > 0)
+    return undefined;
   const file = setup.files.find(({ path }) => path === configured?.file) ?? mainConfig(setup);
   const inside = JSON.stringify(formatReference({ ...image, registry }));
   const mended =
@@ -18,7 +20,7 @@ export const sandboxImage: Rule = ({ setup, image, wentDirect, proxy, lost }) =>
     "sandbox-image",
     file && { file, line: configured?.line },
     `The sandbox image is ${configured ? "set to come" : "left at its default, so it comes"} from ${image.registry}, which the node cannot reach. A registry for workloads does not change it.`,
-    mended,
+    { ...mended, client: "sandbox" },
     `Copy the sandbox image to ${registry}, if it is not there yet.`,
   );
 };

@@ -1,5 +1,5 @@
 import { configPath } from "../../../node/containerd-files.js";
-import { registrySettings } from "../../model/index.js";
+import { configOption, registrySettings } from "../../model/registry-settings.js";
 import type { Setup, SetupFile } from "../../setup.js";
 import { longestPlainLine } from "../meant/abridge.js";
 import { asUtf8, decode, linesOf } from "../meant/lines.js";
@@ -29,27 +29,26 @@ export function tomlLines(file: SetupFile): TomlLine[] {
 }
 
 export function mainConfig({ files }: Setup): SetupFile | undefined {
-  const configs = files.filter(({ role }) => role === "containerd-config");
-  const { configFile = configPath } = registrySettings(files);
-  return configs.find(({ path }) => path === configFile) ?? configs[0];
+  const { configFile } = registrySettings(files);
+  return files.find(({ path }) => path === configFile);
 }
 
 /** The table of the CRI plugin's image settings, for the version that the file declares. */
-export function imagesTable(file: SetupFile | undefined): { version: number; table: string } {
+export function imagesTable(file: SetupFile | undefined): { version: number; declared: boolean; table: string } {
   const lines = file ? tomlLines(file) : [];
-  const declared = lines.find(({ key, table }) => key === "version" && !table)?.text.match(/\d+/)?.[0];
-  const version = Number(declared ?? (lines.some(({ table }) => /^plugins\.(?!io\.)/.test(table)) ? 1 : 2));
-  if (version >= 3) return { version, table: 'plugins."io.containerd.cri.v1.images"' };
-  return { version, table: version === 2 ? 'plugins."io.containerd.grpc.v1.cri"' : "plugins.cri" };
+  const digits = lines.find(({ key, table }) => key === "version" && !table)?.text.match(/\d+/)?.[0];
+  const version = Number(digits ?? (lines.some(({ table }) => /^plugins\.(?!io\.)/.test(table)) ? 1 : 2));
+  const plugin = version >= 3 ? '"io.containerd.cri.v1.images"' : version === 2 ? '"io.containerd.grpc.v1.cri"' : "cri";
+  return { version, declared: digits !== undefined, table: `plugins.${plugin}` };
 }
 
 /** Sets a key of the CRI plugin's, in a table such as `.registry`. `value` is TOML. */
 export function setImageSetting(setup: Setup, subtable: string, key: string, value: string): Setup {
   const file = mainConfig(setup);
-  const { version, table: parent } = imagesTable(file);
+  const { version, declared, table: parent } = imagesTable(file);
   const [table, setting] = [parent + subtable, `${key} = ${value}`];
   if (!file) {
-    const path = registrySettings(setup.files).configFile ?? configPath;
+    const path = configOption(setup.files)?.value ?? configPath;
     return addFile(setup, path, "containerd-config", ["version = 2", `[${table}]`, `  ${setting}`]);
   }
   const lines = tomlLines(file);
@@ -61,6 +60,5 @@ export function setImageSetting(setup: Setup, subtable: string, key: string, val
   else if (header) edited = insertAfter(file, header.line, [`${indent(header.text)}  ${setting}`]);
   else edited = insertAfter(file, Infinity, [`[${table}]`, `  ${setting}`]);
   // A file that declares no version is of version 1, in which the long table names mean nothing.
-  const declares = lines.some((line) => line.key === "version" && !line.table);
-  return replaceFile(setup, file, version === 2 && !declares ? insertAfter(edited, 0, ["version = 2"]) : edited);
+  return replaceFile(setup, file, version === 2 && !declared ? insertAfter(edited, 0, ["version = 2"]) : edited);
 }
