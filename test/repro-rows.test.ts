@@ -50,6 +50,20 @@ async function repro(context, files, { containerd = "1.7", log, ...flags } = {})
 const broken = [
   ["incident 1, a bundle", juju(".customerdomain"), calico, direct, [[]]],
   ["incident 1, node files", unit(`Environment="HTTP_PROXY=${P}/" "HTTPS_PROXY=${P}/"`), calico, direct, [[]]],
+  [
+    "incident 2a, a bundle",
+    { ...juju("localhost"), "bundle.yaml": bundle.replace(/ {2}containerd:\n.*\n/, "") },
+    pause,
+    direct,
+    [[expect.stringMatching(/model-config.txt$/), 3]],
+  ],
+  [
+    "incident 2b, node files",
+    { [config]: 'version = 2\n[plugins."io.containerd.grpc.v1.cri"]\nsandbox_image = "k8s.gcr.io/pause:3.1"\n' },
+    { ...pause, internal: ["registry.corp.test"] },
+    direct,
+    [[config, 3]],
+  ],
   ["incident 2c, a bundle", juju("10.0.0.0/8,192.168.0.0/16,172.16.0.0/12"), pause, direct, [[dropIn, 2]]],
   ["incident 2d, a bundle", juju("10.0.0.0/16"), pause, ["argument-list-too-long", "none"], [[dropIn, 2]]],
   [
@@ -176,6 +190,15 @@ const healthy = [
   ["a registry by address", noProxy("10.20.0.0/16"), internal("10.20.1.5:5000"), "direct"],
   ["config_path", mirror('config_path = "/etc/containerd/certs.d"'), mirrorFlags, "direct"],
   ["two folders, 1.7", mirror('config_path = "/etc/containerd/certs.d:/etc/docker/certs.d"'), mirrorFlags, "direct"],
+  [
+    "incident 2e",
+    {
+      ...juju("10.0.0.0/8"),
+      "bundle.yaml": bundle.replace("  calico:", "    options:\n      no_proxy: dogs\n  calico:"),
+    },
+    pause,
+    "proxy",
+  ],
   ["incident 1 on 2.1", juju(".customerdomain"), { ...calico, containerd: "2.1" }, "proxy"],
 ];
 

@@ -48,7 +48,7 @@ const signatures = [
   },
   { kind: "daemon-down", message: /containerd\.sock/ },
   { kind: "container-exists", message: /(snapshot|container|task) \S+: already exists/ },
-  { kind: "file-missing", message: /\bopen \S+: no such file or directory/ },
+  { kind: "file-missing", message: /(\bopen \S+|Failed to load environment files): no such file or directory/i },
   { kind: "client-timeout", message: /deadline exceeded/i },
 ] as const satisfies readonly Signature[];
 
