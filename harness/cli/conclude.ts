@@ -4,6 +4,7 @@ import { oneLine } from "../report/log-text.js";
 import { countVerdicts, describeCounts } from "../report/matrix.js";
 import { mergeProblems } from "../report/merge.js";
 import { describeAgreement, describeEngines } from "../report/proxy-engines.js";
+import { describeRepeats } from "../report/repeats.js";
 import { renderChanges, renderProblems, renderTable } from "../report/terminal.js";
 import { writeReports } from "../report/write-reports.js";
 
@@ -30,6 +31,7 @@ export async function conclude(results: Results, folder: string): Promise<number
   const sections = [
     ...renderProblems(cells),
     ...(cells.some((cell) => cell.verdict !== "rig-error") ? [renderTable(cells)] : []),
+    ...[describeRepeats(cells) ?? []].flat(),
     ...(changes ? [renderChanges(changes, describeAgreement(results))] : []),
     cells.length > 0 || merge
       ? [describeCounts(cells), describeEngines(results)].filter(Boolean).join(", ")

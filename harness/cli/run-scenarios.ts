@@ -1,6 +1,8 @@
 import { cellId, type CellName, type CellResult, type Results } from "../evidence/results.js";
 import { Progress } from "../report/progress.js";
 import type { ScenarioSummary } from "../vitest/definition.js";
+import { withRepeat } from "../report/repeats.js";
+import { rememberWaits } from "../vitest/schedule.js";
 import { launch } from "../vitest/launch.js";
 import type { WorkerEvent, WorkerRequest } from "../vitest/run-messages.js";
 import { displayPath } from "../vitest/scenario-files.js";
@@ -30,6 +32,7 @@ function positionOf({ file, scenario }: CellName, scenarios: readonly ScenarioSu
 /** Runs the cells with live progress, and gives a result for every one that was planned, however the run ends. */
 export async function runScenarios(request: Required<WorkerRequest>): Promise<RunEnd> {
   const startedAt = new Date();
+  const { repeat = 1 } = request.plan;
   const progress = new Progress();
   const finished = new Map<string, CellResult>();
   let planned: CellName[] | undefined;
@@ -38,9 +41,10 @@ export async function runScenarios(request: Required<WorkerRequest>): Promise<Ru
   const onEvent = (event: WorkerEvent): void => {
     if (event.type === "planned") {
       planned = event.cells;
-      progress.total = planned.length;
+      progress.total = planned.length * repeat;
     } else if (event.type === "finished") {
-      finished.set(cellId(event.result), event.result);
+      const id = cellId(event.result);
+      finished.set(id, repeat > 1 ? withRepeat(finished.get(id), event.result) : event.result);
       progress.finish(event.result);
     } else if (event.type === "started") progress.start(event.cell);
     else if (event.type === "loaded") scenarios = event.scenarios;
@@ -63,6 +67,7 @@ export async function runScenarios(request: Required<WorkerRequest>): Promise<Ru
     ...(finished.get(cellId(name)) ?? lostCell(name)),
     position: positionOf(name, scenarios),
   }));
+  rememberWaits(cells ?? []);
   const { targets, shard, proxyEngine } = request.plan;
   const runs = [{ labels: targets.map(({ label }) => label), shard, proxyEngine }];
   const seconds = (Date.now() - startedAt.getTime()) / 1000;

@@ -1,7 +1,9 @@
-import type { ProxyEngine } from "../services/protocol.js";
 import type { FailureKind } from "./failure-kinds.js";
 import type { Setting } from "./settings.js";
 import type { Route, TrafficEvent } from "./traffic.js";
+
+export const proxyEngines = ["pullrig", "squid"] as const;
+export type ProxyEngine = (typeof proxyEngines)[number];
 
 /** Something that a scenario did on a node, and all that the lab saw meanwhile. */
 export interface Step {
@@ -35,6 +37,8 @@ export interface WrittenFile {
 export const verdicts = ["pass", "fail", "skipped", "rig-error"] as const;
 export type Verdict = (typeof verdicts)[number];
 
+export const severity: Record<Verdict, number> = { skipped: 0, pass: 1, fail: 2, "rig-error": 3 };
+
 /** The label of a scenario that runs once, since containerd's version does not bear on it. */
 export const anyVersion = "any";
 
@@ -65,6 +69,10 @@ export interface CellResult extends CellName {
   rerun?: string;
   /** The scenario's place in its file, by which a merge restores the order. */
   position?: number;
+  /** With `--repeat`. The rest of the result is that of the first run with the worst verdict. */
+  repeats?: { runs: number; passed: number };
+  /** The seconds that each of its nodes took to boot. */
+  boots?: number[];
   seconds: number;
   steps: Step[];
   files: WrittenFile[];

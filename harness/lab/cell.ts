@@ -25,6 +25,8 @@ export class Cell implements NodeCell {
   readonly redactor = new Redactor();
   readonly steps: Step[] = [];
   readonly files: WrittenFile[] = [];
+  /** The seconds that each node took to boot. */
+  readonly boots: number[] = [];
   readonly machines: Machine[] = [];
   /** Digests by full reference. */
   readonly published = new Map<string, string>();
@@ -95,10 +97,12 @@ export class Cell implements NodeCell {
     });
     const spec = { role, name: node.name, address, image: tag, trustedCertificate: this.rig.authority.cert };
     const boot = async (): Promise<Machine> => {
+      const startedAt = performance.now();
       const start = Machine.start(this.rig.placement, spec, this.watchdog);
       this.starts.push(start);
       const machine = await this.watchdog.wait(120, "the engine to start a node", start);
       await machine.booted();
+      this.boots.push(Math.round(performance.now() - startedAt) / 1000);
       this.machines.push(machine);
       this.onBooted();
       return machine;

@@ -51,13 +51,13 @@ export function matrixOf(cells: readonly CellResult[]): { columns: Column[]; row
   return { columns: orderColumns(columns, [...rows.values()]), rows: [...rows.values()].map(withDifference) };
 }
 
-export function countVerdicts(cells: readonly CellResult[]): Record<Verdict, number> {
+export function countVerdicts(cells: readonly Pick<CellResult, "verdict">[]): Record<Verdict, number> {
   const counts = verdicts.map((verdict) => [verdict, cells.filter((cell) => cell.verdict === verdict).length]);
   return Object.fromEntries(counts) as Record<Verdict, number>;
 }
 
 /** Such as "30 passed, 1 failed, 2 skipped". */
-export function describeCounts(cells: readonly CellResult[]): string {
+export function describeCounts(cells: readonly Pick<CellResult, "verdict">[]): string {
   const { pass, fail, skipped, "rig-error": broken } = countVerdicts(cells);
   const rest = [skipped > 0 && `${skipped} skipped`, broken > 0 && `${broken} rig error${broken === 1 ? "" : "s"}`];
   return [`${pass} passed`, `${fail} failed`, ...rest.filter(Boolean)].join(", ");

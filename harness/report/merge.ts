@@ -1,4 +1,4 @@
-import { cellId, type CellResult, type Results, type RunScope, type Verdict } from "../evidence/results.js";
+import { cellId, severity, type CellResult, type Results, type RunScope } from "../evidence/results.js";
 import { describeDifference } from "./changes.js";
 import { compareNames } from "./matrix.js";
 import { enginesOf, nameEngines } from "./proxy-engines.js";
@@ -7,8 +7,6 @@ export interface MergeInput {
   path: string;
   results: Results;
 }
-
-const severity: Record<Verdict, number> = { skipped: 0, pass: 1, fail: 2, "rig-error": 3 };
 
 export function mergeProblems({ merge }: Results): string[] {
   return merge ? [...merge.missingShards, ...merge.conflicts] : [];
@@ -137,6 +135,7 @@ export function mergeResults(unordered: readonly MergeInput[]): Results {
       ? distinctBy(
           all.flatMap(({ changes }) => changes ?? []),
           cellId,
+          severity,
         )
       : undefined,
     cells: inOrder(cells),

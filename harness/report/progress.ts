@@ -10,7 +10,7 @@ const runningCellsShown = 6;
 /** Shows a run as it goes: redrawn in place on a terminal, and a plain line for each cell elsewhere. */
 export class Progress {
   total = 0;
-  private readonly finished: CellResult[] = [];
+  private readonly finished: Pick<CellResult, "verdict">[] = [];
   private readonly running = new Map<string, { cell: CellName; since: number }>();
   private readonly redraw =
     process.stdout.isTTY && process.env.TERM !== "dumb" ? createLogUpdate(process.stdout) : undefined;
@@ -26,7 +26,7 @@ export class Progress {
 
   finish(result: CellResult): void {
     this.running.delete(cellId(result));
-    this.finished.push(result);
+    this.finished.push({ verdict: result.verdict });
     const worthALine = this.redraw ? result.verdict === "fail" : result.verdict !== "rig-error" || result.seconds > 0;
     if (worthALine) this.persist(`[${this.finished.length}/${this.total}] ${cellLine(result)}`);
   }

@@ -1,5 +1,4 @@
-import { cellId, type CellResult, type Change, type Results } from "../evidence/results.js";
-import type { ProxyEngine } from "../services/protocol.js";
+import { cellId, type CellResult, type Change, type ProxyEngine, type Results } from "../evidence/results.js";
 import { changesSince } from "./changes.js";
 
 const names: Record<ProxyEngine, string> = { pullrig: "pullrig's proxy", squid: "Squid" };

@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { FailureKind } from "../evidence/failure-kinds.js";
 import {
   maxShards,
+  proxyEngines,
   verdicts,
   type CellResult,
   type Change,
@@ -13,7 +14,6 @@ import {
 } from "../evidence/results.js";
 import type { Setting } from "../evidence/settings.js";
 import { routes, type TrafficEvent } from "../evidence/traffic.js";
-import { proxyEngines } from "../services/protocol.js";
 
 // With these two, tsc refuses a field or a choice that an interface has and the schema lacks, and the reverse.
 type Fields<T> = { [K in keyof Required<T>]: z.ZodType<T[K]> };
@@ -95,6 +95,8 @@ const cell = z.looseObject({
   about: z.looseObject({ cause: text, fix: text.optional(), report: text.optional() }).optional(),
   reason: text.optional().describe("Why the verdict is not pass."),
   rerun: text.optional().describe("The command that runs this cell again."),
+  repeats: z.looseObject({ runs: amount, passed: amount }).optional().describe("With --repeat."),
+  boots: z.array(amount).optional().describe("The seconds that each node took to boot."),
   position: amount.optional().describe("The scenario's place in its file."),
   seconds: amount,
   steps: z.array(step),

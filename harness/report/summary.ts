@@ -1,5 +1,6 @@
 import { anyVersion, type CellResult, type Change, type Results, type Verdict } from "../evidence/results.js";
 import { codeBlock, fitting, inlineText } from "./markdown-text.js";
+import { passRate } from "./repeats.js";
 import { describeCounts, explanationOf, headlineOf, matrixOf, type Column, type Row } from "./matrix.js";
 import { mergeProblems } from "./merge.js";
 import { describeAgreement, describeEngines } from "./proxy-engines.js";
@@ -36,8 +37,8 @@ function cellText(cell: CellResult | undefined): string {
   if (!cell) return "";
   const judged = cell.verdict === "pass" || cell.verdict === "fail";
   return judged && cell.steps.length > 0
-    ? `${marks[cell.verdict]} ${inlineText(headlineOf(cell))}`
-    : marks[cell.verdict];
+    ? `${marks[cell.verdict]}${passRate(cell)} ${inlineText(headlineOf(cell))}`
+    : marks[cell.verdict] + passRate(cell);
 }
 
 function columnTitle({ label, containerd, systemd }: Column): string {

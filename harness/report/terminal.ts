@@ -4,6 +4,7 @@ import { anyVersion, type CellResult, type Change, type Verdict } from "../evide
 import { colors } from "./colors.js";
 import { logText, oneLine } from "./log-text.js";
 import { explanationOf, headlineOf, matrixOf, type Column, type Row } from "./matrix.js";
+import { passRate } from "./repeats.js";
 
 const paint: Record<Verdict, (text: string) => string> = {
   pass: colors.green,
@@ -13,6 +14,8 @@ const paint: Record<Verdict, (text: string) => string> = {
 };
 const marks: Record<Verdict, string> = { pass: "✓", fail: "✗ FAIL", skipped: "- skip", "rig-error": "! RIG ERROR" };
 
+const markOf = (cell: CellResult): string => marks[cell.verdict] + passRate(cell);
+
 export function cellLine({ verdict, scenario, label, seconds }: CellResult): string {
   return `${paint[verdict](marks[verdict])} ${oneLine(scenario)} [${oneLine(label)}] ${colors.dim(`${seconds.toFixed(1)} s`)}`;
 }
@@ -21,7 +24,7 @@ function renderRow({ scenario, cells, differs }: Row, columns: Column[], widths:
   const once = cells.get(anyVersion);
   const shown = once ? [once] : columns.map(({ label }) => cells.get(label));
   const texts = shown.map((cell, index) => {
-    const text = (cell ? marks[cell.verdict] : "").padEnd(once ? 0 : (widths[index] ?? 0));
+    const text = (cell ? markOf(cell) : "").padEnd(once ? 0 : (widths[index] ?? 0));
     return cell ? paint[cell.verdict](text) : text;
   });
   return `  ${oneLine(scenario).padEnd(nameWidth)}  ${texts.join("  ")}${once ? " once" : ""}  ${outcomes(cells, differs)}`.trimEnd();
@@ -49,7 +52,7 @@ export function renderTable(cells: readonly CellResult[]): string {
     oneLine(containerd?.startsWith(`${label.replace(/^v/, "")}.`) ? containerd : label),
   );
   const widths = columns.map(({ label }, index) => {
-    const used = rows.map((row) => row.cells.get(label)).map((cell) => (cell ? marks[cell.verdict].length : 0));
+    const used = rows.map((row) => row.cells.get(label)).map((cell) => (cell ? markOf(cell).length : 0));
     return Math.max(titles[index]?.length ?? 0, ...used);
   });
   const nameWidth = Math.max(10, ...rows.map(({ scenario }) => Math.min(90, oneLine(scenario).length)));

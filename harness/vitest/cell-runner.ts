@@ -95,7 +95,7 @@ export class CellRunner {
       const judgement = await this.judge(planned, cell, async () => definition.body({ lab, containerd }));
       const seconds = Math.round(performance.now() - startedAt) / 1000;
       const judged = redactCell(
-        { ...result, ...judgement, seconds, steps: cell.steps, files: cell.files },
+        { ...result, ...judgement, seconds, boots: cell.boots, steps: cell.steps, files: cell.files },
         cell.redactor,
       );
       if (judged.verdict !== "rig-error") await this.options.beforeClose?.(judged, cell);

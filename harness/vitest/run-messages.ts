@@ -10,6 +10,8 @@ export const channelName = "pullrig-run";
 export interface RunPlan extends Selection {
   targets: Target[];
   concurrency?: number;
+  /** How often each cell runs. */
+  repeat?: number;
   shard?: Shard;
   proxyEngine?: ProxyEngine;
   /** Keeps each cell open after its scenario, until the interrupt. */

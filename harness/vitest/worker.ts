@@ -11,6 +11,7 @@ import { cellsOf, type PlannedCell } from "./matrix.js";
 import { channelName, type RunPlan, type WorkerEvent } from "./run-messages.js";
 import { displayPath } from "./scenario-files.js";
 import { collectScenarios } from "./scenario.js";
+import { longestFirst } from "./schedule.js";
 import { selectScenarios } from "./selection.js";
 import { inShard } from "./shard.js";
 import { concludeTest } from "./standalone.js";
@@ -84,7 +85,10 @@ async function registerCells(definitions: ScenarioDefinition[], plan: RunPlan): 
   channel.onmessage = () => runner.workshop.watchdog.fail(new RigError("The run was interrupted."));
   send({ type: "planned", cells: cells.map(({ name }) => name) });
 
-  for (const cell of cells) {
+  // Each run of a cell is an object of its own, as two of them may be open at once.
+  const round = longestFirst(cells);
+  const runs = Array.from({ length: plan.repeat ?? 1 }, () => round.map((cell) => ({ ...cell })));
+  for (const cell of runs.flat()) {
     test.concurrent(`${cell.name.scenario} [${cell.name.label}]`, { timeout: 0 }, async (context) => {
       const result = await runner.run(cell).catch(refuse);
       openRedactors.delete(cell);

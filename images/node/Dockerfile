@@ -23,6 +23,9 @@ RUN [ -z "$TOOLS" ] || { sh /opt/pullrig/install-packages "$SUITE" $TOOLS \
 COPY masked-units /opt/pullrig/
 RUN for unit in $(sed 's/#.*//' /opt/pullrig/masked-units); do ln -sf /dev/null "/etc/systemd/system/$unit"; done
 
+# systemd runs its generators at every reload, and a node has no disks, consoles or init scripts for them.
+RUN rm -f /lib/systemd/system-generators/systemd-*
+
 COPY rootfs/ /
 RUN chmod -R 755 /usr/local/lib/pullrig
 ENV container=docker

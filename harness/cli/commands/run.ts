@@ -9,6 +9,7 @@ interface RunFlags {
   containerd?: string;
   scenario?: string;
   concurrency?: number;
+  repeat?: number;
   shard?: Shard;
   baseline?: string;
   proxyEngine: ProxyEngine;
@@ -42,7 +43,7 @@ async function run(args: string[], flags: RunFlags): Promise<number> {
   await prepareOutput(flags.out);
 
   const { scenario: name, concurrency, proxyEngine } = flags;
-  const plan = { filters, name, targets, concurrency, shard: flags.shard, proxyEngine };
+  const plan = { repeat: flags.repeat, filters, name, targets, concurrency, shard: flags.shard, proxyEngine };
   const { results, scenarios, strayErrors, signalStatus } = await runScenarios({ files, plan });
   if (results && baseline) {
     const [{ changesSince }, { compareEngines, enginesOf }, { cellsInScope }] = await Promise.all([
@@ -75,6 +76,7 @@ export function register(program: Command): void {
     .option("--containerd <list>", "versions or builds, separated by commas (default: every built-in one)")
     .option("--scenario <name>", "only the scenario with exactly this name")
     .option("--concurrency <cells>", "how many cells run at once (default: as many as fit)", positiveInteger)
+    .option("--repeat <times>", "run each cell this often, and show its pass rate", positiveInteger)
     .option("--shard <i/n>", "only part i of n of the cells; `pullrig merge` joins the parts", shard)
     .option("--baseline <results.json>", "show what changed since that run")
     .addOption(proxyEngineOption())

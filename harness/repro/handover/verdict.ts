@@ -20,7 +20,9 @@ const routeWords: Record<Route, string> = {
 /** Go wraps errors from the left, so the cause is at the end. A unit that fails names it among systemd's other lines. */
 function lastPart(message: string, isPull: boolean): string {
   const lines = message.trim().split("\n");
-  const telling = isPull ? undefined : lines.find((line) => /Failed to execute|containerd: /.test(line));
+  const telling = isPull
+    ? undefined
+    : lines.find((line) => /Failed (to execute|at step|to load env)|containerd: /.test(line));
   const line = telling ?? lines.at(-1) ?? "";
   if (line.length <= shownErrorLength) return line;
   const end = line.slice(-shownErrorLength);

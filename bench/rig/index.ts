@@ -1,0 +1,93 @@
+import { allImageSpecs } from "../../harness/engine/images/index.js";
+import { builtInVersions } from "../../harness/engine/versions.js";
+import { Workshop } from "../../harness/lab/workshop.js";
+import { packagePath } from "../../harness/paths.js";
+import { markdownTable, median } from "../table.js";
+import { bareNode, bareNodes } from "./bare-nodes.js";
+import { pullrig, timeNode, timeRun } from "./command.js";
+import { phaseTable } from "./phases.js";
+
+const oneScenario = ["incidents/ctr-ignores-daemon-proxy", "1b the same node", "--containerd", "1.7"];
+const fewCells = 12;
+
+function row(measure: string, value: number, against: string, reference: number, target: string): string[] {
+  const figure = (number: number): string => number.toFixed(number < 10 ? 2 : 0);
+  return [measure, figure(value), against, figure(reference), (value / reference).toFixed(2), target];
+}
+
+/** Medians, with the contenders taking turns so that they meet the same machine. */
+async function inTurns(rounds: number, contenders: (() => Promise<number>)[]): Promise<number[]> {
+  const times = contenders.map((): number[] => []);
+  for (let round = 0; round < rounds; round++)
+    for (const [index, measure] of contenders.entries()) times[index]?.push(await measure());
+  return times.map(median);
+}
+
+async function startUp(): Promise<string[][]> {
+  const commands = [["--help"], ["list"], ["explain", packagePath("docs/examples/pull.log")]];
+  const contenders = [["--eval", ""], ...commands.map((args) => [pullrig, ...args])];
+  const [empty = NaN, ...times] = await inTurns(
+    9,
+    contenders.map((args) => async () => (await timeNode(args)).seconds * 1000),
+  );
+  return commands.map(([name], index) => row(`\`${name}\` (ms)`, times[index] ?? NaN, "an empty Node", empty, "5"));
+}
+
+async function oneCell(workshop: Workshop): Promise<string[]> {
+  const [boot = NaN, run = NaN] = await inTurns(5, [
+    () => bareNode(workshop, "1.7"),
+    async () => (await timeRun(oneScenario)).seconds,
+  ]);
+  return row("One scenario (s)", run, "one bare boot", boot, "6");
+}
+
+async function bestConcurrency(workshop: Workshop): Promise<number> {
+  const { cores } = await workshop.engine();
+  const sample = builtInVersions.flatMap(({ label }) => Array<string>(2 * cores).fill(label));
+  const choices = [cores, 2 * cores, 4 * cores];
+  const times = await inTurns(
+    1,
+    choices.map((concurrency) => () => bareNodes(workshop, sample, concurrency)),
+  );
+  return choices[times.indexOf(Math.min(...times))] ?? cores;
+}
+
+async function tenfold(): Promise<string[][]> {
+  const few = await timeRun([...oneScenario, "--repeat", String(fewCells)]);
+  const many = await timeRun([...oneScenario, "--repeat", String(10 * fewCells)]);
+  const [name, against] = [`${10 * fewCells} cells`, `${fewCells} cells`];
+  return [
+    row(`${name} (s each)`, many.seconds / (10 * fewCells), against, few.seconds / fewCells, "1"),
+    row(`${name} (peak MB)`, many.peakMegabytes, against, few.peakMegabytes, "1"),
+  ];
+}
+
+/** Its targets are reported, not enforced. */
+export async function benchRig(): Promise<boolean> {
+  const workshop = new Workshop({ onProgress: console.error });
+  try {
+    await Promise.all([workshop.rig(), ...allImageSpecs.map((spec) => workshop.image(spec))]);
+    console.error("Measuring: start-up, one scenario, and ten times the cells");
+    const small = [...(await startUp()), await oneCell(workshop), ...(await tenfold())];
+
+    console.error("Measuring: the whole suite, and then its floor");
+    const suite = await timeRun([]);
+    const nodes = suite.cells.flatMap(({ label, boots = [] }) => boots.map(() => label));
+    const concurrency = await bestConcurrency(workshop);
+    const slowestWait = Math.max(...suite.cells.flatMap(({ steps }) => steps.map(({ seconds }) => seconds)));
+    const floor = Math.max(await bareNodes(workshop, nodes, concurrency), slowestWait);
+
+    const whole = row(
+      "The whole suite (s)",
+      suite.seconds,
+      `${nodes.length} bare nodes, ${concurrency} at a time`,
+      floor,
+      "2",
+    );
+    console.log(markdownTable(["Measure", "pullrig", "Against", "That", "Ratio", "Target"], [whole, ...small]));
+    console.log(`\n${phaseTable(suite.cells)}\n\nThe suite's harness peaked at ${suite.peakMegabytes.toFixed(0)} MB.`);
+    return true;
+  } finally {
+    await workshop.close();
+  }
+}

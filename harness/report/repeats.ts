@@ -1,0 +1,21 @@
+import { severity, type CellResult } from "../evidence/results.js";
+
+/** Folds one more run of a cell into its result. The evidence kept is that of the first run with the worst verdict. */
+export function withRepeat(earlier: CellResult | undefined, latest: CellResult): CellResult {
+  const { runs, passed } = earlier?.repeats ?? { runs: 0, passed: 0 };
+  const worst = earlier && severity[earlier.verdict] >= severity[latest.verdict] ? earlier : latest;
+  return { ...worst, repeats: { runs: runs + 1, passed: passed + Number(latest.verdict === "pass") } };
+}
+
+/** Such as " 19/20", to follow a verdict's mark. Empty for a cell that was not repeated. */
+export function passRate({ verdict, repeats }: CellResult): string {
+  return repeats && verdict !== "skipped" ? ` ${repeats.passed}/${repeats.runs}` : "";
+}
+
+export function describeRepeats(cells: readonly CellResult[]): string | undefined {
+  const counts = cells.flatMap(({ verdict, repeats }) => (verdict === "skipped" ? [] : (repeats ?? [])));
+  if (counts.length === 0) return undefined;
+  const total = (field: "runs" | "passed"): number => counts.reduce((sum, count) => sum + count[field], 0);
+  const flaky = counts.filter(({ runs, passed }) => passed > 0 && passed < runs).length;
+  return `${total("passed")} of ${total("runs")} runs passed. Cells that passed only some of theirs: ${flaky}.`;
+}
