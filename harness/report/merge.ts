@@ -135,7 +135,6 @@ export function mergeResults(unordered: readonly MergeInput[]): Results {
       ? distinctBy(
           all.flatMap(({ changes }) => changes ?? []),
           cellId,
-          severity,
         )
       : undefined,
     cells: inOrder(cells),
