@@ -11,9 +11,22 @@ export default defineConfig({
         test: {
           name: "lab",
           include: ["test/**/*.test.ts"],
+          exclude: ["test/soak/**"],
           globalSetup,
           env: { PULLRIG_BASE: "bootstrap" },
           testTimeout: 600_000,
+          hookTimeout: 900_000,
+        },
+      },
+      {
+        test: {
+          name: "soak",
+          include: ["test/soak/**/*.test.ts"],
+          globalSetup,
+          env: { PULLRIG_BASE: "bootstrap" },
+          // These load the machine, and some share one engine folder.
+          fileParallelism: false,
+          testTimeout: 3_600_000,
           hookTimeout: 900_000,
         },
       },

@@ -1,5 +1,6 @@
 import { within } from "./deadline.js";
 import { messageOf, RigError } from "./errors.js";
+import { explainShortage } from "./shortages.js";
 
 /**
  * Remembers the first thing that broke in a run or a cell, and ends every wait that depends on it.
@@ -11,8 +12,8 @@ export class Watchdog {
 
   fail(error: RigError): void {
     if (this.error) return;
-    this.error = error;
-    for (const listener of this.listeners) listener(error);
+    this.error = explainShortage(error);
+    for (const listener of this.listeners) listener(this.error);
   }
 
   /** Returns the function that unsubscribes. */

@@ -2,6 +2,7 @@ import { PassThrough, Writable, type Duplex, type Readable } from "node:stream";
 import type Docker from "dockerode";
 import { messageOf } from "../errors.js";
 import type { Engine } from "./connect.js";
+import { causeOfDeath } from "./health.js";
 import type { LabNetwork } from "./network.js";
 import { ownerLabels } from "./ownership.js";
 import { removeContainer } from "./sweep.js";
@@ -30,7 +31,7 @@ export interface AttachedContainer {
   id: string;
   input: Writable;
   output: Readable;
-  /** Resolves when the container ends other than by `remove`, with the last that it wrote to standard error. */
+  /** Resolves when the container ends other than by `remove`, with the cause and what to do about it. */
   died: Promise<string>;
   remove(): Promise<void>;
 }
@@ -59,6 +60,8 @@ function create({ engine, runId, network, dns }: Placement, spec: ContainerSpec)
     },
     HostConfig: {
       AutoRemove: true,
+      // daemon.json can put an init before every entry point, and systemd must be the first process.
+      Init: false,
       NetworkMode: network.name,
       // Else the engine's own resolver would forward look-ups to the host's.
       Dns: [dns],
@@ -98,7 +101,7 @@ export async function startContainer(placement: Placement, spec: ContainerSpec):
   const died = new Promise<string>((resolve) => {
     stream.on("error", (error) => (lastWords ||= messageOf(error)));
     for (const event of ["end", "close"]) stream.on(event, () => removing || resolve(lastWords.trim()));
-  });
+  }).then((words) => causeOfDeath(docker, words));
   const remove = async (): Promise<void> => {
     removing = true;
     await removeContainer(container).finally(() => stream.destroy());

@@ -2,6 +2,7 @@ import { hostname, release } from "node:os";
 import { acquireEngine, type Engine } from "../engine/connect.js";
 import { listImages, type ListedImage } from "../engine/images/index.js";
 import { RigError } from "../errors.js";
+import { checkForwarding, listForwardChains } from "./forward-chain.js";
 import { checkDisk, checkInotify, checkKernel, freeBytes, readHostText, type Finding } from "./host-checks.js";
 import { missingFor, packageNames } from "./needs.js";
 
@@ -116,6 +117,7 @@ export async function diagnose(): Promise<Finding[]> {
       ...(await checkEngine(engine, info)),
       checkPackages(engine, imagesBuilt),
       ...machine,
+      ...(engine.kind === "private" ? [checkForwarding(readHostText, listForwardChains(readHostText))] : []),
       ...checkImages(images),
     ];
   } finally {

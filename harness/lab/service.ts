@@ -17,11 +17,6 @@ export async function startService<Api extends object>(
   watchdog: Watchdog,
 ): Promise<Service<Api>> {
   const container = await startContainer(placement, { ...spec, hostname: spec.role });
-  void container.died.then((lastWords) => {
-    const cause = lastWords ? `Its last output: ${lastWords}` : "It was killed, or the engine died.";
-    watchdog.fail(
-      new RigError(`The lab's ${spec.role} stopped. ${cause}\nRun again; if it recurs, run \`pullrig doctor\`.`),
-    );
-  });
+  void container.died.then((cause) => watchdog.fail(new RigError(`The lab's ${spec.role} stopped. ${cause}`)));
   return connectRpc<Api>({}, container.output, container.input) as unknown as Service<Api>;
 }

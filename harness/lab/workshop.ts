@@ -1,16 +1,22 @@
 import { randomBytes } from "node:crypto";
+import { setTimeout as pause } from "node:timers/promises";
 import pLimit, { type LimitFunction } from "p-limit";
+import { within } from "../deadline.js";
 import { acquireEngine, type Engine } from "../engine/connect.js";
+import { engineAnswers } from "../engine/health.js";
 import { ensureImages, type ImageSpec, type LabImage } from "../engine/images/index.js";
 import { removeRun, sweepDeadRuns } from "../engine/sweep.js";
-import { RigError } from "../errors.js";
+import { messageOf, RigError } from "../errors.js";
 import type { ProxyEngine } from "../services/protocol.js";
 import { Watchdog } from "../watchdog.js";
-import { cellsThatFit } from "./capacity.js";
+import { cellsThatFit, inotifySetting, otherRuns, requireRoomForOneCell } from "./capacity.js";
 import { Cell } from "./cell.js";
 import { startRig, type Rig } from "./rig.js";
 
 const cellsBeforeMeasuring = 2;
+const refitMs = 2000;
+const removalSeconds = 120;
+const outOfRoomStatus = 75;
 
 export interface WorkshopOptions {
   /** How many cells may be open at once. Unless given, as many as the engine's machine has room for. */
@@ -59,43 +65,77 @@ export class Workshop {
   }
 
   /** Waits for room, opens a cell, and removes it afterwards. */
-  withCell<T>(work: (cell: Cell) => Promise<T>): Promise<T> {
+  async withCell<T>(work: (cell: Cell) => Promise<T>): Promise<T> {
+    const rig = await this.rig();
+    // The turn comes first, so that room is claimed only as it is used, and a later run can still get its share.
+    const letNextIn = await takeTurn(rig.throttleOpening);
     return this.slots(async () => {
-      const rig = await this.rig();
-      const letNextIn = await takeTurn(rig.throttleOpening);
-      try {
-        const cell = new Cell(rig, this.options.proxyEngine ?? "pullrig", letNextIn);
-        return await work(cell).finally(() => cell.close());
-      } finally {
-        letNextIn();
-      }
-    });
+      if (this.watchdog.error) throw this.watchdog.error;
+      const cell = new Cell(rig, this.options.proxyEngine ?? "pullrig", letNextIn);
+      return work(cell)
+        .finally(() => this.requireRoomLeft(cell))
+        .finally(() => cell.close());
+    }).finally(letNextIn);
   }
 
   async close(): Promise<void> {
     this.watchdog.fail(new RigError("The lab was closed."));
     const engine = await this.acquired?.catch(() => undefined);
     if (!engine) return;
+    try {
+      // What a dead engine held is swept by the next run.
+      if (await engineAnswers(engine.docker))
+        await within(removalSeconds, "the lab to be removed", this.remove(engine));
+    } catch (error) {
+      if (!(await engineAnswers(engine.docker))) return;
+      throw new RigError(`The lab could not be removed (${messageOf(error)}). Run \`pullrig clean\`.`);
+    } finally {
+      await engine.release();
+    }
+  }
+
+  private async remove(engine: Engine): Promise<void> {
     await this.started?.catch(() => undefined);
-    await removeRun(engine, this.runId).finally(() => engine.release());
+    await removeRun(engine, this.runId);
+  }
+
+  /**
+   * A full disk or a lack of inotify instances can pass for a failure of containerd's, even for the expected one.
+   * Each cell looks before it frees anything, and a shortage ends the whole run.
+   */
+  private async requireRoomLeft({ machines: [machine], watchdog }: Cell): Promise<void> {
+    if (!machine || watchdog.error) return;
+    const { status, stderr } = await machine.exec(["/usr/local/lib/pullrig/check-room"]);
+    if (status !== outOfRoomStatus) return;
+    this.watchdog.fail(new RigError(stderr.trim()));
+    throw this.watchdog.error;
   }
 
   private async start(): Promise<Rig> {
+    const inotifyInstances = inotifySetting();
     const engine = await this.engine();
     const [gateway, registry] = await Promise.all([
       this.image({ kind: "gateway" }),
       this.image({ kind: "registry" }),
-      sweepDeadRuns(engine),
+      this.watchdog.wait(removalSeconds, "dead runs to be removed", sweepDeadRuns(engine)),
     ]);
     const images = { gateway: gateway.tag, registry: registry.tag };
     const rig = await startRig({ engine, runId: this.runId, images, watchdog: this.watchdog });
-    // If the gateway fails, the watchdog tells every cell.
-    if (this.options.concurrency === undefined) this.fitToMachine(rig).catch(() => undefined);
+    this.fitToMachine(rig, inotifyInstances).catch((error: unknown) =>
+      this.watchdog.fail(new RigError(messageOf(error))),
+    );
     return rig;
   }
 
   // The gateway reads the limits, since the engine may be on another machine.
-  private async fitToMachine(rig: Rig): Promise<void> {
-    this.slots.concurrency = cellsThatFit(await (await rig.gateway).limits());
+  private async fitToMachine(rig: Rig, inotifyInstances: number | undefined): Promise<void> {
+    const limits = await (await rig.gateway).limits();
+    limits.inotifyInstances = inotifyInstances ?? limits.inotifyInstances;
+    requireRoomForOneCell(limits);
+    // Other runs come and go.
+    while (this.options.concurrency === undefined && !this.watchdog.error) {
+      this.slots.concurrency = cellsThatFit(limits, await otherRuns(rig.placement.engine, this.runId));
+      await pause(refitMs, undefined, { ref: false });
+    }
   }
 }

@@ -73,12 +73,7 @@ export class Machine {
     readonly watchdog: Watchdog,
   ) {
     this.agent = new Agent(container.input, container.output);
-    void container.died.then((lastWords) => {
-      const cause = lastWords ? `Its last output: ${lastWords}` : "It was killed or powered off, or the engine died.";
-      watchdog.fail(
-        new RigError(`The node "${name}" stopped. ${cause}\nRun \`pullrig doctor\` to check this machine.`),
-      );
-    });
+    void container.died.then((cause) => watchdog.fail(new RigError(`The node "${name}" stopped. ${cause}`)));
   }
 
   /** Starts the container. Its systemd is not up until `booted` resolves. */

@@ -1,9 +1,17 @@
-import { access, constants, mkdir, rename, rm, writeFile } from "node:fs/promises";
+import { access, constants, mkdir, mkdtemp, rename, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { messageOf, UsageError } from "../errors.js";
+import { messageOf, RigError, UsageError } from "../errors.js";
 import type { Results } from "../evidence/results.js";
 import { renderJunit } from "./junit.js";
 import { renderSummary } from "./summary.js";
+
+function unwritable(problem: string, error: unknown): Error {
+  const text = `${problem} (${messageOf(error)}).`;
+  return ["ENOSPC", "EDQUOT"].includes((error as NodeJS.ErrnoException).code ?? "")
+    ? new RigError(`${text} The disk is full. Free some space, or give --out another folder.`)
+    : new UsageError(`${text} Give --out another folder.`);
+}
 
 /** Called before a run, so that no results are lost to a bad folder. */
 export async function prepareOutput(folder: string): Promise<void> {
@@ -11,7 +19,7 @@ export async function prepareOutput(folder: string): Promise<void> {
     await mkdir(folder, { recursive: true });
     await access(folder, constants.W_OK);
   } catch (error) {
-    throw new UsageError(`Results cannot be written to ${folder} (${messageOf(error)}). Give --out another folder.`);
+    throw unwritable(`Results cannot be written to ${folder}`, error);
   }
 }
 
@@ -23,13 +31,29 @@ export async function replaceFile(path: string, text: string | Buffer): Promise<
     await rename(draft, path);
   } catch (error) {
     await rm(draft, { force: true });
-    throw new UsageError(`${path} cannot be written (${messageOf(error)}). Give --out another folder.`);
+    throw unwritable(`${path} cannot be written`, error);
+  }
+}
+
+async function writeOrRescue(folder: string, json: string): Promise<void> {
+  try {
+    await replaceFile(join(folder, "results.json"), json);
+  } catch (error) {
+    if (!(error instanceof RigError)) throw error;
+    try {
+      const rescued = join(await mkdtemp(join(tmpdir(), "pullrig-results-")), "results.json");
+      await writeFile(rescued, json);
+      error.message += ` The results are kept in ${rescued}`;
+    } catch {
+      error.message += ` ${tmpdir()} could not take the results either.`;
+    }
+    throw error;
   }
 }
 
 /** results.json comes first, since `pullrig merge` can draw the others from it. */
 export async function writeReports(folder: string, results: Results): Promise<void> {
-  await replaceFile(join(folder, "results.json"), `${JSON.stringify(results, null, 2)}\n`);
+  await writeOrRescue(folder, `${JSON.stringify(results, null, 2)}\n`);
   await replaceFile(join(folder, "junit.xml"), renderJunit(results));
   await replaceFile(join(folder, "summary.md"), renderSummary(results));
   const { renderHtml } = await import("./html/index.js");

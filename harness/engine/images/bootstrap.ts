@@ -2,9 +2,10 @@ import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
-import { open, unlink, type FileHandle } from "node:fs/promises";
+import { open, statfs, unlink, type FileHandle } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { text } from "node:stream/consumers";
 import type Docker from "dockerode";
 import { RigError } from "../../errors.js";
 import type { BuildLog } from "./build-log.js";
@@ -15,6 +16,10 @@ import { mirrorSetting, proxyVariables } from "./settings.js";
 const defaultMirror = "http://deb.debian.org/debian";
 const debianKeyring = "/usr/share/keyrings/debian-archive-keyring.gpg";
 const expiredIndex = /^E: Release file for .* is expired/m;
+// Descriptor 3 closes when we end, even by kill -9. The whole group is then told to stop, and mmdebstrap tidies up.
+const tetheredMmdebstrap = '(read -r _ <&3; kill -TERM 0) >/dev/null & exec mmdebstrap "$@" 3<&-';
+const notFoundStatus = 127;
+const bootstrapBytes = 300 * 1024 ** 2;
 
 /** Makes a base image from Debian's packages, with no registry. */
 export async function bootstrapBase(docker: Docker, plan: ImagePlan, log: BuildLog): Promise<void> {
@@ -65,20 +70,26 @@ async function mmdebstrap(
     ...(existsSync(debianKeyring) ? [`--keyring=${debianKeyring}`] : []),
     ...extraOptions,
   ];
-  const child = spawn("mmdebstrap", [...options, suite, "-", "-"], {
+  // A pipe would break if we were killed, and take mmdebstrap down before it had tidied up.
+  const output = await namelessFile();
+  const child = spawn("/bin/sh", ["-c", tetheredMmdebstrap, "sh", ...options, suite, "-", "-"], {
     env: { ...process.env, ...proxyVariables(), LC_ALL: "C", PULLRIG_SUITE: suite },
-    stdio: ["pipe", tarball.fd, "pipe"],
+    stdio: ["pipe", tarball.fd, output.fd, "pipe"],
+    detached: true,
   });
-  child.stderr?.setEncoding("utf8").on("data", (chunk: string) => log.write(chunk));
   // The mirror may hold a password, so it stays off the command line. If the pipe breaks, the exit status says why.
   child.stdin?.on("error", () => {}).end(`deb ${mirrorSetting() ?? defaultMirror} ${suite} main\n`);
-  try {
-    const [code, signal] = (await once(child, "close")) as [number | null, string];
-    return code ?? signal;
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== "ENOENT") throw error;
+  const [code, signal] = (await once(child, "exit")) as [number | null, string];
+  child.stdio[3]?.destroy();
+  log.write(await text(output.createReadStream({ start: 0 })));
+  // On a full disk, the output may lack the very line that says so.
+  const { bavail, bsize } = await statfs(tmpdir());
+  if (code !== 0 && bavail * bsize < bootstrapBytes)
+    log.write(`pullrig: ${tmpdir()} has too little space for a base.\n`);
+  if (code === notFoundStatus && /mmdebstrap.*not found/.test(log.text)) {
     throw new RigError(
       'Bootstrapping a base image needs mmdebstrap. Run "pullrig setup", or set PULLRIG_BASE to an image such as debian:{suite}-slim.',
     );
   }
+  return code ?? signal;
 }

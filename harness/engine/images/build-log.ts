@@ -16,6 +16,7 @@ const remedies: [RegExp, string][] = [
     /E: .* does not have a Release file/,
     "The mirror does not carry this suite. Set PULLRIG_MIRROR to one that does; old suites move to http://archive.debian.org/debian.",
   ],
+  [/has too little space for a base/, "Free some space there, or name another folder in TMPDIR."],
   [/No space left on device/i, 'The disk is full. Free some space; "pullrig images list" shows what pullrig holds.'],
   [
     /Certificate verification failed/,

@@ -1,5 +1,5 @@
 import { spawn, spawnSync, type ChildProcess } from "node:child_process";
-import { closeSync, mkdirSync, openSync, readFileSync } from "node:fs";
+import { closeSync, existsSync, mkdirSync, openSync, readFileSync, statfsSync } from "node:fs";
 import { connect, type Socket } from "node:net";
 import { delimiter, dirname } from "node:path";
 import { pollFor, within } from "../../deadline.js";
@@ -10,8 +10,15 @@ import { programFolders, requirePrivateEngine } from "./programs.js";
 
 const patienceSeconds = 90;
 
-function startFailure({ log }: PrivatePaths): RigError {
+function startFailure({ log, data }: PrivatePaths): RigError {
   const tail = readFileSync(log, "utf8").trimEnd().split("\n").slice(-6).join("\n  ");
+  // On a full disk, the log is empty.
+  const full = [dirname(log), data].find((folder) => existsSync(folder) && statfsSync(folder).bfree === 0);
+  if (full) {
+    return new RigError(
+      `The private engine did not start, as the disk of ${full} is full. Free some space, or move it with PULLRIG_ENGINE_DIR.`,
+    );
+  }
   return new RigError(
     `The private engine did not start. Its log, ${log}, ends:\n  ${tail}\n` +
       "If something was not permitted: in a container, the engine needs CAP_SYS_ADMIN and CAP_NET_ADMIN. " +
