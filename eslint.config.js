@@ -2,6 +2,7 @@ import js from "@eslint/js";
 import { defineConfig } from "eslint/config";
 import globals from "globals";
 import typescript from "typescript-eslint";
+import importDirection from "./scripts/import-direction.js";
 
 const tests = ["**/*.test.ts", "**/testing/**", "test/**"];
 
@@ -19,5 +20,16 @@ export default defineConfig(
       "@typescript-eslint/no-floating-promises": "error",
       "@typescript-eslint/no-misused-promises": "error",
     },
+  },
+  {
+    files: ["{harness,proxy,scenarios}/**/*.ts"],
+    ignores: tests,
+    plugins: { pullrig: { rules: { "import-direction": importDirection } } },
+    rules: { "pullrig/import-direction": "error" },
+  },
+  {
+    files: ["harness/evidence/**/*.ts"],
+    ignores: tests,
+    rules: { "no-restricted-globals": ["error", "process", "console", "fetch", "setTimeout", "setInterval"] },
   },
 );

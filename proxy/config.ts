@@ -8,7 +8,7 @@ import { parsePattern, type Pattern } from "./pattern.js";
 import { type Policy, RuleSet } from "./rules.js";
 
 export { describeFault, type Fault } from "./faults/index.js";
-export { type RefusalMode, refusalModes } from "./refusal-modes.js";
+export type { RefusalMode } from "./refusal-modes.js";
 
 /** Plain JSON, so that it can be sent to a proxy in another process. */
 export interface ProxyConfig extends Policy {

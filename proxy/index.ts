@@ -9,12 +9,10 @@ import { type ProxyRecord, RecordLog } from "./records.js";
 import type { Observer, ProxyState } from "./state.js";
 import { type Resolver, systemResolver } from "./upstream.js";
 
-export type { KeyPair } from "./certificate-authority.js";
-export { checkConfig, describeFault, type Fault, type ProxyConfig, type RefusalMode, refusalModes } from "./config.js";
+export type { Fault, ProxyConfig, RefusalMode } from "./config.js";
 export type { Limits } from "./limits.js";
-export { parsePattern } from "./pattern.js";
 export type { ProxyRecord } from "./records.js";
-export { describeRule, type Rule } from "./rules.js";
+export type { Rule } from "./rules.js";
 
 export interface ProxyOptions {
   host: string;

@@ -1,4 +1,4 @@
-export const refusalModes = ["403", "407", "502", "reset", "close", "silence"] as const;
+const refusalModes = ["403", "407", "502", "reset", "close", "silence"] as const;
 
 export type RefusalMode = (typeof refusalModes)[number];
 

@@ -1,6 +1,5 @@
 import { InvalidArgumentError, Option } from "commander";
-import { maxShards, type Shard } from "../evidence/results.js";
-import { proxyEngines } from "../services/protocol.js";
+import { maxShards, proxyEngines, type Shard } from "../evidence/results.js";
 
 export function positiveInteger(text: string): number {
   if (!/^[1-9]\d{0,5}$/.test(text)) throw new InvalidArgumentError("Give a whole number from 1 to 999999.");

@@ -18,7 +18,7 @@ function complaintsAbout(results: Results): string[] {
   return [...mergeProblems(results), `Nothing ran, as ${why}. Choose other versions or scenarios.`];
 }
 
-export function statusOf(results: Results): number {
+function statusOf(results: Results): number {
   const counts = countVerdicts(results.cells);
   if (counts["rig-error"] > 0) return exitStatus.rigError;
   if (complaintsAbout(results).length > 0) return exitStatus.usage;

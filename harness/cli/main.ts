@@ -23,6 +23,7 @@ const { version, description } = JSON.parse(readFileSync(packagePath("package.js
 };
 
 const program = new Command("pullrig").description(description).version(version).exitOverride().showHelpAfterError();
+program.addHelpText("after", "\nExamples:\n  pullrig setup\n  pullrig run incidents\n  pullrig run --help");
 for (const command of [run, list, shell, collect, repro, explain, merge, proxy, setup, doctor, images, clean])
   command.register(program);
 

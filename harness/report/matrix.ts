@@ -16,7 +16,7 @@ export interface Row {
 }
 
 /** What a cell's steps came to, leaving aside times and wording. */
-export function behaviourOf({ steps }: CellResult): string {
+function behaviourOf({ steps }: CellResult): string {
   return steps.map(({ action, failure, route }) => `${action} ${failure ?? "ok"} ${route}`).join(", ");
 }
 

@@ -1,6 +1,7 @@
 // What the harness and the programs in the gateway and registry containers say to each other. All of it is JSON.
 import type { KeyPair } from "../../proxy/certificate-authority.js";
 import type { ProxyConfig } from "../../proxy/index.js";
+import type { ProxyEngine } from "../evidence/results.js";
 import type { TrafficEvent } from "../evidence/traffic.js";
 
 export interface AddressPlan {
@@ -36,8 +37,7 @@ export interface Login {
   password: string;
 }
 
-export const proxyEngines = ["pullrig", "squid"] as const;
-export type ProxyEngine = (typeof proxyEngines)[number];
+export type { ProxyEngine };
 
 export interface ProxyEntry {
   name: string;

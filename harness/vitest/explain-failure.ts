@@ -3,7 +3,7 @@ import { describeStep } from "../evidence/describe-step.js";
 import type { Step } from "../evidence/results.js";
 
 /** Our matchers put this before the evidence of the step that they judged. */
-export const evidenceHeading = "\n\nStep: ";
+const evidenceHeading = "\n\nStep: ";
 
 function placeIn(path: string, error: unknown): string {
   const stack = (error instanceof Error && error.stack) || "";

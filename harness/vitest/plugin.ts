@@ -7,7 +7,9 @@ const index = ["../index.js", "../index.ts"]
   .map((file) => fileURLToPath(new URL(file, import.meta.url)))
   .find(existsSync);
 
-/** Makes vitest run `*.scenario.ts` files beside a project's other tests, with the cells of a file side by side. */
+const scenarioFiles = "*.scenario.{ts,mts,js,mjs}";
+
+/** Makes vitest run `*.scenario.ts` files beside a project's other tests. */
 export function pullrig(): Plugin {
   return {
     name: "pullrig",
@@ -16,8 +18,9 @@ export function pullrig(): Plugin {
     config: ({ test = {} }) => ({
       test: {
         // Lists are added to the project's own, but would replace vitest's defaults.
-        include: [...(test.include ? [] : configDefaults.include), "**/*.scenario.ts"],
-        maxConcurrency: test.maxConcurrency ?? 64,
+        include: [...(test.include ? [] : configDefaults.include), `**/${scenarioFiles}`],
+        // The built-in scenarios stay out, whatever the project excludes.
+        exclude: [...(test.exclude ? [] : configDefaults.exclude), `**/node_modules/**/${scenarioFiles}`],
       },
     }),
   };

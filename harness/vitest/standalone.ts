@@ -1,9 +1,8 @@
-import { afterAll, test, type TestContext } from "vitest";
+import { afterAll, test, vi, type TestContext } from "vitest";
 import { RigError, UsageError } from "../errors.js";
 import { printable } from "../evidence/printable.js";
-import type { CellResult } from "../evidence/results.js";
+import { proxyEngines, type CellResult, type ProxyEngine } from "../evidence/results.js";
 import { parseTargets } from "../lab/targets.js";
-import { proxyEngines, type ProxyEngine } from "../services/protocol.js";
 import type { CellRunner } from "./cell-runner.js";
 import type { ScenarioDefinition } from "./definition.js";
 import { cellsOf } from "./matrix.js";
@@ -41,6 +40,8 @@ export function concludeTest({ verdict, reason = "", rerun }: CellResult, contex
 /** Under plain vitest, the scenarios of a file share one rig, which starts with the first of them. */
 export function registerStandalone(definition: ScenarioDefinition): void {
   const proxyEngine = proxyEngineSetting();
+  // The workshop decides how many cells are open. This holds for one file, so a project's other tests keep their limit.
+  vi.setConfig({ maxConcurrency: Number.MAX_SAFE_INTEGER });
   for (const cell of cellsOf(definition, parseTargets(process.env.PULLRIG_CONTAINERD || undefined))) {
     // The harness keeps its own deadlines, which it reports as rig errors.
     test.concurrent(`${cell.name.scenario} [${cell.name.label}]`, { timeout: 0 }, async (context) => {

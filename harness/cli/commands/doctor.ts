@@ -1,9 +1,9 @@
 import type { Command } from "commander";
-import colours from "picocolors";
 import { exitStatus } from "../../errors.js";
 import type { Finding } from "../../host/host-checks.js";
+import { colors } from "../../report/colors.js";
 
-const paint = { ok: colours.green, note: colours.yellow, problem: colours.red };
+const paint = { ok: colors.green, note: colors.yellow, problem: colors.red };
 const columnWidth = 11;
 
 function format({ level, subject, detail, remedy }: Finding): string {

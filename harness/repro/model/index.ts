@@ -1,6 +1,5 @@
-export { noProxyMatches, proxyFor, type ProxyChoice } from "./go-proxy.js";
-export type { ProxyUrl } from "./go-url.js";
+export { noProxyMatches, proxyFor } from "./go-proxy.js";
 export { unitFiles } from "./load-order.js";
 export { loginEnvironment } from "./login-environment.js";
-export { registrySettings, type Mirror, type RegistrySettings } from "./registry-settings.js";
-export { unitEnvironment, type Placed, type UnitEnvironment } from "./unit-environment.js";
+export { registrySettings } from "./registry-settings.js";
+export { unitEnvironment } from "./unit-environment.js";

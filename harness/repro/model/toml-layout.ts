@@ -29,7 +29,7 @@ export type TomlStatement =
   | (Span & { kind: "malformed"; path: string[]; header: boolean });
 
 /** Stands in a path for an element of an array. */
-export const arrayElement = "[]";
+const arrayElement = "[]";
 export const tomlSizeLimit = 1024 * 1024;
 
 const deepest = 32;

@@ -26,7 +26,7 @@ export interface TestImage {
   layers: Layer[];
 }
 
-export function blobOf(content: Buffer): Blob {
+function blobOf(content: Buffer): Blob {
   return { content, digest: `sha256:${createHash("sha256").update(content).digest("hex")}` };
 }
 

@@ -27,7 +27,7 @@ export function* linesOf(content: Buffer): Generator<Line> {
   }
 }
 
-export function utf16Order(content: Buffer): "le" | "be" | undefined {
+function utf16Order(content: Buffer): "le" | "be" | undefined {
   const [a, b, c, d] = content;
   if ((a === 0xff && b === 0xfe) || (a && b === 0 && c && d === 0)) return "le";
   if ((a === 0xfe && b === 0xff) || (a === 0 && b && c === 0 && d)) return "be";

@@ -15,7 +15,7 @@ export interface MeantUrl {
 const defaultPorts: Record<string, number> = { https: 443, socks5: 1080, socks5h: 1080 };
 const schemes = /^(?:([a-z][a-z\d]*)(?::\/\/+|:\\\\|;\/\/)|(https?)(?::\/|:?\/\/))+/i;
 
-export const unquote = (text: string): string => /^(["'])(.*)\1$/s.exec(text)?.[2] ?? text;
+const unquote = (text: string): string => /^(["'])(.*)\1$/s.exec(text)?.[2] ?? text;
 
 /** Text with a % that starts no escape was never encoded, so all of it is literal. */
 function decodeIfEncoded(text: string): string {
