@@ -1,0 +1,62 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { packagePath } from "../harness/paths.js";
+import { project, pullrig } from "./testing/cli.js";
+
+const escape = "\u001b";
+
+/** The help of a command and of all those under it, by command line. */
+async function helpUnder(words) {
+  const { status, output } = await pullrig([...words, "--help"], {});
+  expect(status, output).toBe(0);
+  const pages = new Map([[["pullrig", ...words].join(" "), output]]);
+  const listed = output.split("\nCommands:\n")[1]?.split("\n\n")[0] ?? "";
+  for (const [, name] of listed.matchAll(/^ {2}(?!help\b)([a-z-]+)/gm)) {
+    for (const [line, page] of await helpUnder([...words, name])) pages.set(line, page);
+  }
+  return pages;
+}
+
+test("every command has --help with an example of itself", async () => {
+  const pages = await helpUnder([]);
+  expect([...pages.keys()]).toEqual(expect.arrayContaining(["pullrig run", "pullrig images save"]));
+  for (const [line, page] of pages) expect.soft(page.split(/^Examples?:$/m)[1] ?? "", line).toContain(line);
+});
+
+const moduleLog = {
+  "register.mjs": `import { register } from "node:module";
+    register("./hooks.mjs", import.meta.url);`,
+  "hooks.mjs": `import { appendFileSync } from "node:fs";
+    export function load(url, context, next) {
+      appendFileSync(new URL("./loaded", import.meta.url), url + "\\n");
+      return next(url, context);
+    }`,
+};
+
+test.for([["--help"], ["list"], ["explain", packagePath("harness/repro/log/testing/node.log")]])(
+  "%s loads no container code",
+  async (args, context) => {
+    const cwd = project(context, moduleLog);
+    // The first `list` compiles the scenarios.
+    await pullrig(args, { cwd });
+    const { status } = await pullrig(args, { cwd, env: { NODE_OPTIONS: "--import ./register.mjs" } });
+
+    const loaded = readFileSync(join(cwd, "loaded"), "utf8").split("\n");
+    const heavy = /\/dist\/harness\/(engine|lab|node|host)\/|\/node_modules\/(dockerode|@grpc|undici|vitest|vite)\//;
+    expect(status).toBe(0);
+    expect(loaded).toContainEqual(expect.stringContaining("/cli/main.js"));
+    expect(loaded.filter((url) => heavy.test(url))).toEqual([]);
+  },
+);
+
+test("output has colour only on a terminal, and none with NO_COLOR", async (context) => {
+  const cwd = project(context, { "terminal.cjs": "process.stdout.isTTY = true;" });
+  const doctor = async (env) =>
+    (await pullrig(["doctor"], { cwd, env: { TERM: "xterm", NO_COLOR: "", ...env } })).output;
+  const terminal = { NODE_OPTIONS: "--require ./terminal.cjs" };
+
+  expect(await doctor(terminal)).toContain(escape);
+  expect(await doctor({ ...terminal, NO_COLOR: "1" })).not.toContain(escape);
+  expect(await doctor({ CI: "true" })).not.toContain(escape);
+});

@@ -1,0 +1,60 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { cpSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { packagePath } from "../../harness/paths.js";
+
+/** Runs a program as from a user's shell, without what npm and vitest have put in the environment. */
+export async function shell(cwd, [program, ...args], env = {}) {
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => !/^(VITEST|NODE_ENV$|npm_(command|lifecycle|package|config_local_prefix))/.test(name),
+  );
+  const child = spawn(program, args, { cwd, env: { ...Object.fromEntries(inherited), ...env }, stdio: "pipe" });
+  const result = { stdout: "", stderr: "" };
+  for (const name of ["stdout", "stderr"]) child[name].on("data", (chunk) => (result[name] += chunk));
+  child.stdin.end();
+  const [status] = await once(child, "close");
+  return { status, ...result };
+}
+
+/** Gives the standard output of a command that must work. */
+export async function succeed(cwd, command, env = {}) {
+  const { status, stdout, stderr } = await shell(cwd, command, env);
+  if (status !== 0) throw new Error(`${command.join(" ")} exited with ${status}:\n${stdout}${stderr}`);
+  return stdout;
+}
+
+/** Copies the checkout as it stands, without what git ignores. */
+export async function copyCheckout(folder) {
+  const listing = await succeed(packagePath(), ["git", "ls-files", "-z", "-co", "--exclude-standard"]);
+  for (const file of listing.split("\0")) {
+    if (file && existsSync(packagePath(file))) cpSync(packagePath(file), join(folder, file));
+  }
+}
+
+export async function installInEmptyProject(folder, source) {
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, "package.json"), JSON.stringify({ private: true, type: "module" }));
+  await succeed(folder, ["npm", "install", "--save-dev", "--prefer-offline", "--no-audit", "--no-fund", source]);
+}
+
+/** The tags of the images that the copy of pullrig in this folder would use. */
+export async function imageTags(root) {
+  const script = `
+    import { allImageSpecs, planImage } from "./dist/harness/engine/images/recipes.js";
+    const settings = { base: { kind: "bootstrap" }, architecture: "amd64" };
+    for (const spec of allImageSpecs) console.log(planImage(spec, settings).tag);`;
+  return (await succeed(root, [process.execPath, "--input-type=module", "-e", script])).trim().split("\n");
+}
+
+/** One quick cell whose file imports a helper from its folder. */
+export const oneBuiltInCell = ["field/no-proxy/unlisted.scenario.ts", "--containerd", "1.7"];
+
+export const ownScenario = `import { expect, scenario, type Node } from "pullrig";
+
+scenario("a node with no proxy is refused", { containerd: "any" }, async ({ lab }) => {
+  const image = await lab.publish("quay.io/acme/app:1");
+  const node: Node = await lab.node({ egress: "reject" });
+  expect(await node.pull(image)).toFailWith("connection-refused", { via: "direct" });
+});
+`;
