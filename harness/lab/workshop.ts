@@ -4,7 +4,8 @@ import pLimit, { type LimitFunction } from "p-limit";
 import { within } from "../deadline.js";
 import { acquireEngine, type Engine } from "../engine/connect.js";
 import { engineAnswers } from "../engine/health.js";
-import { ensureImages, type ImageSpec, type LabImage } from "../engine/images/index.js";
+import { ImageCatalog } from "../engine/images/catalog.js";
+import type { ImageSpec, LabImage } from "../engine/images/index.js";
 import { removeRun, sweepDeadRuns } from "../engine/sweep.js";
 import { messageOf, RigError } from "../errors.js";
 import type { ProxyEngine } from "../services/protocol.js";
@@ -13,7 +14,7 @@ import { cellsThatFit, inotifySetting, otherRuns, requireRoomForOneCell } from "
 import { Cell } from "./cell.js";
 import { startRig, type Rig } from "./rig.js";
 
-const cellsBeforeMeasuring = 2;
+const cellsBeforeMeasuring = 1;
 const refitMs = 2000;
 const removalSeconds = 120;
 const outOfRoomStatus = 75;
@@ -37,8 +38,8 @@ export class Workshop {
   readonly watchdog = new Watchdog();
   private readonly images = new Map<string, Promise<LabImage>>();
   private acquired?: Promise<Engine>;
+  private catalog?: Promise<ImageCatalog>;
   private started?: Promise<Rig>;
-
   private readonly slots: LimitFunction;
 
   constructor(private readonly options: WorkshopOptions = {}) {
@@ -52,9 +53,8 @@ export class Workshop {
 
   image(spec: ImageSpec): Promise<LabImage> {
     const key = JSON.stringify(spec);
-    const ensure = async (): Promise<LabImage> =>
-      (await ensureImages(await this.engine(), [spec], this.options.onProgress))[0]!;
-    const image = this.images.get(key) ?? ensure();
+    this.catalog ??= this.engine().then((engine) => new ImageCatalog(engine, this.options.onProgress));
+    const image = this.images.get(key) ?? this.catalog.then((catalog) => catalog.ensure(spec));
     this.images.set(key, image);
     return this.watchdog.race(image);
   }

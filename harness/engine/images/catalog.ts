@@ -13,7 +13,7 @@ import {
   type PackagedSpec,
   type PlanSettings,
 } from "./recipes.js";
-import { baseIsChosen, baseSetting } from "./settings.js";
+import { baseIsChosen, baseSetting, mirrorSetting } from "./settings.js";
 
 /** Finds the image for a spec among those built here and those loaded from a file, and else builds it. */
 export class ImageCatalog {
@@ -39,6 +39,8 @@ export class ImageCatalog {
   }
 
   async ensure(spec: ImageSpec): Promise<LabImage> {
+    // A bad mirror is refused before any work starts.
+    mirrorSetting();
     if (spec.kind === "ready") return spec.image;
     if (spec.kind === "given") return this.ensureGiven(spec);
     return (await this.find(spec)) ?? this.builder.ensure(this.plan(spec));

@@ -3,7 +3,6 @@ import type { OnProgress } from "./build-log.js";
 import type { LabImage } from "./build.js";
 import { ImageCatalog } from "./catalog.js";
 import { allImageSpecs, imageLabel, sharedImageSpecs, type ImagePlan, type ImageSpec } from "./recipes.js";
-import { mirrorSetting } from "./settings.js";
 
 export type { ImageSpec, LabImage };
 export { allImageSpecs, imageLabel, sharedImageSpecs };
@@ -25,8 +24,6 @@ export async function ensureImages(
   specs: readonly ImageSpec[],
   onProgress?: OnProgress,
 ): Promise<LabImage[]> {
-  // A bad mirror is refused before any work starts.
-  mirrorSetting();
   const catalog = new ImageCatalog(engine, onProgress);
   const images = specs.map((spec) => catalog.ensure(spec));
   // After one failure the others finish, so that none is left running and their work is kept.
