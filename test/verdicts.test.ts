@@ -3,31 +3,12 @@ import { afterAll, describe, expect, test } from "vitest";
 import { acquireEngine } from "../harness/engine/connect.js";
 import { packagePath } from "../harness/paths.js";
 import { ownedBy, project, pullrig, resultsIn, scenarioFile, startPullrig } from "./testing/cli.js";
+import { startDialling } from "./testing/dialling.js";
 
 const engine = await acquireEngine();
 afterAll(() => engine.release());
 
 const nothing = { containers: [], networks: [] };
-
-/** It says "dialling" once the node has a SYN under way, and would pass after 30 s. */
-const waitsForTimeout = scenarioFile(`
-  scenario("times out", async ({ lab }) => {
-    const image = await lab.publish("quay.io/acme/app:1");
-    const node = await lab.node();
-    const pull = node.pull(image).catch(() => undefined);
-    await node.run("until ss -Ht state syn-sent | grep -q .; do sleep 0.05; done");
-    console.log("dialling");
-    // Even a scenario that swallows the error must not pass.
-    const outcome = await pull;
-    if (outcome) expect(outcome).toFailWith("dial-timeout");
-  });`);
-
-async function startDialling(context) {
-  const cwd = project(context, { "slow.scenario.ts": waitsForTimeout });
-  const run = startPullrig(["run", "slow.scenario.ts", "--containerd", "1.7"], { cwd });
-  await run.printed("dialling");
-  return { cwd, run };
-}
 
 describe.concurrent("the rig can say no", () => {
   test("a wrong kind, route or message fails with exit 1 and all the evidence", async (context) => {

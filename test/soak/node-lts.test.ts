@@ -1,28 +1,17 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { packagePath } from "../../harness/paths.js";
 import { project } from "../testing/cli.js";
-import { oneBuiltInCell, shell, succeed } from "../testing/package.js";
+import { newestLts } from "../testing/newest-lts.js";
+import { oneBuiltInCell, shell } from "../testing/package.js";
 
-const newestLts = 26;
-const scratch = mkdtempSync(join(tmpdir(), "pullrig-test-"));
-const prefix = process.env.PULLRIG_NODE_LTS || join(scratch, "node");
 const command = packagePath("bin/pullrig.js");
-
-beforeAll(async () => {
-  if (process.env.PULLRIG_NODE_LTS) return;
-  await succeed(scratch, ["micromamba", "create", "-y", "-p", prefix, "-c", "conda-forge", `nodejs=${newestLts}`]);
-});
-
-afterAll(() => rmSync(scratch, { recursive: true, force: true }));
+const lts = await newestLts();
 
 describe.for([
   ["this Node", process.execPath],
-  ["the newest LTS", join(prefix, "bin/node")],
+  ["the newest LTS", lts],
 ])("on %s, nothing warns in", ([, node]) => {
   const customer = packagePath("docs/examples/customer");
   test.for([
