@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
@@ -20,9 +20,7 @@ const installed = join(user, "node_modules/pullrig");
 
 const userFiles = {
   "own.scenario.ts": ownScenario,
-  "vitest.config.ts": `import { pullrig } from "pullrig/vitest";
-    import { defineConfig } from "vitest/config";
-    export default defineConfig({ plugins: [pullrig()] });`,
+  "vitest.config.ts": readFileSync(packagePath("docs/examples/vitest.example.ts")),
   "other.test.ts": `import { afterAll, expect, test } from "vitest";
     let running = 0;
     let most = 0;
