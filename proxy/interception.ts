@@ -1,10 +1,8 @@
 import type { Socket } from "node:net";
 import type { KeyPair } from "./certificate-authority.js";
+import { certificateFor } from "./certificates.js";
 import type { Exchange } from "./exchange.js";
 import { acceptTls, describeTlsError } from "./tls.js";
-
-const MAX_CERTIFICATES = 1000;
-const certificates = new Map<string, KeyPair>();
 
 export interface Interception {
   client: Socket;
@@ -40,16 +38,4 @@ export async function intercept({
   } finally {
     client.off("close", hungUp);
   }
-}
-
-async function certificateFor(authority: KeyPair, host: string): Promise<KeyPair> {
-  const key = `${host} ${authority.cert}`;
-  const known = certificates.get(key);
-  if (known) return known;
-  // The X.509 library is large, and most proxies never need it.
-  const { issueCertificate } = await import("./certificate-authority.js");
-  const issued = await issueCertificate(authority, host);
-  if (certificates.size >= MAX_CERTIFICATES) certificates.clear();
-  certificates.set(key, issued);
-  return issued;
 }

@@ -41,6 +41,7 @@ export class Cell implements NodeCell {
   readonly network: CellNetwork;
   private networkSent: Promise<void> = Promise.resolve();
   private sendQueued = false;
+  private publishing: Promise<unknown> = Promise.resolve();
   private updateUnderWay?: Promise<void>;
   private readonly starts: Promise<Machine>[] = [];
   private readonly leaveRig: () => void;
@@ -73,6 +74,20 @@ export class Cell implements NodeCell {
       }),
     );
     this.networkSent.catch(() => undefined);
+  }
+
+  /** Images go to the registry in order, while the scenario goes on to boot its node. */
+  queuePublish<T>(publish: () => Promise<T>): Promise<T> {
+    const done = this.publishing.then(publish);
+    this.publishing = done;
+    done.catch(() => undefined);
+    return done;
+  }
+
+  /** Resolves once the network and the images are as the scenario has asked. */
+  async settled(): Promise<void> {
+    await this.publishing;
+    await this.networkSent;
   }
 
   /** Ends the scenario as skipped if another engine stands in for our proxy. */
@@ -116,7 +131,7 @@ export class Cell implements NodeCell {
       await machine.ask(["nft", "-f", "/dev/stdin"], rules);
       this.translatedBy.set(machine, rules);
     }
-    await this.networkSent;
+    await this.settled();
     return this.askGateway((gateway) => gateway.beginStep(this.id));
   }
 

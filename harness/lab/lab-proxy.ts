@@ -1,4 +1,4 @@
-import { createAuthority, issueCertificate } from "../../proxy/certificate-authority.js";
+import { newAuthority, certificateFor } from "../../proxy/certificates.js";
 import { checkConfig } from "../../proxy/config.js";
 import type { Fault, ProxyConfig, RefusalMode, Rule } from "../../proxy/index.js";
 import { UsageError } from "../errors.js";
@@ -97,13 +97,13 @@ export class LabProxy {
   /** The proxy itself speaks TLS from now on, and `url` says so. Nodes trust its certificate. */
   async useTls(): Promise<void> {
     this.cell.needOwnProxy("a proxy that speaks TLS");
-    this.change({ tls: await issueCertificate(this.cell.rig.authority, this.host) });
+    this.change({ tls: await certificateFor(this.cell.rig.authority, this.host) });
   }
 
   /** Decrypts TLS under a CA of its own, which no node trusts yet. Gives that CA, in PEM. */
   async intercept({ except = [] }: { except?: string[] } = {}): Promise<string> {
     this.cell.needOwnProxy("TLS interception");
-    const authority = this.entry.config.intercept?.authority ?? (await createAuthority("Corporate inspection CA"));
+    const authority = this.entry.config.intercept?.authority ?? (await newAuthority("Corporate inspection CA"));
     this.change({ intercept: { authority, except } });
     return authority.cert;
   }

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { createAuthority } from "../../proxy/certificate-authority.js";
+import { newAuthority } from "../../proxy/certificates.js";
 import { requireOneOf } from "../errors.js";
 import type { Login, Site } from "../services/protocol.js";
 import type { Cell } from "./cell.js";
@@ -59,7 +59,9 @@ export class Registries {
   }
 
   private open(name: string, options: RegistryOptions): Promise<Site> {
+    const replaced = this.sites.get(Registries.keyOf(name));
     const opened = this.describe(name, options).then(async (site) => {
+      await replaced?.catch(() => undefined);
       await this.cell.askRegistry((registry) => registry.openSite(this.cell.id, site));
       return site;
     });
@@ -83,7 +85,7 @@ export class Registries {
       contentOf: mirrorOf === undefined ? host.address : hostNamed(this.cell, mirrorOf).address,
       login,
     };
-    if (tls === "private-ca") site.authority = await createAuthority(`Private CA of ${host.name}`.slice(0, 64));
+    if (tls === "private-ca") site.authority = await newAuthority(`Private CA of ${host.name}`.slice(0, 64));
     if (login) this.cell.redactor.add(login.password);
 
     const urlFor = async (other: string): Promise<string> =>

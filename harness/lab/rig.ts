@@ -1,5 +1,6 @@
 import pLimit, { type LimitFunction } from "p-limit";
-import { createAuthority, type KeyPair } from "../../proxy/certificate-authority.js";
+import type { KeyPair } from "../../proxy/certificate-authority.js";
+import { newAuthority } from "../../proxy/certificates.js";
 import type { Engine } from "../engine/connect.js";
 import type { Placement } from "../engine/container.js";
 import { createLabNetwork } from "../engine/network.js";
@@ -71,10 +72,7 @@ async function startRegistry(
 /** Everything that it starts carries the run's label, by which `removeRun` ends it. */
 export async function startRig(options: RigOptions): Promise<Rig> {
   const { engine, runId, watchdog } = options;
-  const [network, authority] = await Promise.all([
-    watchdog.wait(startSeconds, "the lab's network", createLabNetwork(engine, runId)),
-    createAuthority("pullrig lab CA"),
-  ]);
+  const network = await watchdog.wait(startSeconds, "the lab's network", createLabNetwork(engine, runId));
   const plan = planAddresses(network.subnet);
   const placement = { engine, runId, network, dns: plan.gateway };
   const gateway = watchdog.wait(startSeconds, "the gateway to start", startGateway(placement, plan, options));
@@ -84,7 +82,8 @@ export async function startRig(options: RigOptions): Promise<Rig> {
   return {
     placement,
     plan,
-    authority,
+    // Made while the engine creates the services.
+    authority: await newAuthority("pullrig lab CA"),
     gateway,
     registry,
     pools: {

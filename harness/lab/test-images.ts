@@ -1,6 +1,7 @@
 import { requireOneOf } from "../errors.js";
 import { imageFormats, type ImageRequest } from "../services/protocol.js";
 import type { Cell } from "./cell.js";
+import { hostNamed } from "./hosts.js";
 import { formatReference, type ImageReference } from "./reference.js";
 import type { Registries } from "./registries.js";
 
@@ -42,12 +43,19 @@ export async function publishImage(
   options: PublishOptions,
 ): Promise<string> {
   const request = imageRequest(reference, options);
-  const site = await registries.site(reference.registry);
-  const digest = await cell.askRegistry((registry) => registry.publish(cell.id, site.contentOf, request));
-  cell.published.set(formatReference({ ...reference, digest: undefined }), digest);
+  // A bad name is refused now, since the rest is not waited for.
+  hostNamed(cell, reference.registry);
+  const opened = registries.site(reference.registry);
+  opened.catch(() => undefined);
+  const pushed = cell.queuePublish(async () => {
+    const { contentOf } = await opened;
+    const digest = await cell.askRegistry((registry) => registry.publish(cell.id, contentOf, request));
+    cell.published.set(formatReference({ ...reference, digest: undefined }), digest);
+    return digest;
+  });
   // A digest names content, so one that the scenario gave can only be replaced by our own.
-  if (reference.digest) return formatReference({ ...reference, digest });
-  return formatReference(options.byDigest ? { ...reference, tag: undefined, digest } : reference);
+  if (reference.digest) return formatReference({ ...reference, digest: await pushed });
+  return formatReference(options.byDigest ? { ...reference, tag: undefined, digest: await pushed } : reference);
 }
 
 export async function archiveImage(cell: Cell, reference: ImageReference, options: ImageOptions): Promise<Buffer> {

@@ -72,9 +72,13 @@ export class Workshop {
     return this.slots(async () => {
       if (this.watchdog.error) throw this.watchdog.error;
       const cell = new Cell(rig, this.options.proxyEngine ?? "pullrig", letNextIn);
-      return work(cell)
-        .finally(() => this.requireRoomLeft(cell))
-        .finally(() => cell.close());
+      return (
+        work(cell)
+          // A publish that ended after the cell would leave a listener on an address of the next one.
+          .finally(() => cell.settled().catch(() => undefined))
+          .finally(() => this.requireRoomLeft(cell))
+          .finally(() => cell.close())
+      );
     }).finally(letNextIn);
   }
 

@@ -73,7 +73,8 @@ export class Node {
   }
 
   /** Repeats a command until it succeeds. `signal` names what that means, for the rig error if it never does. */
-  waitFor(signal: string, command: Command, options: RunOptions = {}): Promise<void> {
+  async waitFor(signal: string, command: Command, options: RunOptions = {}): Promise<void> {
+    await this.cell.settled();
     return waitForCommand(this.machine, signal, command, options);
   }
 

@@ -9,6 +9,8 @@ import { readJournal, unitSettings, unitStatus, type UnitStatus } from "./system
 
 /** What a node needs from the cell that it belongs to. */
 export interface NodeCell {
+  /** Resolves once the cell's latest rules and images are in place. */
+  settled(): Promise<void>;
   /** Puts the cell's latest rules in force, and gives the lab's clock. */
   beginStep(machine: Machine): Promise<number>;
   /** Drains the lab's records. It fails if any part that keeps them is gone. */

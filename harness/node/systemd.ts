@@ -59,7 +59,8 @@ export async function processEnvironment(machine: Machine, pid: number): Promise
 
 async function readAbridged(machine: Machine, patterns: string[]): Promise<TextFile[]> {
   if (patterns.length === 0) return [];
-  const output = await machine.ask(["/usr/local/lib/pullrig/abridge", ...patterns]);
+  // The shell expands the patterns, which Perl would take several times as long to do.
+  const output = await machine.ask(["sh", "-c", "IFS=; exec /usr/local/lib/pullrig/abridge $@", "sh", ...patterns]);
   return [...output.matchAll(/\0([^\0]*)\0([^\0]*)/g)].map(([, path = "", text = ""]) => ({ path, text }));
 }
 

@@ -106,6 +106,7 @@ export class CellRunner {
   private async judge({ definition }: PlannedCell, cell: Cell, play: () => Promise<void>): Promise<Judgement> {
     try {
       await within(scenarioSeconds, "the scenario to end", cell.watchdog.race(play()));
+      await cell.settled();
       await requireFaultsFired(cell);
       if (cell.watchdog.error || cell.skipReason) throw new Error("The scenario caught what should have ended it.");
       return { verdict: "pass" };

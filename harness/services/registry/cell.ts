@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer as createHttpServer, type Server } from "node:http";
 import { createServer as createHttpsServer } from "node:https";
 import type { Socket } from "node:net";
-import { issueCertificate } from "../../../proxy/certificate-authority.js";
+import { certificateFor } from "../../../proxy/certificates.js";
 import type { Site } from "../protocol.js";
 import { RecordLog } from "../record-log.js";
 import { removeRepositories } from "./distribution.js";
@@ -32,7 +32,7 @@ export class RegistryCell {
     const sites = (): Site[] => [...this.listening.values()].map((open) => open.site);
     const listener = frontEnd(site, { cellId: this.id, log: this.log, sites });
     const server = site.authority
-      ? createHttpsServer(await issueCertificate(site.authority, site.name), listener)
+      ? createHttpsServer(await certificateFor(site.authority, site.name), listener)
       : createHttpServer(listener);
     // Node would close an idle connection after 5 s, just as a busy client might reuse it.
     server.keepAliveTimeout = 0;
