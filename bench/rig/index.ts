@@ -33,12 +33,16 @@ async function startUp(): Promise<string[][]> {
   return commands.map(([name], index) => row(`\`${name}\` (ms)`, times[index] ?? NaN, "an empty Node", empty, "5"));
 }
 
-async function oneCell(workshop: Workshop): Promise<string[]> {
-  const [boot = NaN, run = NaN] = await inTurns(5, [
+async function oneCell(workshop: Workshop): Promise<string[][]> {
+  const [boot = NaN, verdict = NaN, exit = NaN] = await inTurns(7, [
     () => bareNode(workshop, "1.7"),
+    async () => (await timeRun(oneScenario)).verdictSeconds,
     async () => (await timeRun(oneScenario)).seconds,
   ]);
-  return row("One scenario (s)", run, "one bare boot", boot, "6");
+  return [
+    row("One scenario, to its verdict (s)", verdict, "one bare boot", boot, "6"),
+    row("One scenario, to the exit (s)", exit, "one bare boot", boot, ""),
+  ];
 }
 
 async function bestConcurrency(workshop: Workshop): Promise<number> {
@@ -68,7 +72,7 @@ export async function benchRig(): Promise<boolean> {
   try {
     await Promise.all([workshop.rig(), ...allImageSpecs.map((spec) => workshop.image(spec))]);
     console.error("Measuring: start-up, one scenario, and ten times the cells");
-    const small = [...(await startUp()), await oneCell(workshop), ...(await tenfold())];
+    const small = [...(await startUp()), ...(await oneCell(workshop)), ...(await tenfold())];
 
     console.error("Measuring: the whole suite, and then its floor");
     const suite = await timeRun([]);

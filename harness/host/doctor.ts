@@ -3,7 +3,15 @@ import { acquireEngine, type Engine } from "../engine/connect.js";
 import { listImages, type ListedImage } from "../engine/images/index.js";
 import { RigError } from "../errors.js";
 import { checkForwarding, listForwardChains } from "./forward-chain.js";
-import { checkDisk, checkInotify, checkKernel, freeBytes, readHostText, type Finding } from "./host-checks.js";
+import {
+  checkDisk,
+  checkInotify,
+  checkKernel,
+  checkUserNamespace,
+  freeBytes,
+  readHostText,
+  type Finding,
+} from "./host-checks.js";
 import { missingFor, packageNames } from "./needs.js";
 
 interface EngineInfo {
@@ -11,6 +19,7 @@ interface EngineInfo {
   KernelVersion: string;
   DockerRootDir: string;
   Driver: string;
+  CgroupVersion?: string;
   SecurityOptions?: string[] | null;
 }
 
@@ -28,14 +37,7 @@ async function checkEngine(engine: Engine, info: EngineInfo): Promise<Finding[]>
       remedy: "Upgrade to Docker 20.10 or later.",
     });
   }
-  if (info.SecurityOptions?.some((option) => /name=(rootless|userns)/.test(option))) {
-    findings.push({
-      subject,
-      level: "note",
-      detail: "runs containers in a user namespace, which is untested",
-      remedy: "If nodes do not boot, name an engine that runs as root in DOCKER_HOST.",
-    });
-  }
+  findings.push(...checkUserNamespace(info.SecurityOptions ?? [], info.CgroupVersion));
   if (info.Driver === "vfs") {
     findings.push({
       subject,

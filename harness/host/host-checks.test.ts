@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { checkDisk, checkInotify, checkKernel } from "./host-checks.js";
+import { checkForwarding } from "./forward-chain.js";
+import { checkDisk, checkInotify, checkKernel, checkUserNamespace } from "./host-checks.js";
 
 const reader = (files) => (path) => files[path] ?? "";
 const levels = (findings) => Object.fromEntries(findings.map(({ subject, level }) => [subject, level]));
@@ -32,4 +33,23 @@ test("less disk is needed once the images are built", () => {
     detail: expect.stringContaining("needs 4 GiB"),
   });
   expect(checkDisk("/data", 2 * 2 ** 30, true).level).toBe("ok");
+});
+
+test.each([
+  [["name=seccomp,profile=default"], "2", undefined],
+  [["name=userns"], "2", "problem"],
+  [["name=rootless"], "1", "problem"],
+  [["name=cgroupns", "name=rootless"], "2", "note"],
+])("an engine with %j on cgroup v%s: %s", (options, cgroupVersion, level) => {
+  expect(checkUserNamespace(options, cgroupVersion)[0]?.level).toBe(level);
+});
+
+test.each([
+  ["1", "-P FORWARD DROP\n", "problem"],
+  ["0", "-P FORWARD DROP\n", "ok"],
+  ["1", "-P FORWARD ACCEPT\n-A FORWARD -j REJECT --reject-with icmp-host-prohibited\n", "problem"],
+  ["1", "-P FORWARD DROP\n-A FORWARD -m physdev --physdev-is-bridged -j ACCEPT\n", "ok"],
+])("with bridge filtering %s, the chain %j is %s", (filtering, chain, level) => {
+  const read = reader({ "/proc/sys/net/bridge/bridge-nf-call-iptables": filtering });
+  expect(checkForwarding(read, { "iptables-nft": chain }).level).toBe(level);
 });

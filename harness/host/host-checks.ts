@@ -112,3 +112,23 @@ export function checkDisk(folder: string, free: number | undefined, imagesBuilt:
     remedy: "Free some space there. The private engine can be moved with PULLRIG_ENGINE_DIR.",
   };
 }
+
+/** A node's systemd must own its cgroup. In a user namespace it can only if the host has delegated that cgroup. */
+export function checkUserNamespace(securityOptions: readonly string[], cgroupVersion = "1"): Finding[] {
+  const mode = /name=(rootless|userns)/.exec(securityOptions.join())?.[1];
+  if (!mode) return [];
+  const remedy = "Name an engine that runs as root, with no userns-remap, in DOCKER_HOST.";
+  if (mode === "rootless" && cgroupVersion === "2")
+    return [
+      {
+        subject: "engine",
+        level: "note",
+        detail: "is rootless, which is untested",
+        remedy: `If nodes do not boot: ${remedy}`,
+      },
+    ];
+  const cause = mode === "rootless" ? "is rootless on cgroup v1" : "has userns-remap on";
+  return [
+    { subject: "engine", level: "problem", detail: `${cause}, so systemd in a node cannot make cgroups`, remedy },
+  ];
+}
