@@ -161,6 +161,30 @@ const broken = [
     direct,
     [[expect.stringMatching(/k3s.service.env$/), 2]],
   ],
+  [
+    "CRI disabled",
+    { ...unit(`Environment=HTTPS_PROXY=${P}`), [config]: '# defaults\ndisabled_plugins = ["aufs", "cri"]\n' },
+    {},
+    ["cri-unavailable", "none"],
+    [[config, 2]],
+  ],
+  [
+    "CRI disabled by its old name",
+    { ...unit(`Environment=HTTPS_PROXY=${P}`), [config]: 'version = 2\ndisabled_plugins = [\n  "cri",\n]\n' },
+    {},
+    ["config-invalid", "none"],
+    [[config, 3]],
+  ],
+  [
+    "a word for a number",
+    {
+      ...unit(`Environment=HTTPS_PROXY=${P}`),
+      [config]: 'version = 2\n[plugins."io.containerd.grpc.v1.cri"]\nmax_concurrent_downloads = "three"\n',
+    },
+    {},
+    ["config-invalid", "none"],
+    [[config, 3]],
+  ],
   ["interception", unit(`Environment=HTTPS_PROXY=${P}`), { intercept: true }, ["untrusted-certificate", "proxy"], [[]]],
   ["an allow-list", unit(`Environment=HTTPS_PROXY=${P}`), { allow: ["quay.io"], cdnHost: "cdn.quay.io" }, denied, [[]]],
   [

@@ -44,8 +44,10 @@ const signatures = [
   { kind: "pull-canceled", message: /failed to pull.*context canceled/ },
   {
     kind: "config-invalid",
-    message: /containerd: (failed to load TOML|Near line|failed to unmarshal)|invalid (plugin|cri image) config/,
+    message:
+      /containerd: (failed to load TOML|Near line|failed to unmarshal|toml: |\(\d+, \d+\): )|invalid (plugin|cri image) config/,
   },
+  { kind: "cri-unavailable", message: /unknown service runtime\./ },
   { kind: "daemon-down", message: /containerd\.sock/ },
   { kind: "container-exists", message: /(snapshot|container|task) \S+: already exists/ },
   { kind: "file-missing", message: /(\bopen \S+|Failed to load environment files): no such file or directory/i },

@@ -12,7 +12,7 @@ const bootSeconds = 120;
 export const commandSeconds = 300;
 const outputKeptBytes = 8 * 1024 ** 2;
 
-export const nodeHostConfig: Docker.HostConfig & { CgroupnsMode: string } = {
+const nodeHostConfig: Docker.HostConfig & { CgroupnsMode: string } = {
   CapAdd: [
     "SYS_ADMIN", // systemd mounts its cgroups, containerd its snapshots, and runc makes namespaces
     "NET_ADMIN", // the boot script narrows the node's prefix and sets its route

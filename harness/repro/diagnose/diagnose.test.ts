@@ -185,11 +185,24 @@ test.each([
   ["config-syntax", "version = 2\nroot = “/var”\n", 'version = 2\nroot = "/var"\n'],
   ["config-syntax", "version = 2\nroot = /var\n", 'version = 2\nroot = "/var"\n'],
   ["config-syntax", "version = 2\nversion = 2\n", "version = 2\n# version = 2\n"],
+  ["config-value", '[plugins.cri]\nmax_concurrent_downloads = "3"\n', "[plugins.cri]\nmax_concurrent_downloads = 3\n"],
+  [
+    "config-value",
+    '[plugins.cri.registry.mirrors.a]\nendpoint = "b"\n',
+    '[plugins.cri.registry.mirrors.a]\nendpoint = ["b"]\n',
+  ],
   ["config-version", "\nversion = 3\n", "\nversion = 2\n"],
 ])("%s: %j", (code, text, mended) => {
   const found = likeliest(setupOf([config(text)]), { restart: step("config-invalid"), pull: undefined });
   expect(found).toMatchObject({ code, line: 2 });
   expect(textOf(found!.remedy!.setup)).toBe(mended);
+});
+
+test.each<[string, Partial<Setup>]>([
+  ["shell-only", { clientEnv: { HTTPS_PROXY: P } }],
+  ["ctr-no-proxy", { client: "ctr" }],
+])("with no files: %s", (code, rest) => {
+  expect(mend(setupOf([], { proxy }, rest)).causes).toEqual([code]);
 });
 
 test("the sandbox image is pointed at the internal registry", () => {

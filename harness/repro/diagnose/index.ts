@@ -3,6 +3,7 @@ import type { Setup } from "../setup.js";
 import { allowList } from "./causes/allow-list.js";
 import { configRefused } from "./causes/config-refused.js";
 import { credentials } from "./causes/credentials.js";
+import { criDisabled } from "./causes/cri-disabled.js";
 import { ctrEnvironment } from "./causes/ctr-environment.js";
 import { environmentFile } from "./causes/environment-file.js";
 import { fileNotRead } from "./causes/file-not-read.js";
@@ -27,6 +28,7 @@ export { intendedProxy } from "./intended-proxy.js";
 
 // In the order in which a setting makes its way: from a file, through systemd, to the process, and out to the network.
 const rules: readonly Rule[] = [
+  criDisabled,
   configRefused,
   notReloaded,
   sizeLimits,

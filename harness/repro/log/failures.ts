@@ -25,6 +25,7 @@ const failedPull = /failed to (pull (and unpack )?image|get sandbox image|resolv
 
 /** Kinds that count outside a pull, and on what words. The rest, such as EOF, are everyday noise there. */
 const outsidePull: Partial<Record<FailureKind, RegExp>> = {
+  "cri-unavailable": /unknown service/,
   "argument-list-too-long": /too long/i,
   "exec-permission-denied": /denied/,
   "config-invalid": /containerd|invalid/,

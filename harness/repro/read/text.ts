@@ -2,7 +2,7 @@
 
 const longestLine = 4096;
 
-function utf16Order(bytes: Buffer): "le" | "be" | undefined {
+export function utf16Order(bytes: Buffer): "le" | "be" | undefined {
   const [a, b, c, d] = bytes;
   if ((a === 0xff && b === 0xfe) || (a && b === 0 && c && d === 0)) return "le";
   if ((a === 0xfe && b === 0xff) || (a === 0 && b && c === 0 && d)) return "be";

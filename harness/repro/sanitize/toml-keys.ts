@@ -27,6 +27,7 @@ const criKeys = [
 export const configKeys: KeyPattern[] = [
   ["version"],
   ["imports"],
+  ["disabled_plugins"],
   ["plugins", "io.containerd.transfer.v1.local", "config_path"],
   ...criPlugins.flatMap((plugin) => under(["plugins", plugin], criKeys)),
 ];

@@ -1,6 +1,7 @@
 import { parse, TomlError } from "smol-toml";
 import { UsageError } from "../../errors.js";
 import { lineAt } from "../model/lines.js";
+import { criPlugins } from "../model/registry-settings.js";
 import {
   tomlLayout,
   tomlSizeLimit,
@@ -109,6 +110,8 @@ class TomlCleaner {
     if (!plainString.test(this.text.slice(value.start, value.end))) return false;
     if (!this.valid && /[=[{]/.test(value.text)) return false;
     if (path[0] === "imports") return this.rules.mayImport(value.text);
+    // Others may go with settings that are left out, such as the choice of a snapshotter.
+    if (path[0] === "disabled_plugins") return criPlugins.includes(value.text);
     return /^ca(?:_file)?$/.test(path.at(-1)!) ? caFile.test(value.text) : true;
   }
 

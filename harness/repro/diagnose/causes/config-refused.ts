@@ -2,7 +2,7 @@ import { parse, TomlError } from "smol-toml";
 import type { Diagnosis } from "../../findings.js";
 import type { SetupFile } from "../../setup.js";
 import { blame } from "../blame.js";
-import { imagesTable, mainConfig, tomlLines } from "../edit/config.js";
+import { imagesTable, mainConfig, tomlLines, type TomlLine } from "../edit/config.js";
 import { commentOut, editLine, replaceFile } from "../edit/files.js";
 import { asUtf8, plainText } from "../meant/lines.js";
 import type { Rule, Situation } from "../situation.js";
@@ -57,6 +57,31 @@ function tooNew({ setup, versionIs, evidence }: Situation, file: SetupFile): Dia
   return blame("config-version", { file, line: declaration.line }, explanation, replaceFile(setup, file, edited));
 }
 
+/** How a value starts, for the settings that are no strings. */
+const valueStarts: Record<string, RegExp> = {
+  version: /^\d/,
+  max_concurrent_downloads: /^\d/,
+  insecure_skip_verify: /^(true|false)/,
+  use_local_image_pull: /^(true|false)/,
+  endpoint: /^\[/,
+  imports: /^\[/,
+  disabled_plugins: /^\[/,
+};
+
+function hasWrongType({ key, text, table }: TomlLine): boolean {
+  if (!key || table.endsWith(".headers")) return false;
+  return !(valueStarts[key] ?? /^["'{]/).test(text.slice(text.indexOf("=") + 1).trimStart());
+}
+
+/** A value that only lacks brackets, or has quotes too many, is kept. */
+function withRightType(file: SetupFile, culprit: TomlLine): SetupFile {
+  const { line, text } = culprit;
+  const mended = [text.replace(/["'](\d+|true|false)["']/, "$1"), text.replace(/(["']).*\1/, "[$&]")].find(
+    (other) => hasWrongType(culprit) && !hasWrongType({ ...culprit, text: other }),
+  );
+  return mended ? editLine(file, line, () => mended) : commentOut(file, line);
+}
+
 function badSetting({ setup }: Situation, file: SetupFile, said: string): Diagnosis | undefined {
   const lines = tomlLines(file);
   const shortName =
@@ -73,12 +98,14 @@ function badSetting({ setup }: Situation, file: SetupFile, said: string): Diagno
   const culprit = conflict
     ? lines.find(({ key, table }) => key === "config_path" && table.endsWith(".registry"))
     : (lines.find(({ key }) => key && key.includes("_") && said.includes(key)) ??
+      // Most versions name neither the key nor its line.
+      lines.find(hasWrongType) ??
       lines.find(({ line, key }) => key && line === row));
   if (!culprit) return undefined;
   const explanation = conflict
     ? "config_path cannot stand beside the older registry.mirrors or registry.configs tables, so the CRI plugin does not load."
     : `containerd refuses the value of ${culprit.key}.`;
-  const mended = replaceFile(setup, file, commentOut(file, culprit.line));
+  const mended = replaceFile(setup, file, withRightType(file, culprit));
   return blame(conflict ? "config-conflict" : "config-value", { file, line: culprit.line }, explanation, mended);
 }
 

@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import { asUtf8 as anyAsUtf8, utf16Order } from "../../read/text.js";
 
 /** A physical line, by its place in the file's bytes. */
 export interface Line {
@@ -27,19 +28,9 @@ export function* linesOf(content: Buffer): Generator<Line> {
   }
 }
 
-function utf16Order(content: Buffer): "le" | "be" | undefined {
-  const [a, b, c, d] = content;
-  if ((a === 0xff && b === 0xfe) || (a && b === 0 && c && d === 0)) return "le";
-  if ((a === 0xfe && b === 0xff) || (a === 0 && b && c === 0 && d)) return "be";
-  return undefined;
-}
-
 /** The same buffer, unless it is UTF-16. */
 export function asUtf8(content: Buffer): Buffer {
-  const order = utf16Order(content);
-  if (!order) return content;
-  const even = Buffer.from(content.subarray(0, content.length & ~1));
-  return Buffer.from((order === "be" ? even.swap16() : even).toString("utf16le").replace(/^\uFEFF/, ""));
+  return utf16Order(content) ? anyAsUtf8(content) : content;
 }
 
 /** Text that is not UTF-8 is taken for Windows-1252, as far as its quotes and spaces go. */
