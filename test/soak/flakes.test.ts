@@ -35,6 +35,10 @@ async function expectAllToPass(name, args, { node = process.execPath, env = {} }
   const total = (key) => runs.reduce((sum, counts) => sum + counts[key], 0);
   console.log(`${name}: ${total("passed")} of ${total("runs")} cell runs passed, in ${Math.round(seconds)} s`);
   expect({ status, stderr }, stdout.slice(-20_000)).toEqual({ status: 0, stderr: "" });
+  if (args.length > 0) return;
+  // A message that varies from run to run would make CI's check of the catalogue flaky.
+  const catalogue = await shell(packagePath(), [process.execPath, "scripts/catalogue.js", "--check", out]);
+  expect(catalogue.status, catalogue.stderr).toBe(0);
 }
 
 test("the suite with every core busy", () => {

@@ -20,6 +20,8 @@ const wrappers = [
 const particulars: [RegExp, string][] = [
   [/https?:\/\/[^\s"]*[^\s":]/g, "…"],
   [/^(Deadline exceeded) after .*/, "$1"],
+  // A dial has two timers of one length, and the words depend on which fires first.
+  [/(i\/o timeout): context deadline exceeded/, "$1"],
   // Blobs are fetched side by side, so any of them may be the first to fail.
   [/"(config|layer)-sha256:[\da-f]{64}"/g, '"…"'],
   [/sha256:[\da-f]{64}/g, "sha256:…"],
