@@ -24,7 +24,8 @@ describe.for([
     const cwd = project(context);
     // With an empty cache, `list` has to start vitest.
     const run = await shell(cwd, [node, command, name, ...args], name === "list" ? { PULLRIG_CACHE: cwd } : {});
-    expect(run, run.stdout).toMatchObject({ status, stderr: "" });
+    const progress = name === "repro" ? "Rebuilding the node on containerd 1.7.\n" : "";
+    expect(run, run.stdout).toMatchObject({ status, stderr: progress });
     expect(run.stdout).not.toMatch(/\(node:\d+\)|Warning:/);
   });
 
