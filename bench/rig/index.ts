@@ -33,16 +33,12 @@ async function startUp(): Promise<string[][]> {
   return commands.map(([name], index) => row(`\`${name}\` (ms)`, times[index] ?? NaN, "an empty Node", empty, "5"));
 }
 
-async function oneCell(workshop: Workshop): Promise<string[][]> {
-  const [boot = NaN, verdict = NaN, exit = NaN] = await inTurns(7, [
+async function oneCell(workshop: Workshop): Promise<string[]> {
+  const [boot = NaN, verdict = NaN] = await inTurns(7, [
     () => bareNode(workshop, "1.7"),
     async () => (await timeRun(oneScenario)).verdictSeconds,
-    async () => (await timeRun(oneScenario)).seconds,
   ]);
-  return [
-    row("One scenario, to its verdict (s)", verdict, "one bare boot", boot, "6"),
-    row("One scenario, to the exit (s)", exit, "one bare boot", boot, ""),
-  ];
+  return row("One scenario, to its verdict (s)", verdict, "one bare boot", boot, "6");
 }
 
 async function bestConcurrency(workshop: Workshop): Promise<number> {
@@ -72,7 +68,7 @@ export async function benchRig(): Promise<boolean> {
   try {
     await Promise.all([workshop.rig(), ...allImageSpecs.map((spec) => workshop.image(spec))]);
     console.error("Measuring: start-up, one scenario, and ten times the cells");
-    const small = [...(await startUp()), ...(await oneCell(workshop)), ...(await tenfold())];
+    const small = [...(await startUp()), await oneCell(workshop), ...(await tenfold())];
 
     console.error("Measuring: the whole suite, and then its floor");
     const suite = await timeRun([]);
