@@ -10,11 +10,11 @@ import { pollFor } from "../harness/deadline.js";
 import { acquireEngine, acquirePrivateEngine } from "../harness/engine/connect.js";
 import { ownerLabels } from "../harness/engine/ownership.js";
 import { privatePaths } from "../harness/engine/private/paths.js";
-import { hasProgram } from "../harness/engine/private/programs.js";
 import { removeRun, sweepDeadRuns } from "../harness/engine/sweep.js";
 import { scratchFolder } from "../harness/engine/testing/scratch.js";
 import { removeImages } from "../harness/host/remove-images.js";
 import { packagePath } from "../harness/paths.js";
+import { canStartEngines } from "./testing/stock-engine.js";
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -180,7 +180,7 @@ function privateEngineTests() {
 }
 
 describe("the private engine", () => {
-  if (process.getuid() === 0 && hasProgram("dockerd")) return privateEngineTests();
+  if (canStartEngines) return privateEngineTests();
   test("is refused on this machine, with what to install or permit", async () => {
     await expect(acquirePrivateEngine()).rejects.toThrow(/run pullrig as root|pullrig setup|Install and start/);
   });

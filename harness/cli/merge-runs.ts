@@ -2,6 +2,7 @@ import { existsSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { glob } from "tinyglobby";
 import { UsageError } from "../errors.js";
+import { counted } from "../evidence/counted.js";
 import { oneLine } from "../report/log-text.js";
 import { mergeResults, type MergeInput } from "../report/merge.js";
 import { readResults } from "../report/read-results.js";
@@ -37,6 +38,6 @@ export async function mergeRuns(paths: readonly string[], out: string): Promise<
     throw new UsageError([refusal, ...conflicts].map(oneLine).join("\n"));
   }
   await prepareOutput(out);
-  console.log(`Merging ${inputs.size} result file${inputs.size === 1 ? "" : "s"}`);
+  console.log(`Merging ${counted(inputs.size, "result file")}`);
   return conclude(merged, out);
 }

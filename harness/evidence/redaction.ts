@@ -1,3 +1,5 @@
+import { percentDecoded } from "./percent-decoded.js";
+
 export const mask = "***";
 
 /** Shorter secrets are masked only where a pattern marks them, or every such word would vanish. */
@@ -56,11 +58,7 @@ function base64Spellings(secret: string): string[] {
 }
 
 function decoded(secret: string): string {
-  try {
-    return decodeURIComponent(secret.replaceAll("%%", "%"));
-  } catch {
-    return secret;
-  }
+  return percentDecoded(secret.replaceAll("%%", "%")) ?? secret;
 }
 
 /** The one step that all output passes. It masks what looks like a secret, and every spelling of those it knows. */

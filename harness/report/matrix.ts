@@ -1,3 +1,4 @@
+import { counted } from "../evidence/counted.js";
 import { anyVersion, verdicts, type CellResult, type Verdict } from "../evidence/results.js";
 
 export interface Column {
@@ -59,7 +60,7 @@ export function countVerdicts(cells: readonly Pick<CellResult, "verdict">[]): Re
 /** Such as "30 passed, 1 failed, 2 skipped". */
 export function describeCounts(cells: readonly Pick<CellResult, "verdict">[]): string {
   const { pass, fail, skipped, "rig-error": broken } = countVerdicts(cells);
-  const rest = [skipped > 0 && `${skipped} skipped`, broken > 0 && `${broken} rig error${broken === 1 ? "" : "s"}`];
+  const rest = [skipped > 0 && `${skipped} skipped`, broken > 0 && counted(broken, "rig error")];
   return [`${pass} passed`, `${fail} failed`, ...rest.filter(Boolean)].join(", ");
 }
 

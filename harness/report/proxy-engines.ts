@@ -1,3 +1,4 @@
+import { counted } from "../evidence/counted.js";
 import { cellId, type CellResult, type Change, type ProxyEngine, type Results } from "../evidence/results.js";
 import { changesSince } from "./changes.js";
 
@@ -31,7 +32,7 @@ export function describeAgreement({ runs = [], changes = [], cells }: Results): 
   const pair = `${nameEngines(enginesOf({ runs }))} and the baseline (${names[comparisons[0].proxyEngine]})`;
   const compared = comparisons.reduce((sum, comparison) => sum + comparison.cells, 0);
   if (compared === 0) return `Nothing to compare: ${pair} ran no cell in common.`;
-  const count = `${compared} cell${compared === 1 ? "" : "s"} that both ran`;
+  const count = `${counted(compared, "cell")} that both ran`;
   const rest = cells.length > compared ? ` ${cells.length - compared} more did not run under both.` : "";
   return changes.length === 0
     ? `The engines agree: ${pair} give the same verdicts, kinds and routes in the ${count}.${rest}`

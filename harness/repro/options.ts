@@ -1,5 +1,6 @@
 import { parsePattern } from "../../proxy/pattern.js";
 import { messageOf, requireOneOf, UsageError } from "../errors.js";
+import { percentDecoded } from "../evidence/percent-decoded.js";
 import { canBeLabHost, parseRegistry } from "../lab/reference.js";
 import { egressModes, type Egress } from "../services/protocol.js";
 import type { AssumedProxy, Setup } from "./setup.js";
@@ -36,11 +37,7 @@ export interface Stated extends Pick<Setup, "ctrArgs" | "clientEnv" | "clientShe
 }
 
 function decode(text: string): string {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text;
-  }
+  return percentDecoded(text) ?? text;
 }
 
 function parseProxy(text: string): AssumedProxy {

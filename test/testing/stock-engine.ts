@@ -3,10 +3,12 @@ import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { pollFor } from "../../harness/deadline.js";
 import { clientFor } from "../../harness/engine/client.js";
 import { ensureImages } from "../../harness/engine/images/index.js";
+import { exportImages } from "../../harness/engine/images/transfer.js";
 import { hasProgram, programFolders } from "../../harness/engine/private/programs.js";
 
 export const canStartEngines = process.getuid() === 0 && hasProgram("dockerd");
@@ -61,12 +63,7 @@ export async function startStockEngine({ size, prelude = "", settings = {} }) {
     /** It has no network, so it cannot build them. */
     async takeImages(engine, specs) {
       const tags = (await ensureImages(engine, specs)).map(({ tag }) => tag);
-      const saved = await new Promise((resolve, reject) => {
-        const request = { path: "/images/get?", method: "GET", options: { names: tags }, isStream: true };
-        engine.docker.modem.dial({ ...request, statusCodes: { 200: true } }, (error, stream) =>
-          error ? reject(error) : resolve(stream),
-        );
-      });
+      const saved = Readable.from(exportImages(engine, tags, new AbortController().signal), { objectMode: false });
       const answer = await text(await docker.loadImage(saved, { quiet: true }));
       if (answer.includes('"error"')) throw new Error(answer);
     },

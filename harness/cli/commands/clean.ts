@@ -1,8 +1,5 @@
 import type { Command } from "commander";
-
-function count(number: number, noun: string): string {
-  return `${number} ${noun}${number === 1 ? "" : "s"}`;
-}
+import { counted } from "../../evidence/counted.js";
 
 export function register(program: Command): void {
   program
@@ -16,11 +13,11 @@ export function register(program: Command): void {
       const engine = await acquireEngine();
       try {
         const { containers, networks } = await sweepDeadRuns(engine);
-        console.log(`Removed ${count(containers, "container")} and ${count(networks, "network")}.`);
+        console.log(`Removed ${counted(containers, "container")} and ${counted(networks, "network")}.`);
         if (!images) return;
         const { removeImages } = await import("../../host/remove-images.js");
         const { removed, kept } = await removeImages(engine);
-        console.log(`Removed ${count(removed, "image")}.${kept > 0 ? ` Kept ${kept} still in use.` : ""}`);
+        console.log(`Removed ${counted(removed, "image")}.${kept > 0 ? ` Kept ${kept} still in use.` : ""}`);
       } finally {
         await engine.release();
       }

@@ -22,7 +22,11 @@ export async function checkDestination(path: string): Promise<void> {
   }
 }
 
-async function* exportImages({ docker }: Engine, names: string[], abortSignal: AbortSignal): AsyncGenerator<Buffer> {
+export async function* exportImages(
+  { docker }: Engine,
+  names: string[],
+  abortSignal: AbortSignal,
+): AsyncGenerator<Buffer> {
   const query = { path: "/images/get?", options: { names } };
   const response = await new Promise<AsyncIterable<Buffer>>((resolve, reject) => {
     const request = { ...query, method: "GET", isStream: true, abortSignal, statusCodes: { 200: true } };

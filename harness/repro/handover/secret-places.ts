@@ -1,3 +1,5 @@
+import { percentDecoded } from "../../evidence/percent-decoded.js";
+
 /** Where a secret stands in a line, by what surrounds it. */
 export interface SecretPlace {
   start: number;
@@ -51,9 +53,5 @@ export function replaceSecrets(line: string, replace: (place: SecretPlace) => st
 /** What a password means once systemd has halved its percent signs and Go has decoded it. */
 export function meaningOf(spelling: string): string {
   const halved = spelling.replaceAll("%%", "%");
-  try {
-    return decodeURIComponent(halved);
-  } catch {
-    return halved;
-  }
+  return percentDecoded(halved) ?? halved;
 }

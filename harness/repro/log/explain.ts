@@ -1,3 +1,4 @@
+import { counted } from "../../evidence/counted.js";
 import { excerpt } from "../../evidence/excerpt.js";
 import { Redactor } from "../../evidence/redaction.js";
 import { anyVersion } from "../../evidence/results.js";
@@ -16,10 +17,6 @@ const bareLogin = /(?<![^\s"'=])([^\s:/@"'=]{1,256}:)(?!\/\/)\S{1,1024}(?=@(?!sh
 
 function shown(text: string): string {
   return excerpt(new Redactor().redact(text).replace(bareLogin, "$1***"), longestMessage);
-}
-
-function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 function whereIn(group: readonly [{ line: number }, ...unknown[]]): string {

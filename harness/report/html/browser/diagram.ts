@@ -1,9 +1,10 @@
+import { counted } from "../../../evidence/counted.js";
 import { formatBytes } from "../../../evidence/excerpt.js";
 import type { Step } from "../../../evidence/results.js";
 import type { TrafficEvent } from "../../../evidence/traffic.js";
 import { html, svg } from "./dom.js";
 import { blockerOf, momentsOf, type Moment } from "./timeline.js";
-import { count, duration, joined, targetOf } from "./words.js";
+import { duration, joined, targetOf } from "./words.js";
 
 const lanes = {
   node: { name: "client", x: 96 },
@@ -59,7 +60,7 @@ function drawEvent(event: TrafficEvent, stoppedHere: boolean): SVGElement[] {
     answer,
     ...faults.map((fault) => `fault: ${fault}`),
     hasPath && targetOf(event),
-    packets !== undefined && count(packets, "packet"),
+    packets !== undefined && counted(packets, "packet"),
     bytes !== undefined && formatBytes(bytes),
     until !== undefined && duration(until - at),
     rule,
@@ -130,7 +131,7 @@ export function drawDiagram(step: Step): HTMLElement {
     );
   });
   const outcome = step.ok ? "it succeeded" : `it stopped at the ${lanes[blocker?.seenBy ?? "node"].name}`;
-  const label = `Sequence diagram of ${count(step.traffic.length, "record")}: ${outcome}`;
+  const label = `Sequence diagram of ${counted(step.traffic.length, "record")}: ${outcome}`;
   const axis = svg("text", { x: 56, y: 16, class: "time" }, "seconds");
   const attributes = { class: "diagram", viewBox: `0 0 ${width} ${height}`, role: "group", "aria-label": label };
   return html(

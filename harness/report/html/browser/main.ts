@@ -1,3 +1,4 @@
+import { counted } from "../../../evidence/counted.js";
 import type { Page } from "../page.js";
 import { drawCell } from "./cell.js";
 import { Cursor } from "./cursor.js";
@@ -6,7 +7,7 @@ import { drawFilters, readFilter } from "./filters.js";
 import { Grid } from "./grid.js";
 import { drawNotices } from "./notices.js";
 import { drawRepro } from "./repro.js";
-import { count, duration, joined } from "./words.js";
+import { duration, joined } from "./words.js";
 
 const page = JSON.parse(document.getElementById("page")?.textContent ?? "") as Page;
 const grid = new Grid(page);
@@ -56,7 +57,7 @@ function drawFooter(): HTMLElement {
 
 function applyFilters(): void {
   const shown = grid.show(readFilter(filters));
-  const total = count(page.rows.length, "scenario");
+  const total = counted(page.rows.length, "scenario");
   status.textContent = shown === page.rows.length ? total : `${shown} of ${total}`;
   nothingLeft.hidden = shown > 0;
   cursor.settle();

@@ -1,6 +1,7 @@
+import { counted } from "../../../evidence/counted.js";
 import type { Page } from "../page.js";
 import { fold, html } from "./dom.js";
-import { count, linkTo } from "./words.js";
+import { linkTo } from "./words.js";
 
 function drawProblems(problems: string[]): HTMLElement {
   const items = problems.map((problem) => html("li", {}, problem));
@@ -20,7 +21,7 @@ function drawChanges({ changes = [], agreement }: Page): HTMLElement {
     const link = change.change === "gone" ? name : html("a", { href: linkTo(change) }, name);
     return html("li", {}, link, `: ${change.description}`);
   });
-  const title = agreement ?? `${count(changes.length, "cell")} changed since the baseline`;
+  const title = agreement ?? `${counted(changes.length, "cell")} changed since the baseline`;
   return html(
     "div",
     { class: "notice differs" },

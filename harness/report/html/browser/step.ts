@@ -1,10 +1,11 @@
+import { counted } from "../../../evidence/counted.js";
 import { formatBytes } from "../../../evidence/excerpt.js";
 import type { Step } from "../../../evidence/results.js";
 import type { Setting } from "../../../evidence/settings.js";
 import type { TrafficEvent } from "../../../evidence/traffic.js";
 import { drawDiagram } from "./diagram.js";
 import { fold, html, section, table, type Child } from "./dom.js";
-import { count, duration, joined } from "./words.js";
+import { duration, joined } from "./words.js";
 
 const settingFates: Record<Setting["status"], string> = {
   "in-effect": "✓ in effect",
@@ -61,7 +62,7 @@ function drawSettings(settings: Setting[]): HTMLElement {
 function drawEvidence(step: Step): Child[] {
   const { ok, subject, message, traffic, settings, client } = step;
   const journal = step.journal.trimEnd();
-  const journalHeading = [html("b", {}, "Journal"), html("small", {}, count(journal.split("\n").length, "line"))];
+  const journalHeading = [html("b", {}, "Journal"), html("small", {}, counted(journal.split("\n").length, "line"))];
   return [
     (subject.length > 60 || subject.includes("\n")) && html("pre", {}, subject),
     traffic.length > 0 && section("On the wire", drawDiagram(step)),

@@ -1,4 +1,6 @@
+import { percentDecoded } from "../../../evidence/percent-decoded.js";
 import type { Login } from "../../../services/protocol.js";
+import { unquote } from "../../read/text.js";
 import type { AssumedProxy } from "../../setup.js";
 
 /** A proxy's URL as its author meant it. */
@@ -15,15 +17,9 @@ export interface MeantUrl {
 const defaultPorts: Record<string, number> = { https: 443, socks5: 1080, socks5h: 1080 };
 const schemes = /^(?:([a-z][a-z\d]*)(?::\/\/+|:\\\\|;\/\/)|(https?)(?::\/|:?\/\/))+/i;
 
-const unquote = (text: string): string => /^(["'])(.*)\1$/s.exec(text)?.[2] ?? text;
-
 /** Text with a % that starts no escape was never encoded, so all of it is literal. */
 function decodeIfEncoded(text: string): string {
-  try {
-    return decodeURIComponent(text.replace(/%%(?=[\da-f]{2})/gi, "%"));
-  } catch {
-    return text;
-  }
+  return percentDecoded(text.replace(/%%(?=[\da-f]{2})/gi, "%")) ?? text;
 }
 
 function loginMeant(text: string): Login {
