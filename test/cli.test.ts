@@ -60,3 +60,13 @@ test("output has colour only on a terminal, and none with NO_COLOR", async (cont
   expect(await doctor({ ...terminal, NO_COLOR: "1" })).not.toContain(escape);
   expect(await doctor({ CI: "true" })).not.toContain(escape);
 });
+
+test.for([
+  [["run", "--containerd", "1.5", "--containerd", "1.7"], /1\.5/],
+  [["images", "build", "--containerd", "1.5", "--containerd", "1.7"], /1\.5/],
+  [["shell", "1b", "--containerd", "1.6", "--containerd", "1.7"], /Give --containerd one version/],
+  [["run", "--scenario", "typo", "--scenario", "other"], /^pullrig: No scenario is named "typo"/],
+  [["merge", "none", "--out", "a", "--out", "b"], /^Warning: --out takes one value, so only the last of the 2 counts/],
+])("a repeated flag loses no value in silence: %j", async ([args, message], context) => {
+  expect(await pullrig(args, { cwd: project(context) })).toEqual({ status: 2, output: expect.stringMatching(message) });
+});

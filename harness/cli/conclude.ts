@@ -1,10 +1,10 @@
 import { exitStatus } from "../errors.js";
 import type { Results } from "../evidence/results.js";
-import { oneLine } from "../report/log-text.js";
-import { countVerdicts, describeCounts } from "../report/matrix.js";
-import { mergeProblems } from "../report/merge.js";
+import { logText, oneLine } from "../report/log-text.js";
+import { countVerdicts } from "../report/matrix.js";
 import { describeAgreement, describeEngines } from "../report/proxy-engines.js";
 import { describeRepeats } from "../report/repeats.js";
+import { describeTotals, errorsOutsideCells, mergeProblems } from "../report/run-problems.js";
 import { renderChanges, renderProblems, renderTable } from "../report/terminal.js";
 import { writeReports } from "../report/write-reports.js";
 
@@ -20,7 +20,7 @@ function complaintsAbout(results: Results): string[] {
 
 function statusOf(results: Results): number {
   const counts = countVerdicts(results.cells);
-  if (counts["rig-error"] > 0) return exitStatus.rigError;
+  if (counts["rig-error"] > 0 || results.errors?.length) return exitStatus.rigError;
   if (complaintsAbout(results).length > 0) return exitStatus.usage;
   return counts.fail > 0 ? exitStatus.failed : exitStatus.ok;
 }
@@ -34,12 +34,13 @@ export async function conclude(results: Results, folder: string): Promise<number
     ...[describeRepeats(cells) ?? []].flat(),
     ...(changes ? [renderChanges(changes, describeAgreement(results))] : []),
     cells.length > 0 || merge
-      ? [describeCounts(cells), describeEngines(results)].filter(Boolean).join(", ")
+      ? [describeTotals(results), describeEngines(results)].filter(Boolean).join(", ")
       : "No cell falls to this shard.",
   ];
   for (const section of sections) console.log(`\n${section}`);
   await writeReports(folder, results);
   console.log(`${merge ? "" : `Took ${seconds.toFixed(1)} s. `}Results are in ${oneLine(folder)}`);
   for (const complaint of complaintsAbout(results)) console.error(`pullrig: ${oneLine(complaint)}`);
+  for (const error of errorsOutsideCells(results)) console.error(`pullrig: ${logText(error)}`);
   return statusOf(results);
 }

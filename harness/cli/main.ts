@@ -16,6 +16,8 @@ import * as repro from "./commands/repro.js";
 import * as run from "./commands/run.js";
 import * as shell from "./commands/shell.js";
 import * as setup from "./commands/setup.js";
+import { surviveLostOutput } from "./lost-output.js";
+import { heedRepeatedFlags } from "./repeated-flags.js";
 
 const { version, description } = JSON.parse(readFileSync(packagePath("package.json"), "utf8")) as {
   version: string;
@@ -26,6 +28,8 @@ const program = new Command("pullrig").description(description).version(version)
 program.addHelpText("after", "\nExamples:\n  pullrig setup\n  pullrig run incidents\n  pullrig run --help");
 for (const command of [run, list, shell, collect, repro, explain, merge, proxy, setup, doctor, images, clean])
   command.register(program);
+heedRepeatedFlags(program);
+surviveLostOutput(program);
 
 try {
   await program.parseAsync();

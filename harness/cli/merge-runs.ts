@@ -1,35 +1,58 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { glob } from "tinyglobby";
 import { UsageError } from "../errors.js";
 import { counted } from "../evidence/counted.js";
+import { isSetAside, setAsidePath, setAsideResults } from "../report/earlier-results.js";
 import { oneLine } from "../report/log-text.js";
 import { mergeResults, type MergeInput } from "../report/merge.js";
 import { readResults } from "../report/read-results.js";
 import { prepareOutput } from "../report/write-reports.js";
 import { conclude } from "./conclude.js";
 
+function realPathOf(path: string): string {
+  return existsSync(path) ? realpathSync(path) : resolve(path);
+}
+
+/** Includes the place of each results.json that a run which broke off has failed to write. */
 async function resultFilesIn(path: string): Promise<string[]> {
   if (!existsSync(path) || !statSync(path).isDirectory()) return [path];
-  const found = await glob("**/results.json", { cwd: path, dot: true, ignore: ["**/node_modules/**"] });
-  if (found.length > 0) return found.map((file) => join(path, file));
-  throw new UsageError(`There is no results.json in or under ${path}. Give a folder that \`pullrig run --out\` wrote.`);
+  const patterns = ["**/results.json", setAsidePath("**/results.json")];
+  const found = await glob(patterns, { cwd: path, dot: true, ignore: ["**/node_modules/**"] });
+  return [...new Set(found.map((file) => join(path, dirname(file), "results.json")))];
+}
+
+async function readInput(path: string): Promise<MergeInput> {
+  if (!isSetAside(path)) return { path, results: await readResults(path) };
+  throw new UsageError(
+    `There is no ${path}, as the last command that was to write it broke off. Run that again, or name ${setAsidePath(path)} for the results before it.`,
+  );
 }
 
 /** Joins the results at these paths into one report. Returns the exit status. */
 export async function mergeRuns(paths: readonly string[], out: string): Promise<number> {
   const target = join(out, "results.json");
-  const isTarget = (path: string): boolean => existsSync(target) && realpathSync(path) === realpathSync(target);
+  const realTarget = realPathOf(target);
+  const isTarget = (path: string): boolean => realPathOf(path) === realTarget;
 
+  const found = await Promise.all(paths.map(resultFilesIn));
+  // The last merge of a folder, left in that folder, would bring back cells that have since been run again.
+  const holdsMerge = await readResults(existsSync(target) ? target : setAsidePath(target)).then(
+    ({ merge }) => merge !== undefined,
+    () => false,
+  );
+  const files = found.flatMap((some) =>
+    holdsMerge && some.length > 1 ? some.filter((file) => !isTarget(file)) : some,
+  );
+  if (!files.some(isTarget)) await setAsideResults(out);
+
+  const empty = paths.find((_, index) => found[index]?.length === 0);
+  if (empty !== undefined)
+    throw new UsageError(
+      `There is no results.json in or under ${empty}. Give a folder that \`pullrig run --out\` wrote.`,
+    );
   const inputs = new Map<string, MergeInput>();
-  for (const files of await Promise.all(paths.map(resultFilesIn))) {
-    for (const path of files) {
-      const results = await readResults(path);
-      // The last merge of a folder, left in that folder, would bring back cells that have since been run again.
-      const leftOver = files.length > 1 && results.merge && isTarget(path);
-      if (!leftOver) inputs.set(realpathSync(path), { path, results });
-    }
-  }
+  for (const file of files) inputs.set(realPathOf(file), await readInput(file));
 
   const merged = mergeResults([...inputs.values()]);
   const conflicts = merged.merge?.conflicts ?? [];

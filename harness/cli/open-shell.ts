@@ -67,12 +67,11 @@ export async function openShell(args: string[], flags: ShellFlags): Promise<numb
 
   let status: number = exitStatus.rigError;
   let visited: Promise<void> | undefined;
-  const end = (): void => run.send({ type: "interrupt" });
+  const end = (): void => run.interrupt();
   const interrupts = catchInterrupts(end);
-  const plan = { filters: [], name, targets, proxyEngine: flags.proxyEngine, hold: true };
+  const plan = { filters: [], names: [name], targets, proxyEngine: flags.proxyEngine, hold: true };
   const run = launch({ files: [path], plan }, (event) => {
     if (event.type === "progress") console.log(logText(event.line));
-    if (event.type === "planned" && interrupts.status) end();
     if (event.type === "held") {
       status = exitStatus.ok;
       visited = visit(event.cell, flags.node);

@@ -10,9 +10,9 @@ import { catchInterrupts } from "./interrupts.js";
 /** Returns the exit status. */
 export async function runRepro(paths: string[], flags: ReproFlags): Promise<number> {
   const onProgress = (line: string): void => console.error(logText(line));
+  await clearOutput(flags.out);
   const known = await prepareCase(paths, flags);
   const targets = await resolveTargets(known.versions, onProgress);
-  await clearOutput(flags.out);
 
   const labels = targets.map(({ label }) => label).join(", ");
   const wait = known.setup.network.egress === "drop" ? " A real time-out takes 30 s." : "";

@@ -1,26 +1,23 @@
+import { RigError } from "../errors.js";
 import { cellId, type CellName, type CellResult, type Results } from "../evidence/results.js";
 import { Progress } from "../report/progress.js";
 import type { ScenarioSummary } from "../vitest/definition.js";
-import { withRepeat } from "../report/repeats.js";
+import { withOverturned, withRepeat } from "../report/repeats.js";
 import { rememberWaits } from "../vitest/schedule.js";
 import { launch } from "../vitest/launch.js";
-import type { WorkerEvent, WorkerRequest } from "../vitest/run-messages.js";
+import { interruptedReason, type WorkerEvent, type WorkerRequest } from "../vitest/run-messages.js";
 import { displayPath } from "../vitest/scenario-files.js";
 import { catchInterrupts } from "./interrupts.js";
 
 export interface RunEnd {
-  /** Absent if the worker ended before it had a plan. */
-  results?: Results;
+  results: Results;
   /** All that the files define, chosen or not. */
   scenarios: ScenarioSummary[];
-  /** Errors that belong to no cell. */
-  strayErrors: string[];
   /** Set if a signal ended the run. */
   signalStatus?: number;
 }
 
-function lostCell(name: CellName): CellResult {
-  const reason = "The worker ended before this cell had a verdict.";
+function lostCell(name: CellName, reason: string): CellResult {
   return { ...name, containerd: null, systemd: null, verdict: "rig-error", reason, seconds: 0, steps: [], files: [] };
 }
 
@@ -46,6 +43,10 @@ export async function runScenarios(request: Required<WorkerRequest>): Promise<Ru
       const id = cellId(event.result);
       finished.set(id, repeat > 1 ? withRepeat(finished.get(id), event.result) : event.result);
       progress.finish(event.result);
+    } else if (event.type === "overturned") {
+      const id = cellId(event.result);
+      finished.set(id, withOverturned(finished.get(id), event.result));
+      progress.overturn(event.result);
     } else if (event.type === "started") progress.start(event.cell);
     else if (event.type === "loaded") scenarios = event.scenarios;
     else if (event.type === "progress") progress.print(event.line);
@@ -55,26 +56,39 @@ export async function runScenarios(request: Required<WorkerRequest>): Promise<Ru
     // Until there is a plan, nothing has been started.
     if (!planned?.length) process.exit(interrupts.status);
     progress.print("Interrupted: removing the lab.");
-    run.send({ type: "interrupt" });
+    run.interrupt();
   });
   const run = launch(request, onEvent);
-  const strayErrors = await run.ended.finally(() => {
+  const errors = await run.ended.finally(() => {
     progress.end();
     interrupts.release();
   });
 
-  const cells = planned?.map((name) => ({
-    ...(finished.get(cellId(name)) ?? lostCell(name)),
-    position: positionOf(name, scenarios),
-  }));
-  rememberWaits(cells ?? []);
+  if (!planned) throw new RigError(`vitest could not load the scenarios: ${errors.join("\n")}`);
+
+  const whyLost = interrupts.status ? interruptedReason : "The worker ended before this cell had a verdict.";
+  const resultOf = (name: CellName): CellResult => {
+    const result = finished.get(cellId(name));
+    if (!result) return lostCell(name, whyLost);
+    return (result.repeats?.runs ?? 1) < repeat ? withRepeat(result, lostCell(name, whyLost)) : result;
+  };
+  const cells = planned.map((name) => ({ ...resultOf(name), position: positionOf(name, scenarios) }));
+  // A signal that comes after the last verdict shows in no cell.
+  if (interrupts.status && !cells.some(({ verdict }) => verdict === "rig-error")) errors.push(interruptedReason);
+  rememberWaits(cells);
   const { targets, shard, proxyEngine } = request.plan;
   const runs = [{ labels: targets.map(({ label }) => label), shard, proxyEngine }];
   const seconds = (Date.now() - startedAt.getTime()) / 1000;
   return {
-    results: cells && { formatVersion: 1, startedAt: startedAt.toISOString(), seconds, runs, cells },
+    results: {
+      formatVersion: 1,
+      startedAt: startedAt.toISOString(),
+      seconds,
+      runs,
+      errors: errors.length > 0 ? errors : undefined,
+      cells,
+    },
     scenarios,
-    strayErrors,
     signalStatus: interrupts.status,
   };
 }

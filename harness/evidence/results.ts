@@ -109,6 +109,8 @@ export interface Results {
   cells: CellResult[];
   /** One for a run, and one for each run that went into a merge. */
   runs?: RunScope[];
+  /** Errors that belong to no cell. With any, the run counts as a rig error whatever its cells say. */
+  errors?: string[];
   /** Present after a merge: what makes it untrustworthy, in sentences. */
   merge?: { missingShards: string[]; conflicts: string[] };
   /** Present when the run had a baseline. */

@@ -6,7 +6,7 @@ import { Redactor } from "../evidence/redaction.js";
 import type { Step, WrittenFile } from "../evidence/results.js";
 import type { TrafficEvent } from "../evidence/traffic.js";
 import { Machine } from "../node/machine.js";
-import type { NodeCell } from "../node/steps.js";
+import type { NodeCell, StepName } from "../node/steps.js";
 import type { CellNetwork, GatewayApi, NodeEntry, ProxyEngine, RegistryApi } from "../services/protocol.js";
 import { Watchdog } from "../watchdog.js";
 import { formatReference, parseReference } from "./reference.js";
@@ -18,12 +18,21 @@ import { translationRules } from "./translation.js";
 const answerSeconds = 60;
 let cellsOpened = 0;
 
+/** Breaks off the calls that a scenario has left under way. Unlike other rig errors, it is the scenario's fault. */
+export class ScenarioEnded extends RigError {
+  constructor(stepsUnderWay: Iterable<StepName>) {
+    const steps = [...stepsUnderWay].map(({ action, subject }) => `${action} ${subject}`).join(", ");
+    super(`The scenario ended with a call still under way${steps && ` (${steps})`}. Is an \`await\` missing in it?`);
+  }
+}
+
 /** One scenario's share of the rig: its addresses, rules, nodes and evidence. `Lab` is its face to the scenario. */
 export class Cell implements NodeCell {
   readonly id = `cell${++cellsOpened}`;
   readonly watchdog = new Watchdog();
   readonly redactor = new Redactor();
   readonly steps: Step[] = [];
+  readonly stepsUnderWay = new Set<StepName>();
   readonly files: WrittenFile[] = [];
   /** The seconds that each node took to boot. */
   readonly boots: number[] = [];
@@ -157,7 +166,7 @@ export class Cell implements NodeCell {
   /** Removes the nodes, and clears the cell's addresses before they go back to the pools. */
   async close(): Promise<void> {
     this.leaveRig();
-    this.watchdog.fail(new RigError("The scenario has ended. Is an `await` missing in it?"));
+    this.watchdog.fail(new ScenarioEnded(this.stepsUnderWay));
     // A broken rig is removed as a whole.
     if (this.rig.watchdog.error) return;
     await this.rig.watchdog.race(within(120, "a cell to be removed", this.release())).catch((error: unknown) => {

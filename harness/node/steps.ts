@@ -7,6 +7,8 @@ import type { Attempt } from "./clients/client.js";
 import type { Machine } from "./machine.js";
 import { readJournal, unitSettings, unitStatus, type UnitStatus } from "./systemd.js";
 
+export type StepName = Pick<Step, "action" | "subject">;
+
 /** What a node needs from the cell that it belongs to. */
 export interface NodeCell {
   /** Resolves once the cell's latest rules and images are in place. */
@@ -20,12 +22,11 @@ export interface NodeCell {
   /** It must see whatever the scenario hands to the node. */
   readonly redactor: Redactor;
   readonly steps: Step[];
+  readonly stepsUnderWay: Set<StepName>;
   readonly files: WrittenFile[];
 }
 
-export interface StepPlan<Result extends Attempt> {
-  action: string;
-  subject: string;
+export interface StepPlan<Result extends Attempt> extends StepName {
   client?: string;
   /** The unit whose settings bear on the step, if not containerd. */
   unit?: string;
@@ -41,7 +42,16 @@ export interface TakenStep<Result> {
 }
 
 /** Does one thing on a node, gathers the evidence of it, and adds that to the cell's results. */
-export async function takeStep<Result extends Attempt>(
+export function takeStep<Result extends Attempt>(
+  machine: Machine,
+  cell: NodeCell,
+  plan: StepPlan<Result>,
+): Promise<TakenStep<Result>> {
+  cell.stepsUnderWay.add(plan);
+  return performAndRecord(machine, cell, plan).finally(() => cell.stepsUnderWay.delete(plan));
+}
+
+async function performAndRecord<Result extends Attempt>(
   machine: Machine,
   cell: NodeCell,
   plan: StepPlan<Result>,

@@ -2,7 +2,7 @@ import { nameStep, summarizeOutcome } from "../evidence/describe-step.js";
 import { printable } from "../evidence/printable.js";
 import type { CellResult, Results } from "../evidence/results.js";
 import { countVerdicts, explanationOf } from "./matrix.js";
-import { mergeProblems } from "./merge.js";
+import { errorsOutsideCells, mergeProblems } from "./run-problems.js";
 
 const entities: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
 
@@ -49,15 +49,26 @@ function totals(cells: readonly CellResult[]): Record<string, string | number> {
   return { tests: cells.length, failures: counts.fail, errors: counts["rig-error"], time };
 }
 
-/** A merge that lacks a shard must not look green to a system that reads only this file. */
-function problemCase(reason: string, index: number): CellResult {
-  const name = { file: "pullrig merge", scenario: "the runs fit together", label: String(index + 1) };
-  return { ...name, containerd: null, systemd: null, verdict: "rig-error", reason, seconds: 0, steps: [], files: [] };
+/** What is wrong with a run as a whole must show in a system that reads only this file. */
+function problemCases(file: string, scenario: string, reasons: string[]): CellResult[] {
+  const blank = { containerd: null, systemd: null, seconds: 0, steps: [], files: [] };
+  return reasons.map((reason, index) => ({
+    file,
+    scenario,
+    label: String(index + 1),
+    ...blank,
+    verdict: "rig-error",
+    reason,
+  }));
 }
 
 /** A suite for each scenario file, and a case for each cell. */
 export function renderJunit(results: Results): string {
-  const cells = [...results.cells, ...mergeProblems(results).map(problemCase)];
+  const cells = [
+    ...results.cells,
+    ...problemCases("pullrig run", "no error outside the cells", errorsOutsideCells(results)),
+    ...problemCases("pullrig merge", "the runs fit together", mergeProblems(results)),
+  ];
   const suites = [...new Set(cells.map(({ file }) => file))].map((name) => {
     const own = cells.filter(({ file }) => file === name);
     return element(

@@ -8,10 +8,6 @@ export interface MergeInput {
   results: Results;
 }
 
-export function mergeProblems({ merge }: Results): string[] {
-  return merge ? [...merge.missingShards, ...merge.conflicts] : [];
-}
-
 function distinctBy<T>(items: T[], keyOf: (item: T) => string): T[] {
   return [...new Map(items.map((item) => [keyOf(item), item])).values()];
 }
@@ -96,6 +92,7 @@ const knownFields = new Set<string>([
   "seconds",
   "cells",
   "runs",
+  "errors",
   "merge",
   "changes",
 ] satisfies (keyof Results)[]);
@@ -116,6 +113,7 @@ export function mergeResults(unordered: readonly MergeInput[]): Results {
   const all = inputs.map(({ results }) => results);
   const { cells, conflicts } = joinCells(inputs);
   const runs = distinctBy(all.flatMap(runsOf), (run) => JSON.stringify(run));
+  const errors = [...new Set(all.flatMap((results) => results.errors ?? []))];
   const inherited = all.flatMap(({ merge }) => merge?.conflicts ?? []);
   return {
     ...all.map(unknownFields).reduce((fields, more) => ({ ...more, ...fields }), {}),
@@ -127,6 +125,7 @@ export function mergeResults(unordered: readonly MergeInput[]): Results {
         .sort()[0] ?? "",
     seconds: Math.max(0, ...all.map(({ seconds }) => seconds)),
     runs,
+    errors: errors.length > 0 ? errors : undefined,
     merge: {
       missingShards: missingShards(runs),
       conflicts: [...new Set([...inherited, ...engineConflicts(runs), ...labelConflicts(inputs), ...conflicts])],

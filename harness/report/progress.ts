@@ -31,6 +31,13 @@ export class Progress {
     if (worthALine) this.persist(`[${this.finished.length}/${this.total}] ${cellLine(result)}`);
   }
 
+  /** A cell that was shown as passed has failed after all. */
+  overturn(result: CellResult): void {
+    const counted = this.finished.find(({ verdict }) => verdict === "pass");
+    if (counted) counted.verdict = result.verdict;
+    this.persist(`After its end: ${cellLine(result)}`);
+  }
+
   end(): void {
     clearInterval(this.timer);
     this.redraw?.clear();

@@ -7,6 +7,13 @@ export function withRepeat(earlier: CellResult | undefined, latest: CellResult):
   return { ...worst, repeats: { runs: runs + 1, passed: passed + Number(latest.verdict === "pass") } };
 }
 
+/** Replaces a run that was counted as passed with its later result. */
+export function withOverturned(earlier: CellResult | undefined, latest: CellResult): CellResult {
+  if (!earlier?.repeats) return latest;
+  const { runs, passed } = earlier.repeats;
+  return withRepeat({ ...earlier, repeats: { runs: runs - 1, passed: passed - 1 } }, latest);
+}
+
 /** Such as " 19/20", to follow a verdict's mark. Empty for a cell that was not repeated. */
 export function passRate({ verdict, repeats }: CellResult): string {
   return repeats && verdict !== "skipped" ? ` ${repeats.passed}/${repeats.runs}` : "";

@@ -129,6 +129,7 @@ export const resultsSchema = z
     startedAt: text.default("").describe("An ISO 8601 time, or empty if unknown."),
     seconds: amount.default(0),
     runs: z.array(run).optional().describe("What each run in this file was asked to cover."),
+    errors: z.array(text).optional().describe("Errors that belong to no cell. With any, the run has not passed."),
     merge: z
       .looseObject({ missingShards: z.array(text), conflicts: z.array(text) })
       .optional()

@@ -1,9 +1,9 @@
 import { anyVersion, type CellResult, type Change, type Results, type Verdict } from "../evidence/results.js";
 import { codeBlock, fitting, inlineText } from "./markdown-text.js";
 import { passRate } from "./repeats.js";
-import { describeCounts, explanationOf, headlineOf, matrixOf, type Column, type Row } from "./matrix.js";
-import { mergeProblems } from "./merge.js";
+import { explanationOf, headlineOf, matrixOf, type Column, type Row } from "./matrix.js";
 import { describeAgreement, describeEngines } from "./proxy-engines.js";
+import { describeTotals, mergeProblems } from "./run-problems.js";
 
 // GitHub drops a job summary of over 1 MiB whole, so each section has its share, in bytes.
 const budget = { problems: 30_000, changes: 100_000, table: 500_000, failures: 300_000, skipped: 30_000 };
@@ -104,13 +104,14 @@ function changesSection(changes: Change[] | undefined, agreement?: string): stri
 export function renderSummary(results: Results): string {
   const { cells, merge, runs } = results;
   const shard = merge ? undefined : runs?.[0]?.shard;
-  const problems = mergeProblems(results).map((problem) => `- ⚠️ ${inlineText(problem)}`);
+  const warning = (problem: string): string => `- ⚠️ ${inlineText(problem)}`;
   const skipped = cells
     .filter(({ verdict }) => verdict === "skipped")
     .map((cell) => `- <b>${nameOf(cell)}</b>: ${inlineText(cell.reason ?? "skipped")}`);
   const blocks = [
-    `## pullrig${shard ? `, shard ${shard.index}/${shard.count}` : ""}: ${[describeCounts(cells), describeEngines(results)].filter(Boolean).join(", ")}`,
-    ...section("The merged runs do not fit together", problems, budget.problems),
+    `## pullrig${shard ? `, shard ${shard.index}/${shard.count}` : ""}: ${[describeTotals(results), describeEngines(results)].filter(Boolean).join(", ")}`,
+    ...section("Errors outside any cell", results.errors?.map(warning) ?? [], budget.problems),
+    ...section("The merged runs do not fit together", mergeProblems(results).map(warning), budget.problems),
     ...changesSection(results.changes, describeAgreement(results)),
     ...table(cells),
     ...section("Failures", failures(cells), budget.failures, "\n\n"),

@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { messageOf, RigError, UsageError } from "../errors.js";
 import type { Results } from "../evidence/results.js";
+import { setAsidePath } from "./earlier-results.js";
 import { renderJunit } from "./junit.js";
 import { renderSummary } from "./summary.js";
 
@@ -23,7 +24,7 @@ export async function prepareOutput(folder: string): Promise<void> {
   }
 }
 
-/** The old file may be a baseline or a merge's input, so it stays until the new one is whole. */
+/** The old file may be a merge's input, so it stays until the new one is whole. */
 export async function replaceFile(path: string, text: string | Buffer): Promise<void> {
   const draft = `${path}.${process.pid}.tmp`;
   try {
@@ -54,6 +55,7 @@ async function writeOrRescue(folder: string, json: string): Promise<void> {
 /** results.json comes first, since `pullrig merge` can draw the others from it. */
 export async function writeReports(folder: string, results: Results): Promise<void> {
   await writeOrRescue(folder, `${JSON.stringify(results, null, 2)}\n`);
+  await rm(setAsidePath(join(folder, "results.json")), { force: true });
   await replaceFile(join(folder, "junit.xml"), renderJunit(results));
   await replaceFile(join(folder, "summary.md"), renderSummary(results));
   const { renderHtml } = await import("./html/index.js");

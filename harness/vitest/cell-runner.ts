@@ -6,8 +6,9 @@ import { messageOf, RigError, UsageError } from "../errors.js";
 import { Redactor } from "../evidence/redaction.js";
 import { redactCell } from "../evidence/redact-cell.js";
 import { anyVersion, type CellResult } from "../evidence/results.js";
-import type { Cell } from "../lab/cell.js";
+import { ScenarioEnded, type Cell } from "../lab/cell.js";
 import { Lab } from "../lab/lab.js";
+import { catchLooseErrors, owningLooseErrors } from "../lab/loose-errors.js";
 import { Workshop, type WorkshopOptions } from "../lab/workshop.js";
 import type { Containerd } from "./definition.js";
 import { explainFailure } from "./explain-failure.js";
@@ -22,6 +23,10 @@ export interface RunnerOptions extends WorkshopOptions {
   onOpen?(planned: PlannedCell, cell: Cell): void;
   /** The cell stays open until this resolves. */
   beforeClose?(result: CellResult, cell: Cell): Promise<void>;
+  /** Replaces a pass that `run` has returned, when something that the scenario left behind fails later. */
+  onOverturned(result: CellResult): void;
+  /** Hears of an error that nothing caught and that no scenario started. */
+  onErrorOutsideCells(error: unknown): void;
 }
 
 function containerdOf(label: string, { containerd: version = "" }: LabImage): Containerd {
@@ -43,12 +48,20 @@ async function requireFaultsFired(cell: Cell): Promise<void> {
   );
 }
 
+function judgeLooseError(error: unknown, path: string, { steps }: Cell): Judgement {
+  if (error instanceof ScenarioEnded) return { verdict: "fail", reason: error.message };
+  if (error instanceof RigError) return { verdict: "rig-error", reason: error.message };
+  return { verdict: "fail", reason: `The scenario did not await this. ${explainFailure(error, path, steps)}` };
+}
+
 /** Runs scenarios in cells of one rig, and turns whatever happens into a verdict. */
 export class CellRunner {
   readonly workshop: Workshop;
+  private readonly stopCatching: () => void;
 
   constructor(private readonly options: RunnerOptions) {
     this.workshop = new Workshop(options);
+    this.stopCatching = catchLooseErrors(options.onErrorOutsideCells);
   }
 
   /** Throws only for a bad setting, which concerns the whole run. */
@@ -70,7 +83,7 @@ export class CellRunner {
   }
 
   close(): Promise<void> {
-    return this.workshop.close();
+    return this.workshop.close().finally(this.stopCatching);
   }
 
   private async runOnImage(planned: PlannedCell, result: CellResult): Promise<CellResult> {
@@ -88,19 +101,38 @@ export class CellRunner {
         reason: `It applies to containerd ${range}, and this is ${containerd.version}.`,
       };
     }
-    return this.workshop.withCell(async (cell) => {
+    return this.runInCell(planned, containerd, result);
+  }
+
+  private async runInCell(planned: PlannedCell, containerd: Containerd, blank: CellResult): Promise<CellResult> {
+    const { definition, target } = planned;
+    let result = blank;
+    let returned = false;
+    await this.workshop.withCell(async (cell) => {
       this.options.onOpen?.(planned, cell);
+      const record = (outcome: Judgement & Pick<CellResult, "seconds">): void => {
+        const { boots, steps, files, redactor } = cell;
+        result = redactCell({ ...blank, ...outcome, boots, steps, files }, redactor);
+      };
+      let onLooseError: (error: unknown) => void;
+      const looseError = new Promise<never>((_, reject) => (onLooseError = reject));
+      const context = { lab: new Lab(cell, this.workshop, target), containerd };
+      const play = async (): Promise<void> => owningLooseErrors(onLooseError, () => definition.body(context));
+
       const startedAt = performance.now();
-      const lab = new Lab(cell, this.workshop, target);
-      const judgement = await this.judge(planned, cell, async () => definition.body({ lab, containerd }));
+      const judgement = await this.judge(planned, cell, () => Promise.race([looseError, play()]));
       const seconds = Math.round(performance.now() - startedAt) / 1000;
-      const judged = redactCell(
-        { ...result, ...judgement, seconds, boots: cell.boots, steps: cell.steps, files: cell.files },
-        cell.redactor,
-      );
-      if (judged.verdict !== "rig-error") await this.options.beforeClose?.(judged, cell);
-      return judged;
+      record({ ...judgement, seconds });
+      // Closing the cell breaks off every call that is still under way, and one that nothing awaits then lands here.
+      looseError.catch((error: unknown) => {
+        if (judgement.verdict !== "pass") return;
+        record({ ...judgeLooseError(error, definition.path, cell), seconds });
+        if (returned) this.options.onOverturned(result);
+      });
+      if (result.verdict !== "rig-error") await this.options.beforeClose?.(result, cell);
     });
+    returned = true;
+    return result;
   }
 
   private async judge({ definition }: PlannedCell, cell: Cell, play: () => Promise<void>): Promise<Judgement> {

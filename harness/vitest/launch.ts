@@ -1,20 +1,25 @@
 import { realpathSync } from "node:fs";
 import { Writable } from "node:stream";
-import { BroadcastChannel, receiveMessageOnPort, type MessagePort } from "node:worker_threads";
+import { BroadcastChannel, receiveMessageOnPort, type MessagePort, type Worker } from "node:worker_threads";
 import { createVitest, type Vitest } from "vitest/node";
-import { UsageError } from "../errors.js";
+import { messageOf, UsageError } from "../errors.js";
 import { Redactor } from "../evidence/redaction.js";
 import { cachePath, packagePath } from "../paths.js";
 import { channelName, type WorkerCommand, type WorkerEvent, type WorkerRequest } from "./run-messages.js";
+import { displayPath } from "./scenario-files.js";
 
 export interface LaunchedRun {
-  send(command: WorkerCommand): void;
-  /** Gives the errors that belong to no cell, such as a scenario's unhandled rejection. */
+  /** Ends every cell and removes the lab, even if a scenario never yields. */
+  interrupt(): void;
+  /** Gives the errors that belong to no cell. */
   ended: Promise<string[]>;
 }
 
 const compiled = realpathSync(packagePath("dist"));
 const signals = ["SIGINT", "SIGTERM"] as const;
+const loadSeconds = 15;
+const askEveryMs = 250;
+const asksBeforeAbandoning = 12;
 
 async function prepareVitest(request: WorkerRequest): Promise<Vitest> {
   const ours = signals.flatMap((signal) => process.listeners(signal));
@@ -53,26 +58,89 @@ async function prepareVitest(request: WorkerRequest): Promise<Vitest> {
   return vitest;
 }
 
-/** Runs scenario files as the concurrent tests of one vitest worker. */
+/** Removes a lab whose own thread cannot. */
+async function removeLabOf(runId: string, stopThread: () => void): Promise<void> {
+  const [{ acquireEngine }, { removeRun }] = await Promise.all([
+    import("../engine/connect.js"),
+    import("../engine/sweep.js"),
+  ]);
+  // The private engine would stop with the thread, if that were its last user.
+  const engine = await acquireEngine().finally(stopThread);
+  await removeRun(engine, runId).finally(() => engine.release());
+}
+
+/**
+ * Runs scenario files as the concurrent tests of one vitest worker. A busy loop stops that thread's own timers, so
+ * its deadlines for loading and for heeding an interrupt are kept here.
+ */
 export function launch(request: WorkerRequest, onEvent: (event: WorkerEvent) => void): LaunchedRun {
   const channel = new BroadcastChannel(channelName);
+  const errors: string[] = [];
   let refusal: string | undefined;
-  const receive = (event: WorkerEvent): void => {
-    if (event.type === "refused") refusal ??= event.message;
+  let runId: string | undefined;
+  let thread: Worker | undefined;
+  let loadDeadline: NodeJS.Timeout | undefined;
+  let asking: NodeJS.Timeout | undefined;
+  let unanswered = 0;
+  let abandoned: Promise<void> | undefined;
+
+  function abandon(): void {
+    const stopThread = (): void => void thread?.terminate();
+    abandoned ??= (runId ? removeLabOf(runId, stopThread) : Promise.resolve(stopThread())).catch((error: unknown) => {
+      errors.push(`The lab could not be removed (${messageOf(error)}). Run \`pullrig clean\`.`);
+    });
+  }
+
+  function refuseEndlessFile(file: string): void {
+    refusal ??= `${displayPath(file)} did not finish loading in ${loadSeconds} s. Look for an endless loop or \`await\` at its top level, and move slow work into a scenario.`;
+    abandon();
+  }
+
+  // It is asked again and again, since a scenario may begin to spin only when its step is broken off.
+  function askToStop(): void {
+    if (++unanswered > asksBeforeAbandoning) abandon();
+    else channel.postMessage({ type: "interrupt" } satisfies WorkerCommand);
+  }
+
+  function receive(event: WorkerEvent): void {
+    if (event.type === "loading" || event.type === "loaded" || event.type === "refused") clearTimeout(loadDeadline);
+    if (event.type === "loading") loadDeadline = setTimeout(refuseEndlessFile, loadSeconds * 1000, event.file);
+    else if (event.type === "planned") runId = event.runId;
+    else if (event.type === "stopping") unanswered = 0;
+    else if (event.type === "error") errors.push(event.message);
+    else if (event.type === "refused") refusal ??= event.message;
     onEvent(event);
-  };
+  }
   channel.onmessage = (message) => receive((message as { data: WorkerEvent }).data);
   const pending = (): { message: WorkerEvent } | undefined => receiveMessageOnPort(channel as unknown as MessagePort);
 
   async function run(): Promise<string[]> {
     const vitest = await prepareVitest(request);
+    process.once("worker", (started) => (thread = started));
     const { testModules, unhandledErrors } = await vitest.start().finally(() => vitest.close());
     // vitest sets it for a failed test. Verdicts are ours to turn into a status.
     process.exitCode = undefined;
     for (let next = pending(); next; next = pending()) receive(next.message);
+    await abandoned;
     if (refusal) throw new UsageError(refusal);
-    const errors = [...testModules.flatMap((module) => module.errors()), ...unhandledErrors];
-    return errors.map((error) => new Redactor().redact((error as { message?: string }).message ?? String(error)));
+    // vitest takes the end of an abandoned thread for a crash.
+    const seenByVitest = abandoned ? [] : [...testModules.flatMap((module) => module.errors()), ...unhandledErrors];
+    errors.push(...seenByVitest.map((error) => (error as { message?: string }).message ?? String(error)));
+    return [...new Set(errors.map((error) => new Redactor().redact(error)))];
   }
-  return { send: (command) => channel.postMessage(command), ended: run().finally(() => channel.close()) };
+
+  let over = false;
+  return {
+    interrupt() {
+      if (over || asking) return;
+      asking = setInterval(askToStop, askEveryMs);
+      askToStop();
+    },
+    ended: run().finally(() => {
+      over = true;
+      clearTimeout(loadDeadline);
+      clearInterval(asking);
+      channel.close();
+    }),
+  };
 }

@@ -32,14 +32,23 @@ export interface WorkerRequest {
 }
 
 export type WorkerEvent =
+  | { type: "loading"; file: string }
   | { type: "loaded"; scenarios: ScenarioSummary[] }
-  | { type: "planned"; cells: CellName[] }
+  | { type: "planned"; cells: CellName[]; runId?: string }
   | { type: "progress"; line: string }
   | { type: "log"; text: string }
   | { type: "started"; cell: CellName }
   | { type: "held"; cell: HeldCell }
   | { type: "finished"; result: CellResult }
+  /** A cell that had finished as passed has failed after all. */
+  | { type: "overturned"; result: CellResult }
+  /** It belongs to no cell. */
+  | { type: "error"; message: string }
+  /** The answer to each interrupt. */
+  | { type: "stopping" }
   | { type: "refused"; message: string };
+
+export const interruptedReason = "The run was interrupted.";
 
 export type WorkerCommand = { type: "interrupt" };
 

@@ -6,8 +6,8 @@ import { displayPath } from "./scenario-files.js";
 export interface Selection {
   /** A scenario is chosen if its file or its name holds any of these, in any case. */
   filters: string[];
-  /** A scenario's whole name. */
-  name?: string;
+  /** If given, a scenario is chosen only if its whole name is among these. */
+  names?: string[];
 }
 
 function choicesAmong(scenarios: readonly ScenarioSummary[]): string {
@@ -17,7 +17,10 @@ function choicesAmong(scenarios: readonly ScenarioSummary[]): string {
 }
 
 /** A filter that matches nothing is an error even beside one that does, since a typo would else shrink a suite unseen. */
-export function selectScenarios<T extends ScenarioSummary>(scenarios: readonly T[], { filters, name }: Selection): T[] {
+export function selectScenarios<T extends ScenarioSummary>(
+  scenarios: readonly T[],
+  { filters, names }: Selection,
+): T[] {
   if (scenarios.length === 0)
     throw new UsageError('No scenario was found. A file must call scenario() from "pullrig".');
   const matches = (scenario: T, filter: string): boolean =>
@@ -29,7 +32,7 @@ export function selectScenarios<T extends ScenarioSummary>(scenarios: readonly T
   const filtered = scenarios.filter(
     (scenario) => filters.length === 0 || filters.some((filter) => matches(scenario, filter)),
   );
-  const chosen = filtered.filter((scenario) => name === undefined || scenario.name === name);
-  if (chosen.length === 0) throw new UsageError(`No scenario is named "${name}". ${choicesAmong(filtered)}`);
-  return chosen;
+  const unknown = names?.find((name) => !filtered.some((scenario) => scenario.name === name));
+  if (unknown !== undefined) throw new UsageError(`No scenario is named "${unknown}". ${choicesAmong(filtered)}`);
+  return filtered.filter(({ name }) => names?.includes(name) ?? true);
 }

@@ -9,6 +9,8 @@ import { cellsOf } from "./matrix.js";
 
 let runner: Promise<CellRunner> | undefined;
 let cellsRunning = 0;
+/** What went wrong when no test was left to fail. It fails the file. */
+const lateErrors: unknown[] = [];
 
 function proxyEngineSetting(): ProxyEngine {
   const name = process.env.PULLRIG_PROXY_ENGINE || "pullrig";
@@ -19,7 +21,13 @@ function proxyEngineSetting(): ProxyEngine {
 
 async function startRunner(proxyEngine: ProxyEngine): Promise<CellRunner> {
   const { CellRunner } = await import("./cell-runner.js");
-  return new CellRunner({ proxyEngine, onProgress: (line) => process.stderr.write(`pullrig: ${line}\n`) });
+  return new CellRunner({
+    proxyEngine,
+    onProgress: (line) => process.stderr.write(`pullrig: ${line}\n`),
+    onOverturned: ({ scenario, label, reason }) =>
+      lateErrors.push(new Error(printable(`${scenario} [${label}] failed after its end. ${reason}`))),
+    onErrorOutsideCells: (error) => lateErrors.push(error),
+  });
 }
 
 async function closeRunnerIfIdle(): Promise<void> {
@@ -27,6 +35,7 @@ async function closeRunnerIfIdle(): Promise<void> {
   if (!idle) return;
   runner = undefined;
   await (await idle).close();
+  if (lateErrors.length > 0) throw new AggregateError(lateErrors.splice(0));
 }
 
 /** Gives the cell's verdict to the vitest test that stands for it. */

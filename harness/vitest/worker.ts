@@ -8,7 +8,7 @@ import type { CellResult } from "../evidence/results.js";
 import type { Cell } from "../lab/cell.js";
 import type { ScenarioDefinition } from "./definition.js";
 import { cellsOf, type PlannedCell } from "./matrix.js";
-import { channelName, type RunPlan, type WorkerEvent } from "./run-messages.js";
+import { channelName, interruptedReason, type RunPlan, type WorkerEvent } from "./run-messages.js";
 import { displayPath } from "./scenario-files.js";
 import { collectScenarios } from "./scenario.js";
 import { longestFirst } from "./schedule.js";
@@ -39,6 +39,7 @@ async function loadAll(files: string[], load: Load): Promise<ScenarioDefinition[
   const definitions: ScenarioDefinition[] = [];
   const problems: string[] = [];
   for (const file of files) {
+    send({ type: "loading", file });
     try {
       definitions.push(...(await collectScenarios(file, load)));
     } catch (error) {
@@ -77,13 +78,18 @@ async function registerCells(definitions: ScenarioDefinition[], plan: RunPlan): 
     proxyEngine: plan.proxyEngine,
     onProgress: (line) => send({ type: "progress", line }),
     beforeClose: plan.hold ? holdOpen : undefined,
+    onOverturned: (result) => send({ type: "overturned", result }),
+    onErrorOutsideCells: (error) => send({ type: "error", message: redact(messageOf(error)) }),
     onOpen(planned, { redactor }) {
       openRedactors.set(planned, redactor);
       send({ type: "started", cell: planned.name });
     },
   });
-  channel.onmessage = () => runner.workshop.watchdog.fail(new RigError("The run was interrupted."));
-  send({ type: "planned", cells: cells.map(({ name }) => name) });
+  channel.onmessage = () => {
+    send({ type: "stopping" });
+    runner.workshop.watchdog.fail(new RigError(interruptedReason));
+  };
+  send({ type: "planned", cells: cells.map(({ name }) => name), runId: runner.workshop.runId });
 
   // Each run of a cell is an object of its own, as two of them may be open at once.
   const round = longestFirst(cells);

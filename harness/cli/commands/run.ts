@@ -1,13 +1,14 @@
 import type { Command } from "commander";
 import { exitStatus } from "../../errors.js";
 import type { Results, Shard } from "../../evidence/results.js";
+import { isSetAside, resultsFileAt, setAsidePath, setAsideResults } from "../../report/earlier-results.js";
 import { logText } from "../../report/log-text.js";
 import type { ProxyEngine } from "../../services/protocol.js";
-import { positiveInteger, proxyEngineOption, shard } from "../arguments.js";
+import { positiveInteger, proxyEngineOption, repeated, shard } from "../arguments.js";
 
 interface RunFlags {
   containerd?: string;
-  scenario?: string;
+  scenario?: string[];
   concurrency?: number;
   repeat?: number;
   shard?: Shard;
@@ -25,10 +26,16 @@ export function statusForBisect(argv: readonly string[], status: typeof process.
 }
 
 async function readBaseline(path: string | undefined): Promise<Results | undefined> {
-  return path === undefined ? undefined : (await import("../../report/read-results.js")).readResults(path);
+  if (path === undefined) return undefined;
+  const { readResults } = await import("../../report/read-results.js");
+  const file = resultsFileAt(path);
+  if (!isSetAside(file)) return readResults(file);
+  console.log(logText(`The last run broke off, so the baseline is the one before it, in ${setAsidePath(file)}`));
+  return readResults(setAsidePath(file));
 }
 
 async function run(args: string[], flags: RunFlags): Promise<number> {
+  const baseline = await readBaseline(flags.baseline).finally(() => setAsideResults(flags.out));
   const [{ resolveTargets }, { findScenarioFiles }, { prepareOutput }, { runScenarios }, { conclude }] =
     await Promise.all([
       import("../../lab/targets.js"),
@@ -38,14 +45,13 @@ async function run(args: string[], flags: RunFlags): Promise<number> {
       import("../conclude.js"),
     ]);
   const { files, filters } = await findScenarioFiles(args);
-  const baseline = await readBaseline(flags.baseline);
   const targets = await resolveTargets(flags.containerd, (line) => console.log(logText(line)));
   await prepareOutput(flags.out);
 
-  const { scenario: name, concurrency, proxyEngine } = flags;
-  const plan = { repeat: flags.repeat, filters, name, targets, concurrency, shard: flags.shard, proxyEngine };
-  const { results, scenarios, strayErrors, signalStatus } = await runScenarios({ files, plan });
-  if (results && baseline) {
+  const { scenario: names, concurrency, proxyEngine } = flags;
+  const plan = { repeat: flags.repeat, filters, names, targets, concurrency, shard: flags.shard, proxyEngine };
+  const { results, scenarios, signalStatus } = await runScenarios({ files, plan });
+  if (baseline) {
     const [{ changesSince }, { compareEngines, enginesOf }, { cellsInScope }] = await Promise.all([
       import("../../report/changes.js"),
       import("../../report/proxy-engines.js"),
@@ -60,9 +66,8 @@ async function run(args: string[], flags: RunFlags): Promise<number> {
       for (const scope of results.runs ?? []) scope.comparedWith = { proxyEngine: baselineEngine, cells: compared };
     }
   }
-  const status = results ? await conclude(results, flags.out) : exitStatus.rigError;
-  for (const error of strayErrors) console.error(`pullrig: An error outside any cell: ${logText(error)}`);
-  return signalStatus ?? (strayErrors.length > 0 ? exitStatus.rigError : status);
+  const status = await conclude(results, flags.out);
+  return signalStatus ?? status;
 }
 
 export function register(program: Command): void {
@@ -74,7 +79,7 @@ export function register(program: Command): void {
       "scenario files or folders, and words to find in their names (default: all built-in ones)",
     )
     .option("--containerd <list>", "versions or builds, separated by commas (default: every built-in one)")
-    .option("--scenario <name>", "only the scenario with exactly this name")
+    .option("--scenario <name>", "only the scenario with exactly this name; repeatable", repeated)
     .option("--concurrency <cells>", "how many cells run at once (default: as many as fit)", positiveInteger)
     .option("--repeat <times>", "run each cell this often, and show its pass rate", positiveInteger)
     .option("--shard <i/n>", "only part i of n of the cells; `pullrig merge` joins the parts", shard)

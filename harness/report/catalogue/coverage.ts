@@ -41,7 +41,7 @@ export function cataloguedCells(
     const problem = problemWith(one, cells, versions);
     return problem ? `${one.file}: "${one.scenario}" ${problem}` : [];
   });
-  problems.push(...(results.merge?.conflicts ?? []));
+  problems.push(...(results.errors ?? []), ...(results.merge?.conflicts ?? []));
   if (problems.length === 0) return wanted.flatMap(({ cells }) => cells);
 
   const more = problems.length > problemsShown ? [`and ${problems.length - problemsShown} more`] : [];

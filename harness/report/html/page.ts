@@ -1,7 +1,7 @@
 import { anyVersion, type CellResult, type Change, type Results, type Verdict } from "../../evidence/results.js";
-import { countVerdicts, describeCounts, headlineOf, matrixOf, type Column } from "../matrix.js";
-import { mergeProblems } from "../merge.js";
+import { countVerdicts, headlineOf, matrixOf, type Column } from "../matrix.js";
 import { describeAgreement, describeEngines } from "../proxy-engines.js";
+import { describeTotals, errorsOutsideCells, mergeProblems } from "../run-problems.js";
 import type { ReproVerdict } from "./repro-page.js";
 
 export interface PageCell extends CellResult {
@@ -44,13 +44,13 @@ export function pageOf(results: Results): Page {
     });
   });
   return {
-    title: describeCounts(cells),
+    title: describeTotals(results),
     startedAt,
     seconds,
     counts: countVerdicts(cells),
     columns,
     rows: pageRows.filter((row) => row.cells.length > 0),
-    problems: mergeProblems(results),
+    problems: [...errorsOutsideCells(results), ...mergeProblems(results)],
     engines: describeEngines(results),
     changes,
     agreement: describeAgreement(results),

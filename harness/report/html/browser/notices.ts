@@ -8,7 +8,7 @@ function drawProblems(problems: string[]): HTMLElement {
   return html(
     "div",
     { class: "notice rig-error", role: "alert" },
-    html("b", {}, "The merged runs do not fit together"),
+    html("b", {}, "Problems outside the cells"),
     html("ul", {}, items),
   );
 }
