@@ -16,6 +16,7 @@ import { trafficOfNode } from "./step-traffic.js";
 import { translationRules } from "./translation.js";
 
 const answerSeconds = 60;
+const slowestBytesPerSecond = 1024 ** 2;
 let cellsOpened = 0;
 
 /** Breaks off the calls that a scenario has left under way. Unlike other rig errors, it is the scenario's fault. */
@@ -68,8 +69,10 @@ export class Cell implements NodeCell {
     return this.watchdog.wait(answerSeconds, "the gateway to answer", this.rig.gateway.then(this.ifSound(question)));
   }
 
-  askRegistry<T>(question: (registry: Service<RegistryApi>) => Promise<T>): Promise<T> {
-    return this.watchdog.wait(answerSeconds, "the registry to answer", this.rig.registry.then(this.ifSound(question)));
+  /** A question that makes it work through `bytes` gets more time. */
+  askRegistry<T>(question: (registry: Service<RegistryApi>) => Promise<T>, bytes = 0): Promise<T> {
+    const seconds = answerSeconds + Math.floor(bytes / slowestBytesPerSecond);
+    return this.watchdog.wait(seconds, "the registry to answer", this.rig.registry.then(this.ifSound(question)));
   }
 
   /** Sends the change without waiting. The next step waits for it. */

@@ -1,15 +1,19 @@
-import { requireOneOf } from "../errors.js";
+import { createReadStream } from "node:fs";
+import { Readable } from "node:stream";
+import { chunksOf, pieceBytes, type Content } from "../content.js";
+import { messageOf, requireOneOf, UsageError } from "../errors.js";
 import { imageFormats, type ImageRequest } from "../services/protocol.js";
 import type { Cell } from "./cell.js";
 import { hostNamed } from "./hosts.js";
 import { formatReference, type ImageReference } from "./reference.js";
 import type { Registries } from "./registries.js";
+import { fetchFromSpool, sendToSpool } from "./spool.js";
 
 export interface ImageOptions {
   /** An OCI index unless given. `docker` is a Docker manifest list. */
   format?: ImageRequest["format"];
-  /** Further files in the image, by path. All are executable. */
-  files?: Record<string, string | Uint8Array>;
+  /** Further files in the image, by path. A `file:` URL stands for that file's content. All are executable. */
+  files?: Record<string, Content | URL>;
 }
 
 export interface PublishOptions extends ImageOptions {
@@ -19,20 +23,32 @@ export interface PublishOptions extends ImageOptions {
   internal?: boolean;
 }
 
-function imageRequest(
+/** Sends the files ahead of the request that it gives. */
+async function imageRequest(
+  cell: Cell,
   { host, repository, tag = "latest" }: ImageReference,
   { format = "oci", files = {} }: ImageOptions,
-): ImageRequest {
-  const encoded = Object.entries(files).map(
-    ([path, content]) => [path, Buffer.from(content).toString("base64")] as const,
-  );
-  return {
-    host,
-    repository,
-    tag,
-    format: requireOneOf("format", format, imageFormats),
-    files: Object.fromEntries(encoded),
-  };
+): Promise<ImageRequest> {
+  requireOneOf("format", format, imageFormats);
+  const sources = Object.entries(files).map(([path, content]) => ({ path, content, bytes: 0 }));
+  // A stream that fails before its turn throws when that comes, and must not end the process now.
+  for (const { content } of sources) if (content instanceof Readable) content.on("error", () => undefined);
+  async function* endToEnd(): AsyncGenerator<Uint8Array> {
+    for (const source of sources) {
+      const { path, content } = source;
+      try {
+        const opened = content instanceof URL ? createReadStream(content, { highWaterMark: pieceBytes }) : content;
+        for await (const chunk of chunksOf(opened)) {
+          source.bytes += chunk.length;
+          yield chunk;
+        }
+      } catch (error) {
+        throw new UsageError(`Could not read the content for ${path} in the image: ${messageOf(error)}`);
+      }
+    }
+  }
+  const contents = await sendToSpool(cell, endToEnd());
+  return { host, repository, tag, format, files: sources.map(({ path, bytes }) => ({ path, bytes })), contents };
 }
 
 /** Gives the reference to pull it by. */
@@ -42,24 +58,31 @@ export async function publishImage(
   reference: ImageReference,
   options: PublishOptions,
 ): Promise<string> {
-  const request = imageRequest(reference, options);
   // A bad name is refused now, since the rest is not waited for.
   hostNamed(cell, reference.registry);
   const opened = registries.site(reference.registry);
   opened.catch(() => undefined);
+  const sent = imageRequest(cell, reference, options);
+  sent.catch(() => undefined);
   const pushed = cell.queuePublish(async () => {
+    // Bad options fail this call below, and not the steps that wait on the queue.
+    const request = await sent.catch(() => undefined);
+    if (!request) return undefined;
     const { contentOf } = await opened;
-    const digest = await cell.askRegistry((registry) => registry.publish(cell.id, contentOf, request));
+    const digest = await cell.askRegistry((registry) => registry.publish(cell.id, contentOf, request), request.contents.bytes);
     cell.published.set(formatReference({ ...reference, digest: undefined }), digest);
     return digest;
   });
+  // From here on the scenario may change its buffers and files.
+  await sent;
   // A digest names content, so one that the scenario gave can only be replaced by our own.
   if (reference.digest) return formatReference({ ...reference, digest: await pushed });
   return formatReference(options.byDigest ? { ...reference, tag: undefined, digest: await pushed } : reference);
 }
 
 export async function archiveImage(cell: Cell, reference: ImageReference, options: ImageOptions): Promise<Buffer> {
-  const request = imageRequest(reference, options);
+  const request = await imageRequest(cell, reference, options);
   const name = formatReference({ ...reference, digest: undefined });
-  return Buffer.from(await cell.askRegistry((registry) => registry.archive(name, request)), "base64");
+  const archive = await cell.askRegistry((registry) => registry.archive(cell.id, name, request), request.contents.bytes);
+  return fetchFromSpool(cell, archive);
 }

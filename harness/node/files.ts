@@ -1,14 +1,15 @@
-import { createReadStream } from "node:fs";
-import { readdir, readlink, lstat, stat } from "node:fs/promises";
-import { join, posix } from "node:path";
+import { posix } from "node:path";
+import { buffer, text } from "node:stream/consumers";
+import { chunksOf, type Content } from "../content.js";
 import { RigError, UsageError } from "../errors.js";
 import { wholeWords } from "../evidence/excerpt.js";
 import type { Redactor } from "../evidence/redaction.js";
 import type { WrittenFile } from "../evidence/results.js";
-import type { Content, Machine } from "./machine.js";
+import { commandSeconds, type Machine } from "./machine.js";
 
 /** How much of a file is searched for secrets. */
-const keptBytes = 64 * 1024;
+export const searchedBytes = 64 * 1024;
+const largestReadMebibytes = 128;
 const excerptBytes = 4096;
 const longFileExcerptBytes = 400;
 
@@ -17,12 +18,13 @@ export interface WriteOptions {
   mode?: number;
 }
 
-function requireAbsolute(path: string): void {
+export function requireAbsolute(path: string): void {
   if (!posix.isAbsolute(path))
     throw new UsageError(`"${path}" is not an absolute path on the node. Start it with "/".`);
 }
 
-async function change(
+/** Runs a script that changes `path`, its $1, once the folders above exist. */
+export async function change(
   machine: Machine,
   path: string,
   script: string,
@@ -38,6 +40,16 @@ async function change(
   throw machine.watchdog.error;
 }
 
+/** Learns the secrets in a file's start, and gives its entry in the results. */
+export function describeFile(machine: Machine, path: string, start: Buffer, bytes: number, redactor: Redactor): WrittenFile {
+  const file = { node: machine.name, path, bytes };
+  if (start.includes(0)) return { ...file, excerpt: "", truncated: true };
+  const known = start.toString();
+  redactor.learnFrom(known);
+  const truncated = bytes > excerptBytes;
+  return { ...file, excerpt: truncated ? wholeWords(start.toString("utf8", 0, longFileExcerptBytes)) : known, truncated };
+}
+
 /** Streams the content to the node. Only its start is ever held here. */
 export async function writeFile(
   machine: Machine,
@@ -50,43 +62,24 @@ export async function writeFile(
   let start = Buffer.alloc(0);
   let bytes = 0;
   async function* measured(): AsyncGenerator<Uint8Array> {
-    for await (const chunk of typeof content === "string" || content instanceof Uint8Array ? [content] : content) {
-      const piece = typeof chunk === "string" ? Buffer.from(chunk) : chunk;
-      if (bytes < keptBytes) start = Buffer.concat([start, piece.subarray(0, keptBytes - bytes)]);
-      bytes += piece.length;
-      yield piece;
+    for await (const chunk of chunksOf(content)) {
+      if (bytes < searchedBytes) start = Buffer.concat([start, chunk.subarray(0, searchedBytes - bytes)]);
+      bytes += chunk.length;
+      yield chunk;
     }
   }
   await change(machine, path, 'cat >"$1" && { [ -z "$2" ] || chmod "$2" "$1"; }', mode?.toString(8) ?? "", measured());
-
-  const truncated = bytes > excerptBytes;
-  const text = truncated ? wholeWords(start.toString("utf8", 0, longFileExcerptBytes)) : start.toString();
-  const binary = start.includes(0);
-  if (!binary) redactor.learnFrom(start.toString());
-  return { node: machine.name, path, bytes, excerpt: binary ? "" : text, truncated: truncated || binary };
+  return describeFile(machine, path, start, bytes, redactor);
 }
 
-/** Copies a local file, or a folder's contents, with their modes. Links inside a folder stay links. */
-export async function* copyFiles(
-  machine: Machine,
-  from: string,
-  to: string,
-  redactor: Redactor,
-  inspect = stat,
-): AsyncGenerator<WrittenFile> {
-  requireAbsolute(to);
-  const source = await inspect(from).catch(() => {
-    throw new UsageError(
-      `There is no ${from} to copy. For a file beside the scenario, pass new URL("./name", import.meta.url).`,
-    );
-  });
-  if (source.isSymbolicLink()) {
-    await change(machine, to, 'ln -sfn -- "$2" "$1"', await readlink(from));
-  } else if (source.isDirectory()) {
-    await change(machine, `${to}/`, "true", "");
-    for (const name of await readdir(from))
-      yield* copyFiles(machine, join(from, name), posix.join(to, name), redactor, lstat);
-  } else {
-    yield await writeFile(machine, to, createReadStream(from), { mode: source.mode & 0o777 }, redactor);
-  }
+/** The whole text or an error, where a command's output would keep only its end. */
+export async function readFile(machine: Machine, path: string): Promise<string> {
+  const limit = largestReadMebibytes * 1024 ** 2;
+  const head = machine.spawn(["head", "-c", String(limit + 1), "--", path]);
+  head.stdin.end();
+  const ended = Promise.all([head.status, buffer(head.stdout), text(head.stderr)]);
+  const [status, content, complaint] = await machine.watchdog.wait(commandSeconds, `${path} to be read`, ended);
+  if (status === 0 && content.length <= limit) return content.toString();
+  const tooLarge = `it has over ${largestReadMebibytes} MiB. Look at it there, with node.run and grep, tail or sha256sum.`;
+  throw new UsageError(`Could not read ${path} on "${machine.name}": ${status === 0 ? tooLarge : complaint.trim()}`);
 }

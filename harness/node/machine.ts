@@ -1,6 +1,6 @@
-import { Readable } from "node:stream";
-import { pipeline } from "node:stream/promises";
+import type { Readable } from "node:stream";
 import type Docker from "dockerode";
+import { piecesOf, type Content } from "../content.js";
 import { startContainer, type AttachedContainer, type Placement } from "../engine/container.js";
 import { RigError } from "../errors.js";
 import { shellWords } from "../shell-words.js";
@@ -44,10 +44,9 @@ export interface CommandResult {
   stderr: string;
 }
 
-export type Content = string | Uint8Array | Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>;
-
 export interface ExecOptions {
   input?: Content;
+  /** For each piece of the input to be taken, and then for the command to end. */
   seconds?: number;
 }
 
@@ -118,13 +117,16 @@ export class Machine {
     { input = [], seconds = commandSeconds }: ExecOptions = {},
   ): Promise<CommandResult> {
     const { stdin, ...remote } = this.spawn(command);
-    const chunks = typeof input === "string" || input instanceof Uint8Array ? [input] : input;
     const result = Promise.all([remote.status, readTail(remote.stdout), readTail(remote.stderr)]);
-    // Outside the watchdog: input that throws is the scenario's fault.
-    const [[status, stdout, stderr]] = await Promise.all([
-      this.watchdog.wait(seconds, `\`${shellWords(command).slice(0, 200)}\` to end on "${this.name}"`, result),
-      pipeline(Readable.from(chunks, { objectMode: false }), stdin),
-    ]);
+    const signal = (event: string): string => `\`${shellWords(command).slice(0, 200)}\` to ${event} on "${this.name}"`;
+    try {
+      // The input is read outside the watchdog: if it throws, that is the scenario's fault.
+      for await (const piece of piecesOf(input))
+        await this.watchdog.wait(seconds, signal("take its input"), new Promise((taken) => stdin.write(piece, taken)));
+    } finally {
+      stdin.end();
+    }
+    const [status, stdout, stderr] = await this.watchdog.wait(seconds, signal("end"), result);
     return { status, stdout, stderr };
   }
 

@@ -1,12 +1,14 @@
 import { fileURLToPath } from "node:url";
+import type { Content } from "../content.js";
 import { UsageError } from "../errors.js";
 import type { Step } from "../evidence/results.js";
 import { completeImages, type StoredImage } from "./clients/ctr.js";
 import { runCommand, waitForCommand, type Command, type RunOptions, type RunOutcome } from "./commands.js";
 import { configPath, hostsFolder, trustedCertificatePath } from "./containerd-files.js";
 import { ctrRunCommand, listTasks, type ContainerOptions, type RunningTask } from "./containers.js";
-import { copyFiles, writeFile, type WriteOptions } from "./files.js";
-import type { Content, Machine } from "./machine.js";
+import { copyFiles } from "./copy.js";
+import { readFile, writeFile, type WriteOptions } from "./files.js";
+import type { Machine } from "./machine.js";
 import { pullImage, startSandbox, type PullOptions, type SandboxOptions, type SandboxOutcome } from "./pulls.js";
 import type { NodeCell } from "./steps.js";
 import { processEnvironment, readJournal, unitName, unitStatus, type UnitStatus } from "./systemd.js";
@@ -58,14 +60,12 @@ export class Node {
   /** Copies a local file or folder. A relative path starts at the working folder. */
   async copy(from: string | URL, to: string): Promise<void> {
     const source = from instanceof URL ? fileURLToPath(from) : from;
-    for await (const file of copyFiles(this.machine, source, to, this.cell.redactor)) this.cell.files.push(file);
+    this.cell.files.push(...(await copyFiles(this.machine, source, to, this.cell.redactor)));
   }
 
   /** A file's text. */
   async read(path: string): Promise<string> {
-    const { status, stdout, stderr } = await this.machine.exec(["cat", "--", path]);
-    if (status !== 0) throw new UsageError(`Could not read ${path} on "${this.name}": ${stderr.trim()}`);
-    return stdout;
+    return readFile(this.machine, path);
   }
 
   run(command: Command, options: RunOptions = {}): Promise<RunOutcome> {

@@ -108,6 +108,12 @@ export interface Site {
   redirect?: { blobs?: string; manifests?: string };
 }
 
+/** Bytes that lie in the registry's container until their cell ends. */
+export interface Spooled {
+  name: string;
+  bytes: number;
+}
+
 export const imageFormats = ["oci", "docker"] as const;
 
 export interface ImageRequest {
@@ -115,17 +121,22 @@ export interface ImageRequest {
   repository: string;
   tag: string;
   format: (typeof imageFormats)[number];
-  /** Further files in the image, by path, in base64. All are executable. */
-  files: Record<string, string>;
+  /** Further files in the image. All are executable. */
+  files: { path: string; bytes: number }[];
+  /** Those files' bytes, end to end. */
+  contents: Spooled;
 }
 
 export interface RegistryApi {
   start(plan: AddressPlan, architecture: string): Promise<void>;
   openSite(cell: string, site: Site): Promise<void>;
+  /** A piece is in base64. */
+  appendToSpool(cell: string, name: string, piece: string): Promise<void>;
+  readFromSpool(cell: string, name: string, start: number, bytes: number): Promise<string>;
   /** Gives the digest of the index or manifest list. */
   publish(cell: string, hostAddress: string, image: ImageRequest): Promise<string>;
-  /** The gzipped `docker save` archive of an image, in base64. */
-  archive(reference: string, image: ImageRequest): Promise<string>;
+  /** Makes the gzipped `docker save` archive of an image. */
+  archive(cell: string, reference: string, image: ImageRequest): Promise<Spooled>;
   records(cell: string, since: number): LabRecord[];
   removeCell(cell: string): Promise<void>;
 }

@@ -7,6 +7,8 @@ import type { Site } from "../protocol.js";
 import { RecordLog } from "../record-log.js";
 import { removeRepositories } from "./distribution.js";
 import { frontEnd } from "./front-end.js";
+import { releaseBlobs } from "./push.js";
+import { Spool } from "./spool.js";
 
 interface OpenSite {
   site: Site;
@@ -24,8 +26,20 @@ function shut({ server, sockets }: OpenSite): void {
 export class RegistryCell {
   readonly log = new RecordLog();
   private readonly listening = new Map<string, OpenSite>();
+  private readonly spool: Spool;
+  private readonly closing = new AbortController();
+  private underWay: Promise<unknown> = Promise.resolve();
 
-  constructor(private readonly id: string) {}
+  constructor(private readonly id: string) {
+    this.spool = new Spool(id);
+  }
+
+  /** The cell's end signals such work to stop, and waits for it, so that it leaves nothing behind. */
+  withSpool<T>(work: (spool: Spool, closing: AbortSignal) => Promise<T>): Promise<T> {
+    const done = work(this.spool, this.closing.signal);
+    this.underWay = Promise.allSettled([this.underWay, done]).then(() => undefined);
+    return done;
+  }
 
   /** Takes the place of a site on the same address and port. */
   async open(site: Site): Promise<void> {
@@ -51,6 +65,9 @@ export class RegistryCell {
 
   async close(): Promise<void> {
     this.listening.forEach(shut);
-    await removeRepositories(this.id);
+    this.closing.abort();
+    await this.underWay;
+    releaseBlobs(this.id);
+    await Promise.all([removeRepositories(this.id), this.spool.remove()]);
   }
 }

@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
-import { rm, writeFile } from "node:fs/promises";
+import { rmSync } from "node:fs";
+import { rm, statfs, writeFile } from "node:fs/promises";
 import { createInterface } from "node:readline";
 
 /** Where the real Distribution registry listens. Only this container can reach it. */
@@ -30,6 +31,22 @@ export async function startDistribution(): Promise<void> {
       if (line.includes("listening on")) resolve();
     });
   });
+}
+
+export async function requireRoom(bytes: number): Promise<void> {
+  const { bavail, bsize } = await statfs(storage);
+  if (bytes <= bavail * bsize) return;
+  const [needed, free] = [bytes, bavail * bsize].map((size) => Math.round(size / 1e6));
+  throw new Error(
+    `A layer of ${needed} MB does not fit in the lab's registry, which may use half of the engine's memory and has ` +
+      `${free} MB left. Publish less, lower --concurrency, or give the engine more memory.`,
+  );
+}
+
+/** At once, so that it cannot cross a new upload of the same blob. */
+export function removeBlob(digest: string): void {
+  const hex = digest.slice("sha256:".length);
+  rmSync(`${storage}/docker/registry/v2/blobs/sha256/${hex.slice(0, 2)}/${hex}`, { recursive: true, force: true });
 }
 
 export async function removeRepositories(prefix: string): Promise<void> {

@@ -1,14 +1,23 @@
-import { gzipSync } from "node:zlib";
-import { tarOf } from "./tar.js";
-import { jsonBlob, type Blob, type TestImage } from "./test-image.js";
+import { createWriteStream } from "node:fs";
+import { pipeline } from "node:stream/promises";
+import { tarOf } from "../../tar-of.js";
+import { jsonBlob, quickGzip, type Blob, type TestImage } from "./test-image.js";
 
 const hexOf = ({ digest }: Blob): string => digest.slice("sha256:".length);
 
-/** The image in the layout that `docker save | gzip` writes. */
-export async function dockerSaveArchive(reference: string, { config, layers }: TestImage): Promise<Buffer> {
-  const configFile = { name: `${hexOf(config)}.json`, content: config.content };
-  const layerFiles = layers.map(({ tar }) => ({ name: `${hexOf(tar)}/layer.tar`, content: tar.content }));
+/** Writes the image in the layout of `docker save | gzip`, and gives the file's size. */
+export async function saveArchive(
+  reference: string,
+  { config, layers }: TestImage,
+  path: string,
+  signal: AbortSignal,
+): Promise<number> {
+  const configFile = { name: `${hexOf(config)}.json`, blob: config };
+  const layerFiles = layers.map(({ tar }) => ({ name: `${hexOf(tar)}/layer.tar`, blob: tar }));
   const manifest = [{ Config: configFile.name, RepoTags: [reference], Layers: layerFiles.map(({ name }) => name) }];
-  const manifestFile = { name: "manifest.json", content: jsonBlob(manifest).content };
-  return gzipSync(await tarOf([configFile, ...layerFiles, manifestFile]), { level: 1 });
+  const files = [configFile, ...layerFiles, { name: "manifest.json", blob: jsonBlob(manifest) }];
+  const entries = files.map(({ name, blob }) => ({ name, size: blob.size, content: blob.read() }));
+  const archive = createWriteStream(path);
+  await pipeline(tarOf(entries), quickGzip(), archive, { signal });
+  return archive.bytesWritten;
 }

@@ -1,10 +1,12 @@
+import { randomUUID } from "node:crypto";
 import { writeFile } from "node:fs/promises";
+import { buffer } from "node:stream/consumers";
 import type { RegistryApi } from "../protocol.js";
 import { serveHarness } from "../rpc.js";
 import { runProgram } from "../run-program.js";
 import { RegistryCell } from "./cell.js";
 import { startDistribution } from "./distribution.js";
-import { dockerSaveArchive } from "./docker-save.js";
+import { saveArchive } from "./docker-save.js";
 import { pushImage } from "./push.js";
 import { buildBaseLayer, buildImage, type Platform } from "./test-image.js";
 
@@ -38,15 +40,23 @@ serveHarness({
 
   openSite: (id, site) => cellFor(id).open(site),
 
-  async publish(id, hostAddress, request) {
-    const image = await buildImage(request, platform);
-    return pushImage(`${id}/${hostAddress}/${request.repository}`, request, image);
-  },
+  appendToSpool: (id, name, piece) => cellFor(id).withSpool((spool) => spool.append(name, Buffer.from(piece, "base64"))),
 
-  async archive(reference, request) {
-    const archive = await dockerSaveArchive(reference, await buildImage(request, platform));
-    return archive.toString("base64");
-  },
+  readFromSpool: (id, name, start, bytes) =>
+    cellFor(id).withSpool(async (spool) => (await buffer(spool.read(name, start, bytes))).toString("base64")),
+
+  publish: (id, hostAddress, request) =>
+    cellFor(id).withSpool(async (spool, closing) => {
+      const image = await buildImage(request, platform, spool, closing);
+      return pushImage(id, `${id}/${hostAddress}/${request.repository}`, request, image);
+    }),
+
+  archive: (id, reference, request) =>
+    cellFor(id).withSpool(async (spool, closing) => {
+      const image = await buildImage(request, platform, spool, closing);
+      const name = randomUUID();
+      return { name, bytes: await saveArchive(reference, image, spool.pathOf(name), closing) };
+    }),
 
   records: (id, since) => cells.get(id)?.log.since(since) ?? [],
 

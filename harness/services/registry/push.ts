@@ -1,6 +1,7 @@
+import { Readable } from "node:stream";
 import { Pool, type Dispatcher } from "undici";
 import type { ImageRequest } from "../protocol.js";
-import { distributionSocket } from "./distribution.js";
+import { distributionSocket, removeBlob, requireRoom } from "./distribution.js";
 import { jsonBlob, type Blob, type TestImage } from "./test-image.js";
 
 const mediaTypes = {
@@ -18,8 +19,10 @@ const mediaTypes = {
   },
 };
 
-const registry = new Pool("http://localhost", { socketPath: distributionSocket });
-const uploads = new Map<string, Promise<void>>();
+const registry = new Pool("http://localhost", { socketPath: distributionSocket, headersTimeout: 0 });
+const uploads = new Map<string, { done: Promise<void>; size: number; cells: Set<string> }>();
+/** Blobs up to this size, such as the base layer, stay for the run's later cells. */
+const largestKeptBytes = 4 * 1024 ** 2;
 const blobStore = "blobs";
 
 async function call(options: Dispatcher.RequestOptions, expectedStatus: number): Promise<string> {
@@ -29,24 +32,42 @@ async function call(options: Dispatcher.RequestOptions, expectedStatus: number):
   return String(headers.location);
 }
 
-async function upload({ content, digest }: Blob): Promise<void> {
-  const location = await call({ method: "POST", path: `/v2/${blobStore}/blobs/uploads/` }, 202);
-  await call({ method: "PUT", path: `${location}&digest=${digest}`, body: content }, 201);
+function put(path: string, blob: Blob, type = "application/octet-stream"): Promise<string> {
+  const headers = { "content-type": type, "content-length": String(blob.size) };
+  return call({ method: "PUT", path, headers, body: Readable.from(blob.read(), { objectMode: false }) }, 201);
 }
 
-/** A blob is uploaded once in a run, and mounted into each repository that needs it. */
-async function pushBlob(repository: string, blob: Blob): Promise<void> {
-  if (!uploads.has(blob.digest)) uploads.set(blob.digest, upload(blob));
-  await uploads.get(blob.digest);
+async function upload(blob: Blob): Promise<void> {
+  await requireRoom(blob.size);
+  const location = await call({ method: "POST", path: `/v2/${blobStore}/blobs/uploads/` }, 202);
+  await put(`${location}&digest=${blob.digest}`, blob);
+}
+
+/** The registry's store is memory, so a large blob goes with the last cell that uses it. */
+export function releaseBlobs(cell: string): void {
+  for (const [digest, { size, cells }] of uploads) {
+    if (!cells.delete(cell) || cells.size > 0 || size <= largestKeptBytes) continue;
+    uploads.delete(digest);
+    removeBlob(digest);
+  }
+}
+
+/** A blob is uploaded once, and mounted into each repository that needs it. */
+async function pushBlob(cell: string, repository: string, blob: Blob): Promise<void> {
+  const shared = uploads.get(blob.digest) ?? { done: upload(blob), size: blob.size, cells: new Set<string>() };
+  uploads.set(blob.digest, shared);
+  shared.cells.add(cell);
+  await shared.done;
   await call({ method: "POST", path: `/v2/${repository}/blobs/uploads/?mount=${blob.digest}&from=${blobStore}` }, 201);
 }
 
-function descriptor(mediaType: string, { content, digest }: Blob): object {
-  return { mediaType, digest, size: content.length };
+function descriptor(mediaType: string, { digest, size }: Blob): object {
+  return { mediaType, digest, size };
 }
 
 /** Pushes by the registry API: the blobs, the manifest by digest, then the index or manifest list by tag. */
 export async function pushImage(
+  cell: string,
   repository: string,
   { tag, format }: ImageRequest,
   { architecture, config, layers }: TestImage,
@@ -63,11 +84,9 @@ export async function pushImage(
     mediaType: types.index,
     manifests: [{ ...descriptor(types.manifest, manifest), platform: { architecture, os: "linux" } }],
   });
-  const pushManifest = (name: string, type: string, { content: body }: Blob): Promise<string> =>
-    call({ method: "PUT", path: `/v2/${repository}/manifests/${name}`, headers: { "content-type": type }, body }, 201);
 
-  await Promise.all([config, ...layers.map(({ gzip }) => gzip)].map((blob) => pushBlob(repository, blob)));
-  await pushManifest(manifest.digest, types.manifest, manifest);
-  await pushManifest(tag, types.index, index);
+  await Promise.all([config, ...layers.map(({ gzip }) => gzip)].map((blob) => pushBlob(cell, repository, blob)));
+  await put(`/v2/${repository}/manifests/${manifest.digest}`, manifest, types.manifest);
+  await put(`/v2/${repository}/manifests/${tag}`, index, types.index);
   return index.digest;
 }

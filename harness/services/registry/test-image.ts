@@ -1,13 +1,19 @@
 import { createHash } from "node:crypto";
+import { createReadStream, createWriteStream } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { gzipSync } from "node:zlib";
+import { Readable } from "node:stream";
+import { pipeline } from "node:stream/promises";
+import { createGunzip, createGzip, type Gzip } from "node:zlib";
+import { chunksOf, pieceBytes } from "../../content.js";
+import { tarOf, type TarEntry } from "../../tar-of.js";
 import type { ImageRequest } from "../protocol.js";
 import { runProgram } from "../run-program.js";
-import { tarOf, type TarEntry } from "./tar.js";
+import { Spool } from "./spool.js";
 
 export interface Blob {
-  content: Buffer;
   digest: string;
+  size: number;
+  read(): AsyncIterable<Uint8Array>;
 }
 
 export interface Layer {
@@ -26,17 +32,41 @@ export interface TestImage {
   layers: Layer[];
 }
 
-function blobOf(content: Buffer): Blob {
-  return { content, digest: `sha256:${createHash("sha256").update(content).digest("hex")}` };
-}
-
 export function jsonBlob(value: unknown): Blob {
-  return blobOf(Buffer.from(JSON.stringify(value)));
+  const content = Buffer.from(JSON.stringify(value));
+  const digest = `sha256:${createHash("sha256").update(content).digest("hex")}`;
+  return { digest, size: content.length, read: () => chunksOf(content) };
 }
 
-async function layerOf(entries: TarEntry[]): Promise<Layer> {
-  const tar = await tarOf(entries);
-  return { tar: blobOf(tar), gzip: blobOf(gzipSync(tar, { level: 1 })) };
+export function quickGzip(): Gzip {
+  return createGzip({ level: 1, chunkSize: pieceBytes });
+}
+
+/** A stage of a pipeline that fills in the blob's size and digest from what passes. */
+function measuring(blob: Blob): (chunks: AsyncIterable<Buffer>) => AsyncGenerator<Buffer> {
+  return async function* (chunks) {
+    const hash = createHash("sha256");
+    for await (const chunk of chunks) {
+      hash.update(chunk);
+      blob.size += chunk.length;
+      yield chunk;
+    }
+    blob.digest = `sha256:${hash.digest("hex")}`;
+  };
+}
+
+async function layerOf(entries: TarEntry[], spool: Spool, signal?: AbortSignal): Promise<Layer> {
+  const path = spool.pathOf();
+  async function* packed(): AsyncGenerator<Buffer> {
+    yield* createReadStream(path, { highWaterMark: pieceBytes });
+  }
+  async function* unpacked(): AsyncGenerator<Buffer> {
+    yield* Readable.from(packed()).compose(createGunzip({ chunkSize: pieceBytes }));
+  }
+  const tar = { digest: "", size: 0, read: unpacked };
+  const gzip = { digest: "", size: 0, read: packed };
+  await pipeline(tarOf(entries), measuring(tar), quickGzip(), measuring(gzip), createWriteStream(path), { signal });
+  return { tar, gzip };
 }
 
 /** Debian's static BusyBox, which makes every test image runnable on this engine's architecture. */
@@ -47,19 +77,23 @@ export async function buildBaseLayer(): Promise<Layer> {
     ...["bin", "etc", "tmp"].map((name): TarEntry => ({ name, type: "directory" })),
     { name: "bin/busybox", content: busybox },
     ...applets.map((applet): TarEntry => ({ name: `bin/${applet}`, type: "symlink", linkname: "busybox" })),
-  ]);
+  ], new Spool("base"));
 }
 
 /** The base layer, and one that holds the image's own name, so that no two images share a digest. */
-export async function buildImage(request: ImageRequest, { architecture, baseLayer }: Platform): Promise<TestImage> {
-  const { host, repository, tag, files } = request;
-  const ownLayer = await layerOf([
-    { name: "etc/image-name", mode: 0o644, content: Buffer.from(`${host}/${repository}:${tag}\n`) },
-    ...Object.entries(files).map(([path, base64]) => ({
-      name: path.replace(/^\/+/, ""),
-      content: Buffer.from(base64, "base64"),
-    })),
-  ]);
+export async function buildImage(
+  { host, repository, tag, files, contents }: ImageRequest,
+  { architecture, baseLayer }: Platform,
+  spool: Spool,
+  signal: AbortSignal,
+): Promise<TestImage> {
+  const entries: TarEntry[] = [{ name: "etc/image-name", mode: 0o644, content: Buffer.from(`${host}/${repository}:${tag}\n`) }];
+  let start = 0;
+  for (const { path, bytes } of files) {
+    entries.push({ name: path.replace(/^\/+/, ""), size: bytes, content: spool.read(contents.name, start, bytes) });
+    start += bytes;
+  }
+  const ownLayer = await layerOf(entries, spool, signal);
   const layers = [baseLayer, ownLayer];
   const config = jsonBlob({
     architecture,
