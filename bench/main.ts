@@ -2,9 +2,13 @@ import { availableParallelism, cpus, loadavg, release, type } from "node:os";
 import { exitStatus, messageOf, requireOneOf, UsageError } from "../harness/errors.js";
 import { benchProxy } from "./proxy/index.js";
 import { benchRig } from "./rig/index.js";
+import { benchSizes } from "./rig/sizes.js";
 
 /** Each prints a Markdown table, and returns whether its limits held. */
-const benchmarks = { proxy: benchProxy, rig: benchRig } satisfies Record<string, () => Promise<boolean>>;
+const benchmarks = { proxy: benchProxy, rig: benchRig, sizes: benchSizes } satisfies Record<
+  string,
+  () => Promise<boolean>
+>;
 const names = Object.keys(benchmarks) as (keyof typeof benchmarks)[];
 
 // An exit, unlike death by a signal, lets a benchmark stop the programs that it started.

@@ -2,26 +2,13 @@ import { allImageSpecs } from "../../harness/engine/images/index.js";
 import { builtInVersions } from "../../harness/engine/versions.js";
 import { Workshop } from "../../harness/lab/workshop.js";
 import { packagePath } from "../../harness/paths.js";
-import { markdownTable, median } from "../table.js";
 import { bareNode, bareNodes } from "./bare-nodes.js";
 import { pullrig, timeNode, timeRun } from "./command.js";
+import { inTurns, row, tableOf } from "./figures.js";
 import { phaseTable } from "./phases.js";
 
 const oneScenario = ["incidents/ctr-ignores-daemon-proxy", "1b the same node", "--containerd", "1.7"];
 const fewCells = 12;
-
-function row(measure: string, value: number, against: string, reference: number, target: string): string[] {
-  const figure = (number: number): string => number.toFixed(number < 10 ? 2 : 0);
-  return [measure, figure(value), against, figure(reference), (value / reference).toFixed(2), target];
-}
-
-/** Medians, with the contenders taking turns so that they meet the same machine. */
-async function inTurns(rounds: number, contenders: (() => Promise<number>)[]): Promise<number[]> {
-  const times = contenders.map((): number[] => []);
-  for (let round = 0; round < rounds; round++)
-    for (const [index, measure] of contenders.entries()) times[index]?.push(await measure());
-  return times.map(median);
-}
 
 async function startUp(): Promise<string[][]> {
   const commands = [["--help"], ["list"], ["explain", packagePath("docs/examples/pull.log")]];
@@ -84,7 +71,7 @@ export async function benchRig(): Promise<boolean> {
       floor,
       "2",
     );
-    console.log(markdownTable(["Measure", "pullrig", "Against", "That", "Ratio", "Target"], [whole, ...small]));
+    console.log(tableOf([whole, ...small]));
     console.log(`\n${phaseTable(suite.cells)}\n\nThe suite's harness peaked at ${suite.peakMegabytes.toFixed(0)} MB.`);
     return true;
   } finally {

@@ -69,7 +69,10 @@ export async function publishImage(
     const request = await sent.catch(() => undefined);
     if (!request) return undefined;
     const { contentOf } = await opened;
-    const digest = await cell.askRegistry((registry) => registry.publish(cell.id, contentOf, request), request.contents.bytes);
+    const digest = await cell.askRegistry(
+      (registry) => registry.publish(cell.id, contentOf, request),
+      request.contents.bytes,
+    );
     cell.published.set(formatReference({ ...reference, digest: undefined }), digest);
     return digest;
   });
@@ -83,6 +86,9 @@ export async function publishImage(
 export async function archiveImage(cell: Cell, reference: ImageReference, options: ImageOptions): Promise<Buffer> {
   const request = await imageRequest(cell, reference, options);
   const name = formatReference({ ...reference, digest: undefined });
-  const archive = await cell.askRegistry((registry) => registry.archive(cell.id, name, request), request.contents.bytes);
+  const archive = await cell.askRegistry(
+    (registry) => registry.archive(cell.id, name, request),
+    request.contents.bytes,
+  );
   return fetchFromSpool(cell, archive);
 }

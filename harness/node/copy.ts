@@ -1,4 +1,13 @@
-import { closeSync, constants, createReadStream, fstatSync, openSync, readFileSync, readlinkSync, readSync } from "node:fs";
+import {
+  closeSync,
+  constants,
+  createReadStream,
+  fstatSync,
+  openSync,
+  readFileSync,
+  readlinkSync,
+  readSync,
+} from "node:fs";
 import { readdir, stat } from "node:fs/promises";
 import { join, posix } from "node:path";
 import { pieceBytes } from "../content.js";
@@ -56,10 +65,16 @@ function readStart(path: string): { start: Buffer; size: number; mode: number } 
 async function* readExactly(path: string, size: number): AsyncGenerator<Buffer> {
   const stream = createReadStream(path, { end: size - 1, highWaterMark: pieceBytes });
   yield* stream;
-  if (stream.bytesRead < size) throw new UsageError(`${path} shrank while it was being copied. Copy it once it is whole.`);
+  if (stream.bytesRead < size)
+    throw new UsageError(`${path} shrank while it was being copied. Copy it once it is whole.`);
 }
 
-async function copyFolder(machine: Machine, folder: string, target: string, redactor: Redactor): Promise<WrittenFile[]> {
+async function copyFolder(
+  machine: Machine,
+  folder: string,
+  target: string,
+  redactor: Redactor,
+): Promise<WrittenFile[]> {
   const { folders, leaves } = await walk(folder, target);
   const listed: WrittenFile[] = [];
   const unlisted = { files: 0, bytes: 0 };
@@ -79,7 +94,13 @@ async function copyFolder(machine: Machine, folder: string, target: string, reda
     }
   }
   const inside = posix.join(target, "/");
-  await change(machine, inside, makeFolders, "", folders.map(({ to, mode }) => `${mode} ${to}\0`));
+  await change(
+    machine,
+    inside,
+    makeFolders,
+    "",
+    folders.map(({ to, mode }) => `${mode} ${to}\0`),
+  );
   await change(machine, inside, unpack, "", tarOf(entries()));
   if (unlisted.files === 0) return listed;
   const path = `${inside}… (${unlisted.files} more)`;
@@ -87,7 +108,12 @@ async function copyFolder(machine: Machine, folder: string, target: string, reda
 }
 
 /** Copies a local file, or a folder's contents, with their modes. Links inside a folder stay links. */
-export async function copyFiles(machine: Machine, from: string, to: string, redactor: Redactor): Promise<WrittenFile[]> {
+export async function copyFiles(
+  machine: Machine,
+  from: string,
+  to: string,
+  redactor: Redactor,
+): Promise<WrittenFile[]> {
   requireAbsolute(to);
   const source = await stat(from).catch(() => {
     throw new UsageError(

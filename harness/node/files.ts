@@ -41,13 +41,23 @@ export async function change(
 }
 
 /** Learns the secrets in a file's start, and gives its entry in the results. */
-export function describeFile(machine: Machine, path: string, start: Buffer, bytes: number, redactor: Redactor): WrittenFile {
+export function describeFile(
+  machine: Machine,
+  path: string,
+  start: Buffer,
+  bytes: number,
+  redactor: Redactor,
+): WrittenFile {
   const file = { node: machine.name, path, bytes };
   if (start.includes(0)) return { ...file, excerpt: "", truncated: true };
   const known = start.toString();
   redactor.learnFrom(known);
   const truncated = bytes > excerptBytes;
-  return { ...file, excerpt: truncated ? wholeWords(start.toString("utf8", 0, longFileExcerptBytes)) : known, truncated };
+  return {
+    ...file,
+    excerpt: truncated ? wholeWords(start.toString("utf8", 0, longFileExcerptBytes)) : known,
+    truncated,
+  };
 }
 
 /** Streams the content to the node. Only its start is ever held here. */

@@ -40,7 +40,8 @@ serveHarness({
 
   openSite: (id, site) => cellFor(id).open(site),
 
-  appendToSpool: (id, name, piece) => cellFor(id).withSpool((spool) => spool.append(name, Buffer.from(piece, "base64"))),
+  appendToSpool: (id, name, piece) =>
+    cellFor(id).withSpool((spool) => spool.append(name, Buffer.from(piece, "base64"))),
 
   readFromSpool: (id, name, start, bytes) =>
     cellFor(id).withSpool(async (spool) => (await buffer(spool.read(name, start, bytes))).toString("base64")),

@@ -73,11 +73,14 @@ async function layerOf(entries: TarEntry[], spool: Spool, signal?: AbortSignal):
 export async function buildBaseLayer(): Promise<Layer> {
   const [busybox, list] = await Promise.all([readFile("/bin/busybox"), runProgram("/bin/busybox", ["--list"])]);
   const applets = list.split("\n").filter((applet) => /^\w+$/.test(applet) && applet !== "busybox");
-  return layerOf([
-    ...["bin", "etc", "tmp"].map((name): TarEntry => ({ name, type: "directory" })),
-    { name: "bin/busybox", content: busybox },
-    ...applets.map((applet): TarEntry => ({ name: `bin/${applet}`, type: "symlink", linkname: "busybox" })),
-  ], new Spool("base"));
+  return layerOf(
+    [
+      ...["bin", "etc", "tmp"].map((name): TarEntry => ({ name, type: "directory" })),
+      { name: "bin/busybox", content: busybox },
+      ...applets.map((applet): TarEntry => ({ name: `bin/${applet}`, type: "symlink", linkname: "busybox" })),
+    ],
+    new Spool("base"),
+  );
 }
 
 /** The base layer, and one that holds the image's own name, so that no two images share a digest. */
@@ -87,7 +90,9 @@ export async function buildImage(
   spool: Spool,
   signal: AbortSignal,
 ): Promise<TestImage> {
-  const entries: TarEntry[] = [{ name: "etc/image-name", mode: 0o644, content: Buffer.from(`${host}/${repository}:${tag}\n`) }];
+  const entries: TarEntry[] = [
+    { name: "etc/image-name", mode: 0o644, content: Buffer.from(`${host}/${repository}:${tag}\n`) },
+  ];
   let start = 0;
   for (const { path, bytes } of files) {
     entries.push({ name: path.replace(/^\/+/, ""), size: bytes, content: spool.read(contents.name, start, bytes) });

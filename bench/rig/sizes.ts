@@ -1,0 +1,74 @@
+import { spawn } from "node:child_process";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { RigError } from "../../harness/errors.js";
+import { runOnceTarget } from "../../harness/lab/targets.js";
+import { Workshop } from "../../harness/lab/workshop.js";
+import { Node } from "../../harness/node/node.js";
+import { packagePath } from "../../harness/paths.js";
+import { timeRun } from "./command.js";
+import { inTurns, row, tableOf } from "./figures.js";
+
+const [folders, filesInEach] = [500, 20];
+const largestFileBytes = 4096;
+
+/** Text, since text is searched for secrets and binary files are not. */
+function fillWithFiles(root: string): void {
+  const text = readFileSync(packagePath("README.md")).subarray(0, largestFileBytes);
+  for (let index = 0; index < folders * filesInEach; index++) {
+    const folder = join(root, `folder${index % folders}`);
+    mkdirSync(folder, { recursive: true });
+    writeFileSync(join(folder, `file${index}.md`), text.subarray(0, (index * 37) % largestFileBytes));
+  }
+}
+
+async function copying(workshop: Workshop, source: string): Promise<string[]> {
+  const [copy = NaN, pipe = NaN] = await workshop.withCell(async (cell) => {
+    const machine = await cell.boot({ name: "node", egress: "drop" }, workshop.image(runOnceTarget.image));
+    const pipeTar = (to: string): Promise<unknown> => {
+      const tar = spawn("tar", ["-cf", "-", "-C", source, "."], { stdio: ["ignore", "pipe", "inherit"] });
+      return machine.exec(["sh", "-c", 'mkdir "$0" && tar -xf - -C "$0"', to], { input: tar.stdout });
+    };
+    let copies = 0;
+    const timed = (send: (to: string) => Promise<unknown>) => async (): Promise<number> => {
+      const to = `/opt/copy${++copies}`;
+      const startedAt = performance.now();
+      await send(to);
+      const seconds = (performance.now() - startedAt) / 1000;
+      const arrived = Number(await machine.ask(["sh", "-c", 'find "$0" -type f | wc -l', to]));
+      if (arrived !== folders * filesInEach) throw new RigError(`Only ${arrived} files arrived in ${to}.`);
+      return seconds;
+    };
+    return inTurns(7, [timed((to) => new Node(machine, cell).copy(source, to)), timed(pipeTar)]);
+  });
+  return row("Copying 10,000 files (s)", copy, "piping their tar", pipe, "2");
+}
+
+async function publishing(): Promise<string[][]> {
+  const peakOf = async (name: string): Promise<number> =>
+    (await timeRun([packagePath("bench/rig/publish.scenario.ts"), name, "--containerd", "1.7"])).peakMegabytes;
+  const [streamed, bare] = [await peakOf("a streamed gigabyte"), await peakOf("no files")];
+  const [published, held] = [await peakOf("a buffer published"), await peakOf("a buffer held")];
+  return [
+    row("Publishing 1 GB (peak MB)", streamed, "publishing no files", bare, "400 MB"),
+    row("Publishing a 500 MB Buffer (peak MB)", published, "only holding it", held, "no copy"),
+  ];
+}
+
+/** Its targets are reported, not enforced. */
+export async function benchSizes(): Promise<boolean> {
+  const workshop = new Workshop({ onProgress: console.error });
+  const source = mkdtempSync(join(tmpdir(), "pullrig-bench-"));
+  try {
+    fillWithFiles(source);
+    console.error("Measuring: copying many files");
+    const copied = await copying(workshop, source);
+    console.error("Measuring: publishing large files");
+    console.log(tableOf([copied, ...(await publishing())]));
+    return true;
+  } finally {
+    rmSync(source, { recursive: true, force: true });
+    await workshop.close();
+  }
+}
