@@ -152,4 +152,5 @@ test("node.read gives a long file whole, and refuses one past its limit", () =>
     expect(sha256(await node.read("/root/long"))).toBe(sha256(text));
     await node.run("truncate -s 10G /root/huge");
     await expect(node.read("/root/huge")).rejects.toThrow("it has over 128 MiB");
+    await expect(node.read("/root/absent")).rejects.toThrow("No such file or directory");
   }));

@@ -85,11 +85,13 @@ export async function writeFile(
 /** The whole text or an error, where a command's output would keep only its end. */
 export async function readFile(machine: Machine, path: string): Promise<string> {
   const limit = largestReadMebibytes * 1024 ** 2;
-  const head = machine.spawn(["head", "-c", String(limit + 1), "--", path]);
+  // A file that gives its size is refused at once, without a word. A device or a pipe is read up to the limit.
+  const script = 'size=$(stat -Lc %s -- "$1") && [ "$size" -le "$2" ] && exec head -c "$(($2 + 1))" -- "$1"';
+  const head = machine.spawn(["sh", "-c", script, "sh", path, String(limit)]);
   head.stdin.end();
   const ended = Promise.all([head.status, buffer(head.stdout), text(head.stderr)]);
   const [status, content, complaint] = await machine.watchdog.wait(commandSeconds, `${path} to be read`, ended);
   if (status === 0 && content.length <= limit) return content.toString();
   const tooLarge = `it has over ${largestReadMebibytes} MiB. Look at it there, with node.run and grep, tail or sha256sum.`;
-  throw new UsageError(`Could not read ${path} on "${machine.name}": ${status === 0 ? tooLarge : complaint.trim()}`);
+  throw new UsageError(`Could not read ${path} on "${machine.name}": ${complaint.trim() || tooLarge}`);
 }
