@@ -2,10 +2,10 @@ import { availableParallelism, cpus, loadavg, release, type } from "node:os";
 import { exitStatus, messageOf, requireOneOf, UsageError } from "../harness/errors.js";
 import { benchProxy } from "./proxy/index.js";
 import { benchRig } from "./rig/index.js";
-import { benchSizes } from "./rig/sizes.js";
+import { benchCopy, benchPublish } from "./rig/sizes.js";
 
 /** Each prints a Markdown table, and returns whether its limits held. */
-const benchmarks = { proxy: benchProxy, rig: benchRig, sizes: benchSizes } satisfies Record<
+const benchmarks = { proxy: benchProxy, rig: benchRig, copy: benchCopy, publish: benchPublish } satisfies Record<
   string,
   () => Promise<boolean>
 >;

@@ -12,6 +12,7 @@ import { inTurns, row, tableOf } from "./figures.js";
 
 const [folders, filesInEach] = [500, 20];
 const largestFileBytes = 4096;
+const peakLimitMegabytes = 400;
 
 /** Text, since text is searched for secrets and binary files are not. */
 function fillWithFiles(root: string): void {
@@ -40,35 +41,42 @@ async function copying(workshop: Workshop, source: string): Promise<string[]> {
       if (arrived !== folders * filesInEach) throw new RigError(`Only ${arrived} files arrived in ${to}.`);
       return seconds;
     };
-    return inTurns(7, [timed((to) => new Node(machine, cell).copy(source, to)), timed(pipeTar)]);
+    return inTurns(5, [timed((to) => new Node(machine, cell).copy(source, to)), timed(pipeTar)]);
   });
   return row("Copying 10,000 files (s)", copy, "piping their tar", pipe, "2");
 }
 
-async function publishing(): Promise<string[][]> {
-  const peakOf = async (name: string): Promise<number> =>
-    (await timeRun([packagePath("bench/rig/publish.scenario.ts"), name, "--containerd", "1.7"])).peakMegabytes;
-  const [streamed, bare] = [await peakOf("a streamed gigabyte"), await peakOf("no files")];
-  const [published, held] = [await peakOf("a buffer published"), await peakOf("a buffer held")];
-  return [
-    row("Publishing 1 GB (peak MB)", streamed, "publishing no files", bare, "400 MB"),
-    row("Publishing a 500 MB Buffer (peak MB)", published, "only holding it", held, "no copy"),
-  ];
-}
-
-/** Its targets are reported, not enforced. */
-export async function benchSizes(): Promise<boolean> {
+/** Its target is reported, not enforced. */
+export async function benchCopy(): Promise<boolean> {
   const workshop = new Workshop({ onProgress: console.error });
   const source = mkdtempSync(join(tmpdir(), "pullrig-bench-"));
   try {
     fillWithFiles(source);
     console.error("Measuring: copying many files");
-    const copied = await copying(workshop, source);
-    console.error("Measuring: publishing large files");
-    console.log(tableOf([copied, ...(await publishing())]));
+    console.log(tableOf([await copying(workshop, source)]));
     return true;
   } finally {
     rmSync(source, { recursive: true, force: true });
     await workshop.close();
   }
+}
+
+/** Returns whether a gigabyte kept the harness under its limit. */
+export async function benchPublish(): Promise<boolean> {
+  const peakOf = async (name: string): Promise<number> =>
+    (await timeRun([packagePath("bench/rig/publish.scenario.ts"), name, "--containerd", "1.7"])).peakMegabytes;
+  console.error("Measuring: publishing large files");
+  // This one goes first and alone, to build any missing image.
+  const bare = await peakOf("no files");
+  const [streamed, published, held] = await Promise.all([
+    peakOf("a streamed gigabyte"),
+    peakOf("a buffer published"),
+    peakOf("a buffer held"),
+  ]);
+  const rows = [
+    row("Publishing 1 GB (peak MB)", streamed, "publishing no files", bare, `${peakLimitMegabytes} MB`),
+    row("Publishing a 500 MB Buffer (peak MB)", published, "only holding it", held, "no copy"),
+  ];
+  console.log(tableOf(rows));
+  return streamed < peakLimitMegabytes;
 }
