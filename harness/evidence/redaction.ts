@@ -11,7 +11,8 @@ const longestRespelt = 512;
 // Each pattern's first group stays, and its second is a secret.
 const secretPatterns = [
   // A URL's password may hold "@", "/" and "#" unescaped: that is often the very bug.
-  /([a-z][a-z0-9+.-]{0,15}:\/\/[^\s:/@]{0,256}:)(?!\d{1,5}\/\S*@sha\d)(\S{1,1024})(?=@[\w.[-])/gi,
+  // The scheme is looked back at, since a search that starts at every letter is ten times slower.
+  /(:\/\/(?<=[a-z][a-z0-9+.-]{0,15}:\/\/)[^\s:/@]{0,256}:)(?!\d{1,5}\/\S*@sha\d)(\S{1,1024})(?=@[\w.[-])/gi,
   /(_proxy=["']?(?![a-z0-9]+:\/\/)[^\s:/@]{1,256}:)(\S{1,1024})(?=@[\w.[-])/gi,
   /(authorization\\?["']?\s*[:=]\s*[["'\\]*(?:Basic|Bearer)\s+)([\w.~+/=-]+)/gi,
   /((?:password|passwd|secret|token|(?:api|access|private)[_-]?key|\bauth)\\?["']?\s*[:=]\s*\\?["'])([^"'\n]{1,4096}?)(?=\\?["'])/gi,
