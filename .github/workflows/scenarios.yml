@@ -25,10 +25,10 @@ jobs:
     env:
       VERSION: ${{ matrix.containerd }}
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-node@v5
+      - uses: actions/setup-node@v7
         with:
           node-version: 22
           cache: npm
@@ -36,7 +36,7 @@ jobs:
 
       - name: Restore the images
         id: images
-        uses: actions/cache/restore@v4
+        uses: actions/cache/restore@v6
         with:
           path: ${{ runner.temp }}/images.tar
           key: pullrig-images-${{ runner.arch }}-${{ matrix.containerd }}-${{ hashFiles('package-lock.json', 'images/**', 'proxy/**', 'harness/services/**', 'harness/engine/images/**') }}
@@ -51,14 +51,14 @@ jobs:
       # Before the run, so that a failing scenario does not cost the next run its cache.
       - name: Cache the images
         if: steps.images.outputs.cache-hit != 'true'
-        uses: actions/cache/save@v4
+        uses: actions/cache/save@v6
         with:
           path: ${{ runner.temp }}/images.tar
           key: ${{ steps.images.outputs.cache-primary-key }}
 
       - name: Run the scenarios
         run: npx pullrig run --containerd "$VERSION" --out results
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: results-${{ matrix.containerd }}
@@ -71,15 +71,15 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 10
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-node@v5
+      - uses: actions/setup-node@v7
         with:
           node-version: 22
           cache: npm
       - run: npm ci
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           pattern: results-*
           path: artifacts
@@ -89,7 +89,7 @@ jobs:
       - name: Write the job summary
         if: ${{ !cancelled() && hashFiles('report/summary.md') != '' }}
         run: cat report/summary.md >> "$GITHUB_STEP_SUMMARY"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: pullrig-report
