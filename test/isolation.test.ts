@@ -51,6 +51,10 @@ test("the lab is closed, by its routes, addresses and resolvers", () =>
     // The node's way out leads to the gateway, which has none.
     expect(defaultRoutes).toEqual([undefined, undefined, plan.gateway]);
 
+    // Only an engine with SELinux would show their lack, by a node that does not boot.
+    for (const name of [names[0], names[2]])
+      expect((await docker.getContainer(name).inspect()).HostConfig.SecurityOpt).toContain("label=disable");
+
     const lookUp = await node.run("getent ahostsv4 unpublished.test");
     expect(lookUp.traffic).toMatchObject([{ seenBy: "dns", host: "unpublished.test", answer: "NXDOMAIN" }]);
     expect(inLab((await node.run("getent ahostsv4 quay.io")).stdout.split(" ")[0])).toBe(true);

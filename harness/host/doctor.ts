@@ -7,6 +7,7 @@ import {
   checkDisk,
   checkInotify,
   checkKernel,
+  checkSelinux,
   checkUserNamespace,
   freeBytes,
   readHostText,
@@ -37,7 +38,8 @@ async function checkEngine(engine: Engine, info: EngineInfo): Promise<Finding[]>
       remedy: "Upgrade to Docker 20.10 or later.",
     });
   }
-  findings.push(...checkUserNamespace(info.SecurityOptions ?? [], info.CgroupVersion));
+  const securityOptions = info.SecurityOptions ?? [];
+  findings.push(...checkUserNamespace(securityOptions, info.CgroupVersion), ...checkSelinux(securityOptions));
   if (info.Driver === "vfs") {
     findings.push({
       subject,

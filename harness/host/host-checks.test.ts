@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { checkForwarding } from "./forward-chain.js";
-import { checkDisk, checkInotify, checkKernel, checkUserNamespace } from "./host-checks.js";
+import { checkDisk, checkInotify, checkKernel, checkSelinux, checkUserNamespace } from "./host-checks.js";
 
 const reader = (files) => (path) => files[path] ?? "";
 const levels = (findings) => Object.fromEntries(findings.map(({ subject, level }) => [subject, level]));
@@ -52,4 +52,9 @@ test.each([
 ])("with bridge filtering %s, the chain %j is %s", (filtering, chain, level) => {
   const read = reader({ "/proc/sys/net/bridge/bridge-nf-call-iptables": filtering });
   expect(checkForwarding(read, { "iptables-nft": chain }).level).toBe(level);
+});
+
+test("an engine with SELinux gets a note, and no other does", () => {
+  expect(checkSelinux(["name=seccomp,profile=builtin", "name=selinux"])).toMatchObject([{ level: "note" }]);
+  expect(checkSelinux(["name=apparmor"])).toEqual([]);
 });

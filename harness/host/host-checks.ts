@@ -113,6 +113,18 @@ export function checkDisk(folder: string, free: number | undefined, imagesBuilt:
   };
 }
 
+export function checkSelinux(securityOptions: readonly string[]): Finding[] {
+  if (!securityOptions.includes("name=selinux")) return [];
+  return [
+    {
+      subject: "engine",
+      level: "note",
+      detail: "uses SELinux, which is untested. Nodes and the gateway run unconfined, with label=disable",
+      remedy: "If a run fails, look for denials: sudo ausearch -m avc -ts recent",
+    },
+  ];
+}
+
 /** A node's systemd must own its cgroup. In a user namespace it can only if the host has delegated that cgroup. */
 export function checkUserNamespace(securityOptions: readonly string[], cgroupVersion = "1"): Finding[] {
   const mode = /name=(rootless|userns)/.exec(securityOptions.join())?.[1];

@@ -41,6 +41,7 @@ async function startGateway(
 ): Promise<Service<GatewayApi>> {
   const host = {
     CapAdd: ["NET_ADMIN"], // nftables and routes, in its own network namespace
+    SecurityOpt: ["label=disable"], // under SELinux, a confined container may not have nftables' modules loaded
     Sysctls: {
       "net.ipv4.ip_forward": "1", // it is the nodes' router
       // Packets leave by the interface that they came in on, and a redirect would teach nodes to go around the firewall.

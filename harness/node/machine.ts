@@ -20,6 +20,7 @@ const nodeHostConfig: Docker.HostConfig & { CgroupnsMode: string } = {
   SecurityOpt: [
     "seccomp=unconfined", // the default profile denies keyctl and pivot_root, which systemd and runc call
     "apparmor=unconfined", // the default profile denies mount
+    "label=disable", // under SELinux, a confined container may not write cgroups
   ],
   CgroupnsMode: "private", // systemd must see its own cgroup as the root, and none of the host's
   Tmpfs: {
