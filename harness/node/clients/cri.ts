@@ -11,6 +11,9 @@ export interface SandboxAttempt extends PullAttempt {
 // The node's own network, since the lab has no CNI plugin.
 const hostNetwork = { securityContext: { namespaceOptions: { network: 2 } } };
 
+// From containerd 2.3 the sandbox image is fetched before the sandbox starts, and the error has no "get sandbox image".
+const sandboxImageFailure = /failed to (get sandbox|get|pull) image "|deadline exceeded/i;
+
 function refusalOf(error: unknown): string {
   if (error instanceof CriRefusal) return error.message;
   throw error;
@@ -47,7 +50,7 @@ export async function runSandbox(machine: Machine, timeoutMs?: number): Promise<
     const message = await cri.call("RunPodSandbox", { config }, timeoutMs).then(() => "", refusalOf);
     const { images } = await cri.call("ListImages", {});
     const digests = digestsIn(images.flatMap(({ repoDigests }) => repoDigests).join());
-    const failedOnImage = /failed to (get sandbox|pull) image|deadline exceeded/i.test(message);
+    const failedOnImage = sandboxImageFailure.test(message);
     return { ok: !failedOnImage && digests.length > 0, message, digests };
   });
   return { ...outcome, started: outcome.ok && outcome.message === "" };

@@ -198,6 +198,14 @@ test.each([
   expect(textOf(found!.remedy!.setup)).toBe(mended);
 });
 
+test.each([
+  ["2.2.7", 3],
+  ["2.3.0", 4],
+])("containerd %s reads a config of version %d at most", (containerd, newest) => {
+  const evidence = { containerd, restart: step("config-invalid"), pull: undefined };
+  expect(textOf(likeliest(setupOf([config("version = 5\n")]), evidence)!.remedy!.setup)).toBe(`version = ${newest}\n`);
+});
+
 test.each<[string, Partial<Setup>]>([
   ["shell-only", { clientEnv: { HTTPS_PROXY: P } }],
   ["ctr-no-proxy", { client: "ctr" }],

@@ -1,10 +1,5 @@
 import { expect, scenario } from "pullrig";
-import { pause, runCharm } from "./charm.js";
-
-const pauseTimedOut = {
-  via: "direct",
-  message: /failed to get sandbox image "k8s.gcr.io\/pause:3.1".*:443: i\/o timeout/,
-} as const;
+import { pause, pauseTimedOut, runCharm } from "./charm.js";
 
 scenario(
   "2a the model's proxy is never rendered for containerd",

@@ -1,5 +1,5 @@
 import { expect, scenario } from "pullrig";
-import { pause, privateRanges, runCharm } from "./charm.js";
+import { pause, pauseTimedOut, privateRanges, runCharm } from "./charm.js";
 
 scenario(
   "2c a 235 MB Environment= line is silently ignored",
@@ -18,7 +18,7 @@ scenario(
 
     expect(restart).toBeSilentlyIgnored("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY");
     expect(restart.settings).toContainEqual(expect.objectContaining({ name: "NO_PROXY", writtenBytes: 245_851_135 }));
-    expect(await node.sandbox()).toFailWith("dial-timeout", { via: "direct", message: "failed to get sandbox image" });
+    expect(await node.sandbox()).toFailWith("dial-timeout", pauseTimedOut);
   },
 );
 

@@ -2,6 +2,13 @@
 import type { Node, UnitOutcome } from "pullrig";
 
 export const pause = "k8s.gcr.io/pause:3.1";
+
+/** The sandbox's failure when its image is fetched directly. containerd 2.3 has the second wording. */
+export const pauseTimedOut = {
+  via: "direct",
+  message: /failed to (get sandbox|pull) image "k8s.gcr.io\/pause:3.1".*:443: i\/o timeout/,
+} as const;
+
 export const privateRanges = "10.0.0.0/8,192.168.0.0/16,172.16.0.0/12";
 
 export interface Deployment {

@@ -44,7 +44,7 @@ function badSyntax({ setup }: Situation, file: SetupFile): Diagnosis | undefined
 }
 
 function tooNew({ setup, versionIs, evidence }: Situation, file: SetupFile): Diagnosis | undefined {
-  const newest = versionIs("<2") ? 2 : 3;
+  const newest = versionIs("<2") ? 2 : versionIs("<2.3") ? 3 : 4;
   const lines = tomlLines(file);
   const declaration = lines.find(({ key, table }) => key === "version" && !table);
   if (!declaration || imagesTable(file).version <= newest) return undefined;
