@@ -1,7 +1,9 @@
 import { defineConfig } from "vitest/config";
+import { testBase } from "./harness/host/test-base.js";
 import { pullrig } from "./harness/vitest/plugin.js";
 
 const globalSetup = ["scripts/build.js"];
+const env = { PULLRIG_BASE: testBase() };
 
 export default defineConfig({
   test: {
@@ -13,7 +15,7 @@ export default defineConfig({
           include: ["test/**/*.test.ts"],
           exclude: ["test/soak/**"],
           globalSetup,
-          env: { PULLRIG_BASE: "bootstrap" },
+          env,
           testTimeout: 600_000,
           hookTimeout: 900_000,
         },
@@ -23,7 +25,7 @@ export default defineConfig({
           name: "soak",
           include: ["test/soak/**/*.test.ts"],
           globalSetup,
-          env: { PULLRIG_BASE: "bootstrap" },
+          env,
           // These load the machine, and some share one engine folder.
           fileParallelism: false,
           testTimeout: 3_600_000,

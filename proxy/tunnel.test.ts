@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import type { Socket } from "node:net";
 import { expect, test, vi } from "vitest";
+import { needs, skipWithout } from "../test/testing/host-needs.js";
 import { connectTo, endedRecords, openTunnel, readAll, send, tcpOrigin, testProxy } from "./testing/loopback.js";
 
 const echo = (socket: Socket) => void socket.pipe(socket);
@@ -68,7 +69,9 @@ test.each([
   expect(proxy.records()).toMatchObject([{ status, rule: `${action} 127.0.0.0/8` }]);
 });
 
-test("an IPv6 literal goes to the resolver, and the dial leaves from localAddress", async () => {
+test("an IPv6 literal goes to the resolver, and the dial leaves from localAddress", async (context) => {
+  // Other systems have only one loopback address.
+  skipWithout(context, needs.linux);
   const resolve = vi.fn(() => Promise.resolve("127.0.0.1"));
   const port = await tcpOrigin((socket) => socket.end(socket.remoteAddress!));
   const proxy = await testProxy({ resolve, localAddress: "127.0.0.2" });

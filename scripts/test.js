@@ -2,16 +2,18 @@
 import { spawnSync } from "node:child_process";
 import build from "./build.js";
 
-// Tests never reach for a public registry, whichever engine they get.
-process.env.PULLRIG_BASE ||= "bootstrap";
-
 function run(...args) {
   const { status } = spawnSync(process.execPath, args, { stdio: "inherit" });
   if (status !== 0) process.exit(status ?? 1);
 }
 
 await build();
-run("bin/pullrig.js", "setup", "--browser");
+const { canInstall } = await import("../dist/harness/host/needs.js");
+const { testBase } = await import("../dist/harness/host/test-base.js");
+process.env.PULLRIG_BASE = testBase();
+console.log(`The tests run with PULLRIG_BASE=${process.env.PULLRIG_BASE}.`);
+// Where no browser is found and none can be installed, the tests that need one are skipped.
+run("bin/pullrig.js", "setup", ...(canInstall() ? ["--browser"] : []));
 
 // Held to the end, so that a private engine starts once and not for each test file.
 const { acquireEngine } = await import("../dist/harness/engine/connect.js");

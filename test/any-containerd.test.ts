@@ -24,8 +24,8 @@ import { indexEntry } from "../harness/engine/images/saved-index.js";
 import { release, serve, tarball } from "../harness/engine/images/testing/releases.js";
 import { privatePaths } from "../harness/engine/private/paths.js";
 import { packagePath } from "../harness/paths.js";
-import { canStartEngines } from "./testing/stock-engine.js";
 import { project, pullrig, resultsIn, scenarioFile, startPullrig } from "./testing/cli.js";
+import { needs } from "./testing/host-needs.js";
 
 const names = ["containerd", "containerd-shim-runc-v2", "ctr"];
 const scenario = {
@@ -154,7 +154,7 @@ test("saved images serve another engine, with no build and no download", async (
 
   // A machine that cannot start a second engine loads the file into its own.
   const env = { PULLRIG_CACHE: join(cwd, "empty"), PULLRIG_BASE: "" };
-  const second = canStartEngines ? await secondEngine(context, env) : undefined;
+  const second = needs.ownEngine.isMet() ? await secondEngine(context, env) : undefined;
   const outside = await serve({});
   Object.assign(env, { PULLRIG_RELEASES_URL: outside.url, PULLRIG_MIRROR: outside.url });
   const loaded = await pullrig(["images", "load", "images.tar"], { cwd, env });

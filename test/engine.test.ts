@@ -5,20 +5,22 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
 import { pack } from "tar-stream";
-import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
+import { afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { pollFor } from "../harness/deadline.js";
 import { acquireEngine, acquirePrivateEngine } from "../harness/engine/connect.js";
+import { ensureImages } from "../harness/engine/images/index.js";
+import { defaultNode } from "../harness/engine/images/recipes.js";
 import { ownerLabels } from "../harness/engine/ownership.js";
 import { privatePaths } from "../harness/engine/private/paths.js";
 import { removeRun, sweepDeadRuns } from "../harness/engine/sweep.js";
 import { scratchFolder } from "../harness/engine/testing/scratch.js";
 import { removeImages } from "../harness/host/remove-images.js";
 import { packagePath } from "../harness/paths.js";
-import { canStartEngines } from "./testing/stock-engine.js";
+import { describeWith, needs, skipWithout } from "./testing/host-needs.js";
 
 afterEach(() => vi.unstubAllEnvs());
 
-/** An image of this machine's own `sleep`, so that no test here waits for a build. */
+/** An image of this machine's own `sleep`, so that an empty engine needs no build. */
 async function importSleeper(docker, repo, changes = []) {
   const archive = pack();
   for (const path of ["/bin/sleep", ...execFileSync("ldd", ["/bin/sleep"], { encoding: "utf8" }).match(/\/\S+/g)]) {
@@ -34,7 +36,7 @@ async function startRun(docker, Image, Labels) {
   const container = await docker.createContainer({
     Image,
     Labels,
-    Cmd: ["/bin/sleep", "600"],
+    Entrypoint: ["/bin/sleep", "600"],
     HostConfig: { AutoRemove: true, NetworkMode: network.id },
   });
   await container.start();
@@ -43,13 +45,12 @@ async function startRun(docker, Image, Labels) {
 
 test("removing a run takes all of it, even twice at once, and nothing of another", async () => {
   const engine = await acquireEngine();
-  const [image, first, second] = [`engine-test-${randomUUID()}`, randomUUID(), randomUUID()];
+  const [first, second] = [randomUUID(), randomUUID()];
   onTestFinished(async () => {
     await removeRun(engine, second);
-    await engine.docker.getImage(image).remove();
     await engine.release();
   });
-  await importSleeper(engine.docker, image);
+  const [{ tag: image }] = await ensureImages(engine, [defaultNode]);
   const removed = await startRun(engine.docker, image, ownerLabels(first));
   const kept = await startRun(engine.docker, image, ownerLabels(second));
 
@@ -72,7 +73,7 @@ function useOwnEngine() {
 const acquire = `const engine = await (await import(${JSON.stringify(packagePath("dist/harness/engine/connect.js"))})).acquirePrivateEngine();`;
 const nodeRunning = (script) => ["--input-type=module", "-e", acquire + script];
 
-function privateEngineTests() {
+describeWith([needs.ownEngine], "the private engine", () => {
   test("cold starters share one engine, which stops with the last of them", async () => {
     const { stopped } = useOwnEngine();
     const [first, second] = await Promise.all([acquirePrivateEngine(), acquirePrivateEngine()]);
@@ -138,7 +139,8 @@ function privateEngineTests() {
     await expect(acquirePrivateEngine()).rejects.toThrow(/did not start[^]*containers: not a directory/);
   });
 
-  test("the host's docker0, routes and firewall stay as they were", () => {
+  test("the host's docker0, routes and firewall stay as they were", (context) => {
+    skipWithout(context, needs.program("ip"), needs.program("iptables-save"));
     useOwnEngine();
     const script = `set -e
       ip link add docker0 type bridge; ip address add 172.17.0.1/16 dev docker0; ip link set docker0 up
@@ -177,11 +179,10 @@ function privateEngineTests() {
     ]);
     await engine.release();
   });
-}
+});
 
-describe("the private engine", () => {
-  if (canStartEngines) return privateEngineTests();
-  test("is refused on this machine, with what to install or permit", async () => {
+if (!needs.ownEngine.isMet()) {
+  test("the private engine is refused on this machine, with what to install or permit", async () => {
     await expect(acquirePrivateEngine()).rejects.toThrow(/run pullrig as root|pullrig setup|Install and start/);
   });
-});
+}

@@ -10,7 +10,7 @@ import { defaultNode } from "../harness/engine/images/recipes.js";
 import { defaultVersion } from "../harness/engine/versions.js";
 import { ownedBy, project, pullrig, resultsIn } from "./testing/cli.js";
 import { pullsDirectly, startOnOneVersion, waitsForTimeout } from "./testing/dialling.js";
-import { canStartEngines } from "./testing/stock-engine.js";
+import { needs, skipWithout } from "./testing/host-needs.js";
 
 const engine = await acquireEngine();
 afterAll(() => engine.release());
@@ -76,6 +76,7 @@ describe("during an image build", () => {
   }
 
   test.for(signals)("%s ends a Dockerfile's step and removes its container", async (signal, context) => {
+    skipWithout(context, await needs.localEngine(engine));
     // Any image with apt will do as a base that nothing has been built on.
     const repo = `kills-test-${randomUUID()}`;
     const [{ tag }] = await ensureImages(engine, [defaultNode]);
@@ -91,7 +92,8 @@ describe("during an image build", () => {
     await context.expect.poll(steps, { timeout: 60_000 }).toEqual([]);
   });
 
-  test.runIf(canStartEngines).for(signals)("%s ends mmdebstrap, which leaves no files", async (signal, context) => {
+  test.for(signals)("%s ends mmdebstrap, which leaves no files", async (signal, context) => {
+    skipWithout(context, needs.ownEngine, needs.noDefaultEngine, needs.bootstrap);
     const [temporary, own] = [project(context), project(context)];
     const env = { TMPDIR: temporary, PULLRIG_ENGINE_DIR: own, DOCKER_HOST: "", PULLRIG_BASE: "bootstrap" };
 

@@ -6,11 +6,12 @@ import { acquireEngine } from "../harness/engine/connect.js";
 import { renderHtml } from "../harness/report/html/index.js";
 import { launchBrowser } from "./testing/browser.js";
 import { project, pullrig, resultsIn, scenarioFile } from "./testing/cli.js";
+import { needs, skipWithout } from "./testing/host-needs.js";
 
 const engine = await acquireEngine();
 afterAll(() => engine.release());
-const browser = await launchBrowser();
-afterAll(() => browser.close());
+let launched;
+afterAll(async () => (await launched)?.close());
 
 const markup = `</script><script>window.planted=1</script><!--<img src=x>`;
 const escape = "\x1b[41m";
@@ -46,13 +47,15 @@ const out = join(cwd, "pullrig-results");
 const report = pathToFileURL(join(out, "report.html")).href;
 
 /** Any test fails if its page logs an error or asks for anything but itself. */
-async function open({ onTestFinished }, url = report, options = {}) {
+async function open(context, url = report, options = {}) {
+  skipWithout(context, needs.browser);
+  const browser = await (launched ??= launchBrowser());
   const page = await browser.newPage({ viewport: { width: 1500, height: 900 }, ...options });
   const trouble = [];
   page.on("request", (request) => request.isNavigationRequest() || trouble.push(request.url()));
   page.on("pageerror", (error) => trouble.push(error.message));
   page.on("console", (message) => trouble.push(message.text()));
-  onTestFinished(async () => {
+  context.onTestFinished(async () => {
     await page.close();
     expect(trouble).toEqual([]);
   });

@@ -5,12 +5,14 @@ import Ajv from "ajv";
 import { expect, test } from "vitest";
 import { packagePath } from "../harness/paths.js";
 import { project, pullrig, resultsIn } from "./testing/cli.js";
+import { needs, skipWithout } from "./testing/host-needs.js";
 
 const dropIn = "etc/systemd/system/containerd.service.d/proxy.conf";
 // Two faults: no section header, and a password whose # is not encoded.
 const content = '# `date` ${HOME} \\o/\nEnvironment="HTTPS_PROXY=http://bob:Zebra#quartz@proxy.corp.test:3128"\n';
 
 test("a reproduction is handed over without its password, and its diff and scenario work", async (context) => {
+  skipWithout(context, needs.gnuPatch);
   const cwd = project(context, { [`node/${dropIn}`]: content });
   const read = (path) => readFileSync(join(cwd, path), "utf8");
   const options = ["--image", "quay.io/acme/app:1", "--egress", "reject", "--containerd", "1.7", "--out", "out"];

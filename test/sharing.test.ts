@@ -4,6 +4,7 @@ import { acquireEngine } from "../harness/engine/connect.js";
 import { packagePath } from "../harness/paths.js";
 import { ownedBy, project, pullrig, resultsIn } from "./testing/cli.js";
 import { pullsDirectly, startDialling, startOnOneVersion } from "./testing/dialling.js";
+import { needs, skipWithout } from "./testing/host-needs.js";
 
 const engine = await acquireEngine();
 afterAll(() => engine.release());
@@ -49,7 +50,8 @@ test("with inotify instances for one cell, cells take turns and pass", async (co
   expect(status, output).toBe(0);
 });
 
-test.runIf(process.getuid() === 0)("results that do not fit on their disk are kept elsewhere", (context) => {
+test("results that do not fit on their disk are kept elsewhere", (context) => {
+  skipWithout(context, needs.root);
   const cwd = project(context, {
     "out/.keep": "",
     "tmp/.keep": "",

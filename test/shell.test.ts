@@ -6,11 +6,13 @@ import { acquireEngine } from "../harness/engine/connect.js";
 import { packagePath } from "../harness/paths.js";
 import { shellWords } from "../harness/shell-words.js";
 import { ownedBy, project, pullrig, scenarioFile, startPullrig } from "./testing/cli.js";
+import { needs, skipWithout } from "./testing/host-needs.js";
 
 const engine = await acquireEngine();
 afterAll(() => engine.release());
 
-test.concurrent("in a terminal, the lab is up until the shell is left", async () => {
+test.concurrent("in a terminal, the lab is up until the shell is left", async (context) => {
+  skipWithout(context, needs.script);
   const command = shellWords([
     process.execPath,
     packagePath("bin/pullrig.js"),

@@ -1,12 +1,13 @@
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, test } from "vitest";
 import { acquireEngine } from "../harness/engine/connect.js";
 import { defaultNode } from "../harness/engine/images/recipes.js";
 import { project, pullrig, resultsIn } from "./testing/cli.js";
 import { pullsDirectly, startOnOneVersion, waitsForTimeout } from "./testing/dialling.js";
-import { canStartEngines, startStockEngine } from "./testing/stock-engine.js";
+import { describeWith, needs } from "./testing/host-needs.js";
+import { startStockEngine } from "./testing/stock-engine.js";
 
 // In this order, as the last test kills the engine.
-describe.runIf(canStartEngines)("on a stock engine", () => {
+describeWith([needs.ownEngine], "on a stock engine", () => {
   let stock;
 
   beforeAll(async () => {

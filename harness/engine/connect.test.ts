@@ -5,6 +5,7 @@ import { createServer } from "node:http";
 import { createServer as createTlsServer } from "node:https";
 import { delimiter, join } from "node:path";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
+import { needs, skipWithout } from "../../test/testing/host-needs.js";
 import { findUserEngine } from "./connect.js";
 import { findEndpoint } from "./endpoint.js";
 import { scratchFolder } from "./testing/scratch.js";
@@ -31,10 +32,11 @@ test("tcp:// works without TLS", async () => {
   expect(await engineAt(`tcp://127.0.0.1:${port}`)).toMatchObject({ cores: 7 });
 });
 
-test("TLS presents the client's certificate and verifies the engine's", async () => {
+test("TLS presents the client's certificate and verifies the engine's", async (context) => {
+  skipWithout(context, needs.program("openssl"));
   const folder = scratchFolder();
   const request =
-    "req -x509 -newkey ed25519 -nodes -keyout key.pem -out cert.pem -subj /CN=engine -addext subjectAltName=IP:127.0.0.1";
+    "req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -subj /CN=engine -addext subjectAltName=IP:127.0.0.1";
   execFileSync("openssl", request.split(" "), { cwd: folder, stdio: "ignore" });
   const [key, cert] = ["key.pem", "cert.pem"].map((name) => readFileSync(join(folder, name)));
   const { port } = await listen(createTlsServer({ key, cert, ca: cert, requestCert: true }, answer), 0, "127.0.0.1");

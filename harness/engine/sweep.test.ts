@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { expect, test } from "vitest";
+import { needs, skipWithout } from "../../test/testing/host-needs.js";
 import { ownerLabels } from "./ownership.js";
 import { isDeadRun } from "./sweep.js";
 
@@ -11,11 +12,15 @@ const elsewhere = { ...ended, "pullrig.owner.pid-namespace": "pid:[1]" };
 test.each([
   ["a live owner's, however old and idle", mine, 600, false, false],
   ["an ended owner's, however new and busy", ended, 0, true, true],
-  ["one whose owner's pid was reused", reused, 0, true, true],
   ["an unseen owner's, old but running", elsewhere, 600, true, false],
   ["an unseen owner's, idle but new", elsewhere, 1, false, false],
   ["an unseen owner's, old and idle", elsewhere, 11, false, true],
 ])("whether a run is dead: %s", (_, labels, minutes, running, dead) => {
   const network = { labels, createdMs: 0, running: false };
   expect(isDeadRun([network, { labels, createdMs: 0, running }], minutes * 60_000)).toBe(dead);
+});
+
+test("a run is dead if its owner's pid was reused", (context) => {
+  skipWithout(context, needs.linux);
+  expect(isDeadRun([{ labels: reused, createdMs: 0, running: true }], 0)).toBe(true);
 });

@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { findUserEngine } from "../engine/connect.js";
 import { privatePaths } from "../engine/private/paths.js";
-import { hasProgram, requireRootOnLinux } from "../engine/private/programs.js";
+import { requireRootOnLinux } from "../engine/private/programs.js";
 import { RigError, UsageError } from "../errors.js";
 import { handInstalledHarms } from "./apt-plan.js";
 import { Apt } from "./apt.js";
 import { benchFolder, benchPackages } from "./bench-programs.js";
-import { missingFor, packageNames, type Extras, type Needs } from "./needs.js";
+import { hasApt, missingFor, packageNames, type Extras, type Needs } from "./needs.js";
 
 export interface SetupDialogue {
   say(line: string): void;
@@ -26,7 +26,7 @@ const proxyPackages = Object.values(benchPackages);
 
 function requireApt(needs: Needs): void {
   const names = packageNames(needs).join(" ");
-  if (process.platform !== "linux" || !hasProgram("apt-get") || !hasProgram("dpkg")) {
+  if (!hasApt()) {
     const remedy = needs.engine
       ? "Install Docker with this system's package manager, and start it."
       : needs.packages.includes("chromium")

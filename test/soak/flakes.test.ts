@@ -5,9 +5,10 @@ import { acquireEngine } from "../../harness/engine/connect.js";
 import { allImageSpecs } from "../../harness/engine/images/index.js";
 import { packagePath } from "../../harness/paths.js";
 import { resultsIn } from "../testing/cli.js";
+import { needs, skipWithout } from "../testing/host-needs.js";
 import { newestLts } from "../testing/newest-lts.js";
 import { shell } from "../testing/package.js";
-import { canStartEngines, startStockEngine } from "../testing/stock-engine.js";
+import { startStockEngine } from "../testing/stock-engine.js";
 
 const engine = await acquireEngine();
 afterAll(() => engine.release());
@@ -48,7 +49,8 @@ test("the suite with every core busy", () => {
 
 test("the suite on the newest LTS of Node", async () => expectAllToPass("suite-lts", [], { node: await newestLts() }));
 
-test.runIf(canStartEngines)("the suite on an engine with its own firewall rules", async () => {
+test("the suite on an engine with its own firewall rules", async (context) => {
+  skipWithout(context, needs.ownEngine);
   const stock = await startStockEngine({ size: "6g" });
   onTestFinished(() => stock.kill());
   await stock.takeImages(engine, allImageSpecs);

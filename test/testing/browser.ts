@@ -3,8 +3,6 @@ import { findBrowser } from "../../harness/host/browser.js";
 
 /** Real Chromium, kept from looking up or dialling anything by itself. */
 export function launchBrowser() {
-  const executablePath = findBrowser();
-  if (!executablePath) throw new Error("There is no Chromium. Run `pullrig setup --browser`, or set PULLRIG_CHROMIUM.");
   const args = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -14,5 +12,5 @@ export function launchBrowser() {
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND",
   ];
-  return chromium.launch({ executablePath, args });
+  return chromium.launch({ executablePath: findBrowser(), args });
 }

@@ -1,5 +1,6 @@
 import fc from "fast-check";
-import { describe, expect, test } from "vitest";
+import { beforeEach, describe, expect, test } from "vitest";
+import { needs, skipWithout } from "../../../test/testing/host-needs.js";
 import { maskPassword, maskPasswordsIn } from "./mask.js";
 import { collectFrom } from "./testing/run-script.js";
 
@@ -7,6 +8,9 @@ const units = "/etc/systemd/system";
 const dropIn = `${units}/containerd.service.d/proxy.conf`;
 const afterScript = (content) => collectFrom({ [dropIn]: content }).packed[dropIn];
 const setting = (password) => `[Service]\r\nEnvironment="HTTPS_PROXY=http://svc:${password}@proxy.corp:3128" # é`;
+
+// The script is for a node, and uses a Linux system's sed and tar.
+beforeEach((context) => skipWithout(context, needs.linux));
 
 describe("masking", () => {
   test.for([

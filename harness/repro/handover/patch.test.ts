@@ -4,6 +4,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { project } from "../../../test/testing/cli.js";
+import { needs, skipWithout } from "../../../test/testing/host-needs.js";
 import { diffFile, patchBetween } from "./patch.js";
 import { Secrets } from "./secrets.js";
 import { dropIn, file, finding, reproduction, setupOf } from "./testing/reproductions.js";
@@ -16,6 +17,7 @@ function contentsOf(files) {
 
 /** Makes the patch, and applies it with the real program, which may neither guess nor shift. */
 function applied(context, before, after) {
+  skipWithout(context, needs.gnuPatch);
   const secrets = new Secrets(reproduction(setupOf(before), [finding("1.7", setupOf(after))]));
   const { diff, instructions } = patchBetween(before, after, secrets);
   const root = project(context, Object.fromEntries(before.map(({ path, content }) => [path, content])));

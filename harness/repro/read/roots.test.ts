@@ -2,7 +2,8 @@ import { execFileSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
-import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
+import { needs, skipWithout } from "../../../test/testing/host-needs.js";
 import { readCustomer } from "./index.js";
 import {
   dropIn,
@@ -30,7 +31,9 @@ const containers = {
   xz: async (files: Files, limits = {}) => readFiles({ upload: xz(await tarOf(files)) }, limits),
 };
 
-describe.each(Object.entries(containers))("%s", (_, read) => {
+describe.each(Object.entries(containers))("%s", (container, read) => {
+  if (container === "xz") beforeEach((context) => skipWithout(context, needs.program("xz")));
+
   test.each([".", "sosreport-node-1"])("follows what the files name, under %s", async (top) => {
     const customer = await read(
       under(top, {
@@ -116,7 +119,8 @@ test("an archive that unpacks too far is refused", async () => {
   expect(await refusal(readFiles({ upload }, { fileBytes: 9000, expansion: 10 }))).toContain("10 times its size");
 });
 
-test("a missing xz program is named", async () => {
+test("a missing xz program is named", async (context) => {
+  skipWithout(context, needs.program("xz"));
   const upload = xz(await tarOf({ [dropInPath]: dropIn }));
   vi.stubEnv("PATH", folderOf({}));
   onTestFinished(() => void vi.unstubAllEnvs());
@@ -142,7 +146,8 @@ test("collect's archive tells of the running daemon", async () => {
   expect(customer.runningEnvironment).toEqual({});
 });
 
-test("a sosreport with no proxy is read, and its other files are summed up", async () => {
+test("a sosreport with no proxy is read, and its other files are summed up", async (context) => {
+  skipWithout(context, needs.program("xz"));
   const customer = await containers.xz(
     under("sosreport", {
       "/lib/systemd/system/containerd.service": unit,
