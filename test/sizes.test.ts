@@ -2,12 +2,13 @@ import { execFileSync } from "node:child_process";
 import { createHash, randomBytes } from "node:crypto";
 import { chmodSync, createReadStream, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { text } from "node:stream/consumers";
 import { pathToFileURL } from "node:url";
 import { describe, expect, test } from "vitest";
 import { project } from "./testing/cli.js";
 import { sharedRig } from "./testing/lab.js";
 
-const { withLab } = sharedRig();
+const { workshop, withLab } = sharedRig();
 
 const sha256 = (content) => createHash("sha256").update(content).digest("hex");
 const output = async (node, command) => (await node.run(command)).message;
@@ -142,14 +143,30 @@ describe.concurrent("an image's files", () => {
       expect(await (await lab.node({ egress: "open" })).pull(image)).toSucceed();
     });
   });
+
+  test("leave the registry's memory and the spool when their cell ends", async () => {
+    const { engine, runId } = (await workshop.rig()).placement;
+    const copies = async () => {
+      const find = "find /var/lib/docker-registry /var/spool/pullrig -size +6800k -size -6900k 2>/dev/null | wc -l";
+      const registry = engine.docker.getContainer(`pullrig-${runId}-registry`);
+      const exec = await registry.exec({ Cmd: ["sh", "-c", find], AttachStdout: true, Tty: true });
+      return Number(await text(await exec.start({ Tty: true })));
+    };
+    await withLab(async (lab) => {
+      await lab.publish("quay.io/acme/gone", { files: { noise: randomBytes(7_000_000) }, byDigest: true });
+      // The file as it was sent, its layer in the spool, and that layer in the registry.
+      expect(await copies()).toBe(3);
+    });
+    expect(await copies()).toBe(0);
+  });
 });
 
 test("node.read gives a long file whole, and refuses one past its limit", () =>
   withLab(async (lab) => {
     const node = await lab.node();
-    const text = `start${"x".repeat(9 * 1024 ** 2)}`;
-    await node.write("/root/long", text);
-    expect(sha256(await node.read("/root/long"))).toBe(sha256(text));
+    const long = `start${"x".repeat(9 * 1024 ** 2)}`;
+    await node.write("/root/long", long);
+    expect(sha256(await node.read("/root/long"))).toBe(sha256(long));
     await node.run("truncate -s 10G /root/huge");
     await expect(node.read("/root/huge")).rejects.toThrow("it has over 128 MiB");
     await expect(node.read("/root/absent")).rejects.toThrow("No such file or directory");
