@@ -1,15 +1,9 @@
 import ipaddr from "ipaddr.js";
 import { networkInterfaces } from "node:os";
-import { text } from "node:stream/consumers";
 import { describe, expect, test } from "vitest";
-import { nodeWithProxy, sharedRig } from "./testing/lab.js";
+import { execIn, nodeWithProxy, routesBetweenNodes, sharedRig } from "./testing/lab.js";
 
 const { workshop, withLab } = sharedRig();
-
-async function execIn(docker, name, script) {
-  const exec = await docker.getContainer(name).exec({ Cmd: ["sh", "-c", script], AttachStdout: true, Tty: true });
-  return (await text(await exec.start({ Tty: true }))).replaceAll("\r", "");
-}
 
 // These read configuration only. Nothing is sent toward the outside to see whether it gets there.
 test("the lab is closed, by its routes, addresses and resolvers", () =>
@@ -105,4 +99,21 @@ describe("cells side by side", () => {
       );
       expect(tunnel.traffic).toMatchObject([{ seenBy: "dns" }, { seenBy: "proxy", answer: "502" }]);
     }));
+});
+
+describe("connections between two nodes", () => {
+  const allDirect = Array(4).fill("direct");
+
+  test("are recorded, and draw no redirect from the gateway", async () => {
+    expect(await withLab((lab) => routesBetweenNodes(lab, 4))).toEqual({ routes: allDirect, redirects: 0 });
+  });
+
+  // This spoils the file's gateway, so it comes last.
+  test("are recorded even if the gateway does send redirects", async () => {
+    const { placement } = await workshop.rig();
+    await execIn(placement.engine.docker, `pullrig-${placement.runId}-gateway`, "nft flush chain ip pullrig output");
+    const { routes, redirects } = await withLab((lab) => routesBetweenNodes(lab, 4));
+    expect(redirects).toBeGreaterThan(1);
+    expect(routes).toEqual(allDirect);
+  });
 });

@@ -36,6 +36,12 @@ export interface AttachedContainer {
   remove(): Promise<void>;
 }
 
+/**
+ * The gateway must forward. For the others it is the only sure way to refuse ICMP redirects, which would lead around the
+ * firewall: some engines set these after eth0 has its own values, and only a forwarding interface lets "all" overrule them.
+ */
+const routerSysctls = { "net.ipv4.ip_forward": "1", "net.ipv4.conf.all.accept_redirects": "0" };
+
 // A reused address keeps its MAC, so the gateway's neighbour table is never stale.
 function macOf(address: string): string {
   return ["02", "70", ...address.split(".").map((byte) => Number(byte).toString(16).padStart(2, "0"))].join(":");
@@ -67,6 +73,7 @@ function create({ engine, runId, network, dns }: Placement, spec: ContainerSpec)
       Dns: [dns],
       // The streams carry our protocol, and with it scenarios' secrets.
       LogConfig: { Type: "none", Config: {} },
+      Sysctls: routerSysctls,
       ...spec.host,
     },
   });

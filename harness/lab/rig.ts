@@ -42,12 +42,6 @@ async function startGateway(
   const host = {
     CapAdd: ["NET_ADMIN"], // nftables and routes, in its own network namespace
     SecurityOpt: ["label=disable"], // under SELinux, a confined container may not have nftables' modules loaded
-    Sysctls: {
-      "net.ipv4.ip_forward": "1", // it is the nodes' router
-      // Packets leave by the interface that they came in on, and a redirect would teach nodes to go around the firewall.
-      "net.ipv4.conf.all.send_redirects": "0",
-      "net.ipv4.conf.default.send_redirects": "0",
-    },
   };
   const spec = { role: "gateway", image: options.images.gateway, address: plan.gateway, host };
   const gateway = await startService<GatewayApi>(placement, spec, options.watchdog);

@@ -47,6 +47,12 @@ table ${table} {
     ip saddr . ip daddr vmap @paths
     ip saddr vmap @otherwise
   }
+  # Packets leave by the interface that they came in on, so the kernel would tell nodes to go around the firewall.
+  # send_redirects cannot stop it: eth0's own value counts, and no sysctl reaches that on every engine.
+  chain output {
+    type filter hook output priority filter; policy accept
+    icmp type redirect drop
+  }
 }`;
 }
 
