@@ -1,3 +1,5 @@
+import { didYouMean } from "./nearest.js";
+
 /** Node's timers overflow past this. */
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
@@ -16,8 +18,11 @@ export function checkMilliseconds(name: string, value: unknown): void {
 export function checkKeys(what: string, value: unknown, known: readonly string[]): void {
   const advice = `Its settings are: ${known.join(", ")}.`;
   if (typeof value !== "object" || value === null) throw new Error(`Bad proxy ${what}: give an object. ${advice}`);
-  const unknown = Object.entries(value).find(([key, setting]) => setting !== undefined && !known.includes(key));
-  if (unknown) throw new Error(`Bad proxy ${what}: unknown setting ${JSON.stringify(unknown[0])}. ${advice}`);
+  const [unknown] = Object.entries(value).find(([key, setting]) => setting !== undefined && !known.includes(key)) ?? [];
+  if (unknown === undefined) return;
+  throw new Error(
+    `Bad proxy ${what}: unknown setting ${JSON.stringify(unknown)}. ${didYouMean(unknown, known)} ${advice}`,
+  );
 }
 
 export function listOf<T>(name: string, value: T[] | undefined): T[] {

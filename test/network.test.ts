@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { project, pullrig, resultsIn, scenarioFile } from "./testing/cli.js";
-import { nodeWithProxy, sharedRig } from "./testing/lab.js";
+import { nodeWithProxy, serve, sharedRig } from "./testing/lab.js";
 
 const { withLab } = sharedRig();
 const seenBy = (step, part) => step.traffic.filter((event) => event.seenBy === part);
@@ -72,6 +72,20 @@ describe.concurrent("the cell's proxy", () => {
       await node.restart("containerd");
       lab.proxy.deny("*", { method: "GET", path: "*/blobs/*" });
       expect(await node.pull(image)).toFailWith("proxy-denied", { via: "proxy", message: "403" });
+    }));
+
+  test("cannot reach a host or a node that is given by its address", () =>
+    withLab(async (lab) => {
+      const image = await lab.publish("quay.io/acme/app:1");
+      const node = await nodeWithProxy(lab);
+      await serve(node, 8080, "HTTP/1.0 200 OK\r\nContent-Length: 0\r\n\r\n");
+      const fetchNode = () => node.run(`curl -sSf --proxy ${lab.proxy.url} http://${node.address}:8080/`);
+      expect(await fetchNode()).toSucceed({ via: "proxy" });
+
+      lab.proxy.cannotReach(lab.addressOf("quay.io"), node.address);
+
+      expect(await node.pull(image)).toFailWith("proxy-bad-gateway", { via: "proxy" });
+      expect((await fetchNode()).message).toContain("502");
     }));
 
   test("counts a fault's hits: it fails twice, then passes", () =>
@@ -147,6 +161,37 @@ describe.concurrent("the cell's internet", () => {
       await useProxy(node, lab.proxy.url);
       expect(await node.pull(image)).toSucceed({ via: "proxy" });
       expect((await node.run("nft list table ip watch")).stdout).toContain("counter packets 0");
+    }));
+
+  test("the firewall takes a host's address, and refuses to block a node", () =>
+    withLab(async (lab) => {
+      const image = await lab.publish("quay.io/acme/app:1");
+      const node = await lab.node({ egress: "reject" });
+      lab.firewall.set(lab.addressOf("quay.io"), "open");
+      expect(await node.pull(image)).toSucceed({ via: "direct" });
+      expect(() => lab.firewall.set(node.address, "drop")).toThrow("always lets nodes reach each other");
+    }));
+
+  test("names what containerd says of a missing route, a failed handshake and a web page", () =>
+    withLab(async (lab) => {
+      const image = await lab.publish("quay.io/acme/app:1");
+      const [node, server] = await Promise.all([lab.node(), lab.node()]);
+      const handshakeFailure = Buffer.from([0x15, 3, 3, 0, 2, 2, 40]);
+      await serve(server, 443, handshakeFailure);
+      await serve(server, 80, "HTTP/1.0 200 OK\r\nContent-Type: text/html\r\nContent-Length: 7\r\n\r\nBlocked");
+      lab.dns.set("filter.test", server.address);
+
+      expect(await node.pull("filter.test/a:1")).toFailWith("tls-handshake-failure", { via: "direct" });
+      await node.config(
+        'version = 2\n[plugins."io.containerd.grpc.v1.cri".registry.mirrors."filter.test"]\nendpoint = ["http://filter.test"]',
+      );
+      await node.restart("containerd");
+      expect(await node.pull("filter.test/a:1")).toFailWith("block-page", { via: "direct" });
+
+      await node.run(`ip route add unreachable ${lab.addressOf("quay.io")}`);
+      expect(await node.pull(image)).toFailWith("no-route-to-host", { via: "none" });
+      await node.run(`ip route del ${lab.addressOf("quay.io")} && ip route del default`);
+      expect(await node.pull(image)).toFailWith("network-unreachable", { via: "none" });
     }));
 
   test("a scenario whose fault never fired fails", async (context) => {

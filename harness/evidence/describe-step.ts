@@ -11,9 +11,15 @@ export function indent(text: string, prefix = "  "): string {
   return text.replace(/^(?=.)/gm, prefix);
 }
 
-/** Such as "dial-timeout, via direct". */
-export function summarizeOutcome({ failure, route }: Pick<Step, "failure" | "route">): string {
-  return `${failure ?? "success"}, via ${route}`;
+/** A failure's kind, or the exit status of a command that just failed. Undefined for a success. */
+export function nameFailure({ failure, exitStatus }: Pick<Step, "failure" | "exitStatus">): string | undefined {
+  return failure === "unknown" && exitStatus ? `exit status ${exitStatus}` : (failure ?? undefined);
+}
+
+/** Such as "dial-timeout, via direct", or "exit status 3" for a step with no traffic. */
+export function summarizeOutcome(step: Pick<Step, "failure" | "exitStatus" | "route">): string {
+  const outcome = nameFailure(step) ?? "success";
+  return step.route === "none" ? outcome : `${outcome}, via ${step.route}`;
 }
 
 export function nameStep({ action, subject, client }: Step): string {

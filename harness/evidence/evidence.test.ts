@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { summarizeOutcome } from "./describe-step.js";
 import { abridgedLength, excerpt } from "./excerpt.js";
 import { checkOutcome } from "./expectations.js";
 import { classifyFailure } from "./failure-kinds.js";
@@ -16,6 +17,14 @@ test.each([
   ["unexpected status from HEAD request: 403 Forbidden", "registry-unauthorized"],
   [`"layer-sha256:a0" failed size validation: 100000 != 1134322: failed precondition`, "connection-cut"],
   [`failed to pull and unpack image "quay.io/a:1": context canceled`, "pull-canceled"],
+  ["dial tcp 198.18.8.1:443: connect: no route to host", "no-route-to-host"],
+  ["proxyconnect tcp: dial tcp 198.18.2.1:3128: connect: no route to host", "proxy-unreachable"],
+  ["dial tcp [2001:db8::1]:443: connect: network is unreachable", "network-unreachable"],
+  ["dial tcp: lookup quay.io on 198.18.0.2:53: dial udp 198.18.0.2:53: connect: network is unreachable", "dns-failure"],
+  ["failed to resolve rootfs: unexpected media type text/html for sha256:a0: not found", "block-page"],
+  ['Head "https://quay.io/v2/a/manifests/1": remote error: tls: handshake failure', "tls-handshake-failure"],
+  ['Head "https://quay.io/v2/a/manifests/1": net/http: timeout awaiting response headers', "response-timeout"],
+  ["proxyconnect tcp: tls: oversized record received with length 20527", "proxy-not-tls"],
   ["bash: line 1: frobnicate: command not found", "unknown"],
 ])("classifies %s", (message, kind) => expect(classifyFailure(message)).toBe(kind));
 
@@ -27,6 +36,13 @@ test.each([
 ])("the route of %j is %s", (events, route) => {
   expect(routeOf(events.map((event) => ({ seenBy: event.split(" ")[0], from: event.split(" ")[1] })))).toBe(route);
 });
+
+test.each([
+  [{ failure: "unknown", exitStatus: 3, route: "none" }, "exit status 3"],
+  [{ failure: "unknown", exitStatus: 22, route: "proxy" }, "exit status 22, via proxy"],
+  [{ failure: "dial-timeout", exitStatus: 1, route: "direct" }, "dial-timeout, via direct"],
+  [{ failure: null, exitStatus: 0, route: "none" }, "success"],
+])("%j is summarized as %s", (step, words) => expect(summarizeOutcome(step)).toBe(words));
 
 test("a misspelt kind, route or option is an error, so that .not cannot pass by it", () => {
   const step = { failure: null, route: "none", message: "" };

@@ -1,5 +1,5 @@
 // What the matchers ask of an outcome. Each check gives what was expected and what happened, in words.
-import { requireOneOf } from "../errors.js";
+import { requireKnownOptions, requireOneOf } from "../errors.js";
 import { summarizeOutcome } from "./describe-step.js";
 import { failureKinds, type FailureKind } from "./failure-kinds.js";
 import type { Step } from "./results.js";
@@ -23,8 +23,8 @@ export interface FailureOptions extends SuccessOptions {
 
 /** `failure` is null to ask for success. */
 export function checkOutcome(step: Step, failure: FailureKind | null, options: FailureOptions): Check {
+  requireKnownOptions(failure === null ? "toSucceed()" : "toFailWith()", options, ["via", "message"]);
   const { via, message } = options;
-  for (const option of Object.keys(options)) requireOneOf("option", option, ["via", "message"]);
   if (failure !== null) requireOneOf("failure kind", failure, failureKinds);
   if (via !== undefined) requireOneOf("route", via, routes);
 
@@ -34,7 +34,7 @@ export function checkOutcome(step: Step, failure: FailureKind | null, options: F
   return {
     met: step.failure === failure && (via === undefined || step.route === via) && said,
     expected: `${failure ?? "success"}${via ? `, via ${via}` : ""}${wording ? `, saying ${wording}` : ""}`,
-    happened: `${summarizeOutcome(step)}${said ? "" : ", in other words"}`,
+    happened: `${summarizeOutcome(step)}${via && step.route === "none" ? ", with no traffic" : ""}${said ? "" : ", in other words"}`,
   };
 }
 

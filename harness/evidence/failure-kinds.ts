@@ -14,7 +14,10 @@ const refusedByProxy = ({ seenBy, answer }: TrafficEvent): boolean => seenBy ===
 const signatures = [
   { kind: "argument-list-too-long", message: /Argument list too long/i },
   { kind: "exec-permission-denied", message: /Failed (at step EXEC|to (locate )?execut).*Permission denied/ },
-  { kind: "proxy-not-tls", message: /proxyconnect tcp: tls: first record does not look like a TLS handshake/ },
+  {
+    kind: "proxy-not-tls",
+    message: /proxyconnect tcp: tls: (first record does not look like a TLS handshake|oversized record)/,
+  },
   { kind: "untrusted-certificate", message: /x509: / },
   { kind: "proxy-unreachable", message: /proxyconnect tcp: / },
   { kind: "proxy-auth-required", message: /Proxy Authentication Required/ },
@@ -24,6 +27,11 @@ const signatures = [
   { kind: "dns-failure", message: /dial tcp: lookup / },
   { kind: "dial-timeout", message: /dial tcp \S+: (i\/o timeout|connect: connection timed out)/ },
   { kind: "connection-refused", message: /dial tcp \S+: connect: connection refused/ },
+  { kind: "no-route-to-host", message: /(connect|read|write): no route to host/ },
+  { kind: "network-unreachable", message: /connect: network is unreachable/ },
+  { kind: "tls-handshake-failure", message: /tls: handshake failure/ },
+  // containerd ends this error with "not found".
+  { kind: "block-page", message: /unexpected media type text\/html/ },
   { kind: "tls-timeout", message: /TLS handshake timeout/ },
   { kind: "registry-not-tls", message: /server gave HTTP response to HTTPS client/ },
   { kind: "rate-limited", message: /429 Too Many Requests|toomanyrequests/ },
@@ -41,6 +49,7 @@ const signatures = [
     message: /deadline exceeded|context canceled|timeout awaiting/i,
     traffic: ({ faults }) => Boolean(faults?.length),
   },
+  { kind: "response-timeout", message: /timeout awaiting response headers/ },
   { kind: "pull-canceled", message: /failed to pull.*context canceled/ },
   {
     kind: "config-invalid",

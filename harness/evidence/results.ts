@@ -18,6 +18,8 @@ export interface Step {
   route: Route;
   /** The real program's own words. */
   message: string;
+  /** Of the command, or of the program of a unit that failed. */
+  exitStatus?: number;
   seconds: number;
   traffic: TrafficEvent[];
   /** The variables written for the unit, against those of its running process. */

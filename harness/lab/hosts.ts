@@ -1,5 +1,5 @@
 import { isIP } from "node:net";
-import { requireOneOf, UsageError } from "../errors.js";
+import { requireKnownOptions, requireOneOf, UsageError } from "../errors.js";
 import {
   askers,
   dnsFailures,
@@ -37,6 +37,7 @@ export class LabDns {
     answer: (typeof dnsFailures)[number] | (string & {}),
     options: { for?: DnsOverride["asker"] } = {},
   ): void {
+    requireKnownOptions("lab.dns.set()", options, ["for"]);
     const override = {
       name: parseRegistry(name).host,
       answer:
@@ -60,9 +61,20 @@ export class LabDns {
 export class LabFirewall {
   constructor(private readonly cell: Cell) {}
 
-  /** What direct traffic to this host meets, whatever a node's own `egress`. */
+  /** What the firewall does with direct traffic to this host's name or address, whatever a node's own `egress`. */
   set(host: string, egress: Egress): void {
-    hostNamed(this.cell, host).direct = requireOneOf("egress", egress, egressModes);
+    const { hosts, nodes, proxies } = this.cell.network;
+    const wanted = parseRegistry(host).host;
+    if (
+      [...nodes, ...proxies].some(({ name, address }) => wanted === name || wanted === address) &&
+      egress !== "open"
+    ) {
+      throw new UsageError(
+        `The firewall always lets nodes reach each other and the proxy, so it cannot block ${host}.`,
+      );
+    }
+    const entry = hosts.find(({ address }) => address === wanted) ?? hostNamed(this.cell, host);
+    entry.direct = requireOneOf("egress", egress, egressModes);
     this.cell.networkChanged();
   }
 }

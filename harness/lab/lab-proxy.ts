@@ -1,7 +1,8 @@
 import { newAuthority, certificateFor } from "../../proxy/certificates.js";
 import { checkConfig } from "../../proxy/config.js";
 import type { Fault, ProxyConfig, RefusalMode, Rule } from "../../proxy/index.js";
-import { UsageError } from "../errors.js";
+import { requireKnownOptions, UsageError } from "../errors.js";
+import { admitLogin } from "../node/logins.js";
 import type { Login, ProxyEntry } from "../services/protocol.js";
 import type { Cell } from "./cell.js";
 import { parseRegistry } from "./reference.js";
@@ -50,7 +51,9 @@ export class LabProxy {
   }
 
   /** With the login percent-encoded, as a URL needs it. A unit file needs each % doubled on top of that. */
-  urlWith({ user, password }: Login): string {
+  urlWith(login: Login): string {
+    requireKnownOptions("A login", login, ["user", "password"]);
+    const { user, password } = login;
     return this.url.replace("//", `//${encodeURIComponent(user)}:${encodeURIComponent(password)}@`);
   }
 
@@ -84,11 +87,11 @@ export class LabProxy {
 
   /** From now on it wants a Basic login: this one, or one that was given before. */
   requireLogin(login: Login): void {
-    this.cell.redactor.add(login.password);
+    admitLogin(login, this.cell.redactor);
     this.change({ logins: [...(this.entry.config.logins ?? []), login] });
   }
 
-  /** It has no way to these hosts, as a proxy outside the firewall has none to a cluster's own registry. */
+  /** It has no way to these names or addresses, as a proxy outside the firewall has none to a cluster's own registry. */
   cannotReach(...hosts: string[]): void {
     this.entry.unreachable.push(...hosts.map((host) => parseRegistry(host).host));
     this.cell.networkChanged();
@@ -101,7 +104,9 @@ export class LabProxy {
   }
 
   /** Decrypts TLS under a CA of its own, which no node trusts yet. Gives that CA, in PEM. */
-  async intercept({ except = [] }: { except?: string[] } = {}): Promise<string> {
+  async intercept(options: { except?: string[] } = {}): Promise<string> {
+    requireKnownOptions("lab.proxy.intercept()", options, ["except"]);
+    const { except = [] } = options;
     this.cell.needOwnProxy("TLS interception");
     const authority = this.entry.config.intercept?.authority ?? (await newAuthority("Corporate inspection CA"));
     this.change({ intercept: { authority, except } });
@@ -109,10 +114,12 @@ export class LabProxy {
   }
 
   /** Sends every request on to a new proxy, and gives that one. */
-  addParent({ login }: { login?: Login } = {}): LabProxy {
+  addParent(options: { login?: Login } = {}): LabProxy {
+    requireKnownOptions("lab.proxy.addParent()", options, ["login"]);
+    const { login } = options;
     this.cell.needOwnProxy("a parent proxy");
     const parent = new LabProxy(this.cell, `parent${this.cell.network.proxies.length}.corp.test`);
-    if (login) this.cell.redactor.add(login.password);
+    if (login) admitLogin(login, this.cell.redactor);
     this.entry.parent = { address: parent.address, login };
     this.cell.networkChanged();
     return parent;
@@ -132,11 +139,12 @@ export class LabProxy {
   }
 
   private withRules(action: Rule["action"], args: (string | RuleOptions)[]): Rule[] {
+    if (args.some(Array.isArray)) throw new UsageError(`Give ${action}() each pattern as an argument of its own.`);
     const options: RuleOptions = args.find((argument) => typeof argument === "object") ?? {};
+    requireKnownOptions(`lab.proxy.${action}()`, options, ["refusal", "method", "path"]);
     if (options.method || options.path) this.cell.needOwnProxy("a rule on the method or path");
     if (options.refusal && options.refusal !== "403") this.cell.needOwnProxy(`a refusal by ${options.refusal}`);
     const patterns = args.filter((argument) => typeof argument === "string");
-    if (args.some(Array.isArray)) throw new UsageError(`Give ${action}() each pattern as an argument of its own.`);
     return [...this.entry.config.rules, ...patterns.map((pattern) => ({ action, pattern, ...options }))];
   }
 

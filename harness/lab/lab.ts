@@ -1,5 +1,5 @@
 import { isIPv4 } from "node:net";
-import { requireOneOf, UsageError } from "../errors.js";
+import { requireKnownOptions, requireOneOf, UsageError } from "../errors.js";
 import { Node } from "../node/node.js";
 import { egressModes, type Egress } from "../services/protocol.js";
 import type { Cell } from "./cell.js";
@@ -69,6 +69,7 @@ export class Lab {
 
   /** Makes a small runnable image exist under that name, and returns its full reference. */
   async publish(reference: string, options: PublishOptions = {}): Promise<string> {
+    requireKnownOptions("lab.publish()", options, ["format", "files", "byDigest", "internal"]);
     const parsed = parseReference(reference);
     if (options.internal) this.firewall.set(parsed.host, "open");
     return publishImage(this.cell, this.registries, parsed, options);
@@ -76,11 +77,13 @@ export class Lab {
 
   /** The same image as `docker save | gzip` would write it. Nothing is published. */
   async archive(reference: string, options: ImageOptions = {}): Promise<Buffer> {
+    requireKnownOptions("lab.archive()", options, ["format", "files"]);
     return archiveImage(this.cell, parseReference(reference), options);
   }
 
   /** Boots a fresh machine. */
   async node(options: NodeOptions = {}): Promise<Node> {
+    requireKnownOptions("lab.node()", options, ["egress", "name", "tools"]);
     const { nodes } = this.cell.network;
     const egress = requireOneOf("egress", options.egress ?? "drop", egressModes);
     const name = options.name ?? (nodes.length === 0 ? "node" : `node${nodes.length + 1}`);

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { newAuthority } from "../../proxy/certificates.js";
-import { requireOneOf } from "../errors.js";
+import { requireKnownOptions, requireOneOf } from "../errors.js";
+import { admitLogin } from "../node/logins.js";
 import type { Login, Site } from "../services/protocol.js";
 import type { Cell } from "./cell.js";
 import { hostNamed } from "./hosts.js";
@@ -47,8 +48,8 @@ export class Registries {
   }
 
   async define(name: string, options: RegistryOptions): Promise<Registry> {
-    const known = ["tls", "internal", "login", "tokenHost", "redirect", "mirrorOf"];
-    for (const option of Object.keys(options)) requireOneOf("registry option", option, known);
+    requireKnownOptions("lab.registry()", options, ["tls", "internal", "login", "tokenHost", "redirect", "mirrorOf"]);
+    requireKnownOptions('"redirect" of lab.registry()', options.redirect ?? {}, ["blobs", "manifests"]);
     const site = await this.open(name, options);
     return { url: urlOf(site), address: site.address, ca: site.authority?.cert ?? "" };
   }
@@ -86,7 +87,7 @@ export class Registries {
       login,
     };
     if (tls === "private-ca") site.authority = await newAuthority(`Private CA of ${host.name}`.slice(0, 64));
-    if (login) this.cell.redactor.add(login.password);
+    if (login) admitLogin(login, this.cell.redactor);
 
     const urlFor = async (other: string): Promise<string> =>
       urlOf(Registries.keyOf(other) === Registries.keyOf(name) ? site : await this.site(other));

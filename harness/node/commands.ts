@@ -1,4 +1,5 @@
 import { pollFor } from "../deadline.js";
+import { requireKnownOptions } from "../errors.js";
 import type { Step } from "../evidence/results.js";
 import { toMilliseconds, type Duration } from "./duration.js";
 import type { Machine } from "./machine.js";
@@ -19,7 +20,8 @@ export interface RunOutcome extends Step {
   stderr: string;
 }
 
-function prepare(command: Command, options: RunOptions): { words: string[]; seconds?: number } {
+function prepare(call: string, command: Command, options: RunOptions): { words: string[]; seconds?: number } {
+  requireKnownOptions(call, options, ["env", "as", "deadline"]);
   return {
     words: invocation(typeof command === "string" ? ["bash", "-c", command] : command, options),
     seconds: options.deadline === undefined ? undefined : toMilliseconds("deadline", options.deadline) / 1000,
@@ -32,7 +34,7 @@ export async function runCommand(
   command: Command,
   options: RunOptions,
 ): Promise<RunOutcome> {
-  const { words, seconds } = prepare(command, options);
+  const { words, seconds } = prepare("node.run()", command, options);
   const subject = typeof command === "string" ? command : command.join(" ");
   cell.redactor.learnFrom(invocation([subject], { env: options.env }).join(" "));
   const { step, result } = await takeStep(machine, cell, {
@@ -43,7 +45,7 @@ export async function runCommand(
       return { ok: status === 0, message: `${stdout}${stderr}`.trim(), exitStatus: status, stdout, stderr };
     },
   });
-  return { ...result, ...step };
+  return { ...step, ...result };
 }
 
 export async function waitForCommand(
@@ -52,7 +54,7 @@ export async function waitForCommand(
   command: Command,
   options: RunOptions,
 ): Promise<void> {
-  const { words, seconds = 60 } = prepare(command, options);
+  const { words, seconds = 60 } = prepare("node.waitFor()", command, options);
   const succeeded = pollFor(seconds, signal, async () => (await machine.exec(words)).status === 0);
   await machine.watchdog.wait(seconds, signal, succeeded);
 }

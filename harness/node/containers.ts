@@ -1,3 +1,4 @@
+import { requireKnownOptions } from "../errors.js";
 import type { Machine } from "./machine.js";
 
 export interface ContainerOptions {
@@ -16,6 +17,7 @@ export interface RunningTask {
 }
 
 export async function ctrRunCommand(machine: Machine, image: string, options: ContainerOptions): Promise<string[]> {
+  requireKnownOptions("node.runContainer()", options, ["name", "command", "detach"]);
   const { name = "container", command = [], detach = false } = options;
   // A node may have no cgroup controllers, and from 1.6 ctr asks for CPU shares unless told not to.
   const shares = (await machine.ask(["ctr", "run", "--help"])).includes("--cpu-shares") ? ["--cpu-shares", "0"] : [];

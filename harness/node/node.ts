@@ -1,6 +1,6 @@
 import { fileURLToPath } from "node:url";
 import type { Content } from "../content.js";
-import { UsageError } from "../errors.js";
+import { requireKnownOptions, UsageError } from "../errors.js";
 import type { Step } from "../evidence/results.js";
 import { completeImages, type StoredImage } from "./clients/ctr.js";
 import { runCommand, waitForCommand, type Command, type RunOptions, type RunOutcome } from "./commands.js";
@@ -29,6 +29,7 @@ export class Node {
 
   /** Writes exactly these bytes, and makes the folders above. Nothing is reloaded. */
   async write(path: string, content: Content, options: WriteOptions = {}): Promise<void> {
+    requireKnownOptions("node.write()", options, ["mode"]);
     this.cell.files.push(await writeFile(this.machine, path, content, options, this.cell.redactor));
   }
 

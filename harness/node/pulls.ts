@@ -1,10 +1,11 @@
-import { requireOneOf } from "../errors.js";
+import { requireKnownOptions, requireOneOf } from "../errors.js";
 import type { Step } from "../evidence/results.js";
 import type { Login } from "../services/protocol.js";
 import type { PullAttempt } from "./clients/client.js";
 import { runSandbox } from "./clients/cri.js";
 import { clients, type ClientName } from "./clients/index.js";
 import { toMilliseconds, type Duration } from "./duration.js";
+import { admitLogin } from "./logins.js";
 import type { Machine } from "./machine.js";
 import { invocation, type ShellOptions } from "./shell.js";
 import { takeStep, type NodeCell } from "./steps.js";
@@ -39,10 +40,11 @@ function verified<T extends PullAttempt>(attempt: T, published: string[]): T & {
 }
 
 export async function pullImage(machine: Machine, cell: NodeCell, image: string, options: PullOptions): Promise<Step> {
+  requireKnownOptions("node.pull()", options, ["client", "env", "as", "login", "args", "clientTimeout"]);
   const client = requireOneOf("client", options.client ?? "cri", Object.keys(clients) as ClientName[]);
   const request = { ...options, image, timeoutMs: timeoutOf(options) };
   cell.redactor.learnFrom(invocation(options.args ?? [], { env: options.env }).join(" "));
-  if (options.login) cell.redactor.add(options.login.password);
+  if (options.login) admitLogin(options.login, cell.redactor);
   const { step } = await takeStep(machine, cell, {
     action: "pull",
     subject: image,
@@ -53,6 +55,7 @@ export async function pullImage(machine: Machine, cell: NodeCell, image: string,
 }
 
 export async function startSandbox(machine: Machine, cell: NodeCell, options: SandboxOptions): Promise<SandboxOutcome> {
+  requireKnownOptions("node.sandbox()", options, ["clientTimeout"]);
   const timeoutMs = timeoutOf(options);
   const { step, result } = await takeStep(machine, cell, {
     action: "sandbox",

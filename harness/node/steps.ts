@@ -72,7 +72,7 @@ async function performAndRecord<Result extends Attempt>(
   const lastLoad = cell.steps.findLast((step) => step.node === machine.name && step.action === "restart");
   const logged = action === "restart" ? journal : `${lastLoad?.journal ?? ""}${journal}`;
   const settings = compared.map((setting) => withComplaint(setting, logged));
-  const { ok, message } = plan.conclude?.(result, status, journal) ?? result;
+  const { ok, message, exitStatus } = plan.conclude?.(result, status, journal) ?? result;
   const failure = ok ? null : (result.failure ?? classifyFailure(message, traffic));
   const route = routeOf(traffic);
   const step = {
@@ -84,6 +84,7 @@ async function performAndRecord<Result extends Attempt>(
     failure,
     route,
     message,
+    exitStatus,
     seconds,
     traffic,
     settings,

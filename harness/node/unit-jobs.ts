@@ -1,4 +1,5 @@
 import { pollFor } from "../deadline.js";
+import { requireKnownOptions } from "../errors.js";
 import { failureLines } from "../evidence/journal.js";
 import type { Step } from "../evidence/results.js";
 import type { Machine } from "./machine.js";
@@ -34,8 +35,10 @@ export async function runUnitJob(
   cell: NodeCell,
   action: "start" | "stop" | "restart",
   unit: string,
-  { reload = true }: UnitJobOptions,
+  options: UnitJobOptions,
 ): Promise<UnitOutcome> {
+  requireKnownOptions(`node.${action}()`, options, ["reload"]);
+  const { reload = true } = options;
   const name = unitName(unit);
   const { step, status } = await takeStep(machine, cell, {
     action,
@@ -47,10 +50,14 @@ export async function runUnitJob(
       return { ok: status === 0, message: stderr.trim() };
     },
     // systemctl says only that the job failed. The reason is in the journal.
-    conclude: (attempt, { result }, journal) =>
+    conclude: (attempt, { result, exitStatus }, journal) =>
       attempt.ok && (action === "stop" || result === "success")
         ? attempt
-        : { ok: false, message: `${attempt.message}\n${failureLines(journal)}`.trim() },
+        : {
+            ok: false,
+            message: `${attempt.message}\n${failureLines(journal)}`.trim(),
+            exitStatus: result === "exit-code" ? exitStatus : undefined,
+          },
   });
   return { ...step, status };
 }

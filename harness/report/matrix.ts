@@ -1,4 +1,5 @@
 import { counted } from "../evidence/counted.js";
+import { nameFailure } from "../evidence/describe-step.js";
 import { anyVersion, verdicts, type CellResult, type Verdict } from "../evidence/results.js";
 
 export interface Column {
@@ -69,7 +70,7 @@ export function headlineOf({ steps }: CellResult): string {
   const failed = steps.findIndex(({ ok }) => !ok);
   const last = steps.slice(failed + 1).findLast(({ action, route }) => action === "pull" || route !== "none");
   const ending = last?.ok && last.route !== "none" ? `via ${last.route}` : undefined;
-  return [steps[failed]?.failure, ending].filter(Boolean).join(" → ") || "ok";
+  return [steps[failed] && nameFailure(steps[failed]), ending].filter(Boolean).join(" → ") || "ok";
 }
 
 /** Why a cell did not pass, and how to run it again. */

@@ -67,6 +67,7 @@ const step = z.looseObject({
     .describe("The kind of failure. Later releases add kinds."),
   route: z.enum(routes).describe("From the lab's records of the traffic."),
   message: text.describe("The real program's own words."),
+  exitStatus: z.number().optional().describe("Of the command, or of the program of a unit that failed."),
   seconds: amount,
   traffic: z.array(trafficEvent).default([]),
   settings: z.array(setting).default([]).describe("The variables written for the unit, against those in effect."),

@@ -44,7 +44,7 @@ export interface ProxyEntry {
   address: string;
   port: number;
   config: ProxyConfig;
-  /** Host names. */
+  /** Host names and addresses. */
   unreachable: string[];
   /** Another proxy of the cell, and the login to show it. */
   parent?: { address: string; login?: Login };

@@ -1,6 +1,6 @@
 import semver from "semver";
 import { expect } from "vitest";
-import { UsageError } from "../errors.js";
+import { requireKnownOptions, UsageError } from "../errors.js";
 import { Redactor } from "../evidence/redaction.js";
 import { anyVersion } from "../evidence/results.js";
 import type { ScenarioBody, ScenarioDefinition, ScenarioOptions } from "./definition.js";
@@ -10,9 +10,9 @@ import { registerStandalone } from "./standalone.js";
 let collecting: { path: string; definitions: ScenarioDefinition[] } | undefined;
 
 function checkOptions(name: string, options: ScenarioOptions): void {
-  const { containerd } = options;
-  const stray = Object.keys(options).find((option) => option !== "containerd" && option !== "about");
-  if (stray) throw new UsageError(`"${name}" has the unknown option "${stray}". The options are: containerd, about.`);
+  requireKnownOptions(`The scenario "${name}"`, options, ["containerd", "about"]);
+  const { containerd, about } = options;
+  if (about) requireKnownOptions(`"about" of "${name}"`, about, ["cause", "fix", "report"]);
   if (containerd !== undefined && containerd !== anyVersion && !semver.validRange(containerd)) {
     throw new UsageError(`"${name}" has containerd: "${containerd}". Give a version range such as ">=1.6", or "any".`);
   }

@@ -15,6 +15,7 @@ export interface PullRequest extends ShellOptions {
 export interface Attempt {
   ok: boolean;
   message: string;
+  exitStatus?: number;
 }
 
 export interface PullAttempt extends Attempt {

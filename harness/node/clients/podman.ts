@@ -20,5 +20,5 @@ export async function pullByPodman(machine: Machine, request: PullRequest): Prom
     status === 0
       ? await machine.exec(["podman", "image", "inspect", "--format", "{{.RepoDigests}}", image])
       : undefined;
-  return { ok: status === 0, message: stderr.trim(), digests: digestsIn(held?.stdout ?? "") };
+  return { ok: status === 0, message: stderr.trim(), exitStatus: status, digests: digestsIn(held?.stdout ?? "") };
 }

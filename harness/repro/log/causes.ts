@@ -10,7 +10,13 @@ export function readCatalogue(): Catalogue {
 }
 
 /** A pull that misses the proxy ends in any of these, by what the firewall and the name server do. */
-const direct: readonly FailureKind[] = ["dial-timeout", "connection-refused", "dns-failure"];
+const direct: readonly FailureKind[] = [
+  "dial-timeout",
+  "connection-refused",
+  "no-route-to-host",
+  "network-unreachable",
+  "dns-failure",
+];
 
 /** Where the words cannot tell causes apart, the plainer mistakes come first. */
 const folderOrder = ["wrong-process", "not-reloaded", "variable", "unit-syntax", "credentials", "no-proxy"];
@@ -39,7 +45,7 @@ function canCause(entry: Failure, failure: LoggedFailure): boolean {
   if (goesDirect(entry) && direct.includes(failure.kind))
     return entry.kind !== "dns-failure" || failure.kind === entry.kind;
   // Only the lab's records tell a stall from a plain time-out, and a log has none.
-  if (entry.kind === "stalled") return failure.kind === "client-timeout" || failure.kind === "pull-canceled";
+  if (entry.kind === "stalled") return ["client-timeout", "pull-canceled", "response-timeout"].includes(failure.kind);
   return entry.kind === failure.kind || (failure.kind !== "unknown" && classifyFailure(entry.message) === failure.kind);
 }
 

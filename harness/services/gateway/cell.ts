@@ -130,7 +130,9 @@ export class GatewayCell {
 
   private reachableFrom(proxyAddress: string): string[] {
     const unreachable = this.proxyAt(proxyAddress)?.unreachable ?? [];
-    return this.entries().flatMap(({ name, address }) => (unreachable.includes(name) ? [] : address));
+    return this.entries()
+      .filter(({ name, address }) => !unreachable.includes(name) && !unreachable.includes(address))
+      .map(({ address }) => address);
   }
 
   private fromAttempt({ source, destination, port, verdict, packets, at }: Attempt): LabRecord[] {

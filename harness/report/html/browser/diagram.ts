@@ -1,3 +1,4 @@
+import { nameFailure } from "../../../evidence/describe-step.js";
 import { counted } from "../../../evidence/counted.js";
 import { formatBytes } from "../../../evidence/excerpt.js";
 import type { Step } from "../../../evidence/results.js";
@@ -84,12 +85,13 @@ function drawWait(milliseconds: number): SVGElement[] {
   ];
 }
 
-function drawEnd({ ok, failure, client, action }: Step, stoppedHere: boolean): SVGElement[] {
+function drawEnd(step: Step, stoppedHere: boolean): SVGElement[] {
+  const { ok, client, action } = step;
   const { x } = lanes.node;
   const who = client ?? action;
   if (ok) return [svg("path", { class: "tick", d: `M${x - 5} 0l4 4l7 -9` }), ...caption("done", `${who} succeeded`)];
   const detail = stoppedHere ? `Stopped here · ${who}'s own error` : `${who} gave up`;
-  return [...(stoppedHere ? stopMark(x) : []), cross(x), ...caption(failure ?? "failed", detail)];
+  return [...(stoppedHere ? stopMark(x) : []), cross(x), ...caption(nameFailure(step) ?? "failed", detail)];
 }
 
 /** A bar down a lane for as long as a tunnel or a transfer was active. */

@@ -1,3 +1,4 @@
+import { nameFailure } from "../../../evidence/describe-step.js";
 import { counted } from "../../../evidence/counted.js";
 import { formatBytes } from "../../../evidence/excerpt.js";
 import type { Step } from "../../../evidence/results.js";
@@ -77,13 +78,13 @@ function drawEvidence(step: Step): Child[] {
 }
 
 function drawSummary(step: Step, nameNode: boolean): Child[] {
-  const { action, subject, client, node, ok, failure, route, seconds, settings } = step;
+  const { action, subject, client, node, ok, route, seconds, settings } = step;
   const lost = settings.filter(({ status }) => status === "missing" || status === "differs").length;
   return [
     html("b", {}, action),
     html("code", { class: "subject" }, subject),
     lost > 0 && html("span", { class: "tag" }, `≠ ${lost} not in effect`),
-    html("span", { class: ok ? "good" : "bad" }, ok ? "✓ ok" : `✕ ${failure ?? "failed"}`),
+    html("span", { class: ok ? "good" : "bad" }, ok ? "✓ ok" : `✕ ${nameFailure(step) ?? "failed"}`),
     html("small", {}, joined(nameNode && node, client, route !== "none" && `via ${route}`, duration(seconds * 1000))),
   ];
 }
