@@ -5,16 +5,14 @@ import { createServer, type IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { PassThrough } from "node:stream";
-import { text } from "node:stream/consumers";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { acquireEngine, type Engine } from "../harness/engine/connect.js";
 import { ImageBuilder } from "../harness/engine/images/build.js";
 import { allImageSpecs, ensureImages, listImages, type LabImage } from "../harness/engine/images/index.js";
-import { planImage, type ImagePlan } from "../harness/engine/images/recipes.js";
-import { baseSetting } from "../harness/engine/images/settings.js";
+import type { ImagePlan } from "../harness/engine/images/recipes.js";
 import { builtInVersions, defaultVersion } from "../harness/engine/versions.js";
 import { packagePath } from "../harness/paths.js";
+import { planFor, shell } from "./testing/debian.js";
 
 let engine: Engine;
 let images: LabImage[];
@@ -25,17 +23,6 @@ beforeAll(async () => {
 });
 
 afterAll(() => engine.release());
-
-async function shell(image: string, script: string) {
-  const output = new PassThrough();
-  const options = { Entrypoint: ["sh", "-c"], HostConfig: { NetworkMode: "none" } };
-  const [printed, [, container]] = await Promise.all([
-    text(output),
-    engine.docker.run(image, [script], output, options),
-  ]);
-  await container.remove();
-  return printed.replaceAll("\r", "");
-}
 
 test("a warm call builds nothing, and lists every image as built", async () => {
   const progress = vi.fn();
@@ -48,6 +35,7 @@ test("a warm call builds nothing, and lists every image as built", async () => {
 test.for(builtInVersions)("the $label node is a clean machine", async ({ label }) => {
   const { tag, containerd, systemd } = images.find((image) => image.containerd?.startsWith(`${label}.`))!;
   const printed = await shell(
+    engine,
     tag,
     `containerd --version; systemctl --version | head -n 1
      echo "unit $(systemctl is-enabled containerd), sysctl $(systemctl is-enabled systemd-sysctl)"
@@ -64,20 +52,7 @@ test("the tools node has podman and etcd, and starts neither", async () => {
   const [{ tag }] = await ensureImages(engine, [{ kind: "tools" }]);
   const script = `podman --version; etcd --version; etcdctl version
     echo "enabled: $(systemctl list-unit-files --state=enabled | grep -cE 'podman|etcd|netavark')"`;
-  expect(await shell(tag, script)).toMatch(/^podman version .*etcd Version.*etcdctl version.*enabled: 0\n$/s);
-});
-
-function defaultNodePlan() {
-  const settings = { base: baseSetting(engine.kind), architecture: engine.architecture };
-  return planImage({ kind: "node", label: defaultVersion.label }, settings);
-}
-
-test("a suite with another containerd than its row's gets no tag", async () => {
-  const plan = { ...defaultNodePlan(), containerd: "0.9", tag: `pullrig/trial:${randomUUID()}` };
-  await expect(new ImageBuilder(engine.docker).ensure(plan)).rejects.toThrow(
-    `expects 0.9. Change that row's label to "${defaultVersion.label}"`,
-  );
-  await expect(engine.docker.getImage(plan.tag).inspect()).rejects.toMatchObject({ statusCode: 404 });
+  expect(await shell(engine, tag, script)).toMatch(/^podman version .*etcd Version.*etcdctl version.*enabled: 0\n$/s);
 });
 
 describe("behind a proxy, with a mirror", () => {
@@ -121,7 +96,7 @@ describe("behind a proxy, with a mirror", () => {
       name: "trial",
       tag: `pullrig/trial:${id}`,
       suite: defaultVersion.suite,
-      parent: defaultNodePlan().parent,
+      parent: planFor(engine, { kind: "node", label: defaultVersion.label }).parent,
       context: new Map([
         ["Dockerfile", Buffer.from(dockerfile)],
         ["install-packages", readFileSync(packagePath("images/install-packages"))],
@@ -140,7 +115,7 @@ describe("behind a proxy, with a mirror", () => {
 
     expectBothUsed();
     expect(error).toMatchObject({ name: "RigError", message: expect.stringMatching(/E: Failed to fetch .* 403/) });
-    expect(error.message).toContain("Check http_proxy");
+    expect(error.message).toContain("the answer may be the proxy's or the mirror's");
     expect(error.message).not.toContain("hunter2");
     expect(progress.join()).not.toContain("expired");
     await expect(engine.docker.getImage(plan.tag).inspect()).rejects.toMatchObject({ statusCode: 404 });
@@ -163,6 +138,6 @@ describe("behind a proxy, with a mirror", () => {
     expect(JSON.stringify([await image.inspect(), await image.history()])).not.toMatch(/hunter2|inhouse-mirror/);
     const search =
       "grep -rlsE 'hunter2|inhouse-mirror' /etc /var /tmp /root; find /var /tmp -name '*inhouse*'; echo end";
-    expect(await shell(plan.tag, search)).toBe("end\n");
+    expect(await shell(engine, plan.tag, search)).toBe("end\n");
   });
 });

@@ -1,7 +1,8 @@
 import { exitStatus, RigError } from "../errors.js";
-import { resolveTargets } from "../lab/targets.js";
+import { resolveTargets, type Target } from "../lab/targets.js";
 import { Workshop } from "../lab/workshop.js";
 import { logText } from "../report/log-text.js";
+import type { Finding } from "../repro/findings.js";
 import { clearOutput, handOver } from "../repro/handover/index.js";
 import type { ReproFlags } from "../repro/options.js";
 import { prepareCase, reproduceOn } from "../repro/reproduce.js";
@@ -20,8 +21,25 @@ export async function runRepro(paths: string[], flags: ReproFlags): Promise<numb
   const workshop = new Workshop({ onProgress });
   const interrupts = catchInterrupts(() => workshop.watchdog.fail(new RigError("Interrupted.")));
   try {
-    const findings = await Promise.all(targets.map((target) => reproduceOn(workshop, target, known)));
-    console.log(await handOver({ ...known, findings }, flags.out));
+    const unbuilt = new Map<string, string>();
+    const findingOn = async (target: Target): Promise<Finding[]> => {
+      try {
+        await workshop.image(target.image);
+      } catch (error) {
+        if (!(error instanceof RigError) || workshop.watchdog.error) throw error;
+        unbuilt.set(target.label, error.message);
+        return [];
+      }
+      return [await reproduceOn(workshop, target, known)];
+    };
+    const [perTarget] = await Promise.all([Promise.all(targets.map(findingOn)), workshop.rig()]);
+    const findings = perTarget.flat();
+    const gaps = [...unbuilt.keys()]
+      .sort()
+      .map((label) => `containerd ${label} could not be tried, as its image could not be built.`);
+    const assumptions = [...known.assumptions, ...gaps];
+    if (findings.length > 0) console.log(await handOver({ ...known, assumptions, findings }, flags.out));
+    if (unbuilt.size > 0) throw new RigError([...gaps, ...new Set(unbuilt.values())].join("\n"));
     return findings.some(({ reproduced }) => reproduced) ? exitStatus.failed : exitStatus.ok;
   } catch (error) {
     if (interrupts.status) return interrupts.status;

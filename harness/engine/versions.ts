@@ -6,6 +6,8 @@ export interface BuiltInVersion {
   /** The minor version of containerd that the suite is expected to package, such as "1.7". */
   label: string;
   suite: string;
+  /** The upstream release, such as "1.7.24", that the node takes once the suite no longer has that minor version. */
+  release: string;
 }
 
 const defaultSuite = "trixie";

@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { basename, resolve } from "node:path";
 import type { ImageSpec } from "../engine/images/index.js";
 import { builtInVersions, defaultVersion } from "../engine/versions.js";
-import { UsageError } from "../errors.js";
+import { RigError, UsageError } from "../errors.js";
 import { anyVersion } from "../evidence/results.js";
 
 /** A column of the matrix: a containerd, and the node image that has it. It is plain JSON. */
@@ -68,7 +68,7 @@ export function parseTargets(list?: string): Target[] {
 
 /**
  * Like `parseTargets`, but also makes the image of each release, tarball and folder. So a bad one is refused before
- * any cell starts, and binaries that are rebuilt during the run do not change it.
+ * any cell starts, and binaries that are rebuilt during the run do not change it. A rig error is kept for its column.
  */
 export async function resolveTargets(list: string | undefined, onProgress?: (line: string) => void): Promise<Target[]> {
   const targets = parseTargets(list);
@@ -80,8 +80,13 @@ export async function resolveTargets(list: string | undefined, onProgress?: (lin
   try {
     // One at a time, as each holds its binaries in memory.
     for (const target of targets.filter(({ image }) => image.kind === "given")) {
-      const [image] = await ensureImages(engine, [target.image], onProgress);
-      target.image = { kind: "ready", image: image! };
+      try {
+        const [image] = await ensureImages(engine, [target.image], onProgress);
+        target.image = { kind: "ready", image: image! };
+      } catch (error) {
+        if (!(error instanceof RigError)) throw error;
+        target.image = { kind: "failed", reason: error.message };
+      }
     }
     return targets;
   } finally {

@@ -4,14 +4,17 @@ FROM ${BASE}
 LABEL pullrig.image=node
 ARG SUITE
 
-COPY install-packages /opt/pullrig/
+# The pattern matches nothing in a suite that has dropped containerd. The harness then adds upstream's release.
+COPY install-packages containerd.service /opt/pullrig/
 RUN sh /opt/pullrig/install-packages "$SUITE" \
-    systemd containerd runc ca-certificates iproute2 nftables socat curl sudo procps mount passwd perl-base gzip
+    '?and(?exact-name(containerd),?not(?virtual))' \
+    systemd runc ca-certificates iproute2 nftables socat curl sudo procps mount passwd perl-base gzip
 
 # The lab's CA is to be the only trust. With no other roots, update-ca-certificates is quick too.
 RUN sed -i 's/^mozilla/!&/' /etc/ca-certificates.conf && update-ca-certificates --fresh \
  && useradd --uid 1000 --create-home --shell /bin/bash user \
  && echo 'user ALL=(ALL:ALL) NOPASSWD: ALL' >/etc/sudoers.d/user && chmod 440 /etc/sudoers.d/user \
+ && { [ -e /lib/systemd/system/containerd.service ] || cp /opt/pullrig/containerd.service /lib/systemd/system/; } \
  && systemctl enable containerd.service \
  && rm -f /etc/machine-id /var/lib/dbus/machine-id && touch /etc/machine-id
 

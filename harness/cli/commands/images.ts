@@ -117,10 +117,9 @@ async function load(file: string): Promise<void> {
 
 async function build(engine: Engine, specs: ImageSpec[]): Promise<void> {
   const { ensureImages } = await import("../../engine/images/index.js");
-  const images = await ensureImages(engine, specs, (line) => console.error(line));
-  for (const { tag, containerd, systemd } of images) {
+  await ensureImages(engine, specs, console.error, ({ tag, containerd, systemd }) => {
     console.log(containerd ? `${tag}  containerd ${containerd}, systemd ${systemd}` : tag);
-  }
+  });
 }
 
 async function list(engine: Engine): Promise<void> {

@@ -10,12 +10,13 @@ import type Docker from "dockerode";
 import { RigError } from "../../errors.js";
 import type { BuildLog } from "./build-log.js";
 import { engineEvents } from "./engine-stream.js";
+import { debianArchive, withPackageSource, type PackageSource } from "./package-source.js";
 import { imageLabel, type ImagePlan } from "./recipes.js";
-import { mirrorSetting, proxyVariables } from "./settings.js";
+import { proxyVariables } from "./settings.js";
 
 const defaultMirror = "http://deb.debian.org/debian";
 const debianKeyring = "/usr/share/keyrings/debian-archive-keyring.gpg";
-const expiredIndex = /^E: Release file for .* is expired/m;
+const retiredKeyring = "/usr/share/keyrings/debian-archive-removed-keys.gpg";
 // Descriptor 3 closes when we end, even by kill -9. The whole group is then told to stop, and mmdebstrap tidies up.
 const tetheredMmdebstrap = '(read -r _ <&3; kill -TERM 0) >/dev/null & exec mmdebstrap "$@" 3<&-';
 const notFoundStatus = 127;
@@ -26,13 +27,7 @@ export async function bootstrapBase(docker: Docker, plan: ImagePlan, log: BuildL
   log.stage("bootstrapping from Debian's packages");
   const tarball = await namelessFile();
   try {
-    let status = await mmdebstrap(plan, [], tarball, log);
-    if (status !== 0 && expiredIndex.test(log.text)) {
-      log.warnOfExpiredIndex();
-      log.forgetOutput();
-      status = await mmdebstrap(plan, ['--aptopt=Acquire::Check-Valid-Until "false"'], tarball, log);
-    }
-    if (status !== 0) throw log.failure(`mmdebstrap ended with ${status}`);
+    await withPackageSource(log, (source) => mmdebstrap(plan, source, tarball, log));
 
     log.stage("importing");
     const response = await docker.importImage(tarball.createReadStream({ start: 0 }), {
@@ -53,12 +48,18 @@ async function namelessFile(): Promise<FileHandle> {
   return file;
 }
 
+function sourceLine({ mirror = defaultMirror }: PackageSource, suite: string): string {
+  // By the time that a suite is in the archive, this machine's keyring may have retired its key.
+  const retired = mirror === debianArchive && existsSync(retiredKeyring);
+  return `deb ${retired ? `[signed-by=${debianKeyring},${retiredKeyring}] ` : ""}${mirror} ${suite} main\n`;
+}
+
 async function mmdebstrap(
   { suite, context }: ImagePlan,
-  extraOptions: string[],
+  source: PackageSource,
   tarball: FileHandle,
   log: BuildLog,
-): Promise<number | string> {
+): Promise<void> {
   const options = [
     "--variant=apt",
     "--format=tar",
@@ -68,7 +69,7 @@ async function mmdebstrap(
     `--customize-hook=${context.get("finish-base")?.toString()}`,
     // Other distributions ship Debian's keys, but their apt does not trust them.
     ...(existsSync(debianKeyring) ? [`--keyring=${debianKeyring}`] : []),
-    ...extraOptions,
+    `--aptopt=Acquire::Check-Valid-Until "${source.checksDates}"`,
   ];
   // A pipe would break if we were killed, and take mmdebstrap down before it had tidied up.
   const output = await namelessFile();
@@ -78,7 +79,7 @@ async function mmdebstrap(
     detached: true,
   });
   // The mirror may hold a password, so it stays off the command line. If the pipe breaks, the exit status says why.
-  child.stdin?.on("error", () => {}).end(`deb ${mirrorSetting() ?? defaultMirror} ${suite} main\n`);
+  child.stdin?.on("error", () => {}).end(sourceLine(source, suite));
   const [code, signal] = (await once(child, "exit")) as [number | null, string];
   child.stdio[3]?.destroy();
   log.write(await text(output.createReadStream({ start: 0 })));
@@ -91,5 +92,5 @@ async function mmdebstrap(
       'Bootstrapping a base image needs mmdebstrap. Run "pullrig setup", or set PULLRIG_BASE to an image such as debian:{suite}-slim.',
     );
   }
-  return code ?? signal;
+  if (code !== 0) throw log.failure(`mmdebstrap ended with ${code ?? signal}`);
 }

@@ -18,14 +18,12 @@ test("a password is masked, even with an @ in it and split across chunks", () =>
   expect(failureAfter("bad proxy http://me:hun", "t@er2@proxy:3128/\n")).toContain("bad proxy http://***@proxy:3128/");
 });
 
-test.each([
-  ["the public key is not available: NO_PUBKEY 6ED0E7B82643E131", "newer debian-archive-keyring"],
-  ["E: The repository 'http://m/debian bullseye Release' does not have a Release file.", "Set PULLRIG_MIRROR"],
-  [
-    "E: Failed to fetch http://m/InRelease  403\nE: The repository 'http://m InRelease' is not signed.",
-    "Check http_proxy",
-  ],
-  ["Step 2/9 : FROM ${BASE}", "could not get the base image"],
-])("%s has its remedy", (line, remedy) => {
-  expect(failureAfter(`${line}\n`)).toContain(remedy);
+test("after a change of course, a failure tells of it, and shows only the later output", () => {
+  const log = new BuildLog("node 1.4", () => {});
+  log.close();
+  log.write("  404  Not Found\n");
+  log.changeCourse("the mirror lacks this suite");
+  const { message } = log.failure("status 100");
+  expect(message).toContain("Earlier, the mirror lacks this suite.\nThe build ended with:\n  status 100\n");
+  expect(message).not.toContain("404");
 });

@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import { RigError } from "../../errors.js";
+import { remedyFor } from "./remedies.js";
 
 export type OnProgress = (line: string) => void;
 
@@ -7,30 +8,8 @@ const keptLines = 200;
 const shownLines = 15;
 const reminderSeconds = 15;
 
-const remedies: [RegExp, string][] = [
-  [
-    /NO_PUBKEY|Missing key/,
-    "The keyring lacks the key that signs this suite. Install a newer debian-archive-keyring, or set PULLRIG_BASE to a recent image such as debian:{suite}-slim.",
-  ],
-  [
-    /E: .* does not have a Release file/,
-    "The mirror does not carry this suite. Set PULLRIG_MIRROR to one that does; old suites move to http://archive.debian.org/debian.",
-  ],
-  [/has too little space for a base/, "Free some space there, or name another folder in TMPDIR."],
-  [/No space left on device/i, 'The disk is full. Free some space; "pullrig images list" shows what pullrig holds.'],
-  [
-    /Certificate verification failed/,
-    "The base does not trust the mirror's certificate. Use its http:// address, as packages are signed, or a PULLRIG_BASE that trusts it.",
-  ],
-  [
-    /Failed to fetch/,
-    "The Debian mirror could not be used. Check http_proxy and https_proxy, or set PULLRIG_MIRROR to a mirror that you can reach.",
-  ],
-  [
-    /FROM \S+\n[^\n]*$/,
-    "The engine could not get the base image. Pull it yourself, or set PULLRIG_BASE to another image or to bootstrap.",
-  ],
-];
+/** A build that ran and failed. Its output is still in the log. */
+export class BuildFailure extends RigError {}
 
 export function maskCredentials(text: string): string {
   return text.replace(/(:\/\/)[^\s/]*@/g, "$1***@");
@@ -42,6 +21,7 @@ export class BuildLog {
   private readonly reminder = setInterval(() => this.report(this.current), reminderSeconds * 1000).unref();
   private current = "starting";
   private output: string[] = [""];
+  private readonly warnings: string[] = [];
 
   constructor(
     private readonly name: string,
@@ -55,10 +35,11 @@ export class BuildLog {
     this.report(stage);
   }
 
-  warnOfExpiredIndex(): void {
-    this.onProgress(
-      `${this.name}: warning: the mirror's package index has expired; using it anyway, with signatures still checked`,
-    );
+  /** The build tries another way. What it has printed so far is no longer the cause of a failure. */
+  changeCourse(warning: string): void {
+    this.onProgress(`${this.name}: warning: ${warning}`);
+    this.warnings.push(warning);
+    this.output = [""];
   }
 
   write(chunk: string): void {
@@ -70,21 +51,17 @@ export class BuildLog {
     return maskCredentials(this.output.filter((line) => line.trim()).join("\n"));
   }
 
-  forgetOutput(): void {
-    this.output = [""];
-  }
-
-  failure(cause: string): RigError {
+  failure(cause: string): BuildFailure {
     this.write(`\n${cause}`);
     const tail = this.text.split("\n").slice(-shownLines);
-    const remedy = remedies.find(([symptom]) => symptom.test(tail.join("\n")))?.[1];
-    return new RigError(
-      [
-        `Could not build the image "${this.name}". The build ended with:`,
-        ...tail.map((line) => `  ${line}`),
-        remedy ?? 'Run "pullrig doctor" to check the machine, then "pullrig images build".',
-      ].join("\n"),
-    );
+    const ending = ["The build ended with:", ...tail.map((line) => `  ${line}`), remedyFor(tail.join("\n"))];
+    return new BuildFailure(this.explain(ending.join("\n")));
+  }
+
+  /** The message for a failure of this build. */
+  explain(cause: string): string {
+    const earlier = this.warnings.map((warning) => `Earlier, ${warning}.\n`).join("");
+    return `Could not build the image "${this.name}". ${earlier}${cause}`;
   }
 
   close(): void {

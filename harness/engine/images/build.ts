@@ -4,19 +4,27 @@ import { lock } from "proper-lockfile";
 import { messageOf, RigError, UsageError } from "../../errors.js";
 import { cachePath } from "../../paths.js";
 import { refusal } from "../sweep.js";
+import type { BuiltInVersion } from "../versions.js";
 import { bootstrapBase } from "./bootstrap.js";
-import { BuildLog, type OnProgress } from "./build-log.js";
+import { BuildFailure, BuildLog, type OnProgress } from "./build-log.js";
+import { networkArguments } from "./build-network.js";
 import { buildDockerfile } from "./dockerfile.js";
+import { readBinaries } from "./given/binaries.js";
 import { readTrial, trialScript } from "./given/trial.js";
-import { askVersions, checkVersions, type NodeVersions } from "./node-versions.js";
-import { referenceOf, type ImagePlan } from "./recipes.js";
-import { mirrorSetting, proxyVariables } from "./settings.js";
+import { askVersions, readVersions, type NodeVersions } from "./node-versions.js";
+import { withPackageSource } from "./package-source.js";
+import { binariesContext, imageLabel, referenceOf, type ImagePlan } from "./recipes.js";
 
 export interface LabImage {
   tag: string;
   /** What a node's binaries reported when it was built, such as "1.7.24" and "257". */
   containerd?: string;
   systemd?: string;
+}
+
+interface UntaggedNode {
+  id: string;
+  versions: NodeVersions;
 }
 
 const containerdLabel = "pullrig.containerd";
@@ -75,32 +83,52 @@ export class ImageBuilder {
       return { tag };
     }
 
-    // images/install-packages says why the mirror travels as FTP_PROXY.
-    const network = { ...proxyVariables(), FTP_PROXY: mirrorSetting() ?? "" };
-    const buildargs = { BASE: referenceOf(parent), SUITE: plan.suite, ...plan.buildArguments, ...network };
-    if (!plan.containerd && !plan.given) {
-      await buildDockerfile(this.docker, context, { buildargs, t: tag }, log);
-      return { tag };
-    }
+    const isNode = plan.containerd ?? plan.given;
+    const id = await withPackageSource(log, async (source) => {
+      const network = await networkArguments(this.docker, source);
+      const buildargs = { BASE: referenceOf(parent), SUITE: plan.suite, ...plan.buildArguments, ...network };
+      // A node gets its tag only once its versions are known to be right.
+      return buildDockerfile(this.docker, context, { buildargs, ...(!isNode && { t: tag }) }, log);
+    });
+    if (!isNode) return { tag };
 
-    // A node gets its tag only once its versions are known to be right.
-    const id = await buildDockerfile(this.docker, context, { buildargs }, log);
-    const versions = plan.given
-      ? await this.tryGiven(id, plan)
-      : checkVersions(await askVersions(this.docker, id), plan);
-    const labels = `LABEL ${containerdLabel}=${versions.containerd} ${systemdLabel}=${versions.systemd}`;
-    await buildDockerfile(
-      this.docker,
-      new Map([["Dockerfile", Buffer.from(`FROM ${id}\n${labels}\n`)]]),
-      { t: tag },
-      log,
-    );
-    return { tag, ...versions };
+    const node = plan.containerd
+      ? await this.holdToVersion(id, plan.containerd, log)
+      : await this.tryGiven(id, plan.name);
+    const { containerd, systemd } = node.versions;
+    const labels = `${imageLabel}=${plan.given ? "given" : "node"} ${containerdLabel}=${containerd} ${systemdLabel}=${systemd}`;
+    const dockerfile = Buffer.from(`FROM ${node.id}\nLABEL ${labels}\n`);
+    await buildDockerfile(this.docker, new Map([["Dockerfile", dockerfile]]), { t: tag }, log);
+    return { tag, containerd, systemd };
   }
 
-  private async tryGiven(id: string, { name }: ImagePlan): Promise<NodeVersions> {
+  /** Puts upstream's release on a node whose suite has moved to another minor version, or has dropped containerd. */
+  private async holdToVersion(
+    id: string,
+    { label, suite, release }: BuiltInVersion,
+    log: BuildLog,
+  ): Promise<UntaggedNode> {
+    const versions = readVersions(await askVersions(this.docker, id), label);
+    if (versions) return { id, versions };
+
+    log.changeCourse(`Debian ${suite} no longer has containerd ${label}; taking upstream's v${release}`);
     try {
-      return readTrial(await askVersions(this.docker, id, trialScript), name);
+      const { fetchRelease } = await import("./given/release.js");
+      const { Architecture } = await this.docker.getImage(id).inspect();
+      const binaries = await readBinaries(await fetchRelease(release, Architecture, this.onProgress), Architecture);
+      const upstream = await buildDockerfile(this.docker, binariesContext(binaries), { buildargs: { BASE: id } }, log);
+      const node = await this.tryGiven(upstream, `containerd v${release}`);
+      if (node.versions.containerd.startsWith(`${label}.`)) return node;
+      throw new Error(`That release holds containerd ${node.versions.containerd}. Check PULLRIG_RELEASES_URL.`);
+    } catch (error) {
+      // The user did not name this release, so its faults are the rig's.
+      throw error instanceof BuildFailure ? error : new RigError(log.explain(messageOf(error)));
+    }
+  }
+
+  private async tryGiven(id: string, name: string): Promise<UntaggedNode> {
+    try {
+      return { id, versions: readTrial(await askVersions(this.docker, id, trialScript), name) };
     } catch (error) {
       await refusal(this.docker.getImage(id).remove(), [404, 409]);
       throw error;

@@ -1,3 +1,4 @@
+import { RigError } from "../../errors.js";
 import type { Engine } from "../connect.js";
 import type { OnProgress } from "./build-log.js";
 import { ImageBuilder, type LabImage } from "./build.js";
@@ -42,13 +43,14 @@ export class ImageCatalog {
     // A bad mirror is refused before any work starts.
     mirrorSetting();
     if (spec.kind === "ready") return spec.image;
+    if (spec.kind === "failed") throw new RigError(spec.reason);
     if (spec.kind === "given") return this.ensureGiven(spec);
     return (await this.find(spec)) ?? this.builder.ensure(this.plan(spec));
   }
 
   /** The further tags by which another machine finds this image, whatever its default base and with no download. */
   async aliases(spec: ImageSpec): Promise<string[]> {
-    if (spec.kind === "ready") return [];
+    if (spec.kind === "ready" || spec.kind === "failed") return [];
     if (spec.kind !== "given") return [this.loadedTag(spec)];
     const { source } = spec;
     // A folder or a tarball is put on the loaded node again, which needs no network.

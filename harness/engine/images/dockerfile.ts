@@ -24,7 +24,6 @@ export async function buildDockerfile(
     if (/^Step .* RUN .*sh \S+install-packages/.test(stream)) log.stage("installing packages");
     else if (/^Step .* COPY bin\//.test(stream)) log.stage("adding the binaries");
     else if (/^Step .* COPY (?!install-packages)/.test(stream)) log.stage("adding pullrig's files");
-    else if (stream.includes("pullrig-warning: expired-index")) log.warnOfExpiredIndex();
   }
   if (!id) throw log.failure("The engine ended the build without an image.");
   return id;

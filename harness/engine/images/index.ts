@@ -1,3 +1,4 @@
+import { messageOf, RigError, UsageError } from "../../errors.js";
 import type { Engine } from "../connect.js";
 import type { OnProgress } from "./build-log.js";
 import type { LabImage } from "./build.js";
@@ -18,17 +19,28 @@ export interface ListedImage {
   superseded: boolean;
 }
 
-/** Returns the images in the order asked for, and builds those that the engine lacks. */
+/**
+ * Returns the images in the order asked for, and builds those that the engine lacks. After a failure the others are
+ * still built, and handed to `onReady`; the error then names each cause once.
+ */
 export async function ensureImages(
   engine: Engine,
   specs: readonly ImageSpec[],
   onProgress?: OnProgress,
+  onReady: (image: LabImage) => void = () => {},
 ): Promise<LabImage[]> {
   const catalog = new ImageCatalog(engine, onProgress);
-  const images = specs.map((spec) => catalog.ensure(spec));
-  // After one failure the others finish, so that none is left running and their work is kept.
-  await Promise.allSettled(images);
-  return Promise.all(images);
+  const outcomes = await Promise.allSettled(specs.map((spec) => catalog.ensure(spec)));
+  const images = outcomes.flatMap((outcome) => (outcome.status === "fulfilled" ? [outcome.value] : []));
+  const errors = outcomes.flatMap((outcome) => (outcome.status === "rejected" ? [outcome.reason as unknown] : []));
+  for (const image of images) onReady(image);
+  if (errors.length === 0) return images;
+
+  const causes = [...new Set(errors.map(messageOf))].join("\n\n");
+  if (errors.some((error) => error instanceof UsageError)) throw new UsageError(causes);
+  throw new RigError(
+    specs.length > 1 ? `${errors.length} of ${specs.length} images could not be built.\n\n${causes}` : causes,
+  );
 }
 
 function lineage(plan: ImagePlan): string[] {

@@ -4,7 +4,6 @@ import { within } from "../../deadline.js";
 import { RigError } from "../../errors.js";
 import { ownerLabels } from "../ownership.js";
 import { removeContainer } from "../sweep.js";
-import type { ImagePlan } from "./recipes.js";
 
 export interface NodeVersions {
   containerd: string;
@@ -33,21 +32,14 @@ export async function askVersions(
   }
 }
 
-/** Reads what `askVersions` returned, and refuses a suite that has moved on from the version table. */
-export function checkVersions(output: string, plan: Pick<ImagePlan, "suite" | "containerd">): NodeVersions {
-  const [, containerd, minor] = /^containerd \S+ v?((\d+\.\d+)\.\d+)/m.exec(output) ?? [];
+/** Reads what `askVersions` returned. Undefined means that the node lacks this minor version of containerd. */
+export function readVersions(output: string, minor: string): NodeVersions | undefined {
+  const containerd = /^containerd \S+ v?(\d+\.\d+\.\d+)/m.exec(output)?.[1];
   const systemd = /^systemd (\d+)/m.exec(output)?.[1];
-  if (!containerd || !systemd) {
+  if (!systemd) {
     throw new RigError(
-      `The ${plan.suite} node did not report its versions. Check that PULLRIG_BASE is a Debian image for this engine. It printed:\n${output.trim()}`,
+      `The node for ${minor} did not report its versions. Check that PULLRIG_BASE is a Debian image for this engine. It printed:\n${output.trim()}`,
     );
   }
-  if (minor !== plan.containerd) {
-    throw new RigError(
-      `Debian ${plan.suite} gave containerd ${containerd}, but images/versions.json expects ${plan.containerd}. ` +
-        `Change that row's label to "${minor}", or set PULLRIG_MIRROR to a snapshot that still has ${plan.containerd}, ` +
-        "or leave this version out with --containerd.",
-    );
-  }
-  return { containerd, systemd };
+  return containerd?.startsWith(`${minor}.`) ? { containerd, systemd } : undefined;
 }

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { RigError, UsageError } from "../../errors.js";
 import { packagePath } from "../../paths.js";
-import { builtInVersions, defaultVersion } from "../versions.js";
+import { builtInVersions, defaultVersion, type BuiltInVersion } from "../versions.js";
 import type { LabImage } from "./build.js";
 import type { Binaries } from "./given/binaries.js";
 import type { BaseSetting } from "./settings.js";
@@ -19,7 +19,10 @@ export interface GivenSpec {
   source: { release: string } | { path: string };
 }
 
-export type ImageSpec = PackagedSpec | GivenSpec | { kind: "ready"; image: LabImage };
+/** What came of an earlier attempt to make an image. */
+type SettledSpec = { kind: "ready"; image: LabImage } | { kind: "failed"; reason: string };
+
+export type ImageSpec = PackagedSpec | GivenSpec | SettledSpec;
 
 /** Files by their path in the build context. They have no modes or times, which differ between checkouts. */
 export type BuildContext = Map<string, Buffer>;
@@ -34,7 +37,7 @@ export interface ImagePlan {
   parent?: ImagePlan | string;
   context: BuildContext;
   /** The minor version of containerd that the image must turn out to hold. */
-  containerd?: string;
+  containerd?: BuiltInVersion;
   /** It holds a user's binaries, which may turn out to be any version, or not to run. */
   given?: boolean;
   buildArguments?: Record<string, string>;
@@ -90,7 +93,14 @@ export function planImage(spec: PackagedSpec, settings: PlanSettings): ImagePlan
     const labels = builtInVersions.map(({ label }) => label).join(", ");
     throw new UsageError(`There is no built-in node for containerd "${spec.label}". Choose from ${labels}.`);
   }
-  return planRecipe("node", version.suite, settings, version.label);
+  return planRecipe("node", version.suite, settings, version);
+}
+
+/** Puts these binaries in the place of a node's own. */
+export function binariesContext(binaries: Binaries, settings: Pick<PlanSettings, "root"> = {}): BuildContext {
+  const context = readContext({ Dockerfile: "images/given/Dockerfile" }, settings);
+  for (const name of [...binaries.keys()].sort()) context.set(`bin/${name}`, binaries.get(name)!);
+  return context;
 }
 
 /** The label is not part of the tag: the same binaries are one image under any name. */
@@ -100,8 +110,7 @@ export function planGiven(
   node: ImagePlan | string,
   settings: PlanSettings,
 ): ImagePlan {
-  const context = readContext({ Dockerfile: "images/given/Dockerfile" }, settings);
-  for (const name of [...binaries.keys()].sort()) context.set(`bin/${name}`, binaries.get(name)!);
+  const context = binariesContext(binaries, settings);
   const plan = tagged(settings, { name: "given", suite: defaultVersion.suite, parent: node, context, given: true });
   return { ...plan, name: `containerd "${label}"` };
 }
@@ -112,12 +121,17 @@ export function releaseTag(version: string, node: ImagePlan | string, settings: 
   return tagged(settings, { ...plan, name: "given", buildArguments: { version } }).tag;
 }
 
-function planRecipe(recipeName: RecipeName, suite: string, settings: PlanSettings, containerd?: string): ImagePlan {
+function planRecipe(
+  recipeName: RecipeName,
+  suite: string,
+  settings: PlanSettings,
+  containerd?: BuiltInVersion,
+): ImagePlan {
   const { parent, extraFiles } = recipes[recipeName];
   const folder = join("images", recipeName);
   const files = { ...filesUnder(folder, settings), ...extraFiles };
   return tagged(settings, {
-    name: containerd ? `${recipeName} ${containerd}` : recipeName,
+    name: containerd ? `${recipeName} ${containerd.label}` : recipeName,
     suite,
     parent: parent ? planRecipe(parent, suite, settings) : planBase(suite, settings),
     context: readContext(files, settings),
@@ -139,7 +153,10 @@ function filesUnder(folder: string, { root = packagePath() }: PlanSettings): Rec
   );
 }
 
-function readContext(files: Record<string, string>, { root = packagePath() }: PlanSettings): BuildContext {
+function readContext(
+  files: Record<string, string>,
+  { root = packagePath() }: Pick<PlanSettings, "root">,
+): BuildContext {
   const sorted = Object.entries(files).sort(([a], [b]) => (a < b ? -1 : 1));
   return new Map(
     sorted.map(([name, file]) => {

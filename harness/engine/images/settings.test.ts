@@ -29,6 +29,11 @@ test.each(["me:hunter2@a.example/debian", "http://me:hunter2@a.example/debian ma
   },
 );
 
+test("a proxy with no scheme gets one", () => {
+  const env = { http_proxy: "proxy:3128", no_proxy: "mirror" };
+  expect(proxyVariables(env)).toEqual({ http_proxy: "http://proxy:3128", no_proxy: "mirror" });
+});
+
 test("proxy variables of either case reach apt in lower case", () => {
   const env = { HTTP_PROXY: "http://upper", https_proxy: "http://lower", HTTPS_PROXY: "http://upper", no_proxy: "" };
   expect(proxyVariables(env)).toEqual({ http_proxy: "http://upper", https_proxy: "http://lower" });

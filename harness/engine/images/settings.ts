@@ -52,7 +52,9 @@ export function proxyVariables(env = process.env): Record<string, string> {
   return Object.fromEntries(
     ["http_proxy", "https_proxy", "no_proxy"].flatMap((name) => {
       const value = env[name] || env[name.toUpperCase()];
-      return value ? [[name, value]] : [];
+      if (!value) return [];
+      // curl takes a proxy with no scheme, and so people write one. apt does not.
+      return [[name, name === "no_proxy" || value.includes("://") ? value : `http://${value}`]];
     }),
   );
 }

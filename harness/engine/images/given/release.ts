@@ -14,11 +14,10 @@ const silenceSeconds = 60;
 const checksumFileBytes = 4096;
 
 function hostAgent(): Dispatcher {
-  const { http_proxy: http = "", https_proxy: https = "", no_proxy: noProxy = "" } = proxyVariables();
-  const withScheme = (proxy: string): string => (!proxy || proxy.includes("://") ? proxy : `http://${proxy}`);
+  const { http_proxy: httpProxy = "", https_proxy: httpsProxy = "", no_proxy: noProxy = "" } = proxyVariables();
   return new EnvHttpProxyAgent({
-    httpProxy: withScheme(http),
-    httpsProxy: withScheme(https),
+    httpProxy,
+    httpsProxy,
     noProxy,
     // Many proxies allow CONNECT only to port 443.
     proxyTunnel: false,
@@ -107,9 +106,11 @@ export async function fetchRelease(version: string, architecture: string, onProg
     return path;
   } catch (error) {
     if (error instanceof UsageError) throw error;
+    const variable = `${new URL(address).protocol.slice(0, -1)}_proxy`;
+    const route = proxyVariables()[variable] ? `${variable} is set.` : `No proxy is set in ${variable}.`;
     throw new RigError(
       maskCredentials(`Could not download ${address} (${messageOf((error as Error).cause ?? error)}). `) +
-        "Check https_proxy, set PULLRIG_RELEASES_URL to a mirror, or give a tarball on disk as LABEL=PATH.",
+        `${route} Try again, set PULLRIG_RELEASES_URL to a mirror, or give a tarball on disk as LABEL=PATH.`,
     );
   } finally {
     await dispatcher?.destroy();
