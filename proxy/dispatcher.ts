@@ -5,7 +5,7 @@ import type { KeyPair } from "./certificate-authority.js";
 import { Exchange } from "./exchange.js";
 import { forward } from "./forward.js";
 import { intercept } from "./interception.js";
-import { Passage, withInterception } from "./passage.js";
+import { OutboundRequest, withInterception } from "./outbound-request.js";
 import type { RequestFacts } from "./records.js";
 import type { Answer } from "./refusal-modes.js";
 import { refuseRequest, refuseSocket } from "./refusal.js";
@@ -55,18 +55,18 @@ export class Dispatcher {
       const reason = nested ? "CONNECT inside an intercepted tunnel" : "CONNECT needs a host:port";
       return refuseSocket(client, this.#malformed(client, "CONNECT", reason), { status: 400, reason });
     }
-    const passage = this.#begin(request, target);
-    const { exchange, settings } = passage;
-    const refusal = await passage.admit();
+    const outbound = this.#begin(request, target);
+    const { exchange, settings } = outbound;
+    const refusal = await outbound.admit();
     if (exchange.ended) return;
     if (refusal) return refuseSocket(client, exchange, refusal);
     if (settings.intercept && exchange.record.intercepted) {
       return this.#decrypt(client, head, exchange, settings.intercept.authority);
     }
-    const upstream = await passage.connect();
+    const upstream = await outbound.connect();
     if (!(upstream instanceof Socket)) refuseSocket(client, exchange, upstream);
-    else if (passage.isPlainTunnel) tunnel(client, upstream, head, exchange);
-    else await streamTunnel(client, upstream, head, exchange, passage.faults);
+    else if (outbound.isPlainTunnel) tunnel(client, upstream, head, exchange);
+    else await streamTunnel(client, upstream, head, exchange, outbound.faults);
   }
 
   async request(request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -79,16 +79,16 @@ export class Dispatcher {
         : "a proxy needs an absolute http:// URL, or CONNECT";
       return refuseRequest(response, this.#malformed(socket, method, reason), { status: 400, reason });
     }
-    const passage = this.#begin(request, target, target.path);
-    const { exchange, settings } = passage;
+    const outbound = this.#begin(request, target, target.path);
+    const { exchange, settings } = outbound;
     response.once("finish", () => exchange.end());
-    const refusal = await passage.admit();
+    const refusal = await outbound.admit();
     if (exchange.ended) return;
-    const upstream = refusal ?? (await passage.connect());
+    const upstream = refusal ?? (await outbound.connect());
     if (!(upstream instanceof Socket)) return refuseRequest(response, exchange, upstream);
     const { headerBytes } = this.state.limits;
     const parent = carrier ? undefined : settings.parent;
-    forward({ request, response, target, upstream, exchange, headerBytes, parent, faults: passage.faults });
+    forward({ request, response, target, upstream, exchange, headerBytes, parent, faults: outbound.faults });
   }
 
   /** Handles what the HTTP parser gave up on. */
@@ -115,7 +115,7 @@ export class Dispatcher {
     this.readRequests(secure);
   }
 
-  #begin({ socket, method = "", headers }: IncomingMessage, { host, port }: Endpoint, path?: string): Passage {
+  #begin({ socket, method = "", headers }: IncomingMessage, { host, port }: Endpoint, path?: string): OutboundRequest {
     const { settings } = this.state;
     const carrier = this.#decrypted.get(socket)?.record;
     const { user, problem } = carrier
@@ -136,7 +136,7 @@ export class Dispatcher {
       decision,
       rule,
     });
-    return new Passage(this.state, socket, exchange, subject);
+    return new OutboundRequest(this.state, socket, exchange, subject);
   }
 
   #malformed(client: Socket, method: string, reason: string): Exchange {

@@ -34,7 +34,7 @@ const moduleLog = {
     }`,
 };
 
-test.for([["--help"], ["list"], ["explain", packagePath("harness/repro/log/testing/node.log")]])(
+test.for([["--help"], ["list"], ["explain", packagePath("harness/explain/testing/node.log")]])(
   "%s loads no container code",
   async (args, context) => {
     const cwd = project(context, moduleLog);

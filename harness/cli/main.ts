@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { Command, CommanderError } from "commander";
 import { exitStatus, messageOf, RigError, UsageError } from "../errors.js";
-import { Redactor } from "../evidence/redaction.js";
+import { Redactor } from "../formats/secrets/redactor.js";
 import { packagePath } from "../paths.js";
 import { logText } from "../report/log-text.js";
 import * as clean from "./commands/clean.js";

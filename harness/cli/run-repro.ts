@@ -3,7 +3,7 @@ import { resolveTargets, type Target } from "../lab/targets.js";
 import { Workshop } from "../lab/workshop.js";
 import { logText } from "../report/log-text.js";
 import type { Finding } from "../repro/findings.js";
-import { clearOutput, handOver } from "../repro/handover/index.js";
+import { clearOutput, writeOutput } from "../repro/output/index.js";
 import type { ReproFlags } from "../repro/options.js";
 import { prepareCase, reproduceOn } from "../repro/reproduce.js";
 import { catchInterrupts } from "./interrupts.js";
@@ -38,7 +38,7 @@ export async function runRepro(paths: string[], flags: ReproFlags): Promise<numb
       .sort()
       .map((label) => `containerd ${label} could not be tried, as its image could not be built.`);
     const assumptions = [...known.assumptions, ...gaps];
-    if (findings.length > 0) console.log(await handOver({ ...known, assumptions, findings }, flags.out));
+    if (findings.length > 0) console.log(await writeOutput({ ...known, assumptions, findings }, flags.out));
     if (unbuilt.size > 0) throw new RigError([...gaps, ...new Set(unbuilt.values())].join("\n"));
     return findings.some(({ reproduced }) => reproduced) ? exitStatus.failed : exitStatus.ok;
   } catch (error) {

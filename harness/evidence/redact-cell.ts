@@ -1,6 +1,6 @@
 import { keepEnd } from "./excerpt.js";
 import { withoutChatter } from "./journal.js";
-import type { Redactor } from "./redaction.js";
+import type { Redactor } from "../formats/secrets/redactor.js";
 import type { CellResult } from "./results.js";
 
 // Fields with a fixed vocabulary, and names that were redacted when they were defined. A password may well be "proxy".

@@ -9,7 +9,7 @@ import {
   type HostEntry,
 } from "../services/protocol.js";
 import type { Cell } from "./cell.js";
-import { canBeLabHost, parseRegistry } from "./reference.js";
+import { canBeLabHost, parseRegistry } from "../formats/image-reference.js";
 
 /** Finds the cell's host of that name, or makes it exist. */
 export function hostNamed(cell: Cell, text: string): HostEntry {

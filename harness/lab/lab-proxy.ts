@@ -5,7 +5,7 @@ import { requireKnownOptions, UsageError } from "../errors.js";
 import { admitLogin } from "../node/logins.js";
 import type { Login, ProxyEntry } from "../services/protocol.js";
 import type { Cell } from "./cell.js";
-import { parseRegistry } from "./reference.js";
+import { parseRegistry } from "../formats/image-reference.js";
 
 export type RuleOptions = Pick<Rule, "refusal" | "method" | "path">;
 type RuleArguments = [...patterns: string[]] | [...patterns: string[], options: RuleOptions];

@@ -5,7 +5,7 @@ import { egressModes, type Egress } from "../services/protocol.js";
 import type { Cell } from "./cell.js";
 import { hostNamed, LabDns, LabFirewall } from "./hosts.js";
 import { LabProxy } from "./lab-proxy.js";
-import { canBeLabHost, parseReference, parseRegistry } from "./reference.js";
+import { canBeLabHost, parseReference, parseRegistry } from "../formats/image-reference.js";
 import { Registries, type Registry, type RegistryOptions } from "./registries.js";
 import type { Target } from "./targets.js";
 import { archiveImage, publishImage, type ImageOptions, type PublishOptions } from "./test-images.js";

@@ -5,7 +5,7 @@ import { admitLogin } from "../node/logins.js";
 import type { Login, Site } from "../services/protocol.js";
 import type { Cell } from "./cell.js";
 import { hostNamed } from "./hosts.js";
-import { parseRegistry } from "./reference.js";
+import { parseRegistry } from "../formats/image-reference.js";
 
 const tlsModes = ["trusted", "private-ca", "none"] as const;
 

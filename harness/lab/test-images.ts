@@ -5,7 +5,7 @@ import { messageOf, requireOneOf, UsageError } from "../errors.js";
 import { imageFormats, type ImageRequest } from "../services/protocol.js";
 import type { Cell } from "./cell.js";
 import { hostNamed } from "./hosts.js";
-import { formatReference, type ImageReference } from "./reference.js";
+import { formatReference, type ImageReference } from "../formats/image-reference.js";
 import type { Registries } from "./registries.js";
 import { fetchFromSpool, sendToSpool } from "./spool.js";
 

@@ -12,7 +12,7 @@ import { readdir, stat } from "node:fs/promises";
 import { join, posix } from "node:path";
 import { pieceBytes } from "../content.js";
 import { UsageError } from "../errors.js";
-import type { Redactor } from "../evidence/redaction.js";
+import type { Redactor } from "../formats/secrets/redactor.js";
 import type { WrittenFile } from "../evidence/results.js";
 import { tarOf, type TarEntry } from "../tar-of.js";
 import { change, describeFile, requireAbsolute, searchedBytes, writeFile } from "./files.js";

@@ -3,7 +3,7 @@ import { buffer, text } from "node:stream/consumers";
 import { chunksOf, type Content } from "../content.js";
 import { RigError, UsageError } from "../errors.js";
 import { wholeWords } from "../evidence/excerpt.js";
-import type { Redactor } from "../evidence/redaction.js";
+import type { Redactor } from "../formats/secrets/redactor.js";
 import type { WrittenFile } from "../evidence/results.js";
 import { commandSeconds, type Machine } from "./machine.js";
 

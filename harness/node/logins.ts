@@ -1,5 +1,5 @@
 import { requireKnownOptions } from "../errors.js";
-import type { Redactor } from "../evidence/redaction.js";
+import type { Redactor } from "../formats/secrets/redactor.js";
 import type { Login } from "../services/protocol.js";
 
 /** Every login that a scenario gives passes here, so that its fields are right and its password is never shown. */

@@ -4,7 +4,7 @@ import { requireKnownOptions, UsageError } from "../errors.js";
 import type { Step } from "../evidence/results.js";
 import { completeImages, type StoredImage } from "./clients/ctr.js";
 import { runCommand, waitForCommand, type Command, type RunOptions, type RunOutcome } from "./commands.js";
-import { configPath, hostsFolder, trustedCertificatePath } from "./containerd-files.js";
+import { configPath, hostsFolder, trustedCertificatePath } from "../runtimes/containerd/paths.js";
 import { ctrRunCommand, listTasks, type ContainerOptions, type RunningTask } from "./containers.js";
 import { copyFiles } from "./copy.js";
 import { readFile, writeFile, type WriteOptions } from "./files.js";

@@ -1,5 +1,5 @@
 import { classifyFailure, type FailureKind } from "../evidence/failure-kinds.js";
-import type { Redactor } from "../evidence/redaction.js";
+import type { Redactor } from "../formats/secrets/redactor.js";
 import type { Step, WrittenFile } from "../evidence/results.js";
 import { withComplaint } from "../evidence/settings.js";
 import { routeOf, type TrafficEvent } from "../evidence/traffic.js";

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import { messageOf, UsageError } from "../errors.js";
 import type { Results } from "../evidence/results.js";
+import { decodeText } from "../formats/text.js";
 import { resultsSchema } from "./results-schema.js";
 
 const maxMegabytes = 500;
@@ -15,8 +16,7 @@ async function readText(path: string): Promise<string> {
     if (stats.isDirectory()) return await readText(join(path, "results.json"));
     if (stats.size > maxMegabytes * 1024 ** 2) throw new Error(`it is over the limit of ${maxMegabytes} MB`);
     const bytes = await readFile(path);
-    // PowerShell's `>` writes UTF-16. The decoder drops a byte order mark.
-    return new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : "utf-8").decode(bytes);
+    return decodeText(bytes);
   } catch (error) {
     if (error instanceof UsageError) throw error;
     if ((error as NodeJS.ErrnoException).code === "ENOENT")

@@ -1,7 +1,7 @@
 import { parsePattern } from "../../proxy/pattern.js";
 import { messageOf, requireOneOf, UsageError } from "../errors.js";
-import { percentDecoded } from "../evidence/percent-decoded.js";
-import { canBeLabHost, parseRegistry } from "../lab/reference.js";
+import { percentDecoded } from "../formats/percent-decoded.js";
+import { canBeLabHost, parseRegistry } from "../formats/image-reference.js";
 import { egressModes, type Egress } from "../services/protocol.js";
 import type { AssumedProxy, Setup } from "./setup.js";
 

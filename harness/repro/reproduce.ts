@@ -4,7 +4,7 @@ import type { Workshop } from "../lab/workshop.js";
 import { assumeSetup } from "./assume/setup.js";
 import { assumeVersion } from "./assume/version.js";
 import type { Finding, Observation, Reproduction } from "./findings.js";
-import { findFailures, readLog, type LoggedFailure } from "./log/index.js";
+import { findFailures, readLog, type LoggedFailure } from "../explain/index.js";
 import { readFlags, type ReproFlags } from "./options.js";
 import { readCustomer } from "./read/index.js";
 import { observe } from "./rebuild/index.js";

@@ -1,5 +1,5 @@
 import type { Step } from "../evidence/results.js";
-import { parseReference } from "../lab/reference.js";
+import { parseReference } from "../formats/image-reference.js";
 import type { Customer } from "./customer.js";
 import { diagnose } from "./diagnose/index.js";
 import type { Cause, Diagnosis, Finding, Observation, Remedy } from "./findings.js";

@@ -3,7 +3,7 @@ import { describeFault } from "../../proxy/config.js";
 import { within } from "../deadline.js";
 import type { LabImage } from "../engine/images/index.js";
 import { messageOf, RigError, UsageError } from "../errors.js";
-import { Redactor } from "../evidence/redaction.js";
+import { Redactor } from "../formats/secrets/redactor.js";
 import { redactCell } from "../evidence/redact-cell.js";
 import { anyVersion, type CellResult } from "../evidence/results.js";
 import { ScenarioEnded, type Cell } from "../lab/cell.js";

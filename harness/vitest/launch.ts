@@ -3,7 +3,7 @@ import { Writable } from "node:stream";
 import { BroadcastChannel, receiveMessageOnPort, type MessagePort, type Worker } from "node:worker_threads";
 import { createVitest, type Vitest } from "vitest/node";
 import { messageOf, UsageError } from "../errors.js";
-import { Redactor } from "../evidence/redaction.js";
+import { Redactor } from "../formats/secrets/redactor.js";
 import { cachePath, packagePath } from "../paths.js";
 import { channelName, type WorkerCommand, type WorkerEvent, type WorkerRequest } from "./run-messages.js";
 import { displayPath } from "./scenario-files.js";

@@ -1,7 +1,7 @@
 import semver from "semver";
 import { expect } from "vitest";
 import { requireKnownOptions, UsageError } from "../errors.js";
-import { Redactor } from "../evidence/redaction.js";
+import { Redactor } from "../formats/secrets/redactor.js";
 import { anyVersion } from "../evidence/results.js";
 import type { ScenarioBody, ScenarioDefinition, ScenarioOptions } from "./definition.js";
 import { registerStandalone } from "./standalone.js";

@@ -3,7 +3,7 @@ import { Writable } from "node:stream";
 import { BroadcastChannel } from "node:worker_threads";
 import { afterAll, inject, test } from "vitest";
 import { messageOf, RigError, UsageError } from "../errors.js";
-import { Redactor } from "../evidence/redaction.js";
+import { Redactor } from "../formats/secrets/redactor.js";
 import type { CellResult } from "../evidence/results.js";
 import type { Cell } from "../lab/cell.js";
 import type { ScenarioDefinition } from "./definition.js";

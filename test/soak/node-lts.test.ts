@@ -18,7 +18,7 @@ describe.for([
     ["run", oneBuiltInCell, 0],
     ["list", [], 0],
     ["repro", [customer, "--image", "quay.io/acme/app:1", "--containerd", "1.7", "--egress", "reject"], 1],
-    ["explain", [packagePath("harness/repro/log/testing/node.log")], 0],
+    ["explain", [packagePath("harness/explain/testing/node.log")], 0],
     ["doctor", [], 0],
   ])("%s", async ([name, args, status], context) => {
     const cwd = project(context);

@@ -5,9 +5,9 @@ async function explain(file: string | undefined, { all = false }: { all?: boolea
   if (file === undefined && process.stdin.isTTY)
     throw new UsageError("Give a log as a file or on standard input, as in `journalctl -u kubelet | pullrig explain`.");
   const [{ readLog }, { readCatalogue }, { explainLog }] = await Promise.all([
-    import("../../repro/log/read-log.js"),
-    import("../../repro/log/causes.js"),
-    import("../../repro/log/explain.js"),
+    import("../../explain/read-log.js"),
+    import("../../explain/causes.js"),
+    import("../../explain/explain.js"),
   ]);
   console.log(explainLog(await readLog(file ?? "-"), readCatalogue(), all));
 }

@@ -1,7 +1,7 @@
 import type { RefusalMode } from "../../../proxy/config.js";
 import type { FailureKind } from "../../evidence/failure-kinds.js";
-import { canBeLabHost } from "../../lab/reference.js";
-import type { LoggedFailure } from "../log/index.js";
+import { canBeLabHost } from "../../formats/image-reference.js";
+import type { LoggedFailure } from "../../explain/index.js";
 import type { Network } from "../setup.js";
 
 export interface Suggestion {

@@ -1,8 +1,8 @@
-import { canBeLabHost } from "../../lab/reference.js";
-import { maskPassword } from "../collect/mask.js";
+import { canBeLabHost } from "../../formats/image-reference.js";
+import { maskPassword } from "../../formats/secrets/mask.js";
 import type { Customer } from "../customer.js";
 import { intendedProxy } from "../diagnose/index.js";
-import type { LoggedFailure } from "../log/index.js";
+import type { LoggedFailure } from "../../explain/index.js";
 import type { Stated } from "../options.js";
 import { hostOf, namedMirrors } from "../rebuild/network-actions.js";
 import type { AssumedProxy, Network } from "../setup.js";

@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import { UsageError } from "../../errors.js";
-import { canBeLabHost, formatReference, parseReference } from "../../lab/reference.js";
+import { canBeLabHost, formatReference, parseReference } from "../../formats/image-reference.js";
 import type { Customer } from "../customer.js";
-import type { LoggedFailure } from "../log/index.js";
-import { registrySettings, unitEnvironment } from "../model/index.js";
+import type { LoggedFailure } from "../../explain/index.js";
+import { registrySettings } from "../../runtimes/containerd/config.js";
+import { unitEnvironment } from "../../formats/systemd/unit-environment.js";
 import type { Stated } from "../options.js";
 import { proxyVariables, readByContainerd } from "../rebuild/plan.js";
 import type { Setup } from "../setup.js";

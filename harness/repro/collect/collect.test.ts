@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { beforeEach, describe, expect, test } from "vitest";
 import { needs, skipWithout } from "../../../test/testing/host-needs.js";
-import { maskPassword, maskPasswordsIn } from "./mask.js";
+import { maskPassword, maskPasswordsIn } from "../../formats/secrets/mask.js";
 import { collectFrom } from "./testing/run-script.js";
 
 const units = "/etc/systemd/system";

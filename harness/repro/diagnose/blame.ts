@@ -2,7 +2,7 @@ import type { Diagnosis, Remedy } from "../findings.js";
 import type { Setup, SetupFile } from "../setup.js";
 import { placeOf } from "./edit/files.js";
 import { addDropIn, change } from "./edit/variables.js";
-import type { InEffect, Situation } from "./situation.js";
+import type { InEffect, PullAnalysis } from "./analysis.js";
 
 export interface Place {
   file: SetupFile;
@@ -37,7 +37,7 @@ export function setForCtr(setup: Setup, name: string, value: string): Remedy {
 
 /** Blames a variable's value, and gives it another wherever it comes from. */
 export function blameValue(
-  { setup, fetcher }: Situation,
+  { setup, fetcher }: PullAnalysis,
   { name, source }: InEffect,
   code: string,
   explanation: string,

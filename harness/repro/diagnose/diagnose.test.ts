@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import type { Evidence } from "../findings.js";
-import { registrySettings } from "../model/index.js";
+import { registrySettings } from "../../runtimes/containerd/config.js";
 import type { Setup, SetupFile } from "../setup.js";
 import { diagnose } from "./index.js";
 import {

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { canonicalLines } from "./edit/variables.js";
 import { diagnose, intendedProxy } from "./index.js";
-import { abridge } from "./meant/abridge.js";
+import { abridge } from "../../formats/intent/long-lines.js";
 import { dropIn, evidenceOf, file, inEnvironmentFile, mend, P, setupOf } from "./testing/cases.js";
 import { readAlone } from "./unit-files.js";
 

@@ -1,33 +1,33 @@
 import type { Diagnosis, Evidence, Remedy } from "../findings.js";
 import type { Setup } from "../setup.js";
 import { allowList } from "./causes/allow-list.js";
-import { configRefused } from "./causes/config-refused.js";
+import { configRefused } from "../../runtimes/containerd/causes/config-refused.js";
 import { credentials } from "./causes/credentials.js";
-import { criDisabled } from "./causes/cri-disabled.js";
-import { ctrEnvironment } from "./causes/ctr-environment.js";
+import { criDisabled } from "../../runtimes/containerd/causes/cri-disabled.js";
+import { ctrEnvironment } from "../../runtimes/containerd/causes/ctr-environment.js";
 import { environmentFile } from "./causes/environment-file.js";
 import { fileNotRead } from "./causes/file-not-read.js";
 import { interception } from "./causes/interception.js";
 import { lineSyntax } from "./causes/line-syntax.js";
-import { mirrorIgnored } from "./causes/mirror-ignored.js";
+import { mirrorIgnored } from "../../runtimes/containerd/causes/mirror-ignored.js";
 import { noProxyMisses } from "./causes/no-proxy-misses.js";
 import { noProxyTooBroad } from "./causes/no-proxy-too-broad.js";
 import { notArrived } from "./causes/not-arrived.js";
 import { notReloaded } from "./causes/not-reloaded.js";
 import { precedence } from "./causes/precedence.js";
 import { proxyAddress } from "./causes/proxy-address.js";
-import { sandboxImage } from "./causes/sandbox-image.js";
+import { sandboxImage } from "../../runtimes/containerd/causes/sandbox-image.js";
 import { section } from "./causes/section.js";
 import { shellExpansion } from "./causes/shell-expansion.js";
 import { sizeLimits } from "./causes/size-limits.js";
 import { wrongProcess } from "./causes/wrong-process.js";
 import { wrongVariable } from "./causes/wrong-variable.js";
-import { situationOf, type Rule } from "./situation.js";
+import { analysePull, type CauseCheck } from "./analysis.js";
 
 export { intendedProxy } from "./intended-proxy.js";
 
 // In the order in which a setting makes its way: from a file, through systemd, to the process, and out to the network.
-const rules: readonly Rule[] = [
+const rules: readonly CauseCheck[] = [
   criDisabled,
   configRefused,
   notReloaded,
@@ -80,9 +80,9 @@ function complete({ setup, instructions }: Remedy, before: Setup): Remedy {
 /** The causes that the evidence supports, the likeliest first. */
 export function diagnose(evidence: Evidence): Diagnosis[] {
   if (evidence.pull?.ok) return [];
-  const situation = situationOf(evidence);
+  const analysis = analysePull(evidence);
   return rules
-    .flatMap((rule) => rule(situation) ?? [])
+    .flatMap((rule) => rule(analysis) ?? [])
     .map((diagnosis) =>
       diagnosis.remedy ? { ...diagnosis, remedy: complete(diagnosis.remedy, evidence.setup) } : diagnosis,
     );

@@ -1,8 +1,8 @@
 import type { Login } from "../../services/protocol.js";
 import type { NodeFile, OutsideSetting } from "../customer.js";
-import { unitEnvironment } from "../model/index.js";
-import { isLoopback, urlMeant } from "./meant/proxy-url.js";
-import { expand, statementsOf, writtenIn } from "./meant/statements.js";
+import { unitEnvironment } from "../../formats/systemd/unit-environment.js";
+import { isLoopback, urlMeant } from "../../formats/proxy-url.js";
+import { expand, statementsOf, writtenIn } from "../../formats/intent/statements.js";
 import { isDaemons, sourceOf } from "./unit-files.js";
 
 const byPreference = ["HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY"];

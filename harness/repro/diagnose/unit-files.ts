@@ -1,9 +1,10 @@
 import { posix } from "node:path";
 import type { NodeFile } from "../customer.js";
-import { unitEnvironment, unitFiles } from "../model/index.js";
-import type { Syntax } from "./meant/assignments.js";
-import { plainText } from "./meant/lines.js";
-import type { Statement, Written } from "./meant/statements.js";
+import { unitEnvironment } from "../../formats/systemd/unit-environment.js";
+import { unitFiles } from "../../formats/systemd/load-order.js";
+import type { Syntax } from "../../formats/intent/assignments.js";
+import { plainText } from "../../formats/text.js";
+import type { Statement, Written } from "../../formats/intent/statements.js";
 
 export const dropInFolder = "/etc/systemd/system/containerd.service.d";
 

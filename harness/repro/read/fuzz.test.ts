@@ -7,7 +7,7 @@ import { UsageError } from "../../errors.js";
 import { readCustomer } from "./index.js";
 import { dropIn, dropInPath, folderOf, tarOf, unit } from "./testing/inputs.js";
 import * as samples from "./testing/samples.js";
-import { matchesWildcard } from "./tree/wildcard.js";
+import { matchesWildcard } from "../../formats/wildcard.js";
 
 const tokens = [
   ..."\n\r\t\0 \"'“”\u00a0\ufeff\\#:-[]{}|>*&!,/=$%",

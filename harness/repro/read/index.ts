@@ -4,7 +4,7 @@ import { renderCharm } from "./forms/juju-charm.js";
 import { readInput } from "./input.js";
 import { defaultLimits, type Limits } from "./limits.js";
 import { gatherFiles } from "./node/gather.js";
-import { Reading } from "./reading.js";
+import { Intake } from "./intake.js";
 import { setsProxy } from "./text.js";
 
 const containerdsOwn = ["unit", "drop-in", "containerd-config", "hosts-toml"];
@@ -16,14 +16,14 @@ function isRelevant({ files, outsideSettings, runningEnvironment }: Customer): b
 
 /** Reads folders, archives and files that together describe one node. */
 export async function readCustomer(paths: string[], limits: Partial<Limits> = {}): Promise<Customer> {
-  const reading = new Reading({ ...defaultLimits, ...limits });
+  const intake = new Intake({ ...defaultLimits, ...limits });
   const inputs = paths.join(", ");
-  for (const path of new Set(paths)) await reading.attempt(path, () => readInput(path, reading));
-  await reading.attempt(inputs, () => renderCharm(reading));
-  await reading.attempt(inputs, () => gatherFiles(reading));
-  reading.throwProblems();
+  for (const path of new Set(paths)) await intake.attempt(path, () => readInput(path, intake));
+  await intake.attempt(inputs, () => renderCharm(intake));
+  await intake.attempt(inputs, () => gatherFiles(intake));
+  intake.throwProblems();
 
-  const { customer } = reading;
+  const { customer } = intake;
   if (!isRelevant(customer)) {
     throw new UsageError(
       [

@@ -1,24 +1,7 @@
 // Text for recognising and following a file. What reaches the lab is the bytes, never this.
+import { asUtf8, plainSpaces } from "../../formats/text.js";
 
 const longestLine = 4096;
-
-export function utf16Order(bytes: Buffer): "le" | "be" | undefined {
-  const [a, b, c, d] = bytes;
-  if ((a === 0xff && b === 0xfe) || (a && b === 0 && c && d === 0)) return "le";
-  if ((a === 0xfe && b === 0xff) || (a === 0 && b && c === 0 && d)) return "be";
-  return undefined;
-}
-
-/** UTF-8 or UTF-16 as UTF-8, with no byte-order mark. UTF-8 is not copied. */
-export function asUtf8(bytes: Buffer): Buffer {
-  const order = utf16Order(bytes);
-  let utf8 = bytes;
-  if (order) {
-    const pairs = bytes.subarray(0, bytes.length & ~1);
-    utf8 = Buffer.from((order === "le" ? pairs : Buffer.from(pairs).swap16()).toString("utf16le"));
-  }
-  return utf8[0] === 0xef && utf8[1] === 0xbb && utf8[2] === 0xbf ? utf8.subarray(3) : utf8;
-}
 
 /** Each line with its line end, as a view of the same bytes. */
 export function* byteLines(bytes: Buffer): Generator<Buffer> {
@@ -28,14 +11,6 @@ export function* byteLines(bytes: Buffer): Generator<Buffer> {
     yield bytes.subarray(start, end);
     start = end;
   }
-}
-
-export function plainSpaces(text: string): string {
-  return text.replace(/[\u00a0\u2007\u2009\u202f\u3000]/g, " ").replace(/[\u200b\ufeff]/g, "");
-}
-
-export function plainQuotes(text: string): string {
-  return text.replace(/[“”„]/g, '"').replace(/[‘’]/g, "'");
 }
 
 /** The start of a line, since the whole can be hundreds of megabytes. */
@@ -65,8 +40,4 @@ const prompt =
 export function typedCommand(line: string): string | undefined {
   const found = prompt.exec(line);
   return found ? line.slice(found[0].length) : undefined;
-}
-
-export function unquote(value: string): string {
-  return /^(["']).*\1$/s.test(value) ? value.slice(1, -1) : value;
 }

@@ -1,8 +1,8 @@
 import { isIP } from "node:net";
-import { canBeLabHost, parseReference, parseRegistry } from "../../lab/reference.js";
+import { canBeLabHost, parseReference, parseRegistry } from "../../formats/image-reference.js";
 import type { RegistryOptions } from "../../lab/registries.js";
 import type { Action } from "../actions.js";
-import { registrySettings } from "../model/index.js";
+import { registrySettings } from "../../runtimes/containerd/config.js";
 import type { Network, Setup } from "../setup.js";
 
 export const hostOf = (registry: string): string => parseRegistry(registry).host;

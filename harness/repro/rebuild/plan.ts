@@ -1,6 +1,6 @@
 import type { Action } from "../actions.js";
 import type { FileRole, NodeFile } from "../customer.js";
-import { loginEnvironment } from "../model/index.js";
+import { loginEnvironment } from "../../formats/shell-profile.js";
 import { sanitize } from "../sanitize/index.js";
 import type { Setup } from "../setup.js";
 import { networkActions } from "./network-actions.js";

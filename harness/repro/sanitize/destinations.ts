@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { FileRole } from "../customer.js";
-import { dropInFolders, managerConfigPath, managerFolders, unitFolders } from "../model/load-order.js";
+import { dropInFolders, managerConfigPath, managerFolders, unitFolders } from "../../formats/systemd/load-order.js";
 
 export type Format = "unit" | "environment" | "config" | "hosts" | "certificate" | "etc-hosts";
 

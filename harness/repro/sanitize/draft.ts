@@ -1,5 +1,5 @@
 import { UsageError } from "../../errors.js";
-import { lineAt, splitLines, type Line } from "../model/lines.js";
+import { lineAt, splitLines, type Line } from "../../formats/lines.js";
 
 interface Edit {
   start: number;

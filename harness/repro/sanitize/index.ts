@@ -1,10 +1,10 @@
 import { posix } from "node:path";
 import { UsageError } from "../../errors.js";
-import { configPath } from "../../node/containerd-files.js";
+import { configPath } from "../../runtimes/containerd/paths.js";
 import type { NodeFile } from "../customer.js";
-import { filesMatching } from "../model/glob.js";
-import { configOption } from "../model/registry-settings.js";
-import { environmentFilePattern } from "../model/unit-environment.js";
+import { filesMatching } from "../../formats/wildcard.js";
+import { configOption } from "../../runtimes/containerd/config.js";
+import { environmentFilePattern } from "../../formats/systemd/unit-environment.js";
 import {
   formatAt,
   isConfigPlace,
@@ -15,9 +15,9 @@ import {
   type Format,
 } from "./destinations.js";
 import { cleaned, type Draft } from "./draft.js";
-import { ownDropIn } from "./own-drop-in.js";
+import { ownDropIn } from "../../runtimes/containerd/start-drop-in.js";
 import { cleanCertificate, cleanEnvironmentFile, cleanEtcHosts } from "./plain-files.js";
-import { configKeys, hostsKeys } from "./toml-keys.js";
+import { configKeys, hostsKeys } from "../../runtimes/containerd/allowed-keys.js";
 import { cleanToml } from "./toml.js";
 import { cleanUnit } from "./unit.js";
 import { isSafeEnvironmentFile, isSafeToml, isSafeUnit } from "./verify.js";

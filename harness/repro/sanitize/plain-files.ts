@@ -1,6 +1,6 @@
 import { isIP } from "node:net";
-import { readAssignments } from "../model/environment-file.js";
-import { newestSystemd } from "../model/unit-environment.js";
+import { readAssignments } from "../../formats/environment-file.js";
+import { newestSystemd } from "../../formats/systemd/unit-environment.js";
 import { nameIn, type Draft } from "./draft.js";
 import { assignsOnlyProxies, looksLikeProxyName, startsWithProxyName } from "./proxy-names.js";
 

@@ -1,7 +1,7 @@
 import { parse, TomlError } from "smol-toml";
 import { UsageError } from "../../errors.js";
-import { lineAt } from "../model/lines.js";
-import { criPlugins } from "../model/registry-settings.js";
+import { lineAt } from "../../formats/lines.js";
+import { criPlugins } from "../../runtimes/containerd/config.js";
 import {
   tomlLayout,
   tomlSizeLimit,
@@ -9,9 +9,9 @@ import {
   type TomlPair,
   type TomlStatement,
   type TomlValue,
-} from "../model/toml-layout.js";
+} from "../../formats/toml.js";
 import type { Draft } from "./draft.js";
-import { fixedNames, placeOf, type KeyPattern } from "./toml-keys.js";
+import { fixedNames, placeOf, type KeyPattern } from "../../runtimes/containerd/allowed-keys.js";
 
 export interface TomlRules {
   keys: readonly KeyPattern[];

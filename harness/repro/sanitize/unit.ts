@@ -1,6 +1,6 @@
-import { stripped } from "../model/bytes.js";
-import { lineLimit, readStatements, splitDirective, type Statement } from "../model/unit-file.js";
-import { splitWords, type Word } from "../model/words.js";
+import { stripped } from "../../formats/bytes.js";
+import { lineLimit, readUnitLines, splitDirective, type UnitLine } from "../../formats/systemd/unit-file.js";
+import { splitWords, type Word } from "../../formats/systemd/words.js";
 import { nameIn, type Draft } from "./draft.js";
 import { assignsOnlyProxies, looksLikeProxyName, startsWithProxyName } from "./proxy-names.js";
 
@@ -11,12 +11,12 @@ export type EnvironmentFileRule = (value: string) => string | undefined;
 const variableDirective = /^[\s\x80-\xff]{0,200}(?:default|unset)?env[a-z]{0,12}(?:[\s\x80-\xff]{0,200}[=:]|\s)/i;
 const sectionLine = /^[\s\x80-\xff]*(?:\[[\w \x80-\xff-]*\]?|[({<]?service[\])}>:]?)[\s\x80-\xff]*$/i;
 
-function blankStatement(draft: Draft, { lines }: Statement, standIn = ""): void {
+function blankStatement(draft: Draft, { lines }: UnitLine, standIn = ""): void {
   lines.forEach((line, at) => draft.blank(line, at === 0 ? standIn : ""));
 }
 
 /** A line that stops systemd gives way to a harmless one that does too, or the lines below would come to life. */
-function leaveOut(draft: Draft, statement: Statement): void {
+function leaveOut(draft: Draft, statement: UnitLine): void {
   const { lines, text, fatal } = statement;
   const standIns = { "too-long": " ".repeat(lineLimit), "not-utf8": "\xff", "bad-section": "[" };
   const unknownSection = stripped(text).startsWith("[") ? "[X-]" : "";
@@ -39,7 +39,7 @@ function foreignWords(words: readonly Word[], namesOnly: boolean): Word[] {
 }
 
 /** Spaces take the words' place, so that each continuing backslash and the statement's length hold. */
-function blankWords(draft: Draft, { lines, text }: Statement, words: readonly Word[]): void {
+function blankWords(draft: Draft, { lines, text }: UnitLine, words: readonly Word[]): void {
   let [index, lineOffset] = [0, 0];
   for (const word of words) {
     for (let at = word.start; at < word.end; at++) {
@@ -52,7 +52,7 @@ function blankWords(draft: Draft, { lines, text }: Statement, words: readonly Wo
   }
 }
 
-function cleanVariables(draft: Draft, statement: Statement, from: number): void {
+function cleanVariables(draft: Draft, statement: UnitLine, from: number): void {
   const words = splitWords(statement.text, from);
   const foreign = foreignWords(words, /^\s*Unset/.test(statement.text));
   if (foreign.length === 0) return;
@@ -62,7 +62,7 @@ function cleanVariables(draft: Draft, statement: Statement, from: number): void 
   for (const name of new Set(foreign.map(({ text }) => nameIn(text)))) draft.report(statement.lines[0]!.start, name);
 }
 
-function cleanTooLong(draft: Draft, statement: Statement): void {
+function cleanTooLong(draft: Draft, statement: UnitLine): void {
   const { lines } = statement;
   const harmless =
     variableDirective.test(draft.head(lines[0]!)) &&
@@ -70,7 +70,7 @@ function cleanTooLong(draft: Draft, statement: Statement): void {
   if (!harmless) leaveOut(draft, statement);
 }
 
-function cleanStatement(draft: Draft, statement: Statement, environmentFile?: EnvironmentFileRule): void {
+function cleanStatement(draft: Draft, statement: UnitLine, environmentFile?: EnvironmentFileRule): void {
   if (statement.fatal === "too-long") return cleanTooLong(draft, statement);
   const bare = stripped(statement.text);
   if (bare === "" || (bare.length <= 64 && sectionLine.test(bare))) return;
@@ -92,7 +92,7 @@ function cleanStatement(draft: Draft, statement: Statement, environmentFile?: En
 export function cleanUnit(draft: Draft, environmentFile?: EnvironmentFileRule): void {
   const comments = new Set(draft.lines.map(({ number }) => number));
   const withinStatement = new Set<number>();
-  for (const statement of readStatements(draft.content)) {
+  for (const statement of readUnitLines(draft.content)) {
     const { lines } = statement;
     for (const { number } of lines) comments.delete(number);
     for (let number = lines[0]!.number; number < lines.at(-1)!.number; number++) withinStatement.add(number);

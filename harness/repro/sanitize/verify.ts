@@ -1,10 +1,10 @@
-import { isVariableName } from "../model/bytes.js";
-import { loadEnvironmentFile } from "../model/environment-file.js";
-import { readDirectives } from "../model/unit-file.js";
-import { newestSystemd } from "../model/unit-environment.js";
-import { splitWords } from "../model/words.js";
+import { isVariableName } from "../../formats/bytes.js";
+import { loadEnvironmentFile } from "../../formats/environment-file.js";
+import { readDirectives } from "../../formats/systemd/unit-file.js";
+import { newestSystemd } from "../../formats/systemd/unit-environment.js";
+import { splitWords } from "../../formats/systemd/words.js";
 import { isProxyName } from "./proxy-names.js";
-import { placeOf, type KeyPattern } from "./toml-keys.js";
+import { placeOf, type KeyPattern } from "../../runtimes/containerd/allowed-keys.js";
 import { parseToml } from "./toml.js";
 
 // A second look at the finished bytes, which shares no decision with the code that made them.

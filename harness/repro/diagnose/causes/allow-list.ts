@@ -1,8 +1,8 @@
 import { blame } from "../blame.js";
-import { meansProxy } from "../meant/proxy-url.js";
-import type { Rule } from "../situation.js";
+import { meansProxy } from "../../../formats/proxy-url.js";
+import type { CauseCheck } from "../analysis.js";
 
-export const allowList: Rule = ({ setup, traffic, sentToProxy, proxy }) => {
+export const allowList: CauseCheck = ({ setup, traffic, sentToProxy, proxy }) => {
   const { allow, tokenHost, cdnHost, proxy: real } = setup.network;
   const refused = traffic.findLast(({ seenBy, blocked }) => seenBy === "proxy" && blocked);
   if (!allow || !refused || sentToProxy || allow.includes(refused.host)) return undefined;

@@ -1,13 +1,13 @@
 import type { Diagnosis } from "../../findings.js";
 import { blameValue } from "../blame.js";
-import { formatUrl, sameLogin, urlMeant } from "../meant/proxy-url.js";
-import { isSound, type Rule } from "../situation.js";
+import { formatUrl, sameLogin, urlMeant } from "../../../formats/proxy-url.js";
+import { isSound, type CauseCheck } from "../analysis.js";
 
 /** What Go accepts before the last `@`. */
 const validLogin = /^([\w\-.:~!$&'()*+,;=@]|%[\da-f]{2})*$/i;
 
-export const credentials: Rule = (situation) => {
-  const { setup, proxy, proxyFailed, failure, fetcher } = situation;
+export const credentials: CauseCheck = (analysis) => {
+  const { setup, proxy, proxyFailed, failure, fetcher } = analysis;
   const url = proxy && urlMeant(proxy.value);
   if (!proxy || !url || !proxyFailed || (fetcher === "daemon" && proxy.source && !isSound(proxy.source)))
     return undefined;
@@ -15,7 +15,7 @@ export const credentials: Rule = (situation) => {
   const { loginText = "" } = url;
   const wanted = setup.network.proxy.login;
   const found = (code: string, explanation: string): Diagnosis =>
-    blameValue(situation, proxy, code, explanation, formatUrl({ ...url, login: wanted ?? url.login }));
+    blameValue(analysis, proxy, code, explanation, formatUrl({ ...url, login: wanted ?? url.login }));
 
   const isQuoted = /(^|:)(["']).*\2(:|$)/.test(loginText);
   if (loginText.includes("\\"))

@@ -1,12 +1,12 @@
 import { posix } from "node:path";
+import { distance } from "fastest-levenshtein";
 import type { Diagnosis } from "../../findings.js";
 import type { Setup } from "../../setup.js";
 import { blame } from "../blame.js";
 import { addFile, editLine, replaceFile } from "../edit/files.js";
 import { lastDropInPath } from "../edit/variables.js";
-import { distance } from "../meant/names.js";
-import { writtenIn, type Statement } from "../meant/statements.js";
-import type { Rule, Situation } from "../situation.js";
+import { writtenIn, type Statement } from "../../../formats/intent/statements.js";
+import type { CauseCheck, PullAnalysis } from "../analysis.js";
 import { environmentFileOf, isLoaded } from "../unit-files.js";
 
 const pointAt = (setup: Setup, { file, line }: Statement, path: string): Setup =>
@@ -19,38 +19,38 @@ const pointAt = (setup: Setup, { file, line }: Statement, path: string): Setup =
 function directives({
   statements,
   setup,
-}: Situation): { statement: Statement; path: string; optional: boolean; exists: boolean }[] {
+}: PullAnalysis): { statement: Statement; path: string; optional: boolean; exists: boolean }[] {
   return statements.flatMap((statement) => {
     const named = environmentFileOf(statement);
     return named ? { statement, ...named, exists: setup.files.some(({ path }) => path === named.path) } : [];
   });
 }
 
-function missing(situation: Situation): Diagnosis | undefined {
-  const { setup, statements } = situation;
-  const required = directives(situation).find(({ optional, exists }) => !optional && !exists);
+function missing(analysis: PullAnalysis): Diagnosis | undefined {
+  const { setup, statements } = analysis;
+  const required = directives(analysis).find(({ optional, exists }) => !optional && !exists);
   if (!required) return undefined;
   const spare = writtenIn(statements).find(
     ({ variable, statement: { file } }) =>
-      variable && file.role === "environment-file" && !directives(situation).some(({ path }) => path === file.path),
+      variable && file.role === "environment-file" && !directives(analysis).some(({ path }) => path === file.path),
   );
   const explanation = `${required.path} does not exist, and systemd does not start a service whose EnvironmentFile is missing.`;
   const mended = pointAt(setup, required.statement, spare?.statement.file.path ?? `-${required.path}`);
   return blame("environment-file-missing", required.statement, explanation, mended);
 }
 
-export const environmentFile: Rule = (situation) => {
-  const { setup, evidence, lost } = situation;
+export const environmentFile: CauseCheck = (analysis) => {
+  const { setup, evidence, lost } = analysis;
   const { ok, message, journal } = evidence.restart;
   if (!ok)
-    return /environment files?|unavailable resources/i.test(`${message}\n${journal}`) ? missing(situation) : undefined;
+    return /environment files?|unavailable resources/i.test(`${message}\n${journal}`) ? missing(analysis) : undefined;
 
   const unloaded = lost.find(
     ({ statement: { file } }) => file.role === "environment-file" && !isLoaded(file, setup.files),
   );
   if (!unloaded) return undefined;
   const { file } = unloaded.statement;
-  const all = directives(situation);
+  const all = directives(analysis);
   const naming = all.find(({ path }) => path === file.path);
   if (naming && !/^\s*EnvironmentFile\s*=\s*-?\/[^\s"']*\s*$/.test(naming.statement.text)) {
     const explanation =

@@ -2,12 +2,12 @@ import { posix } from "node:path";
 import { blame, describePlace } from "../blame.js";
 import { moveFile, replaceFile } from "../edit/files.js";
 import { addDropIn, lastDropInPath } from "../edit/variables.js";
-import { asUtf8 } from "../meant/lines.js";
-import type { Rule } from "../situation.js";
+import { asUtf8 } from "../../../formats/text.js";
+import type { CauseCheck } from "../analysis.js";
 import { environmentFileOf, shadowOf } from "../unit-files.js";
 
 /** The variable, or the line that names its environment file, is in a file that systemd passes over. */
-export const fileNotRead: Rule = ({ setup, lost, statements }) => {
+export const fileNotRead: CauseCheck = ({ setup, lost, statements }) => {
   for (const assignment of lost) {
     const own = assignment.statement.file;
     const naming = statements.filter((statement) => environmentFileOf(statement)?.path === own.path);

@@ -1,10 +1,10 @@
 import { blame } from "../blame.js";
 import { addFile } from "../edit/files.js";
-import type { Rule } from "../situation.js";
+import type { CauseCheck } from "../analysis.js";
 
 const trusted = "/usr/local/share/ca-certificates/proxy-ca.crt";
 
-export const interception: Rule = ({ setup, failure, traffic, image }) => {
+export const interception: CauseCheck = ({ setup, failure, traffic, image }) => {
   if (failure !== "untrusted-certificate" || !setup.network.intercept) return undefined;
   const certificates = setup.files.filter(({ role }) => role === "certificate");
   if (

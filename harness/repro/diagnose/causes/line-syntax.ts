@@ -1,11 +1,11 @@
 import { blame } from "../blame.js";
 import { rewrite } from "../edit/variables.js";
-import type { Assignment } from "../meant/assignments.js";
-import { curlyQuotes, oddSpaces } from "../meant/lines.js";
-import { isSpeltRight } from "../meant/names.js";
-import { formatUrl, urlMeant } from "../meant/proxy-url.js";
-import type { Written } from "../meant/statements.js";
-import { isSound, type Rule } from "../situation.js";
+import type { Assignment } from "../../../formats/intent/assignments.js";
+import { curlyQuotes, oddSpaces } from "../../../formats/text.js";
+import { isSpeltRight } from "../../../formats/proxy-variables.js";
+import { formatUrl, urlMeant } from "../../../formats/proxy-url.js";
+import type { Written } from "../../../formats/intent/statements.js";
+import { isSound, type CauseCheck } from "../analysis.js";
 import { readAlone } from "../unit-files.js";
 
 type Fault = [code: string, applies: (written: Written) => unknown, explanation: string];
@@ -116,7 +116,7 @@ function withLoginEncoded(assignment: Assignment): Assignment {
   return url?.loginText && !url.loginText.includes("$") ? { ...assignment, value: formatUrl(url) } : assignment;
 }
 
-export const lineSyntax: Rule = ({ setup, lost, proxy, noProxy }) => {
+export const lineSyntax: CauseCheck = ({ setup, lost, proxy, noProxy }) => {
   const inEffect = [proxy?.source, noProxy?.source];
   // A line whose value did arrive is the nearer cause, since it overrides the others.
   const candidates = lost.filter((one) => !isSound(one) && isSpeltRight(one));

@@ -1,10 +1,11 @@
+import type { Endpoint } from "../../../../proxy/address.js";
 import type { Diagnosis } from "../../findings.js";
 import { blame, blameValue, setForCtr } from "../blame.js";
 import { addAfter } from "../edit/variables.js";
-import { exempts, type Rule, type Target } from "../situation.js";
+import { exempts, type CauseCheck } from "../analysis.js";
 
 /** How an entry that was meant for the host fails to match it in Go. */
-function flawOf(entry: string, { host, port }: Target): [code: string, why: string] | undefined {
+function flawOf(entry: string, { host, port }: Endpoint): [code: string, why: string] | undefined {
   const name = entry
     .toLowerCase()
     .replace(/^["']|["']$/g, "")
@@ -23,8 +24,8 @@ function flawOf(entry: string, { host, port }: Target): [code: string, why: stri
 }
 
 /** An internal host was sent to the proxy. */
-export const noProxyMisses: Rule = (situation) => {
-  const { setup, sentToProxy, noProxy, proxy, fetcher } = situation;
+export const noProxyMisses: CauseCheck = (analysis) => {
+  const { setup, sentToProxy, noProxy, proxy, fetcher } = analysis;
   if (!sentToProxy) return undefined;
   const { host } = sentToProxy;
   const outcome = `So ${host} is sent to the proxy, which refuses it.`;
@@ -45,7 +46,7 @@ export const noProxyMisses: Rule = (situation) => {
 
   const { name, value } = noProxy;
   const found = (code: string, why: string, entries: string[]): Diagnosis =>
-    blameValue(situation, noProxy, code, `${why} ${outcome}`, entries.join(","));
+    blameValue(analysis, noProxy, code, `${why} ${outcome}`, entries.join(","));
   // A long list is edited as its line was read: folded.
   const list = noProxy.source?.statement.oversized ? noProxy.source.value : value;
   const entries = list

@@ -1,8 +1,8 @@
 import { blameValue } from "../blame.js";
-import { exempts, hostOf, type Rule } from "../situation.js";
+import { exempts, hostOf, type CauseCheck } from "../analysis.js";
 
-export const noProxyTooBroad: Rule = (situation) => {
-  const { setup, wentDirect, noProxy, proxy } = situation;
+export const noProxyTooBroad: CauseCheck = (analysis) => {
+  const { setup, wentDirect, noProxy, proxy } = analysis;
   if (!wentDirect || !proxy || !noProxy) return undefined;
   const entries = (noProxy.source?.statement.oversized ? noProxy.source.value : noProxy.value).split(",");
   const broad = entries.filter((entry) => exempts(entry, wentDirect));
@@ -13,7 +13,7 @@ export const noProxyTooBroad: Rule = (situation) => {
     .filter((host) => exempts(broad.join(","), { host, port: 443 }) && !exempts(kept.join(","), { host, port: 443 }));
   const explanation = `The entry ${broad[0]?.trim()} of ${noProxy.name} sends ${wentDirect.host} past the proxy, and the node cannot reach it directly.`;
   return blameValue(
-    situation,
+    analysis,
     noProxy,
     "no-proxy-too-broad",
     explanation,

@@ -1,10 +1,10 @@
 import { blame } from "../blame.js";
 import { addDropIn } from "../edit/variables.js";
-import { isSpeltRight } from "../meant/names.js";
-import type { Rule } from "../situation.js";
+import { isSpeltRight } from "../../../formats/proxy-variables.js";
+import type { CauseCheck } from "../analysis.js";
 
 /** The last resort for a line that was meant for the daemon, when the daemon lacks the variable altogether. */
-export const notArrived: Rule = ({ setup, evidence, lost, needed, proxy, noProxy }) => {
+export const notArrived: CauseCheck = ({ setup, evidence, lost, needed, proxy, noProxy }) => {
   const assignment = lost.find(isSpeltRight);
   if (!assignment || (needed === "NO_PROXY" ? noProxy : proxy) || setup.staleEnvironment) return undefined;
   const { statement, name } = assignment;

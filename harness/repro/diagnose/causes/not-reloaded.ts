@@ -1,8 +1,8 @@
 import { blame } from "../blame.js";
-import type { Rule } from "../situation.js";
+import type { CauseCheck } from "../analysis.js";
 import { sourceOf } from "../unit-files.js";
 
-export const notReloaded: Rule = ({ setup, model, written, failure, needed, fetcher, wentDirect }) => {
+export const notReloaded: CauseCheck = ({ setup, model, written, failure, needed, fetcher, wentDirect }) => {
   const running = setup.staleEnvironment;
   if (!running || fetcher !== "daemon") return undefined;
   const changed = setup.files.filter(({ changedSinceStart }) => changedSinceStart);

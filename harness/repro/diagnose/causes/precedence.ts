@@ -1,15 +1,15 @@
 import type { Diagnosis } from "../../findings.js";
-import { unitEnvironment } from "../../model/index.js";
+import { unitEnvironment } from "../../../formats/systemd/unit-environment.js";
 import { blame, describePlace } from "../blame.js";
 import { commentOut, editLine, replaceFile } from "../edit/files.js";
 import { change, remove } from "../edit/variables.js";
-import { isSpeltRight } from "../meant/names.js";
-import { meansProxy } from "../meant/proxy-url.js";
-import type { Written } from "../meant/statements.js";
-import { exempts, isSound, type Rule, type Situation } from "../situation.js";
+import { isSpeltRight } from "../../../formats/proxy-variables.js";
+import { meansProxy } from "../../../formats/proxy-url.js";
+import type { Written } from "../../../formats/intent/statements.js";
+import { exempts, isSound, type CauseCheck, type PullAnalysis } from "../analysis.js";
 import { isUnitFile, shadowOf, sourceOf } from "../unit-files.js";
 
-function takenAway({ setup, model, statements }: Situation, { name, statement }: Written): Diagnosis | undefined {
+function takenAway({ setup, model, statements }: PullAnalysis, { name, statement }: Written): Diagnosis | undefined {
   const where = describePlace(statement);
   const unset = model.unset.find((one) => one.name === name);
   const unsetting = statements.find(
@@ -46,11 +46,11 @@ function takenAway({ setup, model, statements }: Situation, { name, statement }:
   );
 }
 
-function overridden(situation: Situation, loser: Written): Diagnosis | undefined {
-  const { setup, model, written, sentToProxy } = situation;
+function overridden(analysis: PullAnalysis, loser: Written): Diagnosis | undefined {
+  const { setup, model, written, sentToProxy } = analysis;
   const variable = model.variables.get(loser.name);
   const sameName = variable && sourceOf(written, { name: loser.name, ...variable });
-  const winner = sameName === loser ? (sentToProxy ? situation.noProxy : situation.proxy)?.source : sameName;
+  const winner = sameName === loser ? (sentToProxy ? analysis.noProxy : analysis.proxy)?.source : sameName;
   if (!winner || winner === loser) return undefined;
   const where = describePlace(loser.statement);
   // Both lists are wanted, while only one proxy is.
@@ -72,8 +72,8 @@ function overridden(situation: Situation, loser: Written): Diagnosis | undefined
 }
 
 /** A right value is written, and something else wins over it. */
-export const precedence: Rule = (situation) => {
-  const { setup, lost, sentToProxy, proxy } = situation;
+export const precedence: CauseCheck = (analysis) => {
+  const { setup, lost, sentToProxy, proxy } = analysis;
   const isRight = (value: string): boolean =>
     sentToProxy ? exempts(value, sentToProxy) : meansProxy(value, setup.network.proxy);
   if (!sentToProxy && proxy && isRight(proxy.value)) return undefined;
@@ -83,6 +83,6 @@ export const precedence: Rule = (situation) => {
         (file.role !== "drop-in" || file.path.endsWith(".conf")) && !shadowOf(file, setup.files),
     )
     .filter((one) => isSpeltRight(one) && isSound(one) && (isRight(one.value) || (!sentToProxy && !proxy)))
-    .map((one) => takenAway(situation, one) ?? overridden(situation, one))
+    .map((one) => takenAway(analysis, one) ?? overridden(analysis, one))
     .find(Boolean);
 };

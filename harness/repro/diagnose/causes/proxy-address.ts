@@ -1,21 +1,21 @@
 import type { Diagnosis } from "../../findings.js";
 import { blame, blameValue } from "../blame.js";
-import { formatUrl, isLoopback, urlMeant, urlOf, type MeantUrl } from "../meant/proxy-url.js";
-import { isSound, type Rule } from "../situation.js";
+import { formatUrl, isLoopback, urlMeant, urlOf, type MeantUrl } from "../../../formats/proxy-url.js";
+import { isSound, type CauseCheck } from "../analysis.js";
 
-export const proxyAddress: Rule = (situation) => {
-  const { setup, proxy, proxyFailed, failure } = situation;
+export const proxyAddress: CauseCheck = (analysis) => {
+  const { setup, proxy, proxyFailed, failure } = analysis;
   if (
     !proxy ||
     !proxyFailed ||
     failure === "proxy-auth-required" ||
-    (proxy.source && !isSound(proxy.source) && situation.fetcher === "daemon")
+    (proxy.source && !isSound(proxy.source) && analysis.fetcher === "daemon")
   )
     return undefined;
   const { name, value } = proxy;
   const [url, real] = [urlMeant(value), urlOf(setup.network.proxy)];
   const found = (code: string, explanation: string, right: Partial<MeantUrl>): Diagnosis =>
-    blameValue(situation, proxy, code, explanation, formatUrl({ ...(url ?? real), ...right }));
+    blameValue(analysis, proxy, code, explanation, formatUrl({ ...(url ?? real), ...right }));
   if (!url) return found("malformed-url", `${name} is not a URL with a host and a port.`, {});
 
   const address = { host: real.host, port: real.port };

@@ -1,9 +1,9 @@
 import { blame } from "../blame.js";
 import { editLine, insertAfter, replaceFile } from "../edit/files.js";
-import type { Rule } from "../situation.js";
+import type { CauseCheck } from "../analysis.js";
 import { environmentFileOf } from "../unit-files.js";
 
-export const section: Rule = ({ setup, lost, statements }) => {
+export const section: CauseCheck = ({ setup, lost, statements }) => {
   const bearing = lost.flatMap(({ statement }) =>
     statement.syntax === "unit"
       ? statement

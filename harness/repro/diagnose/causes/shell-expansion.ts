@@ -1,11 +1,11 @@
 import { blameValue } from "../blame.js";
-import { formatUrl, urlOf } from "../meant/proxy-url.js";
-import { expand } from "../meant/statements.js";
-import type { Rule } from "../situation.js";
+import { formatUrl, urlOf } from "../../../formats/proxy-url.js";
+import { expand } from "../../../formats/intent/statements.js";
+import type { CauseCheck } from "../analysis.js";
 
-export const shellExpansion: Rule = (situation) => {
-  const { setup, needed, written, fetcher, sentToProxy } = situation;
-  const variable = needed === "NO_PROXY" ? situation.noProxy : situation.proxy;
+export const shellExpansion: CauseCheck = (analysis) => {
+  const { setup, needed, written, fetcher, sentToProxy } = analysis;
+  const variable = needed === "NO_PROXY" ? analysis.noProxy : analysis.proxy;
   if (!needed || !variable || fetcher !== "daemon") return undefined;
   const expanded = expand(variable.value, written);
   // A lone $ may be a password's.
@@ -14,5 +14,5 @@ export const shellExpansion: Rule = (situation) => {
   if (sentToProxy && !expanded.includes(sentToProxy.host.split(".").slice(-2).join("."))) return undefined;
   const value = unknown && !sentToProxy ? formatUrl(urlOf(setup.network.proxy)) : expanded;
   const explanation = `${variable.name} refers to another variable with $. systemd is no shell, and hands containerd that text as it stands.`;
-  return blameValue(situation, variable, "shell-expansion", explanation, value);
+  return blameValue(analysis, variable, "shell-expansion", explanation, value);
 };

@@ -1,8 +1,8 @@
 import type { Diagnosis } from "../../findings.js";
 import { blame } from "../blame.js";
 import { addDropIn } from "../edit/variables.js";
-import { writtenIn, type Statement } from "../meant/statements.js";
-import { hostOf, type Rule, type Situation } from "../situation.js";
+import { writtenIn, type Statement } from "../../../formats/intent/statements.js";
+import { hostOf, type CauseCheck, type PullAnalysis } from "../analysis.js";
 import { isDaemons } from "../unit-files.js";
 
 const systemdLineLimit = 1024 * 1024;
@@ -11,7 +11,7 @@ const kernelVariableLimit = 128 * 1024;
 const sizeOf = ({ bytes }: Statement): string => `${bytes.toLocaleString("en-US")} bytes`;
 
 function restate(
-  { setup }: Situation,
+  { setup }: PullAnalysis,
   code: string,
   explanation: string,
   long: Statement,
@@ -31,8 +31,8 @@ function restate(
   return blame(code, long, explanation, addDropIn(setup, assignments, long.syntax), ...instructions);
 }
 
-export const sizeLimits: Rule = (situation) => {
-  const { evidence, statements, needed, model } = situation;
+export const sizeLimits: CauseCheck = (analysis) => {
+  const { evidence, statements, needed, model } = analysis;
   const oversized = statements.filter(({ file, oversized }) => oversized && isDaemons(file));
   if (evidence.restart.failure === "argument-list-too-long") {
     const tooLong = [...model.variables.values()].filter(({ value }) => value.length > kernelVariableLimit - 64);
@@ -41,13 +41,13 @@ export const sizeLimits: Rule = (situation) => {
     );
     if (!long) return undefined;
     const explanation = `This line has ${sizeOf(long)}. The kernel starts no program with a variable of over 128 KiB, so containerd does not start.`;
-    return restate(situation, "variable-too-long", explanation, long, [long]);
+    return restate(analysis, "variable-too-long", explanation, long, [long]);
   }
 
   const long = oversized.find(({ bytes, syntax }) => syntax === "unit" && bytes >= systemdLineLimit);
   if (!long || !needed) return undefined;
   const dropped = statements.filter(({ file, line }) => file === long.file && line >= long.line);
-  if (!situation.lost.some(({ statement }) => dropped.includes(statement))) return undefined;
+  if (!analysis.lost.some(({ statement }) => dropped.includes(statement))) return undefined;
   const explanation = `This line has ${sizeOf(long)}. At a line of over 1 MiB systemd stops reading the file, and logs nothing, so containerd gets none of the variables from here on.`;
-  return restate(situation, "line-too-long", explanation, long, dropped);
+  return restate(analysis, "line-too-long", explanation, long, dropped);
 };

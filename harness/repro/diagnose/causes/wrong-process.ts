@@ -1,18 +1,18 @@
 import { posix } from "node:path";
+import { distance } from "fastest-levenshtein";
 import type { Diagnosis } from "../../findings.js";
 import type { Setup } from "../../setup.js";
 import { blame } from "../blame.js";
 import { moveFile } from "../edit/files.js";
 import { addDropIn, lastDropInPath } from "../edit/variables.js";
-import type { Assignment } from "../meant/assignments.js";
-import { distance } from "../meant/names.js";
-import { formatUrl, urlMeant, urlOf } from "../meant/proxy-url.js";
-import { expand, type Written } from "../meant/statements.js";
-import { exempts, hostOf, type Rule, type Situation } from "../situation.js";
+import type { Assignment } from "../../../formats/intent/assignments.js";
+import { formatUrl, urlMeant, urlOf } from "../../../formats/proxy-url.js";
+import { expand, type Written } from "../../../formats/intent/statements.js";
+import { exempts, hostOf, type CauseCheck, type PullAnalysis } from "../analysis.js";
 import { dropInFolder, isDaemons } from "../unit-files.js";
 
 /** A drop-in with the proxy, and with the exceptions that were written beside it. */
-function withProxy({ setup, noProxy, wentDirect }: Situation, exceptions = ""): Setup {
+function withProxy({ setup, noProxy, wentDirect }: PullAnalysis, exceptions = ""): Setup {
   const listed = exceptions.split(/[,;\s]+/).filter((entry) => entry && !entry.includes("$"));
   const internal = setup.network.internal.map(hostOf).filter((host) => !exempts(listed.join(","), { host, port: 443 }));
   const list = [...listed, ...internal].filter((entry) => !wentDirect || !exempts(entry, wentDirect)).join(",");
@@ -28,8 +28,8 @@ function isMisnamed(path: string): boolean {
   return /^containerd(\.service|\.d|\.conf\.d)$/.test(folder) || distance(folder, "containerd.service.d") <= 2;
 }
 
-function elsewhere(situation: Situation, { statement, name }: Written): Diagnosis {
-  const { setup, written } = situation;
+function elsewhere(analysis: PullAnalysis, { statement, name }: Written): Diagnosis {
+  const { setup, written } = analysis;
   const { file } = statement;
   if (file.role === "other-unit" && isMisnamed(file.path)) {
     const rightful = posix.join(dropInFolder, posix.basename(file.path));
@@ -38,7 +38,7 @@ function elsewhere(situation: Situation, { statement, name }: Written): Diagnosi
     return blame("misnamed-folder", statement, explanation, moveFile(setup, file, path, "drop-in"));
   }
   const exceptions = written.findLast((one) => one.variable === "NO_PROXY" && one.statement.file === file);
-  const mended = withProxy(situation, exceptions && expand(exceptions.value, written));
+  const mended = withProxy(analysis, exceptions && expand(exceptions.value, written));
   if (file.role === "other-unit")
     return blame(
       "other-unit",
@@ -56,8 +56,8 @@ function elsewhere(situation: Situation, { statement, name }: Written): Diagnosi
 }
 
 /** The daemon has no proxy, and nothing was written for it. */
-export const wrongProcess: Rule = (situation) => {
-  const { setup, evidence, needed, proxy, fetcher, written, lost } = situation;
+export const wrongProcess: CauseCheck = (analysis) => {
+  const { setup, evidence, needed, proxy, fetcher, written, lost } = analysis;
   if (needed !== "HTTPS_PROXY" || proxy || fetcher !== "daemon" || lost.length > 0) return undefined;
   const proxies = written.filter(
     ({ variable, value }) => variable && variable !== "NO_PROXY" && urlMeant(expand(value, written)),
@@ -67,12 +67,12 @@ export const wrongProcess: Rule = (situation) => {
   const rank = ({ variable, statement: { file } }: Written): number =>
     4 * Number(isMisnamed(file.path)) + 2 * Number(variable === needed) + Number(file.role === "other-unit");
   const [best] = proxies.sort((a, b) => rank(b) - rank(a));
-  if (best) return elsewhere(situation, best);
+  if (best) return elsewhere(analysis, best);
 
-  const outside = (name: string): Situation["evidence"]["outsideSettings"][number] | undefined =>
+  const outside = (name: string): PullAnalysis["evidence"]["outsideSettings"][number] | undefined =>
     evidence.outsideSettings.find((one) => one.name === name && one.value);
   const setting = outside("HTTPS_PROXY") ?? outside("HTTP_PROXY");
-  const mended = withProxy(situation, outside("NO_PROXY")?.value);
+  const mended = withProxy(analysis, outside("NO_PROXY")?.value);
   if (setting) {
     const explanation = "The proxy is set here, but nothing writes it into containerd's unit, so the daemon has none.";
     return { ...blame("not-rendered", undefined, explanation, mended), file: setting.file, line: setting.line };

@@ -1,12 +1,12 @@
 import { blame } from "../blame.js";
 import { addAfter, change, rewrite } from "../edit/variables.js";
-import { isSpeltRight } from "../meant/names.js";
-import { formatUrl, urlMeant, urlOf } from "../meant/proxy-url.js";
-import type { Written } from "../meant/statements.js";
-import type { Rule } from "../situation.js";
+import { isSpeltRight } from "../../../formats/proxy-variables.js";
+import { formatUrl, urlMeant, urlOf } from "../../../formats/proxy-url.js";
+import type { Written } from "../../../formats/intent/statements.js";
+import type { CauseCheck } from "../analysis.js";
 import { isDaemons } from "../unit-files.js";
 
-export const wrongVariable: Rule = ({ setup, needed, written, fetcher, proxy, noProxy, lost }) => {
+export const wrongVariable: CauseCheck = ({ setup, needed, written, fetcher, proxy, noProxy, lost }) => {
   if (!needed || (needed === "NO_PROXY" ? noProxy : proxy) || lost.some(isSpeltRight)) return undefined;
   const isRead = ({ statement }: Written): boolean =>
     fetcher === "daemon"

@@ -1,6 +1,6 @@
 import type { FileRole } from "../../customer.js";
 import type { Setup, SetupFile } from "../../setup.js";
-import { decode, linesOf, type Line } from "../meant/lines.js";
+import { splitLines, type Line } from "../../../formats/lines.js";
 
 export function replaceFile(setup: Setup, file: SetupFile, changed: SetupFile): Setup {
   const others = setup.files.filter(({ path }) => path === file.path || path !== changed.path);
@@ -18,7 +18,7 @@ export function addFile(setup: Setup, path: string, role: FileRole, lines: reado
 }
 
 function lineAt({ content }: SetupFile, number: number): Line | undefined {
-  for (const line of linesOf(content)) if (line.number === number) return line;
+  for (const line of splitLines(content)) if (line.number === number) return line;
   return undefined;
 }
 
@@ -30,7 +30,7 @@ function splice(file: SetupFile, start: number, end: number, text: string): Setu
 /** Changes one line's text. Its ending and all other bytes stay. */
 export function editLine(file: SetupFile, number: number, edit: (text: string) => string): SetupFile {
   const line = lineAt(file, number);
-  return line ? splice(file, line.start, line.end, edit(decode(file.content.subarray(line.start, line.end)))) : file;
+  return line ? splice(file, line.start, line.end, edit(file.content.toString("utf8", line.start, line.end))) : file;
 }
 
 export function commentOut(file: SetupFile, first: number, last = first): SetupFile {
@@ -43,7 +43,7 @@ export function commentOut(file: SetupFile, first: number, last = first): SetupF
 /** Inserts after a line: 0 is the top of the file, and Infinity its end. */
 export function insertAfter(file: SetupFile, number: number, lines: readonly string[]): SetupFile {
   let [ending, previous]: [string, Line | undefined] = ["\n", undefined];
-  for (const line of linesOf(file.content)) {
+  for (const line of splitLines(file.content)) {
     if (line.number === 1 && line.next > line.end) ending = file.content.toString("latin1", line.end, line.next);
     if (line.number > number) break;
     previous = line;

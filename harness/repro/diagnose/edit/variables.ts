@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { Setup } from "../../setup.js";
-import type { Assignment, Syntax } from "../meant/assignments.js";
-import type { Statement, Written } from "../meant/statements.js";
+import type { Assignment, Syntax } from "../../../formats/intent/assignments.js";
+import type { Statement, Written } from "../../../formats/intent/statements.js";
 import { dropInFolder, readAlone } from "../unit-files.js";
 import { addFile, commentOut, editLine, insertAfter, replaceFile } from "./files.js";
 

@@ -1,9 +1,11 @@
 import type { Step } from "../../../evidence/results.js";
 import { routeOf, type TrafficEvent } from "../../../evidence/traffic.js";
-import { parseReference } from "../../../lab/reference.js";
+import { parseReference } from "../../../formats/image-reference.js";
 import type { FileRole } from "../../customer.js";
 import type { Evidence } from "../../findings.js";
-import { loginEnvironment, proxyFor, unitEnvironment } from "../../model/index.js";
+import { loginEnvironment } from "../../../formats/shell-profile.js";
+import { proxyFor } from "../../../formats/no-proxy.js";
+import { unitEnvironment } from "../../../formats/systemd/unit-environment.js";
 import type { Network, Setup, SetupFile } from "../../setup.js";
 import { diagnose, intendedProxy } from "../index.js";
 

@@ -36,36 +36,36 @@ function contentOf(entry: YamlValue, limits: Limits): Buffer {
 export const cloudInit: Form = {
   recognises: (file) => hasKey(file, "write_files"),
 
-  read(file, reading) {
+  read(file, intake) {
     const files = new Map<string, HeldFile>();
-    const budget = new Budget(reading.limits);
-    const entries = readYaml(file, reading).flatMap((document) => document.get("write_files").items());
+    const budget = new Budget(intake.limits);
+    const entries = readYaml(file, intake).flatMap((document) => document.get("write_files").items());
     const deferred = (entry: YamlValue): number => Number(entry.get("defer").isTrue());
     for (const entry of entries.sort((a, b) => deferred(a) - deferred(b))) {
       const written = entry.get("path").text()?.trim();
       if (!written) {
-        reading.problem(entry.where, "this entry of write_files has no path.");
+        intake.problem(entry.where, "this entry of write_files has no path.");
         continue;
       }
       const path = posix.resolve("/", written);
       const earlier = entry.get("append").isTrue() ? files.get(path) : undefined;
       let content: Buffer;
       try {
-        content = contentOf(entry, reading.limits);
+        content = contentOf(entry, intake.limits);
       } catch (error) {
         if (!(error instanceof UsageError) || error instanceof LimitError) throw error;
-        reading.refusal(error);
+        intake.refusal(error);
         continue;
       }
       budget.spend(entry.where, (earlier?.content.length ?? 0) + content.length);
       if (entry.get("append").isTrue() && !earlier) {
-        reading.note("assumptions", `${entry.where} appends to ${path}, which is taken to be empty before.`);
+        intake.note("assumptions", `${entry.where} appends to ${path}, which is taken to be empty before.`);
       }
       if (earlier) content = Buffer.concat([earlier.content, content]);
       files.set(path, { content, source: earlier?.source ?? entry.where });
     }
-    reading.roots.push(new Root(heldTree(file.label, files), "", reading.limits));
-    reading.note("assumptions", `containerd is taken to start after ${file.label} has written its files.`);
-    reading.note("ignored", `${file.label}: all but write_files. Its commands are never run`);
+    intake.roots.push(new Root(heldTree(file.label, files), "", intake.limits));
+    intake.note("assumptions", `containerd is taken to start after ${file.label} has written its files.`);
+    intake.note("ignored", `${file.label}: all but write_files. Its commands are never run`);
   },
 };

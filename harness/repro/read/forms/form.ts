@@ -1,4 +1,4 @@
-import type { Reading } from "../reading.js";
+import type { Intake } from "../intake.js";
 
 export interface InputFile {
   /** For messages. */
@@ -13,7 +13,7 @@ export interface InputFile {
 /** A kind of file that a customer sends. */
 export interface Form {
   recognises(file: InputFile): boolean;
-  read(file: InputFile, reading: Reading): void;
+  read(file: InputFile, intake: Intake): void;
 }
 
 /** A value in a wrapper, and where it stands. */

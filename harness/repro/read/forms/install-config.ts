@@ -13,8 +13,8 @@ function environmentLine(name: string, value: string): string {
 export const installConfig: Form = {
   recognises: (file) => hasKey(file, "baseDomain|pullSecret|additionalTrustBundle|httpsProxy|httpProxy"),
 
-  read(file, reading) {
-    for (const config of readYaml(file, reading)) {
+  read(file, intake) {
+    for (const config of readYaml(file, intake)) {
       const proxy = config.get("proxy");
       const lines = Object.entries(keys).flatMap(([name, key]) => {
         const value = proxy.get(key).setting()?.value;
@@ -23,8 +23,8 @@ export const installConfig: Form = {
       if (lines.length > 0) {
         const path = `${dropInFolder}/10-default-env.conf`;
         const content = Buffer.from(`[Service]\n${lines.join("")}`);
-        reading.add({ path, role: "drop-in", content, source: proxy.where, renderedBy });
-        reading.note(
+        intake.add({ path, role: "drop-in", content, source: proxy.where, renderedBy });
+        intake.note(
           "assumptions",
           `OpenShift runs CRI-O. The proxy at ${proxy.where} is handed to containerd instead, by ${path}, without the cluster's own additions to noProxy.`,
         );
@@ -32,7 +32,7 @@ export const installConfig: Form = {
       const bundle = config.get("additionalTrustBundle").setting();
       if (bundle?.value) {
         const path = "/etc/pki/ca-trust/source/anchors/openshift-config-user-ca-bundle.crt";
-        reading.add({
+        intake.add({
           path,
           role: "certificate",
           content: Buffer.from(`${bundle.value}\n`),
@@ -41,6 +41,6 @@ export const installConfig: Form = {
         });
       }
     }
-    reading.note("ignored", `${file.label}: all but proxy and additionalTrustBundle`);
+    intake.note("ignored", `${file.label}: all but proxy and additionalTrustBundle`);
   },
 };

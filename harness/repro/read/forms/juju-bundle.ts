@@ -7,8 +7,8 @@ import { readYaml } from "./yaml.js";
 export const jujuBundle: Form = {
   recognises: (file) => hasKey(file, "applications") || (hasKey(file, "services") && hasKey(file, "charm")),
 
-  read(file, reading) {
-    for (const document of readYaml(file, reading, withoutModelTable(wrapperLines(file, reading.limits)))) {
+  read(file, intake) {
+    for (const document of readYaml(file, intake, withoutModelTable(wrapperLines(file, intake.limits)))) {
       const applications = ["applications", "services"].flatMap((key) => document.get(key).entries());
       if (applications.length === 0) continue;
       const bundle: Bundle = { file: file.label, overlay: true, applications: [] };
@@ -22,7 +22,7 @@ export const jujuBundle: Form = {
         const isContainerd = /(^|[:/])containerd(-\d+|\.charm|\/)?$/.test(charm?.trim() ?? name);
         bundle.applications.push({ name, where: application.where, isContainerd, options: new Map(options) });
       }
-      reading.juju.bundles.push(bundle);
+      intake.juju.bundles.push(bundle);
     }
   },
 };

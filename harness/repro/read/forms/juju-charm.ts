@@ -1,7 +1,7 @@
 // Renders the drop-in that Juju's containerd charm would write.
 import type { OutsideSetting } from "../../customer.js";
 import { dropInFolder } from "../node/places.js";
-import type { Reading } from "../reading.js";
+import type { Intake } from "../intake.js";
 import { expandCidrs } from "./expand-cidrs.js";
 import { placeOf, type Setting } from "./form.js";
 
@@ -36,40 +36,40 @@ function modelSetting({ model }: JujuInput, prefix: "juju-" | "", name: Name): S
 }
 
 /** The options of the containerd application, with overlays applied. Undefined if the bundle has none. */
-function containerdOptions(reading: Reading): Map<string, Setting> | undefined {
-  const bundles = reading.juju.bundles.toSorted((a, b) => Number(a.overlay) - Number(b.overlay));
+function containerdOptions(intake: Intake): Map<string, Setting> | undefined {
+  const bundles = intake.juju.bundles.toSorted((a, b) => Number(a.overlay) - Number(b.overlay));
   const applications = bundles.flatMap((bundle) => bundle.applications);
   const [first, ...others] = applications.filter(({ isContainerd }) => isContainerd);
   if (!first) return undefined;
   const rival = others.find(({ name }) => name !== first.name);
   if (rival)
-    reading.problem(rival.where, `a second containerd application, after ${first.where}. Keep the failing node's.`);
+    intake.problem(rival.where, `a second containerd application, after ${first.where}. Keep the failing node's.`);
   return new Map(applications.filter(({ name }) => name === first.name).flatMap(({ options }) => [...options]));
 }
 
-function leaveOutside(why: string, reading: Reading): void {
+function leaveOutside(why: string, intake: Intake): void {
   const prefix = (["juju-", ""] as const).find((start) =>
-    names.slice(0, 2).some((name) => modelSetting(reading.juju, start, name)),
+    names.slice(0, 2).some((name) => modelSetting(intake.juju, start, name)),
   );
   if (prefix === undefined) {
-    const files = [...reading.juju.bundles, ...reading.juju.model.values()].map(({ file }) => file);
-    const hint = reading.juju.model.size === 0 ? ". Give the output of `juju model-config` too" : "";
-    return reading.note("ignored", `${[...new Set(files)].join(", ")}: no proxy is set for containerd${hint}`);
+    const files = [...intake.juju.bundles, ...intake.juju.model.values()].map(({ file }) => file);
+    const hint = intake.juju.model.size === 0 ? ". Give the output of `juju model-config` too" : "";
+    return intake.note("ignored", `${[...new Set(files)].join(", ")}: no proxy is set for containerd${hint}`);
   }
   for (const name of names) {
-    const setting = modelSetting(reading.juju, prefix, name);
+    const setting = modelSetting(intake.juju, prefix, name);
     if (!setting) continue;
-    reading.customer.outsideSettings.push({ name, ...setting });
-    reading.note("used", `The model's ${name}, from ${placeOf(setting)}`);
+    intake.customer.outsideSettings.push({ name, ...setting });
+    intake.note("used", `The model's ${name}, from ${placeOf(setting)}`);
   }
-  reading.note("assumptions", `Nothing renders the model's proxy for containerd, since ${why}.`);
+  intake.note("assumptions", `Nothing renders the model's proxy for containerd, since ${why}.`);
 }
 
-export function renderCharm(reading: Reading): void {
-  const { juju } = reading;
+export function renderCharm(intake: Intake): void {
+  const { juju } = intake;
   if (juju.bundles.length === 0 && juju.model.size === 0) return;
-  const options = juju.bundles.length > 0 ? containerdOptions(reading) : new Map<string, Setting>();
-  if (!options) return leaveOutside("the bundle has no containerd application", reading);
+  const options = juju.bundles.length > 0 ? containerdOptions(intake) : new Map<string, Setting>();
+  if (!options) return leaveOutside("the bundle has no containerd application", intake);
 
   const disabled = /^(true|yes|on)$/i.test(options.get("disable-juju-proxy")?.value ?? "");
   const own = names.map((name) => options.get(name.toLowerCase()));
@@ -79,27 +79,27 @@ export function renderCharm(reading: Reading): void {
   });
   const proxy = https ?? http;
   if (!proxy) {
-    return leaveOutside(disabled ? "disable-juju-proxy is set" : "the charm reads only the juju-… keys", reading);
+    return leaveOutside(disabled ? "disable-juju-proxy is set" : "the charm reads only the juju-… keys", intake);
   }
   const source = placeOf(noProxy ?? proxy);
-  if (reading.roots.some((root) => root.glob(path).length > 0)) {
-    return reading.note("ignored", `${source}: Juju's settings, since the input has the ${path} that the charm wrote`);
+  if (intake.roots.some((root) => root.glob(path).length > 0)) {
+    return intake.note("ignored", `${source}: Juju's settings, since the input has the ${path} that the charm wrote`);
   }
 
   const before = `[Service]\nEnvironment="HTTP_PROXY=${http?.value ?? ""}" "HTTPS_PROXY=${https?.value ?? ""}" "NO_PROXY=`;
   const content =
     noProxy && noProxy !== own[2]
-      ? expandCidrs(noProxy, { before, after: '"\n' }, reading.limits)
+      ? expandCidrs(noProxy, { before, after: '"\n' }, intake.limits)
       : Buffer.from(`${before}${noProxy?.value ?? ""}"\n`);
-  reading.add({ path, role: "drop-in", content, source, renderedBy: "Juju's containerd charm" });
+  intake.add({ path, role: "drop-in", content, source, renderedBy: "Juju's containerd charm" });
   for (const [index, setting] of [http, https, noProxy].entries()) {
-    if (setting) reading.note("used", `${names[index]}, from ${placeOf(setting)}`);
+    if (setting) intake.note("used", `${names[index]}, from ${placeOf(setting)}`);
   }
   if (juju.bundles.length === 0)
-    reading.note("assumptions", "No bundle was given: the containerd charm is taken to be deployed, with no options.");
+    intake.note("assumptions", "No bundle was given: the containerd charm is taken to be deployed, with no options.");
   if (juju.model.size === 0)
-    reading.note("assumptions", "No model config was given: the model is taken to set no proxy.");
-  reading.note(
+    intake.note("assumptions", "No model config was given: the model is taken to set no proxy.");
+  intake.note(
     "assumptions",
     `The charm writes ${path} as it did in 2019: its options override the model's key by key, and the model's CIDRs become single addresses.`,
   );

@@ -1,5 +1,5 @@
-import type { Reading } from "../reading.js";
-import { plainQuotes, plainSpaces, unquote } from "../text.js";
+import type { Intake } from "../intake.js";
+import { plainQuotes, plainSpaces, unquote } from "../../../formats/text.js";
 import { hasKey, placeOf, type Form, type Setting } from "./form.js";
 import { wrapperLines } from "./yaml-text.js";
 import { readYaml } from "./yaml.js";
@@ -16,14 +16,14 @@ export function withoutModelTable(lines: string[]): string[] {
   return lines.map((line, index) => (index >= start && index <= end ? "" : line));
 }
 
-function set(name: string, setting: Setting, reading: Reading): void {
-  const earlier = reading.juju.model.get(name);
+function set(name: string, setting: Setting, intake: Intake): void {
+  const earlier = intake.juju.model.get(name);
   if (earlier && earlier.value !== setting.value) {
-    reading.problem(placeOf(setting), `${name} has another value at ${placeOf(earlier)}. Give one model's config.`);
-  } else reading.juju.model.set(name, earlier ?? setting);
+    intake.problem(placeOf(setting), `${name} has another value at ${placeOf(earlier)}. Give one model's config.`);
+  } else intake.juju.model.set(name, earlier ?? setting);
 }
 
-function readTable(lines: string[], file: string, reading: Reading): void {
+function readTable(lines: string[], file: string, intake: Intake): void {
   for (const [index, line] of lines.entries()) {
     const [start, name] = anyRow.exec(line) ?? [];
     if (!start || !name || !key.test(name)) continue;
@@ -32,9 +32,9 @@ function readTable(lines: string[], file: string, reading: Reading): void {
     for (let next = index + 1; /^\s*[^\s#]*[.,:/][^\s]*\s*$/.test(lines[next]?.slice(0, 500) ?? ""); next++) {
       if (/^\s*\.\.\.|:\s*$/.test(lines[next]!)) break;
       value += lines[next]!.trim();
-      reading.note("assumptions", `${file}:${next + 1} is taken to continue the value of ${name}.`);
+      intake.note("assumptions", `${file}:${next + 1} is taken to continue the value of ${name}.`);
     }
-    set(name, { value: unquote(value), file, line: index + 1 }, reading);
+    set(name, { value: unquote(value), file, line: index + 1 }, intake);
   }
 }
 
@@ -43,17 +43,17 @@ export const jujuModel: Form = {
   recognises: (file) =>
     hasKey(file, `${keys}|agent-version`) || file.lines.some((line) => key.test(anyRow.exec(line)?.[1] ?? "")),
 
-  read(file, reading) {
-    const lines = wrapperLines(file, reading.limits);
+  read(file, intake) {
+    const lines = wrapperLines(file, intake.limits);
     if (lines.some((line) => key.test(anyRow.exec(line)?.[1] ?? ""))) {
-      return readTable(lines.map(plainSpaces), file.label, reading);
+      return readTable(lines.map(plainSpaces), file.label, intake);
     }
-    for (const document of readYaml(file, reading, lines)) {
+    for (const document of readYaml(file, intake, lines)) {
       for (const [name, entry] of document.entries().filter(([name]) => key.test(name))) {
         const value = entry.isMap ? (entry.get("value").setting() ?? entry.get("Value").setting()) : entry.setting();
-        if (value) set(name, { ...value, line: entry.line }, reading);
+        if (value) set(name, { ...value, line: entry.line }, intake);
       }
     }
-    if (reading.juju.model.size === 0) reading.note("ignored", `${file.label}: it has no proxy key of a Juju model`);
+    if (intake.juju.model.size === 0) intake.note("ignored", `${file.label}: it has no proxy key of a Juju model`);
   },
 };

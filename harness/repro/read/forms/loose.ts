@@ -4,8 +4,8 @@ import { UsageError } from "../../../errors.js";
 import type { FileRole, NodeFile } from "../../customer.js";
 import { loadingDropIn } from "../node/distributions.js";
 import { dropInFolder, placeIn } from "../node/places.js";
-import type { Reading } from "../reading.js";
-import { plainQuotes } from "../text.js";
+import type { Intake } from "../intake.js";
+import { plainQuotes } from "../../../formats/text.js";
 import type { Form, InputFile } from "./form.js";
 import { headingPath } from "./paste.js";
 
@@ -109,7 +109,7 @@ function likeliestPath(kind: FileRole, file: InputFile): string | undefined {
 export const looseFile: Form = {
   recognises: (file) => kindOf(file) !== undefined || knownPath(file) !== undefined,
 
-  read(file, reading) {
+  read(file, intake) {
     const known = knownPath(file);
     const kind = kindOf(file) ?? placeIn(known ?? "")?.place.role ?? "unit";
     const path = known ?? likeliestPath(kind, file);
@@ -118,7 +118,7 @@ export const looseFile: Form = {
         `${file.label}:1: with no server line, its registry is unknown. Put it in a folder certs.d/REGISTRY/.`,
       );
     }
-    reading.loose.push({
+    intake.loose.push({
       kind,
       name: nameOf(file),
       path,
@@ -130,14 +130,14 @@ export const looseFile: Form = {
 };
 
 /** The node's files for a loose one that no other file names. */
-export function placeLooseFile({ name, path, content, source }: LooseFile, reading: Reading): NodeFile[] {
+export function placeLooseFile({ name, path, content, source }: LooseFile, intake: Intake): NodeFile[] {
   if (path) {
-    reading.note("assumptions", `${source} is taken to be ${path}.`);
+    intake.note("assumptions", `${source} is taken to be ${path}.`);
     return [{ path, role: placeIn(path)?.place.role ?? "other-unit", content, source }];
   }
   const safeName = name.replace(/[^\w.-]/g, "_");
   const assumed = `/etc/containerd/${safeName.replace(/\.env$/, "")}.env`;
-  reading.note(
+  intake.note(
     "assumptions",
     `${source} is taken to be an EnvironmentFile= of containerd's at ${assumed}, loaded by a drop-in of ours. If it is /etc/environment, name it "environment".`,
   );

@@ -2,8 +2,9 @@
 import { posix } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { pastLimit } from "../limits.js";
-import type { Reading } from "../reading.js";
-import { asUtf8, byteLines, isFence, lineStart, typedCommand } from "../text.js";
+import type { Intake } from "../intake.js";
+import { byteLines, isFence, lineStart, typedCommand } from "../text.js";
+import { asUtf8 } from "../../../formats/text.js";
 import { Root } from "../tree/root.js";
 import { heldTree } from "../tree/tree.js";
 import type { Form } from "./form.js";
@@ -53,7 +54,7 @@ function contentOf({ heading, lines }: Section): Buffer {
   return Buffer.concat(pieces);
 }
 
-function sectionsOf(content: Buffer, label: string, reading: Reading): Section[] {
+function sectionsOf(content: Buffer, label: string, intake: Intake): Section[] {
   const sections: Section[] = [];
   let open: Section | undefined;
   let number = 0;
@@ -73,10 +74,10 @@ function sectionsOf(content: Buffer, label: string, reading: Reading): Section[]
       open = undefined;
     } else if (open) open.lines.push(line);
     else if (/^Environment(File)?=/.test(text)) {
-      reading.note("ignored", `${label}:${number}: a setting with no "# /path" line above it to say whose it is`);
+      intake.note("ignored", `${label}:${number}: a setting with no "# /path" line above it to say whose it is`);
     }
     if (/^# Warning: \S+ changed on disk/.test(text)) {
-      reading.note(
+      intake.note(
         "assumptions",
         `${label}:${number} says that systemd has not reloaded these files. They are tried as if it had.`,
       );
@@ -95,13 +96,13 @@ export const paste: Form = {
     return named.length > 0 && !isTheFileItself;
   },
 
-  read({ content, label }, reading) {
+  read({ content, label }, intake) {
     // A root each, so that two different texts for one path are found out.
-    for (const section of sectionsOf(content, label, reading)) {
+    for (const section of sectionsOf(content, label, intake)) {
       const file = { content: contentOf(section), source: section.source };
-      reading.roots.push(new Root(heldTree(label, new Map([[section.path, file]])), "", reading.limits));
+      intake.roots.push(new Root(heldTree(label, new Map([[section.path, file]])), "", intake.limits));
       if (["“", "”", "‘", "’", "\u00a0"].some((mark) => file.content.includes(mark))) {
-        reading.note(
+        intake.note(
           "assumptions",
           `The curly quotes or non-breaking spaces below ${section.source} are taken to be in ${section.path}, though a mail program may have made them.`,
         );

@@ -1,7 +1,8 @@
 import { isUtf8 } from "node:buffer";
 import { UsageError } from "../../../errors.js";
 import { pastLimit, sizeInWords, type Limits } from "../limits.js";
-import { asUtf8, isFence, plainQuotes, plainSpaces, typedCommand } from "../text.js";
+import { isFence, typedCommand } from "../text.js";
+import { asUtf8, plainQuotes, plainSpaces } from "../../../formats/text.js";
 import type { InputFile } from "./form.js";
 
 /** A wrapper's lines under their own numbers. Prompts, fences and the prose around fences become blank or `---`. */

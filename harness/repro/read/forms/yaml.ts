@@ -1,7 +1,7 @@
 import { isAlias, isCollection, isMap, isNode, isPair, isScalar, isSeq, LineCounter, parseAllDocuments } from "yaml";
 import { UsageError } from "../../../errors.js";
 import { pastLimit, type Limits } from "../limits.js";
-import type { Reading } from "../reading.js";
+import type { Intake } from "../intake.js";
 import type { InputFile, Setting } from "./form.js";
 import { mendYaml, wrapperLines } from "./yaml-text.js";
 
@@ -132,7 +132,7 @@ const causes: Record<string, string> = {
 };
 
 /** The documents of a YAML or JSON file. If it is broken there are none, and the problems are noted. */
-export function readYaml(file: InputFile, reading: Reading, lines = wrapperLines(file, reading.limits)): YamlValue[] {
+export function readYaml(file: InputFile, intake: Intake, lines = wrapperLines(file, intake.limits)): YamlValue[] {
   try {
     let parsed = parse(mendYaml(lines, 2));
     for (const tabWidth of lines.some((line) => line.includes("\t")) ? [4, 8] : []) {
@@ -141,11 +141,11 @@ export function readYaml(file: InputFile, reading: Reading, lines = wrapperLines
     // The parser's own messages can quote the file, and so a secret.
     for (const { code, line } of parsed.errors) {
       const cause = causes[code] ?? code.toLowerCase().replaceAll("_", " ");
-      reading.problem(`${file.label}:${line}`, `this is not valid YAML: ${cause}. Mend it, or ask for the original.`);
+      intake.problem(`${file.label}:${line}`, `this is not valid YAML: ${cause}. Mend it, or ask for the original.`);
     }
     if (parsed.errors.length > 0) return [];
     const context = { file: file.label, lines: parsed.lines, targets: new Map() };
-    for (const contents of parsed.contents) resolveAliases(contents, context, reading.limits);
+    for (const contents of parsed.contents) resolveAliases(contents, context, intake.limits);
     return parsed.contents.map((contents) => new YamlValue(contents, context, 1));
   } catch (error) {
     if (error instanceof RangeError) throw new UsageError(`${file.label}: it is nested too deeply to be read as YAML.`);

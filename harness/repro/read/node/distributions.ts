@@ -1,7 +1,7 @@
 // k3s, RKE2 and MicroK8s start a containerd of their own, with the variables of a file of theirs.
 import type { NodeFile } from "../../customer.js";
 import { pastLimit, sizeInWords } from "../limits.js";
-import type { Reading } from "../reading.js";
+import type { Intake } from "../intake.js";
 import { setsProxy } from "../text.js";
 import { dropInFolder, placeIn, usualPlaces } from "./places.js";
 
@@ -58,8 +58,8 @@ function translation(file: NodeFile, sourced: boolean): NodeFile | undefined {
   };
 }
 
-export function mapDistribution(reading: Reading): void {
-  const found = reading.customer.files
+export function mapDistribution(intake: Intake): void {
+  const found = intake.customer.files
     .flatMap((file) => {
       const place = placeIn(file.path)?.place;
       return place?.distribution ? [{ file, name: place.distribution, order: usualPlaces.indexOf(place) }] : [];
@@ -69,33 +69,33 @@ export function mapDistribution(reading: Reading): void {
   const { name, file: first } = withProxy[0] ?? found[0] ?? {};
   if (!name || !first || found.every(({ file }) => file.content.length === 0)) return;
 
-  if (reading.customer.files.some(({ role }) => role === "unit")) {
+  if (intake.customer.files.some(({ role }) => role === "unit")) {
     for (const { file } of found) file.role = "other-unit";
     const note = `The node has containerd.service, which is taken to do the pull. To try ${name}'s, give ${first.path} alone.`;
-    return reading.note("assumptions", note);
+    return intake.note("assumptions", note);
   }
   const rival = withProxy.find((other) => other.name !== name);
   if (rival)
-    return reading.problem(rival.file.source, `it is ${rival.name}'s, and ${first.source} is ${name}'s. Give one.`);
+    return intake.problem(rival.file.source, `it is ${rival.name}'s, and ${first.source} is ${name}'s. Give one.`);
 
   const sourced = name === "MicroK8s";
   const own: string[] = [];
   const copies: string[] = [];
   for (const { file } of found.filter((other) => other.name === name)) {
     const copy = translation(file, sourced);
-    reading.note(
+    intake.note(
       "assumptions",
       `${name} starts its own containerd with the variables of ${file.path}. A drop-in of ours hands them to containerd.service.`,
     );
     if (!copy || !sourced) own.push(file.path);
     if (!copy) continue;
-    reading.add(copy);
+    intake.add(copy);
     copies.push(copy.path);
     const how = sourced ? "as a shell reads them" : "that start with CONTAINERD_, without that prefix";
-    reading.note(
+    intake.note(
       "assumptions",
       `${copy.path} is ours. It has the lines of ${file.path} ${how}, under the same numbers.`,
     );
   }
-  reading.add(loadingDropIn(name.toLowerCase(), [...own, ...copies], first.source));
+  intake.add(loadingDropIn(name.toLowerCase(), [...own, ...copies], first.source));
 }

@@ -1,5 +1,5 @@
 // What `pullrig collect` and sosreport record about the running node.
-import type { Reading } from "../reading.js";
+import type { Intake } from "../intake.js";
 import { skim } from "../text.js";
 import type { Root } from "../tree/root.js";
 
@@ -31,15 +31,15 @@ async function daemonEnvironPatterns(root: Root): Promise<string[]> {
     .map((id) => `/proc/${id}/environ`);
 }
 
-export async function readFacts(root: Root, reading: Reading): Promise<void> {
-  const { customer } = reading;
+export async function readFacts(root: Root, intake: Intake): Promise<void> {
+  const { customer } = intake;
 
   async function first<T>(what: string, patterns: string[], parse: (content: Buffer) => T): Promise<T | undefined> {
     for (const [path, { content, source }] of await root.read(patterns.flatMap((pattern) => root.glob(pattern)))) {
       const fact = parse(content);
       if (fact === undefined) continue;
       root.account(path);
-      reading.note("used", `${what}, from ${source}`);
+      intake.note("used", `${what}, from ${source}`);
       return fact;
     }
     return undefined;

@@ -2,10 +2,10 @@ import { posix } from "node:path";
 import type { FileRole, NodeFile } from "../../customer.js";
 import { placeLooseFile } from "../forms/loose.js";
 import { pastLimit } from "../limits.js";
-import { onePlace, type Reading } from "../reading.js";
+import { onePlace, type Intake } from "../intake.js";
 import { setsProxy } from "../text.js";
 import type { Root } from "../tree/root.js";
-import { matchesWildcard } from "../tree/wildcard.js";
+import { matchesWildcard } from "../../../formats/wildcard.js";
 import { mapDistribution } from "./distributions.js";
 import { usualPlaces, type Place } from "./places.js";
 import { referencesOf, type Reference } from "./references.js";
@@ -22,12 +22,12 @@ function withoutKeys(content: Buffer): Buffer {
   return Buffer.from(certificates?.map((block) => `${block}\n`).join("") ?? "", "latin1");
 }
 
-function add(file: NodeFile, reading: Reading): void {
-  reading.add(file.role === "certificate" ? { ...file, content: withoutKeys(file.content) } : file);
+function add(file: NodeFile, intake: Intake): void {
+  intake.add(file.role === "certificate" ? { ...file, content: withoutKeys(file.content) } : file);
 }
 
 /** Takes the files that match, and returns the places that had one. */
-async function take(root: Root, places: Place[], reading: Reading): Promise<Set<Place>> {
+async function take(root: Root, places: Place[], intake: Intake): Promise<Set<Place>> {
   const wanted = new Map<string, Place>();
   const found = new Set<Place>();
   for (const place of places) {
@@ -45,75 +45,75 @@ async function take(root: Root, places: Place[], reading: Reading): Promise<Set<
     const file = files.get(path);
     if (ifProxy && !(file && setsProxy(file.content))) continue;
     root.account(path);
-    if (file) add({ path, role, ...file, ...(changed.has(onePlace(path)) && { changedSinceStart: true }) }, reading);
-    else reading.note("ignored", `${root.sourceOf(path)}: a special file, or a link to something outside the input`);
-    const taken = reading.fileAt(path);
+    if (file) add({ path, role, ...file, ...(changed.has(onePlace(path)) && { changedSinceStart: true }) }, intake);
+    else intake.note("ignored", `${root.sourceOf(path)}: a special file, or a link to something outside the input`);
+    const taken = intake.fileAt(path);
     if (taken && role === "environment-file" && looseRoles.includes(taken.role)) taken.role = role;
   }
   return found;
 }
 
 /** Gives the reference a loose file of its name, or else the only one of its kind. */
-function takeLoose({ pattern, role, neededBy }: Reference, byName: boolean, reading: Reading): boolean {
+function takeLoose({ pattern, role, neededBy }: Reference, byName: boolean, intake: Intake): boolean {
   const { dir, base } = posix.parse(pattern);
   if (!neededBy || dir.includes("*")) return false;
-  const ofKind = reading.loose.filter((file) => file.kind === role);
+  const ofKind = intake.loose.filter((file) => file.kind === role);
   const files = byName
     ? ofKind.filter(({ name }) => matchesWildcard(base, name))
     : ofKind.filter(({ known }) => !known && ofKind.length === 1 && !base.includes("*"));
   for (const file of files) {
     const path = byName ? posix.join(dir, file.name) : pattern;
-    reading.loose.splice(reading.loose.indexOf(file), 1);
-    reading.note("assumptions", `${file.source} is taken to be ${path}, which ${neededBy} names.`);
-    add({ path, role, content: file.content, source: file.source }, reading);
+    intake.loose.splice(intake.loose.indexOf(file), 1);
+    intake.note("assumptions", `${file.source} is taken to be ${path}, which ${neededBy} names.`);
+    add({ path, role, content: file.content, source: file.source }, intake);
   }
   return files.length > 0;
 }
 
 /** Follows the references of files that are not in `followed` yet, and returns those that lead nowhere. */
-async function follow(followed: Set<NodeFile>, reading: Reading): Promise<Reference[]> {
+async function follow(followed: Set<NodeFile>, intake: Intake): Promise<Reference[]> {
   const missing: Reference[] = [];
   for (let depth = 0; ; depth++) {
-    const fresh = reading.customer.files.filter((file) => !followed.has(file));
+    const fresh = intake.customer.files.filter((file) => !followed.has(file));
     for (const file of fresh) followed.add(file);
     const references = fresh.flatMap(referencesOf);
     if (references.length === 0) return missing;
-    if (depth === deepestReference || references.length > reading.limits.readFiles) {
-      const what = `files name other files ${deepestReference} deep, or ${reading.limits.readFiles} in all`;
+    if (depth === deepestReference || references.length > intake.limits.readFiles) {
+      const what = `files name other files ${deepestReference} deep, or ${intake.limits.readFiles} in all`;
       throw pastLimit(fresh[0]!.source, what);
     }
     const found: Set<Place>[] = [];
-    for (const root of reading.roots) found.push(await take(root, references, reading));
+    for (const root of intake.roots) found.push(await take(root, references, intake));
     for (const reference of references) {
-      if (!found.some((places) => places.has(reference)) && !takeLoose(reference, true, reading))
+      if (!found.some((places) => places.has(reference)) && !takeLoose(reference, true, intake))
         missing.push(reference);
     }
   }
 }
 
 /** Picks the node's files out of all inputs: those in usual places, and then those that they name. */
-export async function gatherFiles(reading: Reading): Promise<void> {
-  for (const root of reading.roots) {
-    await reading.attempt(root.tree.label, async () => void (await take(root, usualPlaces, reading)));
+export async function gatherFiles(intake: Intake): Promise<void> {
+  for (const root of intake.roots) {
+    await intake.attempt(root.tree.label, async () => void (await take(root, usualPlaces, intake)));
   }
   const followed = new Set<NodeFile>();
-  let missing = await follow(followed, reading);
+  let missing = await follow(followed, intake);
   // A loose file waits for its turn, since one of an earlier kind may say where it belongs.
   for (const kind of ["unit", "containerd-config", "hosts-toml", undefined]) {
-    missing = missing.filter((reference) => !takeLoose(reference, false, reading));
+    missing = missing.filter((reference) => !takeLoose(reference, false, intake));
     for (;;) {
-      const waiting = reading.loose.filter((file) => kind === undefined || file.kind === kind);
+      const waiting = intake.loose.filter((file) => kind === undefined || file.kind === kind);
       const next = waiting.find(({ known }) => known) ?? waiting[0];
       if (!next) break;
-      reading.loose.splice(reading.loose.indexOf(next), 1);
-      for (const file of placeLooseFile(next, reading)) add(file, reading);
-      missing.push(...(await follow(followed, reading)));
+      intake.loose.splice(intake.loose.indexOf(next), 1);
+      for (const file of placeLooseFile(next, intake)) add(file, intake);
+      missing.push(...(await follow(followed, intake)));
     }
   }
   for (const { pattern, neededBy } of missing) {
-    if (!neededBy || pattern.includes("*") || reading.fileAt(pattern)) continue;
-    reading.note("assumptions", `${neededBy} names ${pattern}, which the input lacks. It is taken not to exist.`);
+    if (!neededBy || pattern.includes("*") || intake.fileAt(pattern)) continue;
+    intake.note("assumptions", `${neededBy} names ${pattern}, which the input lacks. It is taken not to exist.`);
   }
-  mapDistribution(reading);
-  noteUsedAndIgnored(reading);
+  mapDistribution(intake);
+  noteUsedAndIgnored(intake);
 }

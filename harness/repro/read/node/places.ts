@@ -1,5 +1,5 @@
 import type { FileRole } from "../../customer.js";
-import { matchesWildcard } from "../tree/wildcard.js";
+import { matchesWildcard } from "../../../formats/wildcard.js";
 
 export const dropInFolder = "/etc/systemd/system/containerd.service.d";
 

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import type { FileRole, NodeFile } from "../../customer.js";
-import { plainQuotes, skim, unquote } from "../text.js";
+import { skim } from "../text.js";
+import { plainQuotes, unquote } from "../../../formats/text.js";
 
 /** A file that another names. The path can hold wildcards. */
 export interface Reference {

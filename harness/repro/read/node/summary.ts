@@ -1,4 +1,4 @@
-import type { Reading } from "../reading.js";
+import type { Intake } from "../intake.js";
 import type { Root } from "../tree/root.js";
 
 const listed = 10;
@@ -20,11 +20,11 @@ function unusedIn(root: Root): string[] {
   return [`${root.tree.label}: ${unused.length} files that do not bear on a pull, such as ${where}`];
 }
 
-export function noteUsedAndIgnored(reading: Reading): void {
-  const { files, ignored } = reading.customer;
-  for (const { path, source } of files) reading.note("used", `${path}, from ${source}`);
+export function noteUsedAndIgnored(intake: Intake): void {
+  const { files, ignored } = intake.customer;
+  for (const { path, source } of files) intake.note("used", `${path}, from ${source}`);
   const notes = [...new Set(ignored.splice(0))];
   ignored.push(...notes.slice(0, 2 * listed));
   if (notes.length > 2 * listed) ignored.push(`${notes.length - 2 * listed} more of the like`);
-  for (const note of reading.roots.flatMap(unusedIn)) reading.note("ignored", note);
+  for (const note of intake.roots.flatMap(unusedIn)) intake.note("ignored", note);
 }

@@ -56,8 +56,8 @@ export function roles({ files }: Customer) {
   return Object.fromEntries(files.map(({ path, role }) => [path, role]));
 }
 
-export async function refusal(reading: Promise<Customer>) {
-  const error = await reading.catch((thrown) => thrown);
+export async function refusal(intake: Promise<Customer>) {
+  const error = await intake.catch((thrown) => thrown);
   expect(error).toBeInstanceOf(UsageError);
   return error.message as string;
 }

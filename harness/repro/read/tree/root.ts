@@ -1,7 +1,7 @@
 import { UsageError } from "../../../errors.js";
 import { pastLimit, type Limits } from "../limits.js";
 import type { HeldFile, Tree } from "./tree.js";
-import { matchesWildcard } from "./wildcard.js";
+import { matchesWildcard } from "../../../formats/wildcard.js";
 
 const mostLinks = 40;
 const topFolder =

@@ -1,4 +1,4 @@
-import { dropIn, file } from "../../model/testing/files.js";
+import { dropIn, file } from "../../../formats/testing/files.js";
 
 export const marker = "/tmp/planted";
 

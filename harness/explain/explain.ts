@@ -1,0 +1,112 @@
+import { counted } from "../evidence/counted.js";
+import { excerpt } from "../evidence/excerpt.js";
+import { Redactor } from "../formats/secrets/redactor.js";
+import { anyVersion } from "../evidence/results.js";
+import { groupsOf, type Catalogue, type Failure } from "../report/catalogue/entries.js";
+import { logText } from "../report/log-text.js";
+import { shellWords } from "../shell-words.js";
+import { causesOfComplaint, likelyCauses } from "./causes.js";
+import { findComplaints } from "./complaints.js";
+import { findFailures, type LoggedFailure } from "./failures.js";
+
+const usualLimits = { findings: 10, causes: 4, images: 3 };
+const longestMessage = 1000;
+
+/** A login with no scheme, which the redactor knows only after a variable's name. */
+const bareLogin = /(?<![^\s"'=])([^\s:/@"'=]{1,256}:)(?!\/\/)\S{1,1024}(?=@(?!sha\d)[\w[])/g;
+
+function shown(text: string): string {
+  return excerpt(new Redactor().redact(text).replace(bareLogin, "$1***"), longestMessage);
+}
+
+function whereIn(group: readonly [{ line: number }, ...unknown[]]): string {
+  return group.length === 1
+    ? `once, on line ${group[0].line}`
+    : `${group.length} times, first on line ${group[0].line}`;
+}
+
+/** The kubelet, its events and containerd each wrap one error in other words, but its host and its end stay. */
+function identityOf({ kind, url, message }: LoggedFailure): unknown {
+  const host = url?.split("/")[2];
+  const detail =
+    /lookup [^\s:]+|x509: [a-z ]{1,30}|proxyconnect tcp: dial tcp \S+|\S+: already exists|open \S+: no/.exec(
+      message,
+    )?.[0];
+  return [
+    kind,
+    host,
+    kind === "unknown"
+      ? message
+          .split(": ")
+          .at(-1)
+          ?.replace(/[^a-z]/gi, "")
+      : detail,
+  ];
+}
+
+function causeLines({ cause, fix, file, scenario, versions }: Failure, index: number): string[] {
+  const version = versions.includes("1.7") ? "1.7" : versions.at(-1);
+  const choice = version === undefined || version === anyVersion ? [] : ["--containerd", version];
+  return [
+    `  ${`${index + 1}.`.padEnd(3)} ${cause}`,
+    `      Fix: ${fix}`,
+    `      See: ${shellWords(["pullrig", "run", file, "--scenario", scenario, ...choice])}`,
+  ];
+}
+
+function causesSection(causes: readonly Failure[], limit: number): string[] {
+  if (causes.length === 0) return ["  No scenario shows this one."];
+  return [
+    causes.length === 1 ? "  Likely cause:" : "  Likely causes, the best match first:",
+    ...causes.slice(0, limit).flatMap(causeLines),
+    ...(causes.length > limit ? [`  --all shows ${counted(causes.length - limit, "more cause")}.`] : []),
+  ];
+}
+
+function imagesLine(group: readonly LoggedFailure[], limit: number): string[] {
+  const images = [...new Set(group.flatMap(({ image }) => image ?? []))];
+  const more = images.length > limit ? ` and ${images.length - limit} more` : "";
+  return images.length === 0 ? [] : [`  Image: ${images.slice(0, limit).map(shown).join(", ")}${more}`];
+}
+
+/** What `pullrig explain` prints. It is redacted, and safe for a terminal. */
+export function explainLog(log: string, catalogue: Catalogue, all = false): string {
+  if (log.trim() === "") return "Found nothing to explain: the log is empty.";
+  const limits = all ? { findings: Infinity, causes: Infinity, images: Infinity } : usualLimits;
+  const failures = groupsOf(findFailures(log), identityOf);
+  const complaints = groupsOf(findComplaints(log), ({ message }) => message);
+  if (failures.length + complaints.length === 0)
+    return "Found no pull failure in this log. The logs that tell of one are `journalctl -u containerd -u kubelet` and `kubectl describe pod`.";
+
+  const hints = groupsOf(complaints, ([{ cause }]) => cause?.source).map(([[first]]) => first);
+  const sections = [
+    ...failures.slice(0, limits.findings).map((group) => {
+      const failure = group.find(({ client }) => client) ?? group[0];
+      return [
+        `${failure.kind}: ${whereIn(group)}`,
+        `  ${shown(group[0].message)}`,
+        ...imagesLine(group, limits.images),
+        ...causesSection(likelyCauses(failure, catalogue, hints), limits.causes),
+      ];
+    }),
+    ...complaints
+      .slice(0, limits.findings)
+      .map((group) => [
+        `systemd ignored a setting: ${whereIn(group)}`,
+        `  ${shown(group[0].message)}`,
+        ...causesSection(causesOfComplaint(group[0], catalogue), limits.causes),
+      ]),
+  ];
+  const found = [
+    ...(failures.length > 0 ? [counted(failures.length, "distinct failure")] : []),
+    ...(complaints.length > 0 ? [`${counted(complaints.length, "complaint")} from systemd`] : []),
+  ];
+  const hidden = failures.length + complaints.length - sections.length;
+  const paragraphs = [
+    `Found ${found.join(" and ")}.`,
+    ...sections.map((lines) => lines.join("\n")),
+    ...(hidden > 0 ? [`--all shows ${hidden} more.`] : []),
+    "A log only suggests causes. To prove one, get the node's files with `pullrig collect` and give them to `pullrig repro`.",
+  ];
+  return logText(paragraphs.join("\n\n"));
+}

@@ -1,0 +1,160 @@
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
+import fc from "fast-check";
+import { afterAll, describe, expect, test } from "vitest";
+import { classifyFailure } from "../evidence/failure-kinds.js";
+import { causesOfComplaint, likelyCauses, readCatalogue } from "./causes.js";
+import { findComplaints } from "./complaints.js";
+import { explainLog } from "./explain.js";
+import { findFailures, readLog } from "./index.js";
+
+const catalogue = readCatalogue();
+const sample = readFileSync(new URL("testing/node.log", import.meta.url), "utf8");
+const image = "quay.io/acme/app:1";
+const url = "https://quay.io/v2/acme/app/manifests/1";
+const pullError = (end) => `failed to pull and unpack image "${image}": failed to do request: Head "${url}": ${end}`;
+const timedOut = pullError("dial tcp 203.0.113.7:443: i/o timeout");
+const quote = JSON.stringify;
+const bestCause = (log) => likelyCauses(findFailures(log)[0], catalogue, findComplaints(log))[0].cause;
+
+describe("findFailures", () => {
+  test("passes over noise", () => {
+    expect(findFailures(sample).map(({ kind, line }) => [kind, line])).toEqual([
+      ["dial-timeout", 6],
+      ["dial-timeout", 7],
+      ["proxy-unreachable", 9],
+    ]);
+  });
+
+  test.for([
+    ["the kubelet", `E0304 10:00:40.1 90 pod.go:1] "Error" err=${quote(quote(quote(timedOut)))} pod="a"`],
+    ["an event", `Events:\n  Type     Reason  Age\n  Warning  Failed  3s (x4 over 2m)  kubelet  ${timedOut}`],
+    ["the journal in JSON", quote({ _PID: "7", MESSAGE: `level=error error=${quote(timedOut)}` })],
+    ["the journal's bytes", quote({ MESSAGE: [...Buffer.from(`\x1b[31m${timedOut}`)] })],
+    ["Juju", `unit-calico-0: 10:00:40 DEBUG unit.calico/0.install ctr: ${timedOut}`],
+    ["colours", timedOut.replace("dial", "\x1b[1;31mdial\x1b[0m")],
+    ["a quoted mail", `> ${timedOut}\r\n`],
+    ["a paste that is wrapped between words", timedOut.replace(/(.{1,50})( |$)/g, "$1\n")],
+    ...[40, 57, 80, 132].map((width) => [
+      `a terminal of ${width}`,
+      timedOut.replace(RegExp(`.{${width}}`, "g"), "$&\n"),
+    ]),
+  ])("reads %s", ([, log]) => {
+    expect(findFailures(log)).toMatchObject([
+      { kind: "dial-timeout", image, url, message: expect.stringContaining(timedOut) },
+    ]);
+  });
+
+  test("keeps bare errors apart", () => {
+    const log = `${timedOut}\n${pullError("Forbidden")}\n`;
+    expect(findFailures(log).map(({ kind }) => kind)).toEqual(["dial-timeout", "proxy-denied"]);
+  });
+
+  test("survives mangled logs", () => {
+    const scraps = fc.constantFrom(
+      "\\",
+      '"',
+      "\n",
+      "\r",
+      "\x1b[",
+      "\0",
+      '{"MESSAGE":',
+      "::error::",
+      "##[",
+      "\u202e",
+      'err="',
+    );
+    const slice = fc.tuple(fc.nat(sample.length), fc.nat(600)).map(([at, length]) => sample.slice(at, at + length));
+    const logs = fc.array(fc.oneof(scraps, slice, fc.string({ unit: "binary" })), { maxLength: 30 });
+    const property = fc.property(logs, (parts) => {
+      const log = parts.join("");
+      for (const { line } of findFailures(log)) expect(line).toBeLessThanOrEqual(log.split(/[\r\n]/).length);
+      expect(explainLog(log, catalogue).replaceAll("\n", " ")).toMatch(/^Found (?!.*##\[)[^\p{Cc}\u202e]*$/u);
+    });
+    fc.assert(property, { seed: 5, numRuns: 500 });
+  });
+
+  test.for(["\\", '"', "failed to fetch ", 'err="', "/a", "a:"])("gets past a huge line of %s", (unit) => {
+    const log = `error ${`${unit.repeat(4000)} `.repeat(500)}\nctr: ${timedOut}`;
+    expect(findFailures(log).at(-1)).toMatchObject({ kind: "dial-timeout", line: 2 });
+    expect(findComplaints(log)).toEqual([]);
+  });
+});
+
+describe("causes", () => {
+  test("each message of the catalogue leads to its own cause", () => {
+    // A unit's last line says only that it failed. The cases below cover those.
+    const telling = catalogue.failures.filter(
+      ({ kind, file, message }) => file.startsWith("field/") || classifyFailure(message) === kind,
+    );
+    for (const { message, cause } of telling) {
+      const [failure] = findFailures(
+        `failed to pull image "${image}": failed to resolve reference "${image}": ${message.replaceAll("ADDRESS", "10.0.0.9")}`,
+      );
+      expect(failure, message).toBeDefined();
+      expect(
+        likelyCauses(failure, catalogue).map((entry) => entry.cause),
+        message,
+      ).toContain(cause);
+    }
+  });
+
+  test.for([
+    [`ctr: ${timedOut}`, /\bctr\b/],
+    [`failed to get sandbox image "k8s.gcr.io/pause:3.1": ${timedOut}`, /sandbox image/],
+    [
+      `Error: pinging container registry quay.io: Get "https://quay.io/v2/": dial tcp 10.0.0.9:443: i/o timeout`,
+      /podman/,
+    ],
+    ["containerd.service: Failed at step EXEC spawning /usr/bin/containerd: Argument list too long", /kernel's limit/],
+    ["W0304 10:00:00.1 1 grpc.go:1] Err: dial tcp 127.0.1.1:2379: connect: connection refused", /own name/],
+    ['Mar 04 10:00:00 w1 ctr[9]: ctr: snapshot "calico-node": already exists', /old container/],
+    [pullError("proxyconnect tcp: dial tcp: lookup squid.acme.com on 10.0.0.2:53: no such host"), /proxy's host name/],
+    [pullError("proxyconnect tcp: dial tcp 127.0.0.1:8080: connect: connection refused"), /127\.0\.0\.1/],
+    [pullError("dial tcp: lookup quay.io on 10.0.0.2:53: no such host"), /looks the registry up/],
+    [sample, /specifier/],
+  ])("case %# gets its cause first", ([log, cause]) => {
+    expect(bestCause(log)).toMatch(cause);
+  });
+
+  test.for([
+    ["/etc/systemd/system/containerd.service.d/a.conf:1: Assignment outside of section. Ignoring.", /no section/],
+    ["/etc/a.conf:2: Invalid environment assignment, ignoring: “HTTPS_PROXY=http://p:1”", /curly/],
+    ["containerd.service: Ignoring invalid environment assignment 'export HTTPS_PROXY=p:1': /etc/a", /no shell/],
+  ])("explains %s", ([log, cause]) => {
+    expect(causesOfComplaint(findComplaints(log)[0], catalogue)[0].cause).toMatch(cause);
+  });
+});
+
+test("explainLog names each failure once, and no password", () => {
+  const text = explainLog(`${sample}ctr: ${pullError('proxyconnect tcp: parse "svc:hunter2@proxy:1"')}`, catalogue);
+  expect(text).toContain("Found 3 distinct failures and 1 complaint from systemd.");
+  expect(text).toContain("dial-timeout: 2 times, first on line 6");
+  expect(text).not.toContain("hunter");
+});
+
+describe("readLog", () => {
+  const folder = mkdtempSync(join(tmpdir(), "pullrig-log-"));
+  afterAll(() => rmSync(folder, { recursive: true }));
+  const read = (bytes, limit?) => {
+    writeFileSync(join(folder, "log"), bytes);
+    return readLog(join(folder, "log"), limit);
+  };
+
+  test.for([
+    ["UTF-16", Buffer.from(`\ufeff${sample}`, "utf16le")],
+    ["big-endian UTF-16 with no mark", Buffer.from(sample, "utf16le").swap16()],
+    ["gzip", gzipSync(sample)],
+  ])("reads %s", async ([, bytes]) => {
+    expect(await read(bytes)).toBe(sample);
+  });
+
+  test("refuses what it cannot read, and says why", async () => {
+    await expect(read(gzipSync(sample).subarray(0, 99))).rejects.toThrow("cut short");
+    await expect(read(gzipSync(sample.repeat(99)), 4096)).rejects.toThrow("over 4 KB");
+    await expect(read("PK\x03\x04")).rejects.toThrow("a zip archive");
+    await expect(readLog(folder)).rejects.toThrow("a folder");
+  });
+});

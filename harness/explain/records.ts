@@ -1,0 +1,94 @@
+import { stripVTControlCharacters } from "node:util";
+import { wholeWords } from "../evidence/excerpt.js";
+
+/** In characters. Only this much of a line, or of a wrapped entry, is read. */
+export const longestLine = 16 * 1024;
+const mostWrappedLines = 60;
+
+/** One entry of a log, which a paste may have wrapped over several lines. */
+export interface LogRecord {
+  line: number;
+  parts: string[];
+}
+
+const entryStart = new RegExp(
+  `^\\s{0,8}(${[
+    /\p{L}{3,4}\.? [ \d]?\d \d\d:\d\d/u, // the journal and syslog
+    /\[?(\d{4}[-/]\d\d[-/]\d\d[T ]|\d\d:\d\d:\d\d[. ])|\[ *\d+\.\d+\]/,
+    /[IWEF]\d{4} \d\d:/, // the kubelet
+    /time=|\{"|[A-Z]{4}\[\d{4}\]|(ctr|Error): /,
+    /(\S+ +){0,2}(Warning|Normal) +[A-Z]/, // events
+    /(unit|machine)-\S+: /, // Juju
+    /(\S+@\S+)?[$#] |```|-- |\/\S+:\d+: |\S+\.service: /,
+  ]
+    .map(({ source }) => source)
+    .join("|")})`,
+  "u",
+);
+
+/** The message of a journal or container log entry in JSON. */
+function jsonMessage(line: string): string {
+  try {
+    const { MESSAGE, log } = JSON.parse(line) as Record<string, unknown>;
+    // journalctl gives a message with control characters as a list of bytes.
+    const message = Array.isArray(MESSAGE) ? Buffer.from(MESSAGE).toString() : (MESSAGE ?? log);
+    return typeof message === "string" ? message : line;
+  } catch {
+    return line;
+  }
+}
+
+function plain(line: string): string {
+  return (line.includes("\x1b") ? stripVTControlCharacters(line) : line)
+    .replace(/^\ufeff?(> ?)*/, "")
+    .replace(/[\u00a0\u202f\t]/g, " ");
+}
+
+export function* recordsIn(log: string): Generator<LogRecord> {
+  let open: LogRecord | undefined;
+  let length = 0;
+  let number = 0;
+  const lineEnd = /\r{0,2}\n|\r|$/g;
+  for (let start = 0; start < log.length; start = lineEnd.lastIndex) {
+    const end = lineEnd.exec(log)?.index ?? log.length;
+    const line = plain(
+      end - start > longestLine ? wholeWords(log.slice(start, start + longestLine)) : log.slice(start, end),
+    );
+    number += 1;
+    length += line.length;
+    const isBlank = line.trim() === "";
+    if (open && !isBlank && length <= longestLine && open.parts.length < mostWrappedLines && !entryStart.test(line)) {
+      open.parts.push(line);
+    } else {
+      if (open) yield open;
+      open = isBlank ? undefined : { line: number, parts: [line.startsWith('{"') ? plain(jsonMessage(line)) : line] };
+      length = line.length;
+    }
+    if (end === log.length) break;
+  }
+  if (open) yield open;
+}
+
+/** The ways to undo a wrap, the likelier first. A terminal breaks at a fixed width, and an editor between words. */
+export function unwrapped(parts: readonly string[]): string[] {
+  if (parts.length === 1) return [...parts];
+  const widths = parts.slice(0, -1).map(({ length }) => length);
+  const width = Math.max(...widths);
+  const atWidth = parts
+    .map((part) => part.padEnd(width))
+    .join("")
+    .trimEnd();
+  const atWords = parts.map((part) => part.trim()).join(" ");
+  const full = widths.filter((one) => one === width).length;
+  const isFixed = widths.every((one) => one >= width - 1) && (full > 1 || width % 10 === 0);
+  return isFixed ? [atWidth, atWords] : [atWords, atWidth];
+}
+
+/** Undoes the quoting of any number of loggers. */
+export function unescaped(text: string): string {
+  return text
+    .replace(/\\+(?:u00([2-7][\da-f])|(["/])|(n))?/g, (all, code?: string, kept?: string, newline?: string) =>
+      code ? String.fromCharCode(parseInt(code, 16)) : (kept ?? (newline ? " " : all)),
+    )
+    .replace(/[“”]/g, '"');
+}

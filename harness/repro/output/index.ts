@@ -1,0 +1,38 @@
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
+import { renderPage } from "../../report/html/index.js";
+import { reproPageOf } from "../../report/html/repro-page.js";
+import { prepareOutput, replaceFile } from "../../report/write-reports.js";
+import type { Reproduction } from "../findings.js";
+import { accountOf } from "./account.js";
+import { cellsOf } from "./cells.js";
+import { printScenario } from "./scenario.js";
+import { Secrets } from "./secrets.js";
+import { renderVerdict } from "./terminal.js";
+import { verdictOf } from "./verdict.js";
+
+const fileNames = ["repro.json", "fix.diff", "repro.scenario.ts", "report.html"] as const;
+
+/** Makes the folder, and removes an earlier run's four files, so that a run that breaks off leaves none as its own. */
+export async function clearOutput(folder: string): Promise<void> {
+  await prepareOutput(folder);
+  // What cannot be removed cannot be replaced either, and that error names the file.
+  await Promise.allSettled(fileNames.map((name) => rm(join(folder, name), { force: true })));
+}
+
+/** Writes the four files, and returns the verdict for the terminal. */
+export async function writeOutput(reproduction: Reproduction, folder: string): Promise<string> {
+  await clearOutput(folder);
+  const secrets = new Secrets(reproduction);
+  const { json, diff } = accountOf(reproduction, secrets);
+  const verdict = verdictOf(reproduction, json, secrets);
+  const contents = {
+    "repro.json": `${JSON.stringify(json, null, 2)}\n`,
+    "fix.diff": diff,
+    "repro.scenario.ts": printScenario(reproduction, secrets),
+    "report.html": renderPage(reproPageOf(verdict, cellsOf(reproduction, secrets))),
+  };
+  for (const name of fileNames) await replaceFile(join(folder, name), contents[name]);
+  const written = fileNames.map((name) => (contents[name].length > 0 ? name : `${name} (empty)`));
+  return renderVerdict(verdict, folder, written);
+}

@@ -1,0 +1,78 @@
+import semver from "semver";
+import type { Finding, Observation, Reproduction } from "../findings.js";
+import { actionsFor } from "../rebuild/index.js";
+import type { Setup } from "../setup.js";
+import { fillerSource, literal } from "./literals.js";
+import { decidingStep, groupBy, listed } from "./outcomes.js";
+import { textsOf, type Secrets } from "./secrets.js";
+import { StandIns } from "./stand-ins.js";
+import { statementFor } from "./scenario-calls.js";
+
+const heading = `// Written by \`pullrig repro\`. Run it with: pullrig run repro.scenario.ts
+// Passwords are stand-ins of the same shape. Lines that were kept out of the lab are blank.
+import { expect, scenario, type Lab, type Step } from "pullrig";`;
+
+/** A set-up as the body of a function, and what it did on one version. */
+interface Trial {
+  finding: Finding;
+  body: string;
+  observed: Observation;
+}
+
+function bodyOf(setup: Setup, secrets: Secrets): string {
+  const standIns = new StandIns(secrets, textsOf(setup));
+  const actions = actionsFor(setup);
+  return actions.map((action) => `  ${statementFor(action, standIns)}`).join("\n");
+}
+
+/** The release series, unless two builds of one series were tried. */
+function rangeOf({ observed }: Finding, all: readonly Finding[]): string {
+  const series = (version: string): string => `${semver.coerce(version)?.major}.${semver.coerce(version)?.minor}`;
+  const own = series(observed.containerd);
+  const isShared = all.filter((other) => series(other.observed.containerd) === own).length > 1;
+  return isShared ? String(semver.coerce(observed.containerd)) : own;
+}
+
+function printTrials(trials: Trial[], name: string, title: string, all: Finding[], secrets: Secrets): string[][] {
+  const setups = groupBy(trials, ({ body }) => body);
+  return setups.map((sharing, index) => {
+    const call = index === 0 ? name : `${name}${index + 1}`;
+    const outcomes = groupBy(sharing, ({ observed }) => [decidingStep(observed).failure, decidingStep(observed).route]);
+    const scenarios = outcomes.map((group) => {
+      const [{ observed, finding }] = group;
+      const { failure, route } = decidingStep(observed);
+      const ranges = [...new Set(group.map((trial) => rangeOf(trial.finding, all)))];
+      const cause = secrets.redact(finding.causes.map(({ explanation }) => explanation).join(" "));
+      const options = { containerd: ranges.join(" || "), about: failure && cause ? { cause } : undefined };
+      const words = `${title} ${failure ? `fails with ${failure}` : "pulls"} on ${listed(group.map((trial) => trial.finding.label))}`;
+      const via = literal({ via: route });
+      return [
+        `scenario(\n  ${literal(words)},\n  ${literal(options)},\n  async ({ lab }) => {`,
+        `    expect(await ${call}(lab)).${failure ? `toFailWith(${literal(failure)}, ${via})` : `toSucceed(${via})`};`,
+        "  },\n);",
+      ].join("\n");
+    });
+    return [...scenarios, `async function ${call}(lab: Lab): Promise<Step> {\n${sharing[0].body}\n}`];
+  });
+}
+
+/** repro.scenario.ts: the actions that `repro` performed, and what each version made of them. */
+export function printScenario({ setup, findings }: Reproduction, secrets: Secrets): string {
+  const body = bodyOf(setup, secrets);
+  const asFound = findings.map((finding) => ({ finding, body, observed: finding.observed }));
+  const fixed = findings.flatMap((finding) => {
+    if (!finding.fix) return [];
+    const { setup: mended, observed } = finding.fix;
+    return {
+      finding,
+      observed,
+      body: bodyOf({ ...mended, network: { ...mended.network, egress: "reject" } }, secrets),
+    };
+  });
+  const parts = [
+    ...printTrials(asFound, "asFound", "the customer's set-up", findings, secrets),
+    ...printTrials(fixed, "withFix", "the fixed set-up", findings, secrets),
+  ].flat();
+  const helpers = parts.some((part) => part.includes("...filler(")) ? [fillerSource] : [];
+  return `${[heading, ...parts, ...helpers].join("\n\n")}\n`;
+}

@@ -1,0 +1,97 @@
+import { UsageError } from "../../errors.js";
+import type { Customer, NodeFile } from "../customer.js";
+import type { JujuInput } from "./forms/juju-charm.js";
+import type { LooseFile } from "./forms/loose.js";
+import type { Limits } from "./limits.js";
+import type { Root } from "./tree/root.js";
+
+const listedProblems = 50;
+
+/** /lib is a link to /usr/lib on today's systems. */
+export function onePlace(path: string): string {
+  return path.replace(/^\/lib\//, "/usr/lib/");
+}
+
+/** Notes quote paths from the input, which can hold anything. */
+function printable(note: string): string {
+  return note
+    .slice(0, 2000)
+    .replace(/:\/+[^\s/]*:\S*@/g, "://***@")
+    .replace(/\p{Cc}/gu, "?");
+}
+
+/** All that the inputs have given so far. */
+export class Intake {
+  readonly roots: Root[] = [];
+  readonly loose: LooseFile[] = [];
+  readonly juju: JujuInput = { bundles: [], model: new Map() };
+  readonly customer: Customer = {
+    files: [],
+    outsideSettings: [],
+    passwordsMasked: false,
+    used: [],
+    ignored: [],
+    assumptions: [],
+  };
+  private readonly byPlace = new Map<string, NodeFile>();
+  private readonly problems = new Set<string>();
+
+  constructor(readonly limits: Limits) {}
+
+  fileAt(path: string): NodeFile | undefined {
+    return this.byPlace.get(onePlace(path));
+  }
+
+  add(file: NodeFile): void {
+    const earlier = this.fileAt(file.path);
+    if (!earlier) {
+      this.byPlace.set(onePlace(file.path), file);
+      this.customer.files.push(file);
+    } else if (!earlier.content.equals(file.content)) {
+      this.conflict(file, earlier);
+    }
+  }
+
+  private conflict(file: NodeFile, earlier: NodeFile): void {
+    const differsAt = file.content.findIndex((byte, index) => byte !== earlier.content[index]);
+    const same = file.content.subarray(0, differsAt < 0 ? undefined : differsAt);
+    let line = 1;
+    for (let at = same.indexOf(0x0a); at >= 0; at = same.indexOf(0x0a, at + 1)) line++;
+    this.problem(
+      file.source,
+      `this and ${earlier.source} both stand for ${file.path}, and differ at its line ${line}. Give only one of them.`,
+    );
+  }
+
+  note(list: "used" | "ignored" | "assumptions", note: string): void {
+    this.customer[list].push(printable(note));
+  }
+
+  problem(where: string, cause: string): void {
+    this.problems.add(printable(`${where}: ${cause}`));
+  }
+
+  refusal(error: UsageError): void {
+    this.problems.add(printable(error.message));
+  }
+
+  /** Notes why a step could not be done and goes on, so that all problems are told at once. */
+  async attempt(where: string, step: () => void | Promise<void>): Promise<void> {
+    try {
+      await step();
+    } catch (error) {
+      const { code, syscall, path } = error as NodeJS.ErrnoException;
+      if (error instanceof UsageError) this.refusal(error);
+      else if (code === "ENOENT") this.problem(path ?? where, "there is no such file or folder.");
+      else if (syscall) this.problem(path ?? where, `it cannot be read (${code}). Check the path and its permissions.`);
+      else throw error;
+    }
+  }
+
+  throwProblems(): void {
+    if (this.problems.size === 0) return;
+    const lines = [...this.problems].slice(0, listedProblems);
+    if (this.problems.size > listedProblems) lines.push(`and ${this.problems.size - listedProblems} more`);
+    throw new UsageError(["The input cannot be read:", ...lines].join("\n  "));
+  }
+}

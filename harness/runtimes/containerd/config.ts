@@ -1,0 +1,105 @@
+import { posix } from "node:path";
+import { configPath as defaultConfigFile } from "./paths.js";
+import type { NodeFile } from "../../repro/customer.js";
+import { decoded } from "../../formats/bytes.js";
+import { filesMatching } from "../../formats/wildcard.js";
+import { lineAt, splitLines } from "../../formats/lines.js";
+import { serviceDirectives, sinceReset } from "../../formats/systemd/load-order.js";
+import { tomlLayout, tomlSizeLimit, type TomlStatement, type TomlValue } from "../../formats/toml.js";
+import { unitEnvironment, type Placed } from "../../formats/systemd/unit-environment.js";
+import { splitWords } from "../../formats/systemd/words.js";
+
+export interface Mirror {
+  registry: string;
+  url: string;
+  file: string;
+  line: number;
+  kind: "hosts-toml" | "config";
+}
+
+export interface RegistrySettings {
+  /** The config that containerd starts with, if it is among the files. */
+  configFile?: string;
+  version?: number;
+  configPath?: Placed;
+  sandboxImage?: Placed;
+  /** Those of every hosts.toml, whether containerd is told of its folder or not. */
+  mirrors: Mirror[];
+}
+
+/** The CRI plugin's name in versions 1, 2 and 3 of the config. */
+export const criPlugins = ["cri", "io.containerd.grpc.v1.cri", "io.containerd.cri.v1.images"];
+
+type Entry = Placed & { path: string[] };
+
+/** One for each table, and for each plain value, also of an array. */
+function entriesOf({ path: file, content }: NodeFile): Entry[] {
+  if (content.length > tomlSizeLimit) return [];
+  const lines = splitLines(content);
+  const entry = (path: string[], value: string, at: number): Entry[] => [
+    { path, value, file, line: lineAt(lines, at).number },
+  ];
+  const ofValue = (path: string[], value: TomlValue): Entry[] => {
+    if (value.kind === "array") return value.items.flatMap((item) => ofValue(path, item));
+    if (value.kind === "table") return [...entry(path, "", value.start), ...value.members.flatMap(ofStatement)];
+    return entry(path, value.text, value.start);
+  };
+  const ofStatement = (statement: TomlStatement): Entry[] => {
+    if (statement.kind === "pair") return ofValue(statement.path, statement.value);
+    return statement.kind === "header" ? entry(statement.path, "", statement.start) : [];
+  };
+  return tomlLayout(content.toString("latin1")).statements.flatMap(ofStatement);
+}
+
+/** The `--config` of the unit's ExecStart=, read as data. */
+export function configOption(files: readonly NodeFile[]): Placed | undefined {
+  const command = sinceReset(serviceDirectives(files), "ExecStart").at(-1);
+  if (!command) return undefined;
+  const variables = command.value.includes("$") ? unitEnvironment(files).variables : undefined;
+  const valueOf = (name: string): string => variables?.get(name)?.value.slice(0, 4096) ?? "";
+  const words = splitWords(command.value.slice(0, 4096)).flatMap(({ text }) =>
+    /^\$\w+$/.test(text)
+      ? valueOf(text.slice(1)).split(/\s+/)
+      : decoded(text).replace(/\$\{(\w+)\}/g, (_, name: string) => valueOf(name)),
+  );
+  const at = words.findLastIndex((word) => /^--?(?:c|config)(?:=|$)/.test(word));
+  const value = at < 0 ? undefined : (/=(.*)/s.exec(words[at]!)?.[1] ?? words[at + 1]);
+  return value ? { value: posix.resolve("/", value), file: command.file, line: command.line } : undefined;
+}
+
+export function registrySettings(files: readonly NodeFile[]): RegistrySettings {
+  const configs = files.filter(({ role }) => role === "containerd-config");
+  const wanted = configOption(files)?.value ?? defaultConfigFile;
+  const main = configs.find(({ path }) => path === wanted);
+  const settings: RegistrySettings = { ...(main && { configFile: main.path }), mirrors: [] };
+
+  // A set grows while it is walked, and takes each import once.
+  const loaded = new Set(main ? [main] : []);
+  for (const config of loaded) {
+    for (const { path, ...placed } of entriesOf(config)) {
+      const [root, plugin = "", ...rest] = path;
+      if (root === "version" && config === main) settings.version = Number(placed.value);
+      if (root === "imports")
+        for (const file of filesMatching(posix.resolve(config.path, "..", placed.value), configs)) loaded.add(file);
+      if (root !== "plugins" || !criPlugins.includes(plugin) || !placed.value) continue;
+      const key = rest.join(" ");
+      if (key === "registry config_path") settings.configPath = placed;
+      if (key === "sandbox_image" || key === "pinned_images sandbox") settings.sandboxImage = placed;
+      const registry = /^registry mirrors (\S+) endpoint$/.exec(key)?.[1];
+      const { value: url, file, line } = placed;
+      if (registry) settings.mirrors.push({ registry, url, file, line, kind: "config" });
+    }
+  }
+
+  for (const hosts of files.filter(({ role }) => role === "hosts-toml")) {
+    const registry = posix.basename(posix.dirname(hosts.path));
+    const seen = new Set<string>();
+    for (const { path, file, line } of entriesOf(hosts)) {
+      const [root, url] = path;
+      if (root !== "host" || !url || seen.has(url)) continue;
+      seen.add(url);
+      settings.mirrors.push({ registry, url, file, line, kind: "hosts-toml" });
+    }
+  }
+  return settings;
+}
