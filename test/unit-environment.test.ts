@@ -100,7 +100,7 @@ describe.concurrent.each(oldestAndNewest)("on the node of containerd %s", (versi
       const real = await realEnvironments(node, cases);
 
       const disagreements = cases.flatMap((files, index) => {
-        const { variables, unreadable } = unitEnvironment([...forEveryUnit, ...files], systemd);
+        const { variables, unreadable } = unitEnvironment("containerd.service", [...forEveryUnit, ...files], systemd);
         const values = Object.fromEntries([...variables].map(([name, { value }]) => [name, value]));
         const ours = unreadable.length > 0 ? undefined : values;
         const text = (environment) => JSON.stringify(environment && Object.entries(environment).sort());

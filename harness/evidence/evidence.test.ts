@@ -6,7 +6,6 @@ import { classifyFailure } from "./failure-kinds.js";
 import { printable } from "./printable.js";
 import { compareSettings } from "./settings.js";
 import { routeOf } from "./traffic.js";
-import { readEnvironmentFile, readUnitFiles } from "./written-variables.js";
 
 test.each([
   ["dial tcp 198.18.8.1:443: i/o timeout: context deadline exceeded", "dial-timeout"],
@@ -52,25 +51,6 @@ test("a misspelt kind, route or option is an error, so that .not cannot pass by 
 });
 
 describe("written variables", () => {
-  const read = (...texts) =>
-    readUnitFiles(texts.map((text, index) => ({ path: `f${index}`, text }))).variables.map(
-      ({ name, value, file, line }) => `${file}:${line} ${name}=${value}`,
-    );
-
-  test("follow quotes, continuations, comments and CRLF", () => {
-    const text =
-      "\uFEFF[Service]\r\n# Environment=X=1\r\nEnvironment=\"A=1 2\" B='3' \\\r\n  C=5%%\r\nEnvironment = “D=4”";
-    expect(read(text)).toEqual(["f0:3 A=1 2", "f0:3 B=3", "f0:3 C=5%", "f0:5 D=4"]);
-  });
-
-  test("are reset by an empty assignment in a later file", () => {
-    expect(read("Environment=A=1", "Environment=\nEnvironment=B=2")).toEqual(["f1:2 B=2"]);
-  });
-
-  test("include export lines of an environment file", () => {
-    expect(readEnvironmentFile({ path: "e", text: 'export A="x y"\n' })).toMatchObject([{ name: "A", value: "x y" }]);
-  });
-
   test("are compared by the last of each name, and by length where abridged", () => {
     const written = [
       ["A", "old"],

@@ -1,5 +1,5 @@
 import { abridgedLength, excerpt, matchesAbridged } from "./excerpt.js";
-import type { WrittenVariable } from "./written-variables.js";
+import type { PlacedVariable } from "../formats/systemd/unit-environment.js";
 
 /** A variable that was written for a unit, and what became of it. Long values are excerpts. */
 export interface Setting {
@@ -22,7 +22,7 @@ function statusOf(written: string, effective: string | undefined): Setting["stat
 
 /** `running` is the process's environment, or undefined when the unit has no process. */
 export function compareSettings(
-  written: readonly WrittenVariable[],
+  written: readonly PlacedVariable[],
   running: Record<string, string> | undefined,
 ): Setting[] {
   const lastOfEachName = new Map(written.map((variable) => [variable.name, variable]));

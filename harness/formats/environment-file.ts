@@ -1,7 +1,7 @@
 import { isBlank, isCleanUtf8, stripped } from "./bytes.js";
 import { lineAt, splitLines } from "./lines.js";
 
-export interface Assignment {
+export interface FileAssignment {
   /** As bytes. The name may be one that systemd then ignores, such as `export X`. */
   name: string;
   value: string;
@@ -47,12 +47,12 @@ function readValue(text: string, at: number, scratch: Buffer): { value: string; 
 }
 
 /** What is written in a file, valid or not. Nothing, if the file is too large for systemd. */
-export function readAssignments(content: Buffer, systemd: number): Assignment[] {
+export function readAssignments(content: Buffer, systemd: number): FileAssignment[] {
   if (content.length >= sizeLimit(systemd)) return [];
   const text = content.toString("latin1");
   const lines = splitLines(content);
   const scratch = Buffer.allocUnsafe(content.length);
-  const assignments: Assignment[] = [];
+  const assignments: FileAssignment[] = [];
   for (let at = 0; at < text.length; at++) {
     if (isBlank(text[at])) continue;
     if (text[at] === "#" || text[at] === ";") {
@@ -71,8 +71,14 @@ export function readAssignments(content: Buffer, systemd: number): Assignment[] 
 }
 
 /** Undefined if systemd refuses the whole file. */
-export function loadEnvironmentFile(content: Buffer, systemd: number): Assignment[] | undefined {
+export function loadEnvironmentFile(content: Buffer, systemd: number): FileAssignment[] | undefined {
   if (content.length >= sizeLimit(systemd) || content.includes(0)) return undefined;
   const assignments = readAssignments(content, systemd);
   return assignments.every(({ name, value }) => isCleanUtf8(name) && isCleanUtf8(value)) ? assignments : undefined;
+}
+
+/** Entries that are `NAME=VALUE` and nothing more, as in /proc/PID/environ. */
+export function readEnviron(entries: readonly string[]): Record<string, string> {
+  const pairs = entries.filter((entry) => entry.includes("=")).map((entry) => entry.split(/=(.*)/s, 2));
+  return Object.fromEntries(pairs) as Record<string, string>;
 }

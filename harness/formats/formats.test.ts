@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { filesMatching } from "./wildcard.js";
 import { loginEnvironment } from "./shell-profile.js";
 import { noProxyMatches } from "./no-proxy.js";
-import { proxyFor } from "./no-proxy.js";
+import { proxyFor } from "./testing/go-proxy.js";
 import { registrySettings } from "../runtimes/containerd/config.js";
 import { unitEnvironment } from "./systemd/unit-environment.js";
 import { splitLines } from "./lines.js";
@@ -15,29 +15,25 @@ const seeded = { seed: 5, numRuns: 500 };
 describe("unitEnvironment", () => {
   test("tells where each value comes from, and what lost", () => {
     const unit = `${dropInFolder}/proxy.conf`;
-    const { variables, overridden, unset } = unitEnvironment([
+    const { variables, removed, loaded } = unitEnvironment("containerd.service", [
       dropIn(
         "[Service]\nEnvironment=A=1\nEnvironment=\nEnvironmentFile=/etc/e\nEnvironment=B=1 \\\n C=1\nUnsetEnvironment=C\n",
       ),
       file("/etc/e", "environment-file", "\n\nB=2\n"),
     ]);
     expect([...variables]).toEqual([["B", { value: "2", file: "/etc/e", line: 3 }]]);
-    expect(overridden).toEqual([{ name: "B", value: "1", file: unit, line: 5 }]);
-    expect(unset).toEqual([
-      { name: "C", file: unit, line: 7 },
-      { name: "A", file: unit, line: 3 },
+    expect(loaded).toEqual(["/etc/e"]);
+    expect(removed).toEqual([
+      { name: "A", value: "1", file: unit, line: 2, by: { key: "Environment", file: unit, line: 3 } },
+      { name: "C", value: "1", file: unit, line: 5, by: { key: "UnsetEnvironment", file: unit, line: 7 } },
     ]);
   });
 });
 
 test("loginEnvironment reads exports and runs nothing", () => {
   const profile = `P=${P}\nexport https_proxy="$P" A=b # note\nftp_proxy=unexported\nexport all_proxy=$(id)\nNO_PROXY='a b'; export NO_PROXY\n`;
-  expect(
-    loginEnvironment([
-      file("/etc/environment", "login-environment", 'PATH=/bin\nexport HTTP_PROXY="x"\n'),
-      file("/etc/profile.d/proxy.sh", "profile", profile),
-    ]),
-  ).toEqual({ HTTP_PROXY: "x", https_proxy: P, NO_PROXY: "a b" });
+  expect(loginEnvironment([Buffer.from('PATH=/bin\nexport HTTP_PROXY="x"\n')], [Buffer.from(profile)])).toEqual({
+    PATH: "/bin", A: "b", HTTP_PROXY: "x", https_proxy: P, NO_PROXY: "a b" });
 });
 
 describe("Go's rules", () => {
@@ -118,8 +114,8 @@ describe("fuzzing", () => {
           file("/etc/profile", "profile", bytes),
           file("/etc/containerd/config.toml", "containerd-config", bytes),
         ];
-        for (const name of unitEnvironment(files).variables.keys()) expect(name).toMatch(/^\w+$/);
-        for (const name of Object.keys(loginEnvironment(files))) expect(name).toMatch(/_proxy$/i);
+        for (const name of unitEnvironment("containerd.service", files).variables.keys()) expect(name).toMatch(/^\w+$/);
+        for (const name of Object.keys(loginEnvironment([bytes], [bytes]))) expect(name).toMatch(/^\w+$/);
         expect(registrySettings(files).mirrors).toEqual([]);
       }),
       seeded,

@@ -32,7 +32,12 @@ export function parseRegistry(registry: string, defaultPort = 443): Pick<ImageRe
   return { host: host === "docker.io" ? "registry-1.docker.io" : host, port };
 }
 
-/** Reads a reference as containerd's CRI plugin does, with Docker Hub as the registry of a short name. */
+/** The host that a client dials for `HOST[:PORT]`. */
+export function hostOf(registry: string): string {
+  return parseRegistry(registry).host;
+}
+
+/** Reads a reference as the kubelet's runtimes do, with Docker Hub as the registry of a short name. */
 export function parseReference(text: string): ImageReference {
   const [, name = "", tag, digest] = /^(.*?)(?::(\w[\w.-]{0,127}))?(?:@(sha256:[0-9a-f]{64}))?$/s.exec(text) ?? [];
   const components = name.split("/");

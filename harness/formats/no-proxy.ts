@@ -1,10 +1,7 @@
 import { isIP } from "node:net";
 import ipaddr from "ipaddr.js";
-import { parseGoUrl, type ProxyUrl } from "./go-url.js";
-
-export type ProxyChoice =
-  | { variable: string; url: ProxyUrl }
-  | { direct: true; because: "unset" | "loopback" | "no-proxy" | "invalid"; entry?: string };
+import type { Endpoint } from "../../proxy/address.js";
+import { matchesWildcard } from "./wildcard.js";
 
 function address(text: string): ipaddr.IPv4 | ipaddr.IPv6 | undefined {
   return isIP(text) && !text.includes("%") && ipaddr.isValid(text) ? ipaddr.process(text) : undefined;
@@ -33,25 +30,35 @@ export function noProxyMatches(entry: string, host: string, port: number | strin
   return suffix.startsWith(".") ? name.endsWith(suffix) : name === suffix || name.endsWith(`.${suffix}`);
 }
 
-/** Go tries again with `http://` in front, which is how a mistyped URL comes to name the host "http". */
-function parseProxy(value: string): ProxyUrl | undefined {
-  const plain = parseGoUrl(value);
-  return plain?.scheme && plain.host ? plain : (parseGoUrl(`http://${value}`) ?? plain);
+/** The entries as Go reads them: only a comma separates. */
+export function noProxyEntries(list: string): string[] {
+  return list.split(",");
 }
 
-/** The proxy that Go 1.16 and later choose. The older Go of containerd 1.4 also falls back to HTTP_PROXY for https. */
-export function proxyFor(url: string, environment: Record<string, string>): ProxyChoice {
-  const target = parseGoUrl(url);
-  if (!target) return { direct: true, because: "invalid" };
-  const firstSet = (name: string): string | undefined => [name.toUpperCase(), name].find((one) => environment[one]);
-  const variable = firstSet(target.scheme === "https" ? "https_proxy" : "http_proxy");
-  if (!variable) return { direct: true, because: "unset" };
-  const proxy = parseProxy(environment[variable]!);
-  if (!proxy) return { direct: true, because: "invalid" };
-  if (target.host === "localhost" || address(target.host)?.range() === "loopback")
-    return { direct: true, because: "loopback" };
-  const exceptions = firstSet("no_proxy");
-  const entries = exceptions ? environment[exceptions]!.split(",") : [];
-  const entry = entries.find((one) => noProxyMatches(one, target.host, target.port));
-  return entry ? { direct: true, because: "no-proxy", entry: entry.trim() } : { variable, url: proxy };
+/** The entries as the author meant them, whatever stands between them. */
+export function intendedEntries(list: string): string[] {
+  return list
+    .replace(/^\[|\]$/g, "")
+    .split(/[,;|\s]+/)
+    .filter(Boolean);
+}
+
+export function exempts(entries: readonly string[], { host, port }: Endpoint): boolean {
+  return entries.some((entry) => noProxyMatches(entry, host, port));
+}
+
+export type NearMiss = "leading-dot" | "url" | "port" | "wildcard";
+
+function matchesAsWildcard(pattern: string, host: string): boolean {
+  return pattern.includes("*") && matchesWildcard(pattern, host);
+}
+
+/** Why an entry that was meant for this host does not match it in Go. Undefined if it was meant for another. */
+export function nearMiss(entry: string, endpoint: Endpoint): NearMiss | undefined {
+  const written = entry.toLowerCase();
+  const withPort = written.replace(/^["']|["']$/g, "").replace(/^\w+:\/\/|\/\D*$/g, "");
+  const name = withPort.replace(/:\d+$/, "");
+  if (name === `.${endpoint.host}` || name === `*.${endpoint.host}`) return "leading-dot";
+  if (exempts([name], endpoint)) return withPort === written ? "port" : "url";
+  return matchesAsWildcard(name, endpoint.host) ? "wildcard" : undefined;
 }

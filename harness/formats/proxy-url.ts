@@ -1,10 +1,9 @@
 import { percentDecoded } from "./percent-decoded.js";
-import type { Login } from "../services/protocol.js";
+import type { Login } from "../../proxy/logins.js";
 import { unquote } from "./text.js";
-import type { AssumedProxy } from "../repro/setup.js";
 
 /** A proxy's URL as its author meant it. */
-export interface MeantUrl {
+export interface ProxyUrl {
   /** In lower case. Empty if none is written. */
   scheme: string;
   host: string;
@@ -22,7 +21,7 @@ function decodeIfEncoded(text: string): string {
   return percentDecoded(text.replace(/%%(?=[\da-f]{2})/gi, "%")) ?? text;
 }
 
-function loginMeant(text: string): Login {
+function intendedLogin(text: string): Login {
   const [user = "", ...rest] = unquote(text).split(":");
   return {
     user: decodeIfEncoded(unquote(user).replace(/\\+/g, "\\")),
@@ -30,7 +29,7 @@ function loginMeant(text: string): Login {
   };
 }
 
-export function urlMeant(value: string): MeantUrl | undefined {
+export function intendedUrl(value: string): ProxyUrl | undefined {
   const text = value.trim().replace(/^["'<\s]+/, "");
   const [prefix = "", scheme = "", mangledScheme = ""] = schemes.exec(text) ?? [];
   const at = text.lastIndexOf("@");
@@ -44,7 +43,25 @@ export function urlMeant(value: string): MeantUrl | undefined {
   const url = { scheme: meant, host: host.toLowerCase(), port };
   if (at <= prefix.length) return url;
   const loginText = text.slice(prefix.length, at);
-  return { ...url, loginText, login: loginMeant(loginText) };
+  return { ...url, loginText, login: intendedLogin(loginText) };
+}
+
+/** Whether Go accepts this text before a URL's last `@`. */
+export function isValidLogin(loginText: string): boolean {
+  return /^([\w\-.:~!$&'()*+,;=@]|%[\da-f]{2})*$/i.test(loginText);
+}
+
+/** The login of a URL that has been through no shell or unit, so that only its percent signs are not literal. */
+export function literalLogin(loginText: string): Login {
+  const [user = "", password = ""] = loginText.split(/:(.*)/s, 2).map((part) => percentDecoded(part) ?? part);
+  return { user, password };
+}
+
+/** Whether Go finds the address in a value, whatever it makes of the login. */
+export function hasValidAddress(value: string): boolean {
+  const loginText = intendedUrl(value)?.loginText;
+  const withoutLogin = loginText === undefined ? value : value.replace(`${loginText}@`, "");
+  return /^(https?:\/\/)?[\w.-]+(:\d+)?(\/\S*)?$/i.test(withoutLogin);
 }
 
 export const isLoopback = (host: string): boolean => /^(localhost(\.|$)|127\.\d|0\.0\.0\.0$|\[::1?\]$)/.test(host);
@@ -55,20 +72,28 @@ const encode = (text: string): string =>
     (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`,
   );
 
-export function formatUrl({ scheme, host, port, login }: MeantUrl): string {
+export function formatUrl({ scheme, host, port, login }: ProxyUrl): string {
   const loginText = login ? `${encode(login.user)}:${encode(login.password)}@` : "";
   return `${scheme || "http"}://${loginText}${host}:${port}`;
 }
 
-export function urlOf({ tls, host, port, login }: AssumedProxy): MeantUrl {
+/** A proxy that is really there. */
+export interface ProxyServer {
+  host: string;
+  port: number;
+  tls: boolean;
+  login?: Login;
+}
+
+export function urlOf({ tls, host, port, login }: ProxyServer): ProxyUrl {
   return { scheme: tls ? "https" : "http", host, port, login };
 }
 
 export const sameLogin = (a?: Login, b?: Login): boolean => a?.user === b?.user && a?.password === b?.password;
 
 /** Whether a value means this proxy, with the login that it wants. */
-export function meansProxy(value: string, proxy: AssumedProxy): boolean {
-  const url = urlMeant(value);
+export function meansProxy(value: string, proxy: ProxyServer): boolean {
+  const url = intendedUrl(value);
   if (url?.host !== proxy.host.toLowerCase() || url.port !== proxy.port) return false;
   return (url.scheme || "http") === urlOf(proxy).scheme && (!proxy.login || sameLogin(url.login, proxy.login));
 }

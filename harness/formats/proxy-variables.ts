@@ -1,14 +1,14 @@
 import { distance } from "fastest-levenshtein";
 
-export type Variable = "HTTPS_PROXY" | "HTTP_PROXY" | "ALL_PROXY" | "NO_PROXY";
+export type ProxyVariable = "HTTPS_PROXY" | "HTTP_PROXY" | "ALL_PROXY" | "NO_PROXY";
 
 /** The variable that a name stands for, however it is spelt. */
-export function variableMeant(name: string): Variable | undefined {
+export function intendedVariable(name: string): ProxyVariable | undefined {
   const letters = name.toUpperCase().replace(/[^A-Z]/g, "");
   if (/^(FTPS?|GO|GONO|RSYNC)PROXY$/.test(letters)) return undefined;
   if (/^(PROXY(URL|SERVER|HTTPS)?|(SSL|TLS)PROXY|CONTAINERDHTTPSPROXY)$/.test(letters)) return "HTTPS_PROXY";
   if (/^(NOPROXY(HOSTS|LIST)|NONPROXYHOSTS|CONTAINERDNOPROXY)$/.test(letters)) return "NO_PROXY";
-  const variables: Variable[] = ["HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY", "ALL_PROXY"];
+  const variables: ProxyVariable[] = ["HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY", "ALL_PROXY"];
   const [nearest] = variables
     .map((variable) => ({ variable, off: distance(letters, variable.replace("_", "")) }))
     .sort((a, b) => a.off - b.off);
@@ -16,6 +16,11 @@ export function variableMeant(name: string): Variable | undefined {
 }
 
 /** Go reads a proxy variable in capitals or in lower case, and in no other spelling. */
-export function isSpeltRight({ name, variable }: { name: string; variable?: Variable }): boolean {
+export function isSpeltRight({ name, variable }: { name: string; variable?: ProxyVariable }): boolean {
   return name === variable || name === variable?.toLowerCase();
+}
+
+/** Only these can change where a pull goes. */
+export function proxyVariables(environment: Record<string, string>): Record<string, string> {
+  return Object.fromEntries(Object.entries(environment).filter(([name]) => /^(https?|all|no)_proxy$/i.test(name)));
 }

@@ -1,24 +1,32 @@
-import type { NodeFile } from "../repro/customer.js";
+// Shell scripts and /etc/environment, read as data: conditions are ignored, and nothing is run.
 import { splitLines } from "./lines.js";
 import { lineLimit } from "./systemd/unit-file.js";
 
-const proxyVariable = /^(?:https?|no|all|ftp)_proxy$/i;
 const shellWord = /(?:[^\s"'\\;]|\\.|"(?:[^"\\]|\\.)*"|'[^']*')+|;/g;
 /** The kernel passes no longer variable to a program. */
 const longestLine = lineLimit / 8;
 
-function textLines({ content }: NodeFile): string[] {
-  return splitLines(content)
-    .filter(({ start, end }) => end - start < longestLine)
-    .map(({ start, end }) => content.toString("utf8", start, end))
-    .join("\n")
-    .replaceAll("\\\n", "")
-    .split("\n")
-    .filter((line) => line.length < longestLine);
+export interface ShellVariable {
+  value: string;
+  exported: boolean;
+  /** Of its last assignment. */
+  line: number;
+}
+
+/** With the lines that continue each. */
+function logicalLines(content: Buffer): { text: string; line: number }[] {
+  const lines: { text: string; line: number }[] = [];
+  for (const { start, end, number } of splitLines(content)) {
+    const text = end - start < longestLine ? content.toString("utf8", start, end) : "";
+    const open = lines.at(-1);
+    if (open?.text.endsWith("\\") && open.text.length < longestLine) open.text = open.text.slice(0, -1) + text;
+    else lines.push({ text, line: number });
+  }
+  return lines.filter(({ text }) => text.length < longestLine);
 }
 
 /** Undefined if only running something would tell. */
-function shellValue(word: string, known: ReadonlyMap<string, string>): string | undefined {
+function shellValue(word: string, known: ReadonlyMap<string, ShellVariable>): string | undefined {
   if (/`|\$\(/.test(word.replace(/'[^']*'|\\./g, ""))) return undefined;
   let quoted = false;
   let value = "";
@@ -26,7 +34,7 @@ function shellValue(word: string, known: ReadonlyMap<string, string>): string | 
     const character = word[at]!;
     const reference = character === "$" ? /^\$(?:\{(\w+)\}|(\w+))/.exec(word.slice(at, at + 256)) : null;
     if (reference) {
-      value += known.get(reference[1] ?? reference[2]!) ?? "";
+      value += known.get(reference[1] ?? reference[2]!)?.value ?? "";
       at += reference[0].length - 1;
     } else if (character === "'" && !quoted) {
       const end = Math.max(at, word.indexOf("'", at + 1));
@@ -39,42 +47,54 @@ function shellValue(word: string, known: ReadonlyMap<string, string>): string | 
   return value.length < longestLine ? value : undefined;
 }
 
-function readCommand(words: string[], known: Map<string, string>, exported: Set<string>): void {
-  if (words[0] === "unset") return words.forEach((name) => known.delete(name));
+function commandsIn(text: string): string[][] {
+  const commands: string[][] = [[]];
+  for (const word of text.match(shellWord) ?? []) {
+    if (word.startsWith("#")) break;
+    if (word === ";") commands.push([]);
+    else commands.at(-1)!.push(word);
+  }
+  return commands;
+}
+
+function applyCommand(words: string[], line: number, variables: Map<string, ShellVariable>): void {
+  if (words[0] === "unset") return words.forEach((name) => variables.delete(name));
   const exports = words[0] === "export";
   if (!exports && !words.every((word) => /^\w+=/.test(word))) return;
   for (const word of words) {
-    const [, name, written] = /^(\w+)(?:=(.*))?$/s.exec(word) ?? [];
-    if (!name) continue;
-    if (exports) exported.add(name);
-    const value = written === undefined ? undefined : shellValue(written, known);
-    if (value !== undefined) known.set(name, value);
+    const [, name = "", written] = /^(\w+)(?:=(.*))?$/s.exec(word) ?? [];
+    const earlier = variables.get(name);
+    const value = written === undefined ? undefined : shellValue(written, variables);
+    const assigned = value === undefined ? earlier : { value, line };
+    if (assigned) variables.set(name, { ...assigned, exported: exports || Boolean(earlier?.exported) });
   }
 }
 
-/** The proxy variables of a login shell. Profiles are read as data: conditions are ignored, and nothing is run. */
-export function loginEnvironment(files: readonly NodeFile[]): Record<string, string> {
-  const known = new Map<string, string>();
-  const exported = new Set<string>();
-  const system = files.filter(({ path, role }) => role === "login-environment" || path === "/etc/environment");
-  for (const line of system.flatMap(textLines)) {
-    const [, name, value] = /^\s*(?:export )?(\w+)=([^#]*)/.exec(line) ?? [];
-    if (!name) continue;
-    known.set(name, /^["']/.test(value!) ? value!.slice(1).replace(/["']$/, "") : value!);
-    exported.add(name);
-  }
-  const profiles = files.filter(({ role }) => role === "profile").sort((a, b) => (a.path < b.path ? -1 : 1));
-  for (const line of profiles.flatMap(textLines)) {
-    let command: string[] = [];
-    for (const word of line.match(shellWord) ?? []) {
-      if (word.startsWith("#")) break;
-      if (word !== ";") command.push(word);
-      else {
-        readCommand(command, known, exported);
-        command = [];
-      }
-    }
-    readCommand(command, known, exported);
-  }
-  return Object.fromEntries([...known].filter(([name]) => exported.has(name) && proxyVariable.test(name)));
+/** The variables that a shell has after it has sourced the script. */
+export function sourceScript(
+  script: Buffer,
+  before: ReadonlyMap<string, ShellVariable> = new Map(),
+): Map<string, ShellVariable> {
+  const variables = new Map(before);
+  for (const { text, line } of logicalLines(script))
+    for (const words of commandsIn(text)) applyCommand(words, line, variables);
+  return variables;
+}
+
+/** /etc/environment as PAM reads it at a login. */
+function readPamEnvironment(content: Buffer): [string, ShellVariable][] {
+  return logicalLines(content).flatMap(({ text, line }) => {
+    const [, name, written = ""] = /^\s*(?:export )?(\w+)=([^#]*)/.exec(text) ?? [];
+    const value = /^["']/.test(written) ? written.slice(1).replace(/["']$/, "") : written;
+    return name ? [[name, { value, exported: true, line }]] : [];
+  });
+}
+
+/** What a login shell exports, after PAM and the profiles. */
+export function loginEnvironment(pamFiles: readonly Buffer[], profiles: readonly Buffer[]): Record<string, string> {
+  const variables = profiles.reduce(
+    (before, profile) => sourceScript(profile, before),
+    new Map(pamFiles.flatMap(readPamEnvironment)),
+  );
+  return Object.fromEntries([...variables].flatMap(([name, { value, exported }]) => (exported ? [[name, value]] : [])));
 }

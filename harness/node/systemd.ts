@@ -1,7 +1,9 @@
-import { basename } from "node:path/posix";
 import { UsageError } from "../errors.js";
 import { compareSettings, type Setting } from "../evidence/settings.js";
-import { readEnvironmentFile, readUnitFiles, type TextFile } from "../evidence/written-variables.js";
+import { readEnviron } from "../formats/environment-file.js";
+import { intendedEnvironmentFiles, intendedVariables } from "../formats/intent/unit-variables.js";
+import type { FileOnNode } from "../formats/node-file.js";
+import { dropInFolders, unitFolders } from "../formats/systemd/load-order.js";
 import type { Machine } from "./machine.js";
 
 export interface UnitStatus {
@@ -17,14 +19,6 @@ export interface UnitStatus {
   pid: number;
 }
 
-// In systemd's order of precedence.
-const unitFolders = [
-  "/etc/systemd/system",
-  "/run/systemd/system",
-  "/usr/local/lib/systemd/system",
-  "/lib/systemd/system",
-];
-
 export function unitName(unit: string): string {
   if (!/^\w[\w:.@\\-]*$/.test(unit)) {
     throw new UsageError(`"${unit}" is not a unit's name. Give one such as "containerd" or "etcd.service".`);
@@ -32,14 +26,9 @@ export function unitName(unit: string): string {
   return /\.(service|socket|target|timer|path|mount|slice|scope)$/.test(unit) ? unit : `${unit}.service`;
 }
 
-function recordOf(assignments: string[]): Record<string, string> {
-  const pairs = assignments.filter((text) => text.includes("=")).map((text) => text.split(/=(.*)/s, 2));
-  return Object.fromEntries(pairs) as Record<string, string>;
-}
-
 export async function unitStatus(machine: Machine, unit: string): Promise<UnitStatus> {
   const properties = "--property=ActiveState,SubState,Result,ExecMainStatus,MainPID";
-  const shown = recordOf((await machine.ask(["systemctl", "show", properties, unit])).split("\n"));
+  const shown = readEnviron((await machine.ask(["systemctl", "show", properties, unit])).split("\n"));
   return {
     active: shown.ActiveState === "active",
     state: shown.ActiveState ?? "",
@@ -54,30 +43,23 @@ export async function unitStatus(machine: Machine, unit: string): Promise<UnitSt
 export async function processEnvironment(machine: Machine, pid: number): Promise<Record<string, string> | undefined> {
   if (pid === 0) return undefined;
   const { status, stdout } = await machine.exec(["cat", `/proc/${pid}/environ`]);
-  return status === 0 ? recordOf(stdout.split("\0")) : undefined;
+  return status === 0 ? readEnviron(stdout.split("\0")) : undefined;
 }
 
-async function readAbridged(machine: Machine, patterns: string[]): Promise<TextFile[]> {
+async function readAbridged(machine: Machine, patterns: string[]): Promise<FileOnNode[]> {
   if (patterns.length === 0) return [];
   // The shell expands the patterns, which Perl would take several times as long to do.
   const output = await machine.ask(["sh", "-c", "IFS=; exec /usr/local/lib/pullrig/abridge $@", "sh", ...patterns]);
-  return [...output.matchAll(/\0([^\0]*)\0([^\0]*)/g)].map(([, path = "", text = ""]) => ({ path, text }));
+  return [...output.matchAll(/\0([^\0]*)\0([^\0]*)/g)].map(([, path = "", text = ""]) => ({ path, content: Buffer.from(text) }));
 }
 
-/** The files on disk, not those that systemd has loaded, so that a missing reload shows. */
-async function unitFiles(machine: Machine, unit: string): Promise<TextFile[]> {
-  const patterns = unitFolders.flatMap((folder) => [`${folder}/${unit}`, `${folder}/${unit}.d/*.conf`]);
-  const byName = new Map<string, TextFile>();
-  for (const file of await readAbridged(machine, patterns)) {
-    const name = file.path.endsWith(".conf") ? basename(file.path) : "";
-    if (!byName.has(name)) byName.set(name, file);
-  }
-  return [...byName].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, file]) => file);
-}
-
+/** It reads the files on disk, not those that systemd has loaded, so that a missing reload shows. */
 export async function unitSettings(machine: Machine, unit: string, { pid }: UnitStatus): Promise<Setting[]> {
-  const { variables, environmentFiles } = readUnitFiles(await unitFiles(machine, unit));
-  const written = [...variables, ...(await readAbridged(machine, environmentFiles)).flatMap(readEnvironmentFile)];
+  const files = await readAbridged(machine, [
+    ...unitFolders.map((folder) => `${folder}/${unit}`),
+    ...dropInFolders(unit).map((folder) => `${folder}/*.conf`),
+  ]);
+  const written = intendedVariables(unit, files, await readAbridged(machine, intendedEnvironmentFiles(unit, files)));
   return written.length > 0 ? compareSettings(written, await processEnvironment(machine, pid)) : [];
 }
 

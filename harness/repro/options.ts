@@ -1,9 +1,9 @@
 import { parsePattern } from "../../proxy/pattern.js";
 import { messageOf, requireOneOf, UsageError } from "../errors.js";
-import { percentDecoded } from "../formats/percent-decoded.js";
 import { canBeLabHost, parseRegistry } from "../formats/image-reference.js";
 import { egressModes, type Egress } from "../services/protocol.js";
 import type { AssumedProxy, Setup } from "./setup.js";
+import { intendedUrl, literalLogin } from "../formats/proxy-url.js";
 
 /** The flags of `pullrig repro`, as typed. */
 export interface ReproFlags {
@@ -25,7 +25,7 @@ export interface ReproFlags {
 }
 
 /** What the user has stated. The rest is assumed. */
-export interface Stated extends Pick<Setup, "ctrArgs" | "clientEnv" | "clientShell"> {
+export interface Stated extends Pick<Setup, "clientArgs" | "clientEnv" | "clientShell"> {
   client?: "cri" | "ctr";
   egress?: Egress;
   proxy?: AssumedProxy;
@@ -36,24 +36,17 @@ export interface Stated extends Pick<Setup, "ctrArgs" | "clientEnv" | "clientShe
   cdnHost?: string;
 }
 
-function decode(text: string): string {
-  return percentDecoded(text) ?? text;
-}
-
 function parseProxy(text: string): AssumedProxy {
-  // By hand, since a password with a bare # or / is just what a user of this command may paste.
-  const [, scheme = "http", user, password = "", address = ""] =
-    /^(?:(\w+):\/\/)?(?:([^:]*)(?::(.*))?@)?([^@/]*)\/?$/s.exec(text.trim()) ?? [];
-  const tls = scheme.toLowerCase() === "https";
-  const [, host = "", port = tls ? "443" : "80"] = /^(.*?)(?::(\d+))?$/.exec(address.toLowerCase()) ?? [];
-  if (!/^https?$/i.test(scheme) || !canBeLabHost(host) || Number(port) < 1 || Number(port) > 65535) {
+  const url = intendedUrl(text.includes("://") ? text : `http://${text.trim()}`);
+  if (!url || !/^https?$/.test(url.scheme) || !canBeLabHost(url.host)) {
     // Not quoted, since it may hold a password.
     throw new UsageError(
       "--proxy must be http[s]://[USER:PASSWORD@]HOST:PORT, with a name or an IPv4 address that is not loopback.",
     );
   }
-  const login = user === undefined ? undefined : { user: decode(user), password: decode(password) };
-  return { host, port: Number(port), tls, login, basis: "option" };
+  const { host, port, scheme, loginText } = url;
+  const login = loginText === undefined ? undefined : literalLogin(loginText);
+  return { host, port, tls: scheme === "https", login, basis: "option" };
 }
 
 function labHost(flag: string, text: string): string {
@@ -102,7 +95,7 @@ export function readFlags(flags: ReproFlags): Stated {
     allow: flags.allow && listed(flags.allow).map(allowPattern),
     tokenHost: tokenHost && labHost("--token-host", tokenHost),
     cdnHost: cdnHost && labHost("--cdn-host", cdnHost),
-    ctrArgs: ctrFlag.flatMap((flag) => flag.trim().split(/\s+/)),
+    clientArgs: ctrFlag.flatMap((flag) => flag.trim().split(/\s+/)),
     clientEnv: Object.fromEntries(ctrEnv.map(variable)),
     clientShell: requireOneOf("--shell", shell ?? "root", ["root", "login", "sudo", "sudo -E"]),
   };

@@ -3,8 +3,8 @@ import { parseReference } from "../formats/image-reference.js";
 import type { Customer } from "./customer.js";
 import { diagnose } from "./diagnose/index.js";
 import type { Cause, Diagnosis, Finding, Observation, Remedy } from "./findings.js";
-import { hostOf } from "./rebuild/network-actions.js";
-import { proxyVariables } from "./rebuild/plan.js";
+import { hostOf } from "../formats/image-reference.js";
+import { proxyVariables } from "../formats/proxy-variables.js";
 import type { Setup } from "./setup.js";
 
 const mostFaults = 8;

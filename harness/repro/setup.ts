@@ -1,14 +1,11 @@
 import type { RefusalMode } from "../../proxy/config.js";
 import type { ClientName } from "../node/clients/index.js";
-import type { Egress, Login } from "../services/protocol.js";
+import type { Egress } from "../services/protocol.js";
 import type { NodeFile } from "./customer.js";
+import type { ProxyServer } from "../formats/proxy-url.js";
 
-export interface AssumedProxy {
-  /** A name or an IPv4 address, never loopback. */
-  host: string;
-  port: number;
-  tls: boolean;
-  login?: Login;
+/** Its host is a name or an IPv4 address, never loopback. */
+export interface AssumedProxy extends ProxyServer {
   /** `placeholder`: nothing names a usable proxy, so a fix that needs one is proved with a made-up name. */
   basis: "option" | "files" | "placeholder";
 }
@@ -41,10 +38,12 @@ export interface SetupFile extends NodeFile {
 
 /** All that decides the outcome of a pull. It is never changed: a fix makes a new one. */
 export interface Setup {
+  /** The runtime that pulls, and the unit of its daemon. */
+  runtime: { name: string; unit: string };
   image: string;
   /** `sandbox` asks for the image as a pod's sandbox image. */
   client: Exclude<ClientName, "podman"> | "sandbox";
-  ctrArgs: string[];
+  clientArgs: string[];
   /** ctr's own variables. */
   clientEnv: Record<string, string>;
   /** How ctr is started. A login shell gets the variables of /etc/environment and the profile scripts. */

@@ -1,12 +1,13 @@
+// Reads a line that sets variables as a person would, whatever systemd or a shell makes of it.
+import { intendedVariable, type ProxyVariable } from "../proxy-variables.js";
 import { plainText } from "../text.js";
-import { variableMeant, type Variable } from "../proxy-variables.js";
 
 export type Syntax = "unit" | "environment-file" | "shell";
 
 export interface Assignment {
   name: string;
   /** The proxy variable that the name stands for, if any. */
-  variable?: Variable;
+  variable?: ProxyVariable;
   /** What the author wanted the process to get. */
   value: string;
 }
@@ -18,57 +19,89 @@ export interface AssignmentLine {
   comment: string;
 }
 
-const unitKey = /^\s*(?:Default)?Env[a-z]*(?:\s*[=:]\s*|\s+)/i;
-const name = /(?<=^|[\s"',;])([A-Za-z_][\w.-]{0,63})["']?(?:[ \t]{0,16}=|:[ \t]|[ \t](?=["']?https?:))/g;
-
-/** Whether the text ends between `USER:` and the `@`, where any character may be a password's. */
-function endsInLogin(before: string, after: string): boolean {
-  const authority = before.slice(before.lastIndexOf("://") + 3);
-  if (!before.includes("://") || !authority.includes(":") || !/^[^=]*=?[^\s=]*@/.test(after)) return false;
-  return !/:\d+\/?["',;\s]*$|@[\w-]+\.[\w.-]+\/?["',;\s]*$/.test(authority.slice(-300));
+/** A name in a line, and where its value starts. */
+interface Name extends Omit<Assignment, "value"> {
+  start: number;
+  valueStart: number;
 }
 
-function splitComment(text: string): [code: string, comment: string] {
-  for (const { index } of [...text.matchAll(/(?<=\s)(#|;\s|\/\/\s)|(?<=")#/g)].slice(0, 64)) {
-    const [code, comment] = [text.slice(0, index), text.slice(index)];
-    const betweenAssignments = /^;\s+(export\s+)?["']?\w+=/.test(comment);
-    if (!betweenAssignments && !endsInLogin(code, comment)) return [code, comment];
+/** `Environment=`, however it is spelt. */
+const directive = /^\s*(?:Default)?Env[a-z]*(?:\s*[=:]\s*|\s+)/i;
+/** A word that is followed by `=`, by `: ` as in YAML, or by a space and a URL. */
+const possibleName = /(?<=^|[\s"',;])([A-Za-z_][\w.-]{0,63})["']?(?:[ \t]{0,16}=|:[ \t]|[ \t](?=["']?https?:))/g;
+const possibleComment = /(?<=\s)(#|;\s|\/\/\s)|(?<=")#/g;
+const nextShellCommand = /^;\s+(export\s+)?["']?\w+=/;
+const endsInPortOrHost = /:\d+\/?["',;\s]*$|@[\w-]+\.[\w.-]+\/?["',;\s]*$/;
+const reachesAtSign = /^[^=]*=?[^\s=]*@/;
+
+/** These bound the work on a long line. */
+const longestLogin = 1024;
+const mostCommentMarks = 64;
+
+/** Whether a place in the text lies between a URL's `USER:` and its `@`, where any character may be a password's. */
+function isInPassword(text: string, from: number, at: number): boolean {
+  const before = text.slice(Math.max(from, at - longestLogin), at);
+  const scheme = before.lastIndexOf("://");
+  const authority = before.slice(scheme + "://".length);
+  const passwordBegun = scheme >= 0 && authority.includes(":") && !endsInPortOrHost.test(authority);
+  return passwordBegun && reachesAtSign.test(text.slice(at, at + longestLogin));
+}
+
+function commentStart(text: string): number {
+  const marks = [...text.matchAll(possibleComment)].slice(0, mostCommentMarks).map(({ index }) => index);
+  return marks.find((at) => !nextShellCommand.test(text.slice(at)) && !isInPassword(text, 0, at)) ?? text.length;
+}
+
+function namesIn(text: string, syntax: Syntax): Name[] {
+  const names: Name[] = [];
+  for (const { 0: match, 1: name = "", index: start } of text.matchAll(possibleName)) {
+    const variable = intendedVariable(name);
+    const previous = names.at(-1);
+    // A proxy variable's name counts wherever it stands. Any other may well be a part of the value before it.
+    const followsSpace = /\s["']?$/.test(text.slice(Math.max(previous?.valueStart ?? 0, start - 2), start));
+    const standsApart = (): boolean =>
+      !previous || (syntax === "unit" && followsSpace && !isInPassword(text, previous.valueStart, start));
+    if (variable || (match.endsWith("=") && standsApart()))
+      names.push({ name, variable, start, valueStart: start + match.length });
   }
-  return [text, ""];
+  return names;
 }
 
-function valueMeant(text: string, syntax: Syntax): string {
-  let end = text.replace(/;\s*export\b[\w\s]*$|\sexport\s*$/, "").length;
-  while (end > 0 && /[\s"',;\\]/.test(text.charAt(end - 1))) end--;
-  const value = text.slice(0, end).replace(/^(?:[\s"'=]|\\")+/, "");
-  if (syntax === "unit") return value.replace(/%%|\\[\\"']/g, (pair) => pair.charAt(1));
-  return /^\s*'/.test(text) ? value : value.replace(/\\([\\"$` ])/g, "$1");
+/** Drops the quotes around a value, and what leads on to the next assignment. */
+function trimmed(written: string): string {
+  const withoutNextCommand = written.replace(/\sEnvironment=["']?$/, "").replace(/;\s*export\b[\w\s]*$|\sexport\s*$/, "");
+  let end = withoutNextCommand.length;
+  while (end > 0 && /[\s"',;\\]/.test(withoutNextCommand.charAt(end - 1))) end--;
+  return withoutNextCommand.slice(0, end).replace(/^(?:[\s"'=]|\\")+/, "");
 }
 
-/** Reads a logical line as a person would, whatever systemd or a shell makes of it. */
-export function readAssignments(line: string, syntax: Syntax): AssignmentLine {
-  const [code, comment] = splitComment(plainText(line));
-  const key = unitKey.exec(code)?.[0] ?? "";
+/** Resolves only the escapes that are written on purpose. The `\s` of `CORP\svc` is none. */
+function intendedValue(written: string, syntax: Syntax): string {
+  const value = trimmed(written);
+  if (syntax === "unit") {
+    return value.replace(/%%|\\[\\"']|\\x([2-7][\da-f])/gi, (escape, code?: string) =>
+      code ? String.fromCharCode(parseInt(code, 16)) : escape.charAt(1),
+    );
+  }
+  const singleQuoted = /^\s*'/.test(written);
+  return singleQuoted ? value : value.replace(/\\([\\"$` ])/g, "$1");
+}
+
+export function readAssignmentLine(line: string, syntax: Syntax): AssignmentLine {
+  // Quotes that were saved in a Windows code page arrive as U+FFFD.
+  const text = plainText(line).replaceAll("\uFFFD", '"');
+  const code = text.slice(0, commentStart(text));
+  const key = directive.exec(code)?.[0] ?? "";
   const body = code.slice(key.length);
-  const starts: { name: string; variable?: Variable; from: number; valueFrom: number }[] = [];
-  for (const { 0: whole, 1: word = "", index } of body.matchAll(name)) {
-    const variable = variableMeant(word);
-    if (!variable && !whole.endsWith("=")) continue;
-    const previous = starts.at(-1);
-    if (previous && !variable) {
-      const before = body.slice(Math.max(previous.valueFrom, index - 1024), index);
-      const standsApart = syntax === "unit" && /\s["']?$/.test(before);
-      if (!standsApart || endsInLogin(before, body.slice(index, index + 1024))) continue;
-    }
-    starts.push({ name: word, variable, from: index, valueFrom: index + whole.length });
-  }
-  const assignments = starts.map(({ name, variable, valueFrom }, index) => {
-    const text = body.slice(valueFrom, starts[index + 1]?.from).replace(/\sEnvironment=["']?$/, "");
-    return { name, variable, value: valueMeant(text, key ? "unit" : syntax) };
-  });
+  const names = namesIn(body, syntax);
+  const assignments = names.map(({ name, variable, valueStart }, index) => ({
+    name,
+    variable,
+    value: intendedValue(body.slice(valueStart, names[index + 1]?.start), key ? "unit" : syntax),
+  }));
   return {
-    lead: key + body.slice(0, starts[0]?.from),
+    lead: key + body.slice(0, names[0]?.start),
     assignments: assignments.filter(({ name }) => name !== "Environment"),
-    comment,
+    comment: text.slice(code.length),
   };
 }

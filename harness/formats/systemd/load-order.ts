@@ -1,5 +1,6 @@
+// Which files systemd reads for a unit, and in what order.
 import { posix } from "node:path";
-import type { NodeFile } from "../../repro/customer.js";
+import type { FileOnNode } from "../node-file.js";
 import { readDirectives, type Directive } from "./unit-file.js";
 
 const systemdFolders = ["/etc", "/run", "/usr/local/lib", "/lib", "/usr/lib"].map((root) => `${root}/systemd`);
@@ -10,19 +11,27 @@ export const unitFolders = [
   "/run/systemd/system.control",
   ...systemdFolders.map((folder) => `${folder}/system`),
 ];
-export const dropInFolders = ["containerd.service.d", "service.d"].flatMap((name) =>
-  unitFolders.map((folder) => `${folder}/${name}`),
-);
 export const managerFolders = systemdFolders.map((folder) => `${folder}/system.conf.d`);
 export const managerConfigPath = "/etc/systemd/system.conf";
+
+/** The unit's own folders, and then those for every unit of its type. */
+export function dropInFolders(unit: string): string[] {
+  const names = [`${unit}.d`, `${posix.extname(unit).slice(1)}.d`];
+  return names.flatMap((name) => unitFolders.map((folder) => `${folder}/${name}`));
+}
+
+/** Where an administrator puts the unit's drop-ins. */
+export function localDropInFolder(unit: string): string {
+  return `/etc/systemd/system/${unit}.d`;
+}
 
 export interface PlacedDirective extends Directive {
   file: string;
 }
 
 /** Sorted by name alone. Of two with one name, that in the earlier folder hides the other. */
-function dropIns(files: readonly NodeFile[], folders: readonly string[]): NodeFile[] {
-  const byName = new Map<string, NodeFile>();
+function dropIns<File extends FileOnNode>(files: readonly File[], folders: readonly string[]): File[] {
+  const byName = new Map<string, File>();
   for (const folder of folders) {
     for (const file of files) {
       const { dir, base } = posix.parse(file.path);
@@ -32,13 +41,12 @@ function dropIns(files: readonly NodeFile[], folders: readonly string[]): NodeFi
   return [...byName.keys()].sort().map((name) => byName.get(name)!);
 }
 
-/** The files that systemd reads for containerd.service, in order. */
-export function unitFiles(files: readonly NodeFile[]): NodeFile[] {
-  const units = unitFolders.flatMap((folder) => files.filter(({ path }) => path === `${folder}/containerd.service`));
-  return [...units.slice(0, 1), ...dropIns(files, dropInFolders)];
+export function unitFiles<File extends FileOnNode>(unit: string, files: readonly File[]): File[] {
+  const units = unitFolders.flatMap((folder) => files.filter(({ path }) => path === `${folder}/${unit}`));
+  return [...units.slice(0, 1), ...dropIns(files, dropInFolders(unit))];
 }
 
-function directivesIn(files: readonly NodeFile[], wanted: string): PlacedDirective[] {
+function directivesIn(files: readonly FileOnNode[], wanted: string): PlacedDirective[] {
   return files.flatMap(({ path, content }) =>
     readDirectives(content)
       .filter(({ section }) => section === wanted)
@@ -46,11 +54,11 @@ function directivesIn(files: readonly NodeFile[], wanted: string): PlacedDirecti
   );
 }
 
-export function serviceDirectives(files: readonly NodeFile[]): PlacedDirective[] {
-  return directivesIn(unitFiles(files), "Service");
+export function serviceDirectives(unit: string, files: readonly FileOnNode[]): PlacedDirective[] {
+  return directivesIn(unitFiles(unit, files), "Service");
 }
 
-export function managerDirectives(files: readonly NodeFile[]): PlacedDirective[] {
+export function managerDirectives(files: readonly FileOnNode[]): PlacedDirective[] {
   const main = files.filter(({ path }) => path === managerConfigPath);
   return directivesIn([...main, ...dropIns(files, managerFolders)], "Manager");
 }

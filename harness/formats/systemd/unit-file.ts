@@ -36,15 +36,15 @@ function judged(lines: Line[], text: string): UnitLine {
   return badSection ? { lines, text, fatal: "bad-section" } : { lines, text };
 }
 
-/** Every statement, even those after a fatal one. */
+/** Every line, even those after a fatal one. */
 export function readUnitLines(content: Buffer): UnitLine[] {
-  const statements: UnitLine[] = [];
+  const unitLines: UnitLine[] = [];
   let lines: Line[] = [];
   let text = "";
   let tooLong = false;
   let markSeen = false;
   const finish = (): void => {
-    statements.push(tooLong ? { lines, text: "", fatal: "too-long" } : judged(lines, text));
+    unitLines.push(tooLong ? { lines, text: "", fatal: "too-long" } : judged(lines, text));
     [lines, text, tooLong] = [[], "", false];
   };
   for (let line of splitLines(content)) {
@@ -68,7 +68,7 @@ export function readUnitLines(content: Buffer): UnitLine[] {
     if (!continues) finish();
   }
   if (lines.length > 0) finish();
-  return statements;
+  return unitLines;
 }
 
 export function splitDirective(text: string): { key: string; value: string } | undefined {

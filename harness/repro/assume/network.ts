@@ -4,9 +4,11 @@ import type { Customer } from "../customer.js";
 import { intendedProxy } from "../diagnose/index.js";
 import type { LoggedFailure } from "../../explain/index.js";
 import type { Stated } from "../options.js";
-import { hostOf, namedMirrors } from "../rebuild/network-actions.js";
+import { namedMirrors } from "../rebuild/network-actions.js";
+import { hostOf } from "../../formats/image-reference.js";
 import type { AssumedProxy, Network } from "../setup.js";
 import { suggestedBy } from "./from-log.js";
+import { containerdService } from "../../runtimes/containerd/paths.js";
 
 function assumeProxy(
   { files, outsideSettings, passwordsMasked }: Customer,
@@ -18,7 +20,7 @@ function assumeProxy(
   if (proxy) return proxy;
   const value = clientEnv.HTTPS_PROXY ?? clientEnv.https_proxy;
   const fromClient = value ? [{ name: "HTTPS_PROXY" as const, value, file: "--ctr-env", line: 1 }] : [];
-  const intended = intendedProxy(files, [...outsideSettings, ...fromClient]);
+  const intended = intendedProxy({ runtime: containerdService, files }, [...outsideSettings, ...fromClient]);
   if (intended && canBeLabHost(intended.host)) return { ...intended, tls: false, basis: "files" };
   return { host: "proxy.example", port: 3128, tls: false, basis: "placeholder" };
 }

@@ -6,15 +6,17 @@ import type { LoggedFailure } from "../../explain/index.js";
 import { registrySettings } from "../../runtimes/containerd/config.js";
 import { unitEnvironment } from "../../formats/systemd/unit-environment.js";
 import type { Stated } from "../options.js";
-import { proxyVariables, readByContainerd } from "../rebuild/plan.js";
+import { readByContainerd } from "../rebuild/plan.js";
+import { proxyVariables } from "../../formats/proxy-variables.js";
 import type { Setup } from "../setup.js";
 import { assumeNetwork } from "./network.js";
+import { containerdService } from "../../runtimes/containerd/paths.js";
 
 /** The daemon's variables, if it does not run as its files now say. */
 function staleEnvironmentOf({ files, runningEnvironment }: Customer): Record<string, string> | undefined {
   if (!runningEnvironment) return undefined;
   const running = proxyVariables(runningEnvironment);
-  const onDisk = Object.fromEntries([...unitEnvironment(files).variables].map(([name, { value }]) => [name, value]));
+  const onDisk = Object.fromEntries([...unitEnvironment(containerdService.unit, files).variables].map(([name, { value }]) => [name, value]));
   const unseenFile = files.some(({ role, changedSinceStart }) => changedSinceStart && readByContainerd.includes(role));
   return unseenFile || !isDeepStrictEqual(running, proxyVariables(onDisk)) ? running : undefined;
 }
@@ -48,15 +50,16 @@ export function assumeSetup(
   const { client, assumption } = stated.client
     ? { client: stated.client, assumption: undefined }
     : assumeClient(customer, image, logged);
-  const { ctrArgs, clientEnv, clientShell } = stated;
+  const { clientArgs, clientEnv, clientShell } = stated;
   const bareCtr = client === "ctr" && clientShell === "root" && Object.keys(clientEnv).length === 0;
   const more = [assumption, bareCtr && "ctr runs with no variables of its own, as in an install hook."];
   const staleEnvironment = staleEnvironmentOf(customer);
   return {
     setup: {
+      runtime: containerdService,
       image: formatReference(reference),
       client,
-      ctrArgs,
+      clientArgs,
       clientEnv,
       clientShell,
       files: customer.files,

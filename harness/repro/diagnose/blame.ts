@@ -26,13 +26,18 @@ export function describePlace(place: Place): string {
   return line === null ? file : `${file}:${line}`;
 }
 
-/** Sets a variable in ctr's own environment. */
-export function setForCtr(setup: Setup, name: string, value: string): Remedy {
+/** Sets a variable in the client's own environment. */
+export function setForClient(setup: Setup, name: string, value: string): Remedy {
   const shown = value.replace(/\/\/.*@/s, "//USER:PASSWORD@");
   return {
     setup: { ...setup, clientEnv: { ...setup.clientEnv, [name]: value } },
-    instructions: [`Run ctr with ${name}=${shown} in its own environment.`],
+    instructions: [`Run ${setup.client} with ${name}=${shown} in its own environment.`],
   };
+}
+
+/** A variable's value, to be edited. A long list is edited as its line was read: folded. */
+export function editableValue({ value, source }: InEffect): string {
+  return source?.statement.oversized ? source.value : value;
 }
 
 /** Blames a variable's value, and gives it another wherever it comes from. */
@@ -44,6 +49,6 @@ export function blameValue(
   value: string,
 ): Diagnosis {
   if (source) return blame(code, source.statement, explanation, change(setup, source, { value }));
-  if (fetcher === "ctr") return { ...blame(code, undefined, explanation), remedy: setForCtr(setup, name, value) };
+  if (fetcher === "client") return { ...blame(code, undefined, explanation), remedy: setForClient(setup, name, value) };
   return blame(code, undefined, explanation, addDropIn(setup, [{ name, value, variable: "HTTPS_PROXY" }]));
 }

@@ -94,7 +94,7 @@ test.each([
 
 test.each<[string, string, Partial<Setup>, SetupFile[]]>([
   ["ctr-ignores-daemon-proxy", "1.7.24", {}, [dropIn(good)]],
-  ["ctr-ignores-daemon-proxy", "2.1.9", { ctrArgs: ["--local"] }, [dropIn(good)]],
+  ["ctr-ignores-daemon-proxy", "2.1.9", { clientArgs: ["--local"] }, [dropIn(good)]],
   ["ctr-uses-daemon", "2.1.9", { clientEnv: { HTTPS_PROXY: P } }, []],
   ["sudo-drops-proxy", "1.6.20", { clientEnv: { HTTPS_PROXY: P }, clientShell: "sudo" }, []],
   ["wrong-scheme", "1.6.20", { clientEnv: { HTTPS_PROXY: P.replace("http", "https") } }, []],
@@ -110,10 +110,10 @@ test("a daemon that was not restarted is told to, and so is one whose files are 
 });
 
 test("a setting that nothing renders is blamed where it stands, and a made-up proxy is called so", () => {
-  const outsideSettings = [{ name: "HTTPS_PROXY", value: P, file: "model.yaml", line: 7 } as const];
+  const outsideSettings = [{ name: "HTTPS_PROXY", value: P, file: "bySystemd.yaml", line: 7 } as const];
   expect(likeliest(setupOf([], { proxy }), { outsideSettings })).toMatchObject({
     code: "not-rendered",
-    file: "model.yaml",
+    file: "bySystemd.yaml",
     line: 7,
   });
   expect(mend(setupOf([])).words.at(-1)).toContain("real proxy's address");
@@ -174,7 +174,7 @@ describe("a mirror", () => {
   });
 
   test("takes a flag for ctr", () => {
-    expect(likeliest(setupOf([hosts("quay.io")], {}, { client: "ctr" }))?.remedy?.setup.ctrArgs).toEqual([
+    expect(likeliest(setupOf([hosts("quay.io")], {}, { client: "ctr" }))?.remedy?.setup.clientArgs).toEqual([
       "--hosts-dir",
       root,
     ]);

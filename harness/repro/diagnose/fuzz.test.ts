@@ -4,7 +4,7 @@ import { canonicalLines } from "./edit/variables.js";
 import { diagnose, intendedProxy } from "./index.js";
 import { abridge } from "../../formats/intent/long-lines.js";
 import { dropIn, evidenceOf, file, inEnvironmentFile, mend, P, setupOf } from "./testing/cases.js";
-import { readAlone } from "./unit-files.js";
+import { readLineAlone } from "../../formats/intent/statements.js";
 
 const runs = { seed: 5, numRuns: 500 };
 const textOf = (pieces: string[], minLength = 0) =>
@@ -40,7 +40,7 @@ test("systemd reads back whatever the writer writes", () => {
   fc.assert(
     fc.property(textOf(marks), fc.constantFrom("unit" as const, "environment-file" as const), (value, syntax) => {
       const [line = ""] = canonicalLines([{ name: "NO_PROXY", variable: "NO_PROXY", value }], syntax);
-      expect(readAlone(line, syntax).get("NO_PROXY")?.value).toBe(value);
+      expect(readLineAlone(Buffer.from(line), syntax, "a.service").get("NO_PROXY")).toBe(value);
     }),
     runs,
   );
@@ -53,7 +53,7 @@ test("whatever a password holds, the proxy is found and the line is mended", () 
       const files = inUnit
         ? [dropIn(`Environment=${quote}HTTPS_PROXY=${value}${quote}`)]
         : inEnvironmentFile(`HTTPS_PROXY=${quote}${value}${quote}\n`);
-      expect(intendedProxy(files, [])).toMatchObject({ host: "proxy.corp.test", port: 3128, login: { user: "svc" } });
+      expect(intendedProxy(setupOf(files), [])).toMatchObject({ host: "proxy.corp.test", port: 3128, login: { user: "svc" } });
       expect(mend(setupOf(files)).causes).not.toContain("unmended");
     }),
     runs,

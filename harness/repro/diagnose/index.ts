@@ -1,35 +1,30 @@
 import type { Diagnosis, Evidence, Remedy } from "../findings.js";
 import type { Setup } from "../setup.js";
 import { allowList } from "./causes/allow-list.js";
-import { configRefused } from "../../runtimes/containerd/causes/config-refused.js";
 import { credentials } from "./causes/credentials.js";
-import { criDisabled } from "../../runtimes/containerd/causes/cri-disabled.js";
-import { ctrEnvironment } from "../../runtimes/containerd/causes/ctr-environment.js";
 import { environmentFile } from "./causes/environment-file.js";
 import { fileNotRead } from "./causes/file-not-read.js";
 import { interception } from "./causes/interception.js";
 import { lineSyntax } from "./causes/line-syntax.js";
-import { mirrorIgnored } from "../../runtimes/containerd/causes/mirror-ignored.js";
 import { noProxyMisses } from "./causes/no-proxy-misses.js";
 import { noProxyTooBroad } from "./causes/no-proxy-too-broad.js";
 import { notArrived } from "./causes/not-arrived.js";
 import { notReloaded } from "./causes/not-reloaded.js";
 import { precedence } from "./causes/precedence.js";
 import { proxyAddress } from "./causes/proxy-address.js";
-import { sandboxImage } from "../../runtimes/containerd/causes/sandbox-image.js";
 import { section } from "./causes/section.js";
 import { shellExpansion } from "./causes/shell-expansion.js";
 import { sizeLimits } from "./causes/size-limits.js";
 import { wrongProcess } from "./causes/wrong-process.js";
 import { wrongVariable } from "./causes/wrong-variable.js";
-import { analysePull, type CauseCheck } from "./analysis.js";
+import { analysePull, type CauseCheck, type RuntimeDiagnosis } from "./analysis.js";
+import { runtimeDiagnoses } from "../../runtimes/diagnoses.js";
 
 export { intendedProxy } from "./intended-proxy.js";
 
 // In the order in which a setting makes its way: from a file, through systemd, to the process, and out to the network.
-const rules: readonly CauseCheck[] = [
-  criDisabled,
-  configRefused,
+const checksFor = ({ causes }: RuntimeDiagnosis): CauseCheck[] => [
+  ...causes.startUp,
   notReloaded,
   sizeLimits,
   precedence,
@@ -39,9 +34,7 @@ const rules: readonly CauseCheck[] = [
   lineSyntax,
   shellExpansion,
   wrongVariable,
-  mirrorIgnored,
-  sandboxImage,
-  ctrEnvironment,
+  ...causes.routing,
   wrongProcess,
   proxyAddress,
   credentials,
@@ -72,7 +65,7 @@ function complete({ setup, instructions }: Remedy, before: Setup): Remedy {
       ...(basis === "placeholder" && mentions(setup, before, host)
         ? [`Put the real proxy's address in place of ${host}:${port}, which is made up.`]
         : []),
-      ...(restarts ? ["Run systemctl daemon-reload, then systemctl restart containerd."] : []),
+      ...(restarts ? [`Run systemctl daemon-reload, then systemctl restart ${setup.runtime.name}.`] : []),
     ],
   };
 }
@@ -80,9 +73,10 @@ function complete({ setup, instructions }: Remedy, before: Setup): Remedy {
 /** The causes that the evidence supports, the likeliest first. */
 export function diagnose(evidence: Evidence): Diagnosis[] {
   if (evidence.pull?.ok) return [];
-  const analysis = analysePull(evidence);
-  return rules
-    .flatMap((rule) => rule(analysis) ?? [])
+  const runtime = runtimeDiagnoses[evidence.setup.runtime.name]!;
+  const analysis = analysePull(evidence, runtime);
+  return checksFor(runtime)
+    .flatMap((check) => check(analysis) ?? [])
     .map((diagnosis) =>
       diagnosis.remedy ? { ...diagnosis, remedy: complete(diagnosis.remedy, evidence.setup) } : diagnosis,
     );

@@ -1,19 +1,21 @@
 import type { Login } from "../../services/protocol.js";
-import type { NodeFile, OutsideSetting } from "../customer.js";
+import type { OutsideSetting } from "../customer.js";
 import { unitEnvironment } from "../../formats/systemd/unit-environment.js";
-import { isLoopback, urlMeant } from "../../formats/proxy-url.js";
-import { expand, statementsOf, writtenIn } from "../../formats/intent/statements.js";
+import { isLoopback, intendedUrl } from "../../formats/proxy-url.js";
+import { expand, writtenIn } from "../../formats/intent/statements.js";
+import { statementsOf } from "./unit-files.js";
 import { isDaemons, sourceOf } from "./unit-files.js";
+import type { Setup } from "../setup.js";
 
 const byPreference = ["HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY"];
 
-/** The proxy that containerd gets, if that can be a real one, or else the best that is written anywhere. */
+/** The proxy that the daemon gets, if that can be a real one, or else the best that is written anywhere. */
 export function intendedProxy(
-  files: readonly NodeFile[],
+  setup: Pick<Setup, "runtime" | "files">,
   outsideSettings: readonly OutsideSetting[],
 ): { host: string; port: number; login?: Login } | undefined {
-  const written = writtenIn(files.flatMap(statementsOf));
-  const { variables } = unitEnvironment(files);
+  const written = writtenIn(statementsOf(setup));
+  const { variables } = unitEnvironment(setup.runtime.unit, setup.files);
   // The line is a better witness than the value that arrived, which systemd may have mangled.
   const effective = ["HTTPS_PROXY", "https_proxy"].flatMap((name) => {
     const variable = variables.get(name);
@@ -29,7 +31,7 @@ export function intendedProxy(
     ...ranked(written.filter(({ statement }) => !isDaemons(statement.file)).reverse()),
     ...ranked(outsideSettings.map(({ name, value }) => ({ variable: name, value }))),
   ]
-    .flatMap((value) => urlMeant(expand(value, written)) ?? [])
+    .flatMap((value) => intendedUrl(expand(value, written)) ?? [])
     .filter(({ host }) => !isLoopback(host) && !host.startsWith("["));
   const [best] = urls;
   return best && { host: best.host, port: best.port, ...(best.login && { login: best.login }) };

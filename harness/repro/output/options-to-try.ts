@@ -2,7 +2,7 @@ import type { Reproduction } from "../findings.js";
 
 /** The options that describe a network or a client, but for those in use. */
 export function optionsToTry({ setup, findings, logged }: Reproduction): string[] {
-  const { network, client, ctrArgs, clientEnv, clientShell } = setup;
+  const { network, client, clientArgs, clientEnv, clientShell } = setup;
   const options: [isUsed: boolean, words: string][] = [
     [network.proxy.basis === "option", "--proxy URL: the true proxy and login, if the files have them wrong"],
     [network.internal.length > 0, "--internal HOST: a registry that nodes reach directly and the proxy refuses"],
@@ -11,7 +11,7 @@ export function optionsToTry({ setup, findings, logged }: Reproduction): string[
     [network.tokenHost !== undefined, "--token-host HOST: with --allow, where the registry sends clients for a token"],
     [network.cdnHost !== undefined, "--cdn-host HOST: with --allow, where the registry sends clients for layers"],
     [client === "ctr", "--client ctr: the pull was made by ctr, not by the kubelet"],
-    [ctrArgs.length > 0, "--ctr-flag FLAG: a flag that ctr was given"],
+    [clientArgs.length > 0, "--ctr-flag FLAG: a flag that ctr was given"],
     [Object.keys(clientEnv).length > 0, "--ctr-env NAME=VALUE: a variable that ctr had"],
     [clientShell !== "root", "--shell SHELL: ctr ran in a login shell or under sudo"],
     [findings.length > 1, "--containerd LIST: other versions, or the customer's exact one"],

@@ -15,12 +15,12 @@ function assignments(variables: Record<string, string> = {}): string[] {
 }
 
 /** Every line of a set-up in which a secret may stand. */
-export function textsOf({ files, clientEnv, staleEnvironment, ctrArgs }: Setup): string[] {
+export function textsOf({ files, clientEnv, staleEnvironment, clientArgs }: Setup): string[] {
   const lines = files.flatMap(({ content }) => linesOf(readable(content)).flatMap(tellingParts));
   const continued = lines.flatMap((line, index) =>
     /\\\r?\n$/.test(line) ? line.replace(/\\\r?\n$/, "") + (lines[index + 1] ?? "") : [],
   );
-  return [...lines, ...continued, ...assignments(clientEnv), ...assignments(staleEnvironment), ctrArgs.join(" ")];
+  return [...lines, ...continued, ...assignments(clientEnv), ...assignments(staleEnvironment), clientArgs.join(" ")];
 }
 
 /** The redaction step of a reproduction, taught by all that the customer gave. */

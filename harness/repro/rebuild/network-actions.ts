@@ -1,11 +1,9 @@
 import { isIP } from "node:net";
-import { canBeLabHost, parseReference, parseRegistry } from "../../formats/image-reference.js";
+import { canBeLabHost, hostOf, parseReference } from "../../formats/image-reference.js";
 import type { RegistryOptions } from "../../lab/registries.js";
 import type { Action } from "../actions.js";
 import { registrySettings } from "../../runtimes/containerd/config.js";
 import type { Network, Setup } from "../setup.js";
-
-export const hostOf = (registry: string): string => parseRegistry(registry).host;
 
 function proxyActions({ proxy, allow, internal, intercept, refusal }: Network): Action[] {
   const actions: (Action | false | undefined)[] = [
@@ -34,7 +32,7 @@ function registriesOf(setup: Setup): Map<string, RegistryOptions> {
   const { internal, tokenHost, cdnHost } = setup.network;
   const { registry, host } = parseReference(setup.image);
   const mirrors = namedMirrors(setup);
-  const plain = mirrors.get(registry) || setup.ctrArgs.includes("--plain-http");
+  const plain = mirrors.get(registry) || setup.clientArgs.includes("--plain-http");
   const own: RegistryOptions = {
     ...(plain && { tls: "none" }),
     ...(internal.map(hostOf).includes(host) && { internal: true }),

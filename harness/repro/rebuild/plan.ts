@@ -1,19 +1,15 @@
 import type { Action } from "../actions.js";
 import type { FileRole, NodeFile } from "../customer.js";
-import { loginEnvironment } from "../../formats/shell-profile.js";
 import { sanitize } from "../sanitize/index.js";
 import type { Setup } from "../setup.js";
 import { networkActions } from "./network-actions.js";
+import { proxyVariables } from "../../formats/proxy-variables.js";
+import { clientShellVariables } from "../login-shell.js";
 
 const trustStore = /^\/(usr\/(local\/)?share\/ca-certificates|etc\/(pki|ssl\/certs))\//;
 const earlierDropIn = "/etc/systemd/system/containerd.service.d/as-it-was-started.conf";
 /** What containerd reads for itself. The rest reaches it only through systemd. */
 export const readByContainerd: readonly FileRole[] = ["containerd-config", "hosts-toml", "certificate", "etc-hosts"];
-
-/** Only these can change where a pull goes, and only these are taken from a running daemon. */
-export function proxyVariables(environment: Record<string, string>): Record<string, string> {
-  return Object.fromEntries(Object.entries(environment).filter(([name]) => /^(https?|all|no)_proxy$/i.test(name)));
-}
 
 function writing({ path, role, content }: NodeFile, intercept: boolean): Action[] {
   if (role !== "certificate") return [{ do: "write", path, content }];
@@ -49,14 +45,14 @@ function nodeActions({ files, staleEnvironment, network }: Setup): Action[] {
   ];
 }
 
-function pulling({ client, ctrArgs, clientEnv, clientShell, files }: Setup): Action {
+function pulling(setup: Setup): Action {
+  const { client, clientArgs, clientShell } = setup;
   if (client === "sandbox") return { do: "sandbox" };
   if (client === "cri") return { do: "pull", options: {} };
-  // A profile is never run, so what it exports is handed over as data.
-  const env = { ...(clientShell !== "root" && loginEnvironment(files)), ...clientEnv };
+  const env = clientShellVariables(setup);
   const options = {
     client,
-    ...(ctrArgs.length > 0 && { args: ctrArgs }),
+    ...(clientArgs.length > 0 && { args: clientArgs }),
     ...(Object.keys(env).length > 0 && { env }),
     ...(clientShell.startsWith("sudo") && { as: clientShell }),
   };

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import type { FileRole } from "../customer.js";
 import { dropInFolders, managerConfigPath, managerFolders, unitFolders } from "../../formats/systemd/load-order.js";
+import { containerdService } from "../../runtimes/containerd/paths.js";
 
 export type Format = "unit" | "environment" | "config" | "hosts" | "certificate" | "etc-hosts";
 
@@ -34,7 +35,7 @@ export function isEnvironmentPlace(path: string): boolean {
   const { dir, base } = posix.parse(path);
   if (path.endsWith(".toml")) return false;
   const besideUnits = unitFolders.includes(dir) && base.endsWith(".env");
-  const besideDropIns = dropInFolders.includes(dir) && !base.endsWith(".conf");
+  const besideDropIns = dropInFolders(containerdService.unit).includes(dir) && !base.endsWith(".conf");
   return path === "/etc/environment" || besideUnits || besideDropIns || dataFolder.test(path) || ownName.test(path);
 }
 
@@ -59,7 +60,7 @@ export function formatAt(path: string, role: FileRole): Format | undefined {
     case "drop-in":
       return only(
         (base === "containerd.service" && unitFolders.includes(dir)) ||
-          dropInFolders.includes(dir) ||
+          dropInFolders(containerdService.unit).includes(dir) ||
           isOtherUnitPlace(path),
         "unit",
       );

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { UsageError } from "../../errors.js";
-import { configPath } from "../../runtimes/containerd/paths.js";
+import { configPath, containerdService } from "../../runtimes/containerd/paths.js";
 import type { NodeFile } from "../customer.js";
 import { filesMatching } from "../../formats/wildcard.js";
 import { configOption } from "../../runtimes/containerd/config.js";
@@ -82,7 +82,7 @@ class Sanitizer {
 
   /** Whether all that systemd could read for this EnvironmentFile= is an environment file that we write. */
   private mayRead(value: string): boolean {
-    const pattern = environmentFilePattern(value)?.pattern;
+    const pattern = environmentFilePattern(value, containerdService.unit)?.pattern;
     // An empty value is a reset, and systemd ignores a path that is not absolute.
     if (!pattern) return /^(?!-?\/)[\w\s"'./~$*\x80-\xff-]*$/.test(value);
     if (!isPlainPattern(pattern) || /%[^EtS]/.test(value)) return false;
@@ -95,7 +95,7 @@ class Sanitizer {
 
   private environmentFile(value: string): string | undefined {
     if (this.mayRead(value)) return value;
-    const named = environmentFilePattern(value);
+    const named = environmentFilePattern(value, containerdService.unit);
     if (!named || !isPlainPattern(named.pattern)) return undefined;
     const readable = this.given.filter(({ role, path }) => role !== "containerd-config" && isPlainPath(path));
     const matches = filesMatching(named.pattern, readable);

@@ -27,7 +27,7 @@ describe("planted commands", () => {
   });
 
   test("leave the settings beside them", () => {
-    const names = [...unitEnvironment(files).variables.keys()];
+    const names = [...unitEnvironment("containerd.service", files).variables.keys()];
     expect(names).toEqual(["HTTPS_PROXY", "NO_PROXY", "no_proxy", "FTP_PROXY"]);
     expect(parse(files.find(({ path }) => path.endsWith("custom.toml")).content.toString())).toEqual({
       version: 2,
@@ -68,7 +68,7 @@ test("a line of 235 MB is kept without a copy", () => {
   content.write('[Service]\nEnvironment="NO_PROXY=');
   const given = { ...dropIn(""), content };
   expect(kept(given) === content).toBe(true);
-  expect(unitEnvironment([given]).variables.size).toBe(0);
+  expect(unitEnvironment("containerd.service", [given]).variables.size).toBe(0);
 });
 
 test.each([
@@ -115,19 +115,19 @@ describe("destinations", () => {
       "/var/lib/pullrig-moved/usr/bin/ctr",
       "/var/lib/pullrig-moved/etc/profile.d/a.sh",
     ]);
-    expect(unitEnvironment(files).variables.get("HTTP_PROXY").value).toBe("x");
+    expect(unitEnvironment("containerd.service", files).variables.get("HTTP_PROXY").value).toBe("x");
   });
 
   test("a file of another format is never read for variables", () => {
     const { files } = sanitize([dropIn("[Service]\nEnvironmentFile=/etc/containerd/*\n"), config("version = 2\n")]);
-    expect(unitEnvironment(files).variables.size).toBe(0);
+    expect(unitEnvironment("containerd.service", files).variables.size).toBe(0);
   });
 });
 
 describe("fuzzing", () => {
   const given = hostileFiles(P);
   const pieces = [...oddities, '"""', "'''", "{", "}", ",", ".", " LD_PRELOAD=x ", "\nExecStart=x\n"];
-  const variablesOf = (files) => unitEnvironment(files).variables;
+  const variablesOf = (files) => unitEnvironment("containerd.service", files).variables;
 
   test.each([1, 2, 3, 9, 11].map((index) => [given[index].path, index]))("%s", (path, index) => {
     let refused = 0;

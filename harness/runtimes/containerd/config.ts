@@ -1,13 +1,14 @@
 import { posix } from "node:path";
-import { configPath as defaultConfigFile } from "./paths.js";
+import { configPath as defaultConfigFile, containerdService } from "./paths.js";
 import type { NodeFile } from "../../repro/customer.js";
 import { decoded } from "../../formats/bytes.js";
 import { filesMatching } from "../../formats/wildcard.js";
 import { lineAt, splitLines } from "../../formats/lines.js";
 import { serviceDirectives, sinceReset } from "../../formats/systemd/load-order.js";
 import { tomlLayout, tomlSizeLimit, type TomlStatement, type TomlValue } from "../../formats/toml.js";
-import { unitEnvironment, type Placed } from "../../formats/systemd/unit-environment.js";
+import { unitEnvironment } from "../../formats/systemd/unit-environment.js";
 import { splitWords } from "../../formats/systemd/words.js";
+import type { Placed } from "../../formats/node-file.js";
 
 export interface Mirror {
   registry: string;
@@ -53,9 +54,9 @@ function entriesOf({ path: file, content }: NodeFile): Entry[] {
 
 /** The `--config` of the unit's ExecStart=, read as data. */
 export function configOption(files: readonly NodeFile[]): Placed | undefined {
-  const command = sinceReset(serviceDirectives(files), "ExecStart").at(-1);
+  const command = sinceReset(serviceDirectives(containerdService.unit, files), "ExecStart").at(-1);
   if (!command) return undefined;
-  const variables = command.value.includes("$") ? unitEnvironment(files).variables : undefined;
+  const variables = command.value.includes("$") ? unitEnvironment(containerdService.unit, files).variables : undefined;
   const valueOf = (name: string): string => variables?.get(name)?.value.slice(0, 4096) ?? "";
   const words = splitWords(command.value.slice(0, 4096)).flatMap(({ text }) =>
     /^\$\w+$/.test(text)

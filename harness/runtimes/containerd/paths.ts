@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 
+export const containerdService = { name: "containerd", unit: "containerd.service" };
 export const configPath = "/etc/containerd/config.toml";
 export const hostsFolder = "/etc/containerd/certs.d";
 

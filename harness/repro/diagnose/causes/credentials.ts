@@ -1,14 +1,12 @@
 import type { Diagnosis } from "../../findings.js";
 import { blameValue } from "../blame.js";
-import { formatUrl, sameLogin, urlMeant } from "../../../formats/proxy-url.js";
-import { isSound, type CauseCheck } from "../analysis.js";
-
-/** What Go accepts before the last `@`. */
-const validLogin = /^([\w\-.:~!$&'()*+,;=@]|%[\da-f]{2})*$/i;
+import { formatUrl, isValidLogin, sameLogin, intendedUrl } from "../../../formats/proxy-url.js";
+import { type CauseCheck } from "../analysis.js";
+import { isSound } from "../../../formats/intent/statements.js";
 
 export const credentials: CauseCheck = (analysis) => {
   const { setup, proxy, proxyFailed, failure, fetcher } = analysis;
-  const url = proxy && urlMeant(proxy.value);
+  const url = proxy && intendedUrl(proxy.value);
   if (!proxy || !url || !proxyFailed || (fetcher === "daemon" && proxy.source && !isSound(proxy.source)))
     return undefined;
   const { name } = proxy;
@@ -23,17 +21,17 @@ export const credentials: CauseCheck = (analysis) => {
       "login-backslash",
       `The login in ${name} has a backslash, which makes the URL invalid. It must be written %5C.`,
     );
-  if (isQuoted && (failure === "proxy-auth-required" || !validLogin.test(loginText)))
+  if (isQuoted && (failure === "proxy-auth-required" || !isValidLogin(loginText)))
     return found("login-quotes", `The quotes inside ${name} stay there, and count as a part of the login.`);
   if (/%%[\da-f]{2}/i.test(loginText))
     return found(
       "login-doubled-percent",
       `The login in ${name} has a doubled %, which is right only on a unit's Environment= line.`,
     );
-  if (!validLogin.test(loginText))
+  if (!isValidLogin(loginText))
     return found(
       "login-reserved-characters",
-      `The login in ${name} has characters that a URL reserves, so containerd misreads the URL. They must be percent-encoded.`,
+      `The login in ${name} has characters that a URL reserves, so ${setup.runtime.name} misreads the URL. They must be percent-encoded.`,
     );
   if (failure !== "proxy-auth-required" || !wanted || sameLogin(url.login, wanted)) return undefined;
   if (!url.login) return found("no-login", `The proxy wants a login, and ${name} has none.`);

@@ -5,9 +5,10 @@ import type { Setup } from "../../setup.js";
 import { blame } from "../blame.js";
 import { addFile, editLine, replaceFile } from "../edit/files.js";
 import { lastDropInPath } from "../edit/variables.js";
-import { writtenIn, type Statement } from "../../../formats/intent/statements.js";
+import { writtenIn } from "../../../formats/intent/statements.js";
+import { type Statement } from "../unit-files.js";
 import type { CauseCheck, PullAnalysis } from "../analysis.js";
-import { environmentFileOf, isLoaded } from "../unit-files.js";
+import { namedEnvironmentFile } from "../unit-files.js";
 
 const pointAt = (setup: Setup, { file, line }: Statement, path: string): Setup =>
   replaceFile(
@@ -21,7 +22,7 @@ function directives({
   setup,
 }: PullAnalysis): { statement: Statement; path: string; optional: boolean; exists: boolean }[] {
   return statements.flatMap((statement) => {
-    const named = environmentFileOf(statement);
+    const named = namedEnvironmentFile(statement, setup);
     return named ? { statement, ...named, exists: setup.files.some(({ path }) => path === named.path) } : [];
   });
 }
@@ -46,7 +47,7 @@ export const environmentFile: CauseCheck = (analysis) => {
     return /environment files?|unavailable resources/i.test(`${message}\n${journal}`) ? missing(analysis) : undefined;
 
   const unloaded = lost.find(
-    ({ statement: { file } }) => file.role === "environment-file" && !isLoaded(file, setup.files),
+    ({ statement: { file } }) => file.role === "environment-file" && !analysis.bySystemd.loaded.includes(file.path),
   );
   if (!unloaded) return undefined;
   const { file } = unloaded.statement;
@@ -71,6 +72,6 @@ export const environmentFile: CauseCheck = (analysis) => {
     );
   }
   const mended = addFile(setup, lastDropInPath(setup), "drop-in", ["[Service]", `EnvironmentFile=${file.path}`]);
-  const explanation = `No EnvironmentFile= in effect for containerd names this file, so its ${unloaded.name} reaches no process.`;
+  const explanation = `No EnvironmentFile= in effect for ${setup.runtime.name} names this file, so its ${unloaded.name} reaches no process.`;
   return blame("environment-file-unused", unloaded.statement, explanation, mended);
 };

@@ -4,13 +4,13 @@ import { moveFile, replaceFile } from "../edit/files.js";
 import { addDropIn, lastDropInPath } from "../edit/variables.js";
 import { asUtf8 } from "../../../formats/text.js";
 import type { CauseCheck } from "../analysis.js";
-import { environmentFileOf, shadowOf } from "../unit-files.js";
+import { namedEnvironmentFile, shadowOf } from "../unit-files.js";
 
 /** The variable, or the line that names its environment file, is in a file that systemd passes over. */
 export const fileNotRead: CauseCheck = ({ setup, lost, statements }) => {
   for (const assignment of lost) {
     const own = assignment.statement.file;
-    const naming = statements.filter((statement) => environmentFileOf(statement)?.path === own.path);
+    const naming = statements.filter((statement) => namedEnvironmentFile(statement, setup)?.path === own.path);
     for (const file of [own, ...naming.map((statement) => statement.file)]) {
       const content = asUtf8(file.content);
       if (content !== file.content) {
@@ -34,7 +34,7 @@ export const fileNotRead: CauseCheck = ({ setup, lost, statements }) => {
         const explanation = "systemd reads only those files of a drop-in folder whose names end in .conf.";
         return blame("not-conf", { file }, explanation, moveFile(setup, file, path));
       }
-      const shadow = shadowOf(file, setup.files);
+      const shadow = shadowOf(file, setup);
       if (shadow && !lost.some(({ statement }) => statement.file === shadow)) {
         const explanation = `This file has the same name as ${describePlace({ file })}, so systemd reads it in place of that one, which sets ${assignment.name}.`;
         const together =

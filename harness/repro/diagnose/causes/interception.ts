@@ -16,13 +16,13 @@ export const interception: CauseCheck = ({ setup, failure, traffic, image }) => 
   const host = traffic.findLast(({ seenBy }) => seenBy === "proxy")?.host ?? image.host;
   const mended = addFile(setup, trusted, "certificate", ["Put the proxy's CA certificate here, in PEM form."]);
   const instruction =
-    "Get the CA certificate from the proxy's owner. Once it is saved, run update-ca-certificates and restart containerd.";
+    `Get the CA certificate from the proxy's owner. Once it is saved, run update-ca-certificates and restart ${setup.runtime.name}.`;
   const [file] = certificates;
   return file
     ? blame(
         "ca-for-one-host",
         { file },
-        `The proxy re-signs every host, but this CA is not in the node's trust store, and containerd does not use it for ${host}.`,
+        `The proxy re-signs every host, but this CA is not in the node's trust store, and ${setup.runtime.name} does not use it for ${host}.`,
         mended,
         instruction,
       )

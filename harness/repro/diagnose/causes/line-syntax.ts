@@ -3,22 +3,22 @@ import { rewrite } from "../edit/variables.js";
 import type { Assignment } from "../../../formats/intent/assignments.js";
 import { curlyQuotes, oddSpaces } from "../../../formats/text.js";
 import { isSpeltRight } from "../../../formats/proxy-variables.js";
-import { formatUrl, urlMeant } from "../../../formats/proxy-url.js";
-import type { Written } from "../../../formats/intent/statements.js";
-import { isSound, type CauseCheck } from "../analysis.js";
-import { readAlone } from "../unit-files.js";
+import { formatUrl, intendedUrl } from "../../../formats/proxy-url.js";
+import type { WrittenVariable } from "../unit-files.js";
+import { type CauseCheck } from "../analysis.js";
+import { isSound } from "../../../formats/intent/statements.js";
 
-type Fault = [code: string, applies: (written: Written) => unknown, explanation: string];
+type Fault = [code: string, applies: (written: WrittenVariable) => unknown, explanation: string];
 
-const inUnit = ({ statement }: Written): boolean => statement.syntax === "unit";
-const loginOf = ({ value }: Assignment): string => urlMeant(value)?.loginText ?? "";
-const codeOf = ({ statement: { text, comment } }: Written): string => text.slice(0, text.length - comment.length);
-const arrived = ({ statement, name }: Written): string =>
-  readAlone(statement.text, statement.syntax).get(name)?.value ?? "";
+const inUnit = ({ statement }: WrittenVariable): boolean => statement.syntax === "unit";
+const loginOf = ({ value }: Assignment): string => intendedUrl(value)?.loginText ?? "";
+const codeOf = ({ statement: { text, comment } }: WrittenVariable): string => text.slice(0, text.length - comment.length);
+const arrived = ({ statement, name }: WrittenVariable): string =>
+  statement.asRead.get(name) ?? "";
 
 /** A variable of the line holds the next one too. */
-const swallows = ({ statement }: Written, separator: RegExp): boolean =>
-  [...readAlone(statement.text, statement.syntax).values()].some(({ value }) =>
+const swallows = ({ statement }: WrittenVariable, separator: RegExp): boolean =>
+  [...statement.asRead.values()].some((value) =>
     statement.assignments.some(
       ({ name }) => value.includes(`${name}=`) && separator.test(value.split(`${name}=`)[0]?.slice(-8) ?? ""),
     ),
@@ -32,6 +32,11 @@ const faults: Fault[] = [
     "curly-quotes",
     (one) => curlyQuotes.test(codeOf(one)),
     "This line has curly quotes, which systemd takes for ordinary letters.",
+  ],
+  [
+    "not-utf-8",
+    (one) => codeOf(one).includes("\uFFFD"),
+    "This line has bytes that are not UTF-8, such as the curly quotes of a Windows code page.",
   ],
   [
     "non-breaking-space",
@@ -112,7 +117,7 @@ const faults: Fault[] = [
 ];
 
 function withLoginEncoded(assignment: Assignment): Assignment {
-  const url = assignment.variable && assignment.variable !== "NO_PROXY" ? urlMeant(assignment.value) : undefined;
+  const url = assignment.variable && assignment.variable !== "NO_PROXY" ? intendedUrl(assignment.value) : undefined;
   return url?.loginText && !url.loginText.includes("$") ? { ...assignment, value: formatUrl(url) } : assignment;
 }
 
@@ -129,8 +134,8 @@ export const lineSyntax: CauseCheck = ({ setup, lost, proxy, noProxy }) => {
     "systemd does not read this line as it was meant.",
   ];
   const outcome = arrived(broken)
-    ? `${name} reaches containerd with another value.`
-    : `${name} does not reach containerd.`;
+    ? `${name} reaches ${setup.runtime.name} with another value.`
+    : `${name} does not reach ${setup.runtime.name}.`;
   const mended = rewrite(setup, statement, statement.assignments.map(withLoginEncoded));
   return blame(code, statement, `${explanation} ${outcome}`, mended);
 };

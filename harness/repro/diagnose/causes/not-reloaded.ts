@@ -2,7 +2,7 @@ import { blame } from "../blame.js";
 import type { CauseCheck } from "../analysis.js";
 import { sourceOf } from "../unit-files.js";
 
-export const notReloaded: CauseCheck = ({ setup, model, written, failure, needed, fetcher, wentDirect }) => {
+export const notReloaded: CauseCheck = ({ setup, bySystemd, written, failure, needed, fetcher, wentDirect }) => {
   const running = setup.staleEnvironment;
   if (!running || fetcher !== "daemon") return undefined;
   const changed = setup.files.filter(({ changedSinceStart }) => changedSinceStart);
@@ -11,7 +11,7 @@ export const notReloaded: CauseCheck = ({ setup, model, written, failure, needed
   const certificate = changed.find(({ role }) => role === "certificate");
   if (failure === "untrusted-certificate" && certificate) {
     const explanation =
-      "This CA was added after containerd had started, and containerd reads the trust store only once.";
+      `This CA was added after ${setup.runtime.name} had started, and ${setup.runtime.name} reads the trust store only once.`;
     return blame("ca-not-reloaded", { file: certificate }, explanation, restarted);
   }
 
@@ -19,14 +19,14 @@ export const notReloaded: CauseCheck = ({ setup, model, written, failure, needed
     needed === "NO_PROXY" ? ["NO_PROXY"] : needed || wentDirect ? ["HTTPS_PROXY", "NO_PROXY", "HTTP_PROXY"] : [];
   const name = variables
     .flatMap((one) => [one, one.toLowerCase()])
-    .find((one) => (model.variables.get(one)?.value ?? "") !== (running[one] ?? ""));
+    .find((one) => (bySystemd.variables.get(one)?.value ?? "") !== (running[one] ?? ""));
   if (name) {
-    const variable = model.variables.get(name);
+    const variable = bySystemd.variables.get(name);
     const source = variable && sourceOf(written, { name, ...variable });
-    const explanation = `The running containerd does not have ${name} as its files now say. It has not been restarted since they changed, or systemd was not reloaded first.`;
+    const explanation = `The running ${setup.runtime.name} does not have ${name} as its files now say. It has not been restarted since they changed, or systemd was not reloaded first.`;
     return blame("not-reloaded", source?.statement, explanation, restarted);
   }
-  const config = changed.find(({ role }) => role === "containerd-config");
-  const explanation = "This file changed after containerd had started, and containerd reads it only at its start.";
+  const config = changed.find(({ role }) => role === `${setup.runtime.name}-config`);
+  const explanation = `This file changed after ${setup.runtime.name} had started, and ${setup.runtime.name} reads it only at its start.`;
   return config && blame("not-reloaded", { file: config }, explanation, restarted);
 };

@@ -1,23 +1,23 @@
 import type { Diagnosis } from "../../findings.js";
-import { unitEnvironment } from "../../../formats/systemd/unit-environment.js";
 import { blame, describePlace } from "../blame.js";
 import { commentOut, editLine, replaceFile } from "../edit/files.js";
 import { change, remove } from "../edit/variables.js";
 import { isSpeltRight } from "../../../formats/proxy-variables.js";
 import { meansProxy } from "../../../formats/proxy-url.js";
-import type { Written } from "../../../formats/intent/statements.js";
-import { exempts, isSound, type CauseCheck, type PullAnalysis } from "../analysis.js";
-import { isUnitFile, shadowOf, sourceOf } from "../unit-files.js";
+import type { WrittenVariable } from "../unit-files.js";
+import { type CauseCheck, type PullAnalysis } from "../analysis.js";
+import { exempts, noProxyEntries } from "../../../formats/no-proxy.js";
+import { isSound } from "../../../formats/intent/statements.js";
+import { shadowOf, sourceOf, standsAt } from "../unit-files.js";
 
-function takenAway({ setup, model, statements }: PullAnalysis, { name, statement }: Written): Diagnosis | undefined {
+function takenAway({ setup, bySystemd, statements }: PullAnalysis, { name, statement }: WrittenVariable): Diagnosis | undefined {
   const where = describePlace(statement);
-  const unset = model.unset.find((one) => one.name === name);
-  const unsetting = statements.find(
-    ({ file, line, lastLine, text }) =>
-      file.path === unset?.file && line <= unset.line && unset.line <= lastLine && text.includes("Unset"),
-  );
-  if (unsetting) {
-    const { file, line, lastLine, text } = unsetting;
+  const removals = bySystemd.removed.filter((one) => one.name === name);
+  const { by } = removals.find(({ by }) => by.key === "UnsetEnvironment") ?? removals.find((one) => standsAt(statement, one)) ?? {};
+  const remover = by && statements.find((other) => standsAt(other, by));
+  if (!remover) return undefined;
+  const { file, line, lastLine, text } = remover;
+  if (by.key === "UnsetEnvironment") {
     const without = (words: string): string =>
       words.replace(new RegExp(`(?<=[=\\s])["']?${name}(=\\S*|["']|\\b) ?`, "g"), "");
     const edited =
@@ -26,42 +26,36 @@ function takenAway({ setup, model, statements }: PullAnalysis, { name, statement
         : editLine(file, line, without);
     return blame(
       "unset-environment",
-      unsetting,
+      remover,
       `UnsetEnvironment= removes the ${name} that ${where} sets.`,
       replaceFile(setup, file, edited),
     );
   }
-  const resets = statements.filter(({ file, text }) => isUnitFile(file) && /^\s*Environment\s*=\s*$/.test(text));
-  const reset = resets.findLast(({ file, line }) => {
-    const { variables } = unitEnvironment(replaceFile(setup, file, commentOut(file, line)).files);
-    return variables.has(name) && variables.get(name)?.value !== model.variables.get(name)?.value;
-  });
-  if (!reset) return undefined;
-  const explanation = `An empty Environment= clears all that was set before it, and so the ${name} of ${where}.`;
+  const explanation = `An empty ${by.key}= clears all that was set before it, and so the ${name} of ${where}.`;
   return blame(
     "environment-reset",
-    reset,
+    remover,
     explanation,
-    replaceFile(setup, reset.file, commentOut(reset.file, reset.line)),
+    replaceFile(setup, file, commentOut(file, line)),
   );
 }
 
-function overridden(analysis: PullAnalysis, loser: Written): Diagnosis | undefined {
-  const { setup, model, written, sentToProxy } = analysis;
-  const variable = model.variables.get(loser.name);
+function overridden(analysis: PullAnalysis, loser: WrittenVariable): Diagnosis | undefined {
+  const { setup, bySystemd, written, sentToProxy } = analysis;
+  const variable = bySystemd.variables.get(loser.name);
   const sameName = variable && sourceOf(written, { name: loser.name, ...variable });
   const winner = sameName === loser ? (sentToProxy ? analysis.noProxy : analysis.proxy)?.source : sameName;
   if (!winner || winner === loser) return undefined;
   const where = describePlace(loser.statement);
   // Both lists are wanted, while only one proxy is.
-  const merged = [...new Set(`${winner.value},${loser.value}`.split(","))].join(",");
+  const merged = [...new Set([winner.value, loser.value].flatMap(noProxyEntries))].join(",");
   const mended = sentToProxy && winner.value ? change(setup, winner, { value: merged }) : remove(setup, winner);
   const found = (code: string, explanation: string): Diagnosis => blame(code, winner.statement, explanation, mended);
   if (!winner.value) return found("empty-value", `This line sets ${winner.name} to nothing, which overrides ${where}.`);
   if (winner.name !== loser.name)
     return found(
       "upper-case-wins",
-      `containerd prefers ${winner.name} to the ${loser.name} of ${where}, and the two differ.`,
+      `${setup.runtime.name} prefers ${winner.name} to the ${loser.name} of ${where}, and the two differ.`,
     );
   if (winner.statement.syntax !== loser.statement.syntax)
     return found(
@@ -75,12 +69,12 @@ function overridden(analysis: PullAnalysis, loser: Written): Diagnosis | undefin
 export const precedence: CauseCheck = (analysis) => {
   const { setup, lost, sentToProxy, proxy } = analysis;
   const isRight = (value: string): boolean =>
-    sentToProxy ? exempts(value, sentToProxy) : meansProxy(value, setup.network.proxy);
+    sentToProxy ? exempts(noProxyEntries(value), sentToProxy) : meansProxy(value, setup.network.proxy);
   if (!sentToProxy && proxy && isRight(proxy.value)) return undefined;
   return lost
     .filter(
       ({ statement: { file } }) =>
-        (file.role !== "drop-in" || file.path.endsWith(".conf")) && !shadowOf(file, setup.files),
+        (file.role !== "drop-in" || file.path.endsWith(".conf")) && !shadowOf(file, setup),
     )
     .filter((one) => isSpeltRight(one) && isSound(one) && (isRight(one.value) || (!sentToProxy && !proxy)))
     .map((one) => takenAway(analysis, one) ?? overridden(analysis, one))

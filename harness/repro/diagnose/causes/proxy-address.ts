@@ -1,7 +1,8 @@
 import type { Diagnosis } from "../../findings.js";
 import { blame, blameValue } from "../blame.js";
-import { formatUrl, isLoopback, urlMeant, urlOf, type MeantUrl } from "../../../formats/proxy-url.js";
-import { isSound, type CauseCheck } from "../analysis.js";
+import { formatUrl, hasValidAddress, isLoopback, intendedUrl, urlOf, type ProxyUrl } from "../../../formats/proxy-url.js";
+import { type CauseCheck } from "../analysis.js";
+import { isSound } from "../../../formats/intent/statements.js";
 
 export const proxyAddress: CauseCheck = (analysis) => {
   const { setup, proxy, proxyFailed, failure } = analysis;
@@ -13,8 +14,8 @@ export const proxyAddress: CauseCheck = (analysis) => {
   )
     return undefined;
   const { name, value } = proxy;
-  const [url, real] = [urlMeant(value), urlOf(setup.network.proxy)];
-  const found = (code: string, explanation: string, right: Partial<MeantUrl>): Diagnosis =>
+  const [url, real] = [intendedUrl(value), urlOf(setup.network.proxy)];
+  const found = (code: string, explanation: string, right: Partial<ProxyUrl>): Diagnosis =>
     blameValue(analysis, proxy, code, explanation, formatUrl({ ...(url ?? real), ...right }));
   if (!url) return found("malformed-url", `${name} is not a URL with a host and a port.`, {});
 
@@ -47,11 +48,10 @@ export const proxyAddress: CauseCheck = (analysis) => {
     const explanation = `${name} has the scheme ${url.scheme || "http"}, but the proxy speaks ${real.scheme}. The scheme says how to reach the proxy, not what goes through it.`;
     return found("wrong-scheme", explanation, { scheme: real.scheme });
   }
-  const withoutLogin = url.loginText === undefined ? value : value.replace(`${url.loginText}@`, "");
-  if (/^(https?:\/\/)?[\w.-]+(:\d+)?(\/\S*)?$/i.test(withoutLogin)) return undefined;
+  if (hasValidAddress(value)) return undefined;
   return found(
     "malformed-url",
-    `${name} has stray or missing characters, so containerd does not find the proxy's address in it.`,
+    `${name} has stray or missing characters, so ${setup.runtime.name} does not find the proxy's address in it.`,
     {},
   );
 };

@@ -1,13 +1,13 @@
 import { blame } from "../blame.js";
 import { editLine, insertAfter, replaceFile } from "../edit/files.js";
 import type { CauseCheck } from "../analysis.js";
-import { environmentFileOf } from "../unit-files.js";
+import { namedEnvironmentFile } from "../unit-files.js";
 
 export const section: CauseCheck = ({ setup, lost, statements }) => {
   const bearing = lost.flatMap(({ statement }) =>
     statement.syntax === "unit"
       ? statement
-      : statements.filter((other) => environmentFileOf(other)?.path === statement.file.path),
+      : statements.filter((other) => namedEnvironmentFile(other, setup)?.path === statement.file.path),
   );
   for (const statement of bearing) {
     const { file, section } = statement;

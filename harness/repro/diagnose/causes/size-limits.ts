@@ -1,8 +1,10 @@
 import type { Diagnosis } from "../../findings.js";
 import { blame } from "../blame.js";
 import { addDropIn } from "../edit/variables.js";
-import { writtenIn, type Statement } from "../../../formats/intent/statements.js";
-import { hostOf, type CauseCheck, type PullAnalysis } from "../analysis.js";
+import { writtenIn } from "../../../formats/intent/statements.js";
+import { type Statement } from "../unit-files.js";
+import { type CauseCheck, type PullAnalysis } from "../analysis.js";
+import { hostOf } from "../../../formats/image-reference.js";
 import { isDaemons } from "../unit-files.js";
 
 const systemdLineLimit = 1024 * 1024;
@@ -32,15 +34,15 @@ function restate(
 }
 
 export const sizeLimits: CauseCheck = (analysis) => {
-  const { evidence, statements, needed, model } = analysis;
+  const { setup, evidence, statements, needed, bySystemd } = analysis;
   const oversized = statements.filter(({ file, oversized }) => oversized && isDaemons(file));
   if (evidence.restart.failure === "argument-list-too-long") {
-    const tooLong = [...model.variables.values()].filter(({ value }) => value.length > kernelVariableLimit - 64);
+    const tooLong = [...bySystemd.variables.values()].filter(({ value }) => value.length > kernelVariableLimit - 64);
     const long = oversized.findLast(({ file, line, lastLine }) =>
       tooLong.some((variable) => variable.file === file.path && line <= variable.line && variable.line <= lastLine),
     );
     if (!long) return undefined;
-    const explanation = `This line has ${sizeOf(long)}. The kernel starts no program with a variable of over 128 KiB, so containerd does not start.`;
+    const explanation = `This line has ${sizeOf(long)}. The kernel starts no program with a variable of over 128 KiB, so ${setup.runtime.name} does not start.`;
     return restate(analysis, "variable-too-long", explanation, long, [long]);
   }
 
@@ -48,6 +50,6 @@ export const sizeLimits: CauseCheck = (analysis) => {
   if (!long || !needed) return undefined;
   const dropped = statements.filter(({ file, line }) => file === long.file && line >= long.line);
   if (!analysis.lost.some(({ statement }) => dropped.includes(statement))) return undefined;
-  const explanation = `This line has ${sizeOf(long)}. At a line of over 1 MiB systemd stops reading the file, and logs nothing, so containerd gets none of the variables from here on.`;
+  const explanation = `This line has ${sizeOf(long)}. At a line of over 1 MiB systemd stops reading the file, and logs nothing, so ${setup.runtime.name} gets none of the variables from here on.`;
   return restate(analysis, "line-too-long", explanation, long, dropped);
 };

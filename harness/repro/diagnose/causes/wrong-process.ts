@@ -6,16 +6,20 @@ import { blame } from "../blame.js";
 import { moveFile } from "../edit/files.js";
 import { addDropIn, lastDropInPath } from "../edit/variables.js";
 import type { Assignment } from "../../../formats/intent/assignments.js";
-import { formatUrl, urlMeant, urlOf } from "../../../formats/proxy-url.js";
-import { expand, type Written } from "../../../formats/intent/statements.js";
-import { exempts, hostOf, type CauseCheck, type PullAnalysis } from "../analysis.js";
-import { dropInFolder, isDaemons } from "../unit-files.js";
+import { formatUrl, intendedUrl, urlOf } from "../../../formats/proxy-url.js";
+import { expand } from "../../../formats/intent/statements.js";
+import { type WrittenVariable } from "../unit-files.js";
+import { type CauseCheck, type PullAnalysis } from "../analysis.js";
+import { exempts, intendedEntries } from "../../../formats/no-proxy.js";
+import { hostOf } from "../../../formats/image-reference.js";
+import { isDaemons } from "../unit-files.js";
+import { localDropInFolder } from "../../../formats/systemd/load-order.js";
 
 /** A drop-in with the proxy, and with the exceptions that were written beside it. */
 function withProxy({ setup, noProxy, wentDirect }: PullAnalysis, exceptions = ""): Setup {
-  const listed = exceptions.split(/[,;\s]+/).filter((entry) => entry && !entry.includes("$"));
-  const internal = setup.network.internal.map(hostOf).filter((host) => !exempts(listed.join(","), { host, port: 443 }));
-  const list = [...listed, ...internal].filter((entry) => !wentDirect || !exempts(entry, wentDirect)).join(",");
+  const listed = intendedEntries(exceptions).filter((entry) => !entry.includes("$"));
+  const internal = setup.network.internal.map(hostOf).filter((host) => !exempts(listed, { host, port: 443 }));
+  const list = [...listed, ...internal].filter((entry) => !wentDirect || !exempts([entry], wentDirect)).join(",");
   const assignments: Assignment[] = [
     { name: "HTTPS_PROXY", variable: "HTTPS_PROXY", value: formatUrl(urlOf(setup.network.proxy)) },
   ];
@@ -23,18 +27,19 @@ function withProxy({ setup, noProxy, wentDirect }: PullAnalysis, exceptions = ""
   return addDropIn(setup, assignments);
 }
 
-function isMisnamed(path: string): boolean {
+function isMisnamed(path: string, { runtime: { name, unit } }: Setup): boolean {
   const folder = posix.basename(posix.dirname(path)).toLowerCase();
-  return /^containerd(\.service|\.d|\.conf\.d)$/.test(folder) || distance(folder, "containerd.service.d") <= 2;
+  return [unit, `${name}.d`, `${name}.conf.d`].includes(folder) || distance(folder, `${unit}.d`) <= 2;
 }
 
-function elsewhere(analysis: PullAnalysis, { statement, name }: Written): Diagnosis {
+function elsewhere(analysis: PullAnalysis, { statement, name }: WrittenVariable): Diagnosis {
   const { setup, written } = analysis;
   const { file } = statement;
-  if (file.role === "other-unit" && isMisnamed(file.path)) {
+  if (file.role === "other-unit" && isMisnamed(file.path, setup)) {
+    const dropInFolder = localDropInFolder(setup.runtime.unit);
     const rightful = posix.join(dropInFolder, posix.basename(file.path));
     const path = setup.files.some((other) => other.path === rightful) ? lastDropInPath(setup) : rightful;
-    const explanation = `systemd does not look in ${posix.dirname(file.path)}. containerd's drop-ins belong in ${dropInFolder}.`;
+    const explanation = `systemd does not look in ${posix.dirname(file.path)}. ${setup.runtime.name}'s drop-ins belong in ${dropInFolder}.`;
     return blame("misnamed-folder", statement, explanation, moveFile(setup, file, path, "drop-in"));
   }
   const exceptions = written.findLast((one) => one.variable === "NO_PROXY" && one.statement.file === file);
@@ -43,14 +48,14 @@ function elsewhere(analysis: PullAnalysis, { statement, name }: Written): Diagno
     return blame(
       "other-unit",
       statement,
-      `${name} is set for another service. containerd is a service of its own, and inherits nothing from it.`,
+      `${name} is set for another service. ${setup.runtime.name} is a service of its own, and inherits nothing from it.`,
       mended,
     );
   const code = file.role === "profile" ? "shell-profile" : "login-environment";
   return blame(
     code,
     statement,
-    `${name} is set for login sessions. systemd starts containerd without reading this file.`,
+    `${name} is set for login sessions. systemd starts ${setup.runtime.name} without reading this file.`,
     mended,
   );
 }
@@ -60,12 +65,12 @@ export const wrongProcess: CauseCheck = (analysis) => {
   const { setup, evidence, needed, proxy, fetcher, written, lost } = analysis;
   if (needed !== "HTTPS_PROXY" || proxy || fetcher !== "daemon" || lost.length > 0) return undefined;
   const proxies = written.filter(
-    ({ variable, value }) => variable && variable !== "NO_PROXY" && urlMeant(expand(value, written)),
+    ({ variable, value }) => variable && variable !== "NO_PROXY" && intendedUrl(expand(value, written)),
   );
   if (proxies.some(({ statement }) => isDaemons(statement.file))) return undefined;
 
-  const rank = ({ variable, statement: { file } }: Written): number =>
-    4 * Number(isMisnamed(file.path)) + 2 * Number(variable === needed) + Number(file.role === "other-unit");
+  const rank = ({ variable, statement: { file } }: WrittenVariable): number =>
+    4 * Number(isMisnamed(file.path, setup)) + 2 * Number(variable === needed) + Number(file.role === "other-unit");
   const [best] = proxies.sort((a, b) => rank(b) - rank(a));
   if (best) return elsewhere(analysis, best);
 
@@ -74,7 +79,7 @@ export const wrongProcess: CauseCheck = (analysis) => {
   const setting = outside("HTTPS_PROXY") ?? outside("HTTP_PROXY");
   const mended = withProxy(analysis, outside("NO_PROXY")?.value);
   if (setting) {
-    const explanation = "The proxy is set here, but nothing writes it into containerd's unit, so the daemon has none.";
+    const explanation = `The proxy is set here, but nothing writes it into ${setup.runtime.name}'s unit, so the daemon has none.`;
     return { ...blame("not-rendered", undefined, explanation, mended), file: setting.file, line: setting.line };
   }
   if (setup.clientEnv.HTTPS_PROXY || setup.clientEnv.https_proxy)
@@ -87,7 +92,7 @@ export const wrongProcess: CauseCheck = (analysis) => {
   return blame(
     "no-proxy-set",
     undefined,
-    "No file gives containerd a proxy, and the node cannot reach the registry directly.",
+    `No file gives ${setup.runtime.name} a proxy, and the node cannot reach the registry directly.`,
     mended,
   );
 };

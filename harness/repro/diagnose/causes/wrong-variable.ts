@@ -1,25 +1,25 @@
 import { blame } from "../blame.js";
 import { addAfter, change, rewrite } from "../edit/variables.js";
 import { isSpeltRight } from "../../../formats/proxy-variables.js";
-import { formatUrl, urlMeant, urlOf } from "../../../formats/proxy-url.js";
-import type { Written } from "../../../formats/intent/statements.js";
+import { formatUrl, intendedUrl, urlOf } from "../../../formats/proxy-url.js";
+import type { WrittenVariable } from "../unit-files.js";
 import type { CauseCheck } from "../analysis.js";
 import { isDaemons } from "../unit-files.js";
 
 export const wrongVariable: CauseCheck = ({ setup, needed, written, fetcher, proxy, noProxy, lost }) => {
   if (!needed || (needed === "NO_PROXY" ? noProxy : proxy) || lost.some(isSpeltRight)) return undefined;
-  const isRead = ({ statement }: Written): boolean =>
+  const isRead = ({ statement }: WrittenVariable): boolean =>
     fetcher === "daemon"
       ? isDaemons(statement.file)
       : statement.syntax === "shell" && /login|-E/.test(setup.clientShell);
   const own = written.filter(isRead);
-  const isUrl = ({ value }: Written): boolean => Boolean(urlMeant(value));
+  const isUrl = ({ value }: WrittenVariable): boolean => Boolean(intendedUrl(value));
 
   const misspelt = own.findLast(
     (one) => one.variable === needed && !isSpeltRight(one) && (needed === "NO_PROXY" || isUrl(one)),
   );
   if (misspelt) {
-    const explanation = `containerd reads ${needed} or ${needed.toLowerCase()}, and no variable named ${misspelt.name}.`;
+    const explanation = `${setup.runtime.name} reads ${needed} or ${needed.toLowerCase()}, and no variable named ${misspelt.name}.`;
     return blame("misspelt-variable", misspelt.statement, explanation, change(setup, misspelt, { name: needed }));
   }
   if (needed === "NO_PROXY") return undefined;
@@ -45,13 +45,13 @@ export const wrongVariable: CauseCheck = ({ setup, needed, written, fetcher, pro
     ? blame(
         "http-proxy-only",
         other.statement,
-        `Only ${other.name} is set. A registry speaks HTTPS, for which containerd reads HTTPS_PROXY.`,
+        `Only ${other.name} is set. A registry speaks HTTPS, for which ${setup.runtime.name} reads HTTPS_PROXY.`,
         mended,
       )
     : blame(
         "all-proxy-only",
         other.statement,
-        `Only ${other.name} is set, which curl reads and containerd does not.`,
+        `Only ${other.name} is set, which curl reads and ${setup.runtime.name} does not.`,
         mended,
       );
 };

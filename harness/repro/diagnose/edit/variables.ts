@@ -1,9 +1,10 @@
 import { posix } from "node:path";
 import type { Setup } from "../../setup.js";
 import type { Assignment, Syntax } from "../../../formats/intent/assignments.js";
-import type { Statement, Written } from "../../../formats/intent/statements.js";
-import { dropInFolder, readAlone } from "../unit-files.js";
+import type { Statement, WrittenVariable } from "../unit-files.js";
 import { addFile, commentOut, editLine, insertAfter, replaceFile } from "./files.js";
+import { readLineAlone } from "../../../formats/intent/statements.js";
+import { localDropInFolder } from "../../../formats/systemd/load-order.js";
 
 function escape({ value, variable }: Assignment, syntax: Syntax): string {
   if (syntax !== "unit") return value.replace(syntax === "shell" ? /[\\"`]/g : /[\\"$`]/g, "\\$&");
@@ -27,11 +28,11 @@ function linesLike({ syntax, file }: Statement, assignments: readonly Assignment
 }
 
 /** A free path for a drop-in that systemd reads after all the others. */
-export function lastDropInPath({ files }: Setup): string {
+export function lastDropInPath({ runtime, files }: Setup): string {
   const names = files.filter(({ role }) => role === "drop-in").map(({ path }) => posix.basename(path));
   const last = names.sort().at(-1) ?? "";
   const name = ["http-proxy.conf", "zz-proxy.conf"].find((name) => name > last);
-  return `${dropInFolder}/${name ?? `${last.replace(/\.conf$/, "")}_proxy.conf`}`;
+  return `${localDropInFolder(runtime.unit)}/${name ?? `${last.replace(/\.conf$/, "")}_proxy.conf`}`;
 }
 
 /** Sets variables in a new, last drop-in. Only a later environment file can override an environment file. */
@@ -39,7 +40,7 @@ export function addDropIn(setup: Setup, assignments: readonly Assignment[], synt
   const path = lastDropInPath(setup);
   const lines = assignments.flatMap((assignment) => canonicalLines([assignment], syntax));
   if (syntax === "unit") return addFile(setup, path, "drop-in", ["[Service]", ...lines]);
-  const environmentFile = `/etc/default/containerd-${posix.basename(path, ".conf")}`;
+  const environmentFile = `/etc/default/${setup.runtime.name}-${posix.basename(path, ".conf")}`;
   const withFile = addFile(setup, environmentFile, "environment-file", lines);
   return addFile(withFile, path, "drop-in", ["[Service]", `EnvironmentFile=${environmentFile}`]);
 }
@@ -55,11 +56,11 @@ export function rewrite(setup: Setup, statement: Statement, assignments: readonl
   return replaceFile(setup, file, rest.length ? insertAfter(edited, lastLine, rest) : edited);
 }
 
-const isThe = (written: Written, { name, value }: Assignment): boolean =>
+const isThe = (written: WrittenVariable, { name, value }: Assignment): boolean =>
   name === written.name && value === written.value;
 
 /** Gives an assignment another name or value, in the author's own style where that is sound. */
-export function change(setup: Setup, written: Written, to: Partial<Assignment>): Setup {
+export function change(setup: Setup, written: WrittenVariable, to: Partial<Assignment>): Setup {
   const { statement } = written;
   const { file, line, syntax, text } = statement;
   const wanted = statement.assignments.map((one) => (isThe(written, one) ? { ...one, ...to } : one));
@@ -75,14 +76,15 @@ export function change(setup: Setup, written: Written, to: Partial<Assignment>):
       },
     );
   const swapped = swap(text);
-  const read = readAlone(syntax === "shell" ? swapped.replace(/^\s*export\s+/, "") : swapped, syntax);
-  const sound = wanted.every(({ name, value, variable }) => !variable || read.get(name)?.value === value);
+  const unexported = syntax === "shell" ? swapped.replace(/^\s*export\s+/, "") : swapped;
+  const read = readLineAlone(Buffer.from(unexported), syntax, setup.runtime.unit);
+  const sound = wanted.every(({ name, value, variable }) => !variable || read.get(name) === value);
   const index = text.split(/\r\n|\r|\n/).findIndex((physical) => swap(physical) !== physical);
   if (!sound || index < 0 || statement.oversized) return rewrite(setup, statement, wanted);
   return replaceFile(setup, file, editLine(file, line + index, swap));
 }
 
-export function remove(setup: Setup, written: Written): Setup {
+export function remove(setup: Setup, written: WrittenVariable): Setup {
   const { statement } = written;
   const others = statement.assignments.filter((one) => !isThe(written, one));
   return rewrite(setup, statement, others);

@@ -3,11 +3,12 @@ import { routeOf, type TrafficEvent } from "../../../evidence/traffic.js";
 import { parseReference } from "../../../formats/image-reference.js";
 import type { FileRole } from "../../customer.js";
 import type { Evidence } from "../../findings.js";
-import { loginEnvironment } from "../../../formats/shell-profile.js";
-import { proxyFor } from "../../../formats/no-proxy.js";
+import { proxyFor } from "../../../formats/testing/go-proxy.js";
 import { unitEnvironment } from "../../../formats/systemd/unit-environment.js";
 import type { Network, Setup, SetupFile } from "../../setup.js";
 import { diagnose, intendedProxy } from "../index.js";
+import { containerdService as runtime } from "../../../runtimes/containerd/paths.js";
+import { clientShellVariables } from "../../login-shell.js";
 
 export const P = "http://proxy.corp.test:3128";
 export const folder = "/etc/systemd/system/containerd.service.d";
@@ -26,7 +27,7 @@ export const inEnvironmentFile = (lines: string | Buffer) => [
 ];
 
 export function setupOf(files: SetupFile[], network: Partial<Network> = {}, rest: Partial<Setup> = {}): Setup {
-  const intended = intendedProxy(files, []);
+  const intended = intendedProxy({ runtime, files }, []);
   const proxy = {
     host: "proxy.example",
     port: 3128,
@@ -35,9 +36,10 @@ export function setupOf(files: SetupFile[], network: Partial<Network> = {}, rest
     basis: intended ? "files" : "placeholder",
   } as const;
   return {
+    runtime,
     image: "quay.io/acme/app:1",
     client: "cri",
-    ctrArgs: [],
+    clientArgs: [],
     clientEnv: {},
     clientShell: "root",
     files,
@@ -47,7 +49,7 @@ export function setupOf(files: SetupFile[], network: Partial<Network> = {}, rest
 }
 
 export const variablesOf = ({ files }: Setup) =>
-  Object.fromEntries([...unitEnvironment(files).variables].map(([name, { value }]) => [name, value]));
+  Object.fromEntries([...unitEnvironment("containerd.service", files).variables].map(([name, { value }]) => [name, value]));
 
 export function step(failure: Step["failure"], ...events: Partial<TrafficEvent>[]): Step {
   const traffic = events.map(
@@ -100,8 +102,8 @@ function modelledPull({ image, network }: Setup, environment: Record<string, str
 export function evidenceOf(setup: Setup, rest: Partial<Evidence> = {}): Evidence {
   const { containerd = "1.7.24" } = rest;
   const environment = setup.staleEnvironment ?? variablesOf(setup);
-  const shell = { ...(setup.clientShell !== "root" && loginEnvironment(setup.files)), ...setup.clientEnv };
-  const byCtr = setup.client === "ctr" && (containerd < "2" || setup.ctrArgs.includes("--local"));
+  const shell = clientShellVariables(setup);
+  const byCtr = setup.client === "ctr" && (containerd < "2" || setup.clientArgs.includes("--local"));
   const pull = modelledPull(setup, byCtr ? (setup.clientShell === "sudo" ? {} : shell) : environment);
   return { containerd, systemd: "257", restart: step(null), environment, pull, setup, outsideSettings: [], ...rest };
 }

@@ -2,6 +2,8 @@
 import type { Intake } from "../intake.js";
 import { skim } from "../text.js";
 import type { Root } from "../tree/root.js";
+import { readEnviron } from "../../../formats/environment-file.js";
+import { proxyVariables } from "../../../formats/proxy-variables.js";
 
 /** Of a journal, only the end is kept. */
 const journalBytes = 4 * 2 ** 20;
@@ -12,13 +14,6 @@ const versionPattern =
 export function isFact(name: string): boolean {
   return /(^|\/)(\.pullrig\/|proc\/\d+\/(environ|comm)$|sos_commands\/.*(containerd|crictl_version|dpkg_-l|rpm_-qa|package-data))/.test(
     name,
-  );
-}
-
-function proxyVariables(assignments: string[]): Record<string, string> {
-  const proxies = assignments.filter((assignment) => /^(https?|all|no)_proxy=/i.test(assignment));
-  return Object.fromEntries(
-    proxies.map((pair) => [pair.slice(0, pair.indexOf("=")), pair.slice(pair.indexOf("=") + 1)]),
   );
 }
 
@@ -60,7 +55,7 @@ export async function readFacts(root: Root, intake: Intake): Promise<void> {
   customer.runningEnvironment ??= await first(
     "The running daemon's proxy variables",
     ["/.pullrig/running-environment", ...(await daemonEnvironPatterns(root))],
-    (content) => proxyVariables(content.toString().split(content.includes(0) ? "\0" : "\n", 10_000)),
+    (content) => proxyVariables(readEnviron(content.toString().split(content.includes(0) ? "\0" : "\n", 10_000))),
   );
   const changed = await first("The list of files changed since the start", ["/.pullrig/changed-since-start"], skim);
   for (const path of changed ?? []) root.changed.add(path);

@@ -1,4 +1,4 @@
-import { blame, setForCtr } from "../../../repro/diagnose/blame.js";
+import { blame, setForClient } from "../../../repro/diagnose/blame.js";
 import { formatUrl, urlOf } from "../../../formats/proxy-url.js";
 import type { CauseCheck } from "../../../repro/diagnose/analysis.js";
 
@@ -18,7 +18,7 @@ export const ctrEnvironment: CauseCheck = ({ setup, evidence, fetcher, shell, pr
       "ctr-uses-daemon",
       hasProxy(setup.clientEnv) ? undefined : forShell?.statement,
       "The proxy is in ctr's shell only. From containerd 2.0 the daemon fetches for ctr, and the daemon has no proxy.",
-      { ...setup, ctrArgs: [...setup.ctrArgs, "--local"], clientShell: sudo ? "sudo -E" : setup.clientShell },
+      { ...setup, clientArgs: [...setup.clientArgs, "--local"], clientShell: sudo ? "sudo -E" : setup.clientShell },
       `Give ctr --local${sudo ? " and run it with sudo -E" : ""}, or else set the proxy in a drop-in for containerd.service.`,
     );
   }
@@ -33,7 +33,7 @@ export const ctrEnvironment: CauseCheck = ({ setup, evidence, fetcher, shell, pr
     );
   }
   const start = setup.clientShell === "sudo" ? { ...setup, clientShell: "sudo -E" as const } : setup;
-  const remedy = setForCtr(start, "HTTPS_PROXY", formatUrl(urlOf(setup.network.proxy)));
+  const remedy = setForClient(start, "HTTPS_PROXY", formatUrl(urlOf(setup.network.proxy)));
   if (start !== setup) remedy.instructions.push("Run ctr with sudo -E.");
   const diagnosis = hasProxy(evidence.environment)
     ? blame(

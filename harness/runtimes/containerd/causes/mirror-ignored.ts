@@ -47,15 +47,15 @@ const listInConfig = ({ setup, image }: PullAnalysis, url: string): Setup =>
 
 function byCtr({ setup }: PullAnalysis, mirror: Mirror): Diagnosis | undefined {
   const root = rootOf(mirror.file);
-  if (setup.ctrArgs.some((flag) => flag.replace(/^--hosts-dir=|\/$/g, "") === root)) return undefined;
-  const others = setup.ctrArgs.filter(
+  if (setup.clientArgs.some((flag) => flag.replace(/^--hosts-dir=|\/$/g, "") === root)) return undefined;
+  const others = setup.clientArgs.filter(
     (flag, at, all) => !flag.startsWith("--hosts-dir") && all[at - 1] !== "--hosts-dir",
   );
   return blame(
     "ctr-no-hosts-dir",
     undefined,
     `ctr does not read the CRI plugin's config_path, and no --hosts-dir sends it to ${root}, so it knows of no mirror.`,
-    { ...setup, ctrArgs: [...others, "--hosts-dir", root] },
+    { ...setup, clientArgs: [...others, "--hosts-dir", root] },
     `Give ctr --hosts-dir ${root}.`,
   );
 }

@@ -1,3 +1,6 @@
+// How Go picks a proxy. Unit tests of the causes use it to say where a pull would go.
+import { noProxyMatches } from "../no-proxy.js";
+
 export interface ProxyUrl {
   scheme: string;
   /** Without brackets. */
@@ -44,4 +47,31 @@ export function parseGoUrl(text: string): ProxyUrl | undefined {
     ...(at >= 0 && { user: unescaped(user) }),
     ...(password.length > 0 && { password: unescaped(password.join(":")) }),
   };
+}
+
+export type ProxyChoice =
+  | { variable: string; url: ProxyUrl }
+  | { direct: true; because: "unset" | "loopback" | "no-proxy" | "invalid"; entry?: string };
+
+/** Go tries again with `http://` in front, which is how a mistyped URL comes to name the host "http". */
+function parseProxy(value: string): ProxyUrl | undefined {
+  const plain = parseGoUrl(value);
+  return plain?.scheme && plain.host ? plain : (parseGoUrl(`http://${value}`) ?? plain);
+}
+
+/** The proxy that Go 1.16 and later choose. The older Go of containerd 1.4 also falls back to HTTP_PROXY for https. */
+export function proxyFor(url: string, environment: Record<string, string>): ProxyChoice {
+  const target = parseGoUrl(url);
+  if (!target) return { direct: true, because: "invalid" };
+  const firstSet = (name: string): string | undefined => [name.toUpperCase(), name].find((one) => environment[one]);
+  const variable = firstSet(target.scheme === "https" ? "https_proxy" : "http_proxy");
+  if (!variable) return { direct: true, because: "unset" };
+  const proxy = parseProxy(environment[variable]!);
+  if (!proxy) return { direct: true, because: "invalid" };
+  if (target.host === "localhost" || /^(127\.|::1$)/.test(target.host))
+    return { direct: true, because: "loopback" };
+  const exceptions = firstSet("no_proxy");
+  const entries = exceptions ? environment[exceptions]!.split(",") : [];
+  const entry = entries.find((one) => noProxyMatches(one, target.host, target.port));
+  return entry ? { direct: true, because: "no-proxy", entry: entry.trim() } : { variable, url: proxy };
 }

@@ -1,0 +1,35 @@
+// What the authors of a unit's files meant to set. Curly quotes, `export` and a missing [Service] all count as written,
+// so that a comparison with the running process shows them as lost.
+import type { FileOnNode } from "../node-file.js";
+import { unitFiles } from "../systemd/load-order.js";
+import { unitEnvironment, type PlacedVariable } from "../systemd/unit-environment.js";
+import { environmentFileOf, readStatements, writtenIn, type Statement } from "./statements.js";
+
+/** The lines of one directive that follow its last empty one. */
+function sinceReset(unit: string, files: readonly FileOnNode[], key: string): Statement[] {
+  const statements = unitFiles(unit, files).flatMap((file) => readStatements(file, "unit", unit));
+  const lines = statements.filter(({ text }) => new RegExp(`^\\s*${key}\\s*=`).test(text));
+  return lines.slice(lines.findLastIndex(({ text }) => /^[^=]*=\s*$/.test(text)) + 1);
+}
+
+/** Paths, which may hold wildcards. */
+export function intendedEnvironmentFiles(unit: string, files: readonly FileOnNode[]): string[] {
+  return sinceReset(unit, files, "EnvironmentFile").flatMap((line) => environmentFileOf(line, unit)?.path ?? []);
+}
+
+/** In the order in which they take effect. */
+export function intendedVariables(
+  unit: string,
+  files: readonly FileOnNode[],
+  environmentFiles: readonly FileOnNode[],
+): PlacedVariable[] {
+  const statements = [
+    ...sinceReset(unit, files, "Environment"),
+    ...environmentFiles.flatMap((file) => readStatements(file, "environment-file", unit)),
+  ];
+  return writtenIn(statements).map(({ name, value, statement: { file, line, oversized } }) => {
+    // A long list is folded when it is read, which would pass for a difference.
+    const whole = oversized ? unitEnvironment(unit, [...files, ...environmentFiles]).variables.get(name) : undefined;
+    return { name, value: whole?.file === file.path ? whole.value : value, file: file.path, line };
+  });
+}

@@ -1,0 +1,15 @@
+/** A file of a node, with the bytes that the node has. */
+export interface FileOnNode {
+  /** Absolute. */
+  path: string;
+  content: Buffer;
+}
+
+export interface Position {
+  file: string;
+  line: number;
+}
+
+export interface Placed extends Position {
+  value: string;
+}

@@ -1,0 +1,34 @@
+import type { Endpoint } from "../../../proxy/address.js";
+import type { Step } from "../../evidence/results.js";
+import type { TrafficEvent } from "../../evidence/traffic.js";
+import { hostOf, parseReference } from "../../formats/image-reference.js";
+import type { Setup } from "../setup.js";
+
+/** Where a pull took the wrong way, by the lab's records. */
+export interface WrongTurns {
+  /** An outside host that the node tried to reach by itself, in vain. */
+  wentDirect?: Endpoint;
+  /** An internal host that was sent to the proxy. */
+  sentToProxy?: Endpoint;
+}
+
+/** The node's own attempt that the firewall or the name server stopped. */
+function stoppedAttempt({ traffic, failure }: Step, proxyHost: string): TrafficEvent | undefined {
+  // A dial that fails on the way to a proxy is not a try at the registry.
+  if (failure === "proxy-unreachable") return undefined;
+  const stopped = traffic.filter(({ from, blocked, host }) => from === "node" && blocked && host !== proxyHost);
+  const atFirewall = stopped.find(({ seenBy }) => seenBy === "firewall");
+  return atFirewall ?? stopped.find(({ seenBy }) => seenBy === "dns" && failure === "dns-failure");
+}
+
+export function wrongTurnsOf(pull: Step | undefined, { network, image }: Setup): WrongTurns {
+  if (!pull) return {};
+  const isInternal = ({ host }: TrafficEvent): boolean => network.internal.map(hostOf).includes(host);
+  const endpointOf = ({ host, port = parseReference(image).port }: TrafficEvent): Endpoint => ({ host, port });
+  const stopped = stoppedAttempt(pull, network.proxy.host);
+  const refused = pull.traffic.find((event) => event.seenBy === "proxy" && event.blocked && isInternal(event));
+  return {
+    wentDirect: stopped && !isInternal(stopped) ? endpointOf(stopped) : undefined,
+    sentToProxy: refused && endpointOf(refused),
+  };
+}
