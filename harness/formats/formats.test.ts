@@ -33,7 +33,12 @@ describe("unitEnvironment", () => {
 test("loginEnvironment reads exports and runs nothing", () => {
   const profile = `P=${P}\nexport https_proxy="$P" A=b # note\nftp_proxy=unexported\nexport all_proxy=$(id)\nNO_PROXY='a b'; export NO_PROXY\n`;
   expect(loginEnvironment([Buffer.from('PATH=/bin\nexport HTTP_PROXY="x"\n')], [Buffer.from(profile)])).toEqual({
-    PATH: "/bin", A: "b", HTTP_PROXY: "x", https_proxy: P, NO_PROXY: "a b" });
+    PATH: "/bin",
+    A: "b",
+    HTTP_PROXY: "x",
+    https_proxy: P,
+    NO_PROXY: "a b",
+  });
 });
 
 describe("Go's rules", () => {

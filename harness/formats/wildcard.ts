@@ -6,7 +6,7 @@ export function matchesWildcard(pattern: string, name: string): boolean {
   const tokens = pattern.match(/\[[!^]?[^\]]+\]|[^]/g) ?? [];
   let token = 0;
   let lastStar: { token: number; matchedUpTo: number } | undefined;
-  for (let at = 0; at < name.length; ) {
+  for (let at = 0; at < name.length;) {
     if (tokens[token] === "*") lastStar = { token: token++, matchedUpTo: at };
     else if (token < tokens.length && characterMatches(tokens[token]!, name[at]!)) [token, at] = [token + 1, at + 1];
     else if (lastStar) [token, at] = [lastStar.token + 1, ++lastStar.matchedUpTo];

@@ -50,7 +50,10 @@ async function readAbridged(machine: Machine, patterns: string[]): Promise<FileO
   if (patterns.length === 0) return [];
   // The shell expands the patterns, which Perl would take several times as long to do.
   const output = await machine.ask(["sh", "-c", "IFS=; exec /usr/local/lib/pullrig/abridge $@", "sh", ...patterns]);
-  return [...output.matchAll(/\0([^\0]*)\0([^\0]*)/g)].map(([, path = "", text = ""]) => ({ path, content: Buffer.from(text) }));
+  return [...output.matchAll(/\0([^\0]*)\0([^\0]*)/g)].map(([, path = "", text = ""]) => ({
+    path,
+    content: Buffer.from(text),
+  }));
 }
 
 /** It reads the files on disk, not those that systemd has loaded, so that a missing reload shows. */

@@ -69,7 +69,9 @@ function namesIn(text: string, syntax: Syntax): Name[] {
 
 /** Drops the quotes around a value, and what leads on to the next assignment. */
 function trimmed(written: string): string {
-  const withoutNextCommand = written.replace(/\sEnvironment=["']?$/, "").replace(/;\s*export\b[\w\s]*$|\sexport\s*$/, "");
+  const withoutNextCommand = written
+    .replace(/\sEnvironment=["']?$/, "")
+    .replace(/;\s*export\b[\w\s]*$|\sexport\s*$/, "");
   let end = withoutNextCommand.length;
   while (end > 0 && /[\s"',;\\]/.test(withoutNextCommand.charAt(end - 1))) end--;
   return withoutNextCommand.slice(0, end).replace(/^(?:[\s"'=]|\\")+/, "");

@@ -4,12 +4,15 @@ import { intendedEnvironmentFiles, intendedVariables } from "./unit-variables.js
 
 const unit = "containerd.service";
 const read = (...texts) =>
-  intendedVariables(unit, texts.map((text, index) => dropIn(text, `${index}.conf`)), []).map(
-    ({ name, value, file, line }) => `${file.at(-6)}:${line} ${name}=${value}`,
-  );
+  intendedVariables(
+    unit,
+    texts.map((text, index) => dropIn(text, `${index}.conf`)),
+    [],
+  ).map(({ name, value, file, line }) => `${file.at(-6)}:${line} ${name}=${value}`);
 
 test("follows quotes, continuations, comments and CRLF", () => {
-  const text = "\uFEFF[Service]\r\n# Environment=X=1\r\nEnvironment=\"A=1 2\" B='3' \\\r\n  C=5%%\r\nEnvironment = “D=4”";
+  const text =
+    "\uFEFF[Service]\r\n# Environment=X=1\r\nEnvironment=\"A=1 2\" B='3' \\\r\n  C=5%%\r\nEnvironment = “D=4”";
   expect(read(text)).toEqual(["0:3 A=1 2", "0:3 B=3", "0:3 C=5%", "0:5 D=4"]);
 });
 
@@ -37,5 +40,8 @@ test("environment files are found through specifiers, and their export lines cou
   const files = [dropIn("[Service]\nEnvironmentFile=-%E/default/%N\n")];
   expect(intendedEnvironmentFiles(unit, files)).toEqual(["/etc/default/containerd"]);
   const named = file("/etc/default/containerd", "environment-file", `export A="x y"\nHTTPS_PROXY=${P}\n`);
-  expect(intendedVariables(unit, files, [named])).toMatchObject([{ name: "A", value: "x y" }, { value: P, line: 2 }]);
+  expect(intendedVariables(unit, files, [named])).toMatchObject([
+    { name: "A", value: "x y" },
+    { value: P, line: 2 },
+  ]);
 });

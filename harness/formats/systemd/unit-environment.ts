@@ -61,7 +61,8 @@ export function unitEnvironment(unit: string, files: readonly FileOnNode[], syst
   function assignAll(directives: PlacedDirective[], wanted: string): void {
     const assigned: PlacedVariable[] = [];
     for (const { key, value, file, line } of directives.filter(({ key }) => key === wanted)) {
-      if (value === "") for (const variable of assigned.splice(0)) removed.push({ ...variable, by: { key, file, line } });
+      if (value === "")
+        for (const variable of assigned.splice(0)) removed.push({ ...variable, by: { key, file, line } });
       for (const variable of assignedBy({ key, value }, unit, systemd)) assigned.push({ ...variable, file, line });
     }
     for (const { name, ...placed } of assigned) variables.set(name, placed);

@@ -68,8 +68,7 @@ export function proxyFor(url: string, environment: Record<string, string>): Prox
   if (!variable) return { direct: true, because: "unset" };
   const proxy = parseProxy(environment[variable]!);
   if (!proxy) return { direct: true, because: "invalid" };
-  if (target.host === "localhost" || /^(127\.|::1$)/.test(target.host))
-    return { direct: true, because: "loopback" };
+  if (target.host === "localhost" || /^(127\.|::1$)/.test(target.host)) return { direct: true, because: "loopback" };
   const exceptions = firstSet("no_proxy");
   const entries = exceptions ? environment[exceptions]!.split(",") : [];
   const entry = entries.find((one) => noProxyMatches(one, target.host, target.port));

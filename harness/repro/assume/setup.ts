@@ -16,7 +16,9 @@ import { containerdService } from "../../runtimes/containerd/paths.js";
 function staleEnvironmentOf({ files, runningEnvironment }: Customer): Record<string, string> | undefined {
   if (!runningEnvironment) return undefined;
   const running = proxyVariables(runningEnvironment);
-  const onDisk = Object.fromEntries([...unitEnvironment(containerdService.unit, files).variables].map(([name, { value }]) => [name, value]));
+  const onDisk = Object.fromEntries(
+    [...unitEnvironment(containerdService.unit, files).variables].map(([name, { value }]) => [name, value]),
+  );
   const unseenFile = files.some(({ role, changedSinceStart }) => changedSinceStart && readByContainerd.includes(role));
   return unseenFile || !isDeepStrictEqual(running, proxyVariables(onDisk)) ? running : undefined;
 }

@@ -53,7 +53,11 @@ test("whatever a password holds, the proxy is found and the line is mended", () 
       const files = inUnit
         ? [dropIn(`Environment=${quote}HTTPS_PROXY=${value}${quote}`)]
         : inEnvironmentFile(`HTTPS_PROXY=${quote}${value}${quote}\n`);
-      expect(intendedProxy(setupOf(files), [])).toMatchObject({ host: "proxy.corp.test", port: 3128, login: { user: "svc" } });
+      expect(intendedProxy(setupOf(files), [])).toMatchObject({
+        host: "proxy.corp.test",
+        port: 3128,
+        login: { user: "svc" },
+      });
       expect(mend(setupOf(files)).causes).not.toContain("unmended");
     }),
     runs,

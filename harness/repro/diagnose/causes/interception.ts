@@ -15,8 +15,7 @@ export const interception: CauseCheck = ({ setup, failure, traffic, image }) => 
     return undefined;
   const host = traffic.findLast(({ seenBy }) => seenBy === "proxy")?.host ?? image.host;
   const mended = addFile(setup, trusted, "certificate", ["Put the proxy's CA certificate here, in PEM form."]);
-  const instruction =
-    `Get the CA certificate from the proxy's owner. Once it is saved, run update-ca-certificates and restart ${setup.runtime.name}.`;
+  const instruction = `Get the CA certificate from the proxy's owner. Once it is saved, run update-ca-certificates and restart ${setup.runtime.name}.`;
   const [file] = certificates;
   return file
     ? blame(

@@ -12,9 +12,9 @@ type Fault = [code: string, applies: (written: WrittenVariable) => unknown, expl
 
 const inUnit = ({ statement }: WrittenVariable): boolean => statement.syntax === "unit";
 const loginOf = ({ value }: Assignment): string => intendedUrl(value)?.loginText ?? "";
-const codeOf = ({ statement: { text, comment } }: WrittenVariable): string => text.slice(0, text.length - comment.length);
-const arrived = ({ statement, name }: WrittenVariable): string =>
-  statement.asRead.get(name) ?? "";
+const codeOf = ({ statement: { text, comment } }: WrittenVariable): string =>
+  text.slice(0, text.length - comment.length);
+const arrived = ({ statement, name }: WrittenVariable): string => statement.asRead.get(name) ?? "";
 
 /** A variable of the line holds the next one too. */
 const swallows = ({ statement }: WrittenVariable, separator: RegExp): boolean =>

@@ -53,7 +53,11 @@ function flawOf(name: string, list: string, registry: Endpoint): Flaw {
 }
 
 /** The list is set beside the proxy, wherever that comes from. */
-function listMissing({ setup, proxy, fetcher }: PullAnalysis, host: string, explanation: string): Diagnosis | undefined {
+function listMissing(
+  { setup, proxy, fetcher }: PullAnalysis,
+  host: string,
+  explanation: string,
+): Diagnosis | undefined {
   const code = "no-proxy-not-listed";
   const proxyLine = proxy?.source?.statement;
   if (proxyLine) {

@@ -10,8 +10,7 @@ export const notReloaded: CauseCheck = ({ setup, bySystemd, written, failure, ne
 
   const certificate = changed.find(({ role }) => role === "certificate");
   if (failure === "untrusted-certificate" && certificate) {
-    const explanation =
-      `This CA was added after ${setup.runtime.name} had started, and ${setup.runtime.name} reads the trust store only once.`;
+    const explanation = `This CA was added after ${setup.runtime.name} had started, and ${setup.runtime.name} reads the trust store only once.`;
     return blame("ca-not-reloaded", { file: certificate }, explanation, restarted);
   }
 

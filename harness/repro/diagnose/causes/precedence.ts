@@ -10,10 +10,14 @@ import { exempts, noProxyEntries } from "../../../formats/no-proxy.js";
 import { isSound } from "../../../formats/intent/statements.js";
 import { shadowOf, sourceOf, standsAt } from "../unit-files.js";
 
-function takenAway({ setup, bySystemd, statements }: PullAnalysis, { name, statement }: WrittenVariable): Diagnosis | undefined {
+function takenAway(
+  { setup, bySystemd, statements }: PullAnalysis,
+  { name, statement }: WrittenVariable,
+): Diagnosis | undefined {
   const where = describePlace(statement);
   const removals = bySystemd.removed.filter((one) => one.name === name);
-  const { by } = removals.find(({ by }) => by.key === "UnsetEnvironment") ?? removals.find((one) => standsAt(statement, one)) ?? {};
+  const { by } =
+    removals.find(({ by }) => by.key === "UnsetEnvironment") ?? removals.find((one) => standsAt(statement, one)) ?? {};
   const remover = by && statements.find((other) => standsAt(other, by));
   if (!remover) return undefined;
   const { file, line, lastLine, text } = remover;
@@ -32,12 +36,7 @@ function takenAway({ setup, bySystemd, statements }: PullAnalysis, { name, state
     );
   }
   const explanation = `An empty ${by.key}= clears all that was set before it, and so the ${name} of ${where}.`;
-  return blame(
-    "environment-reset",
-    remover,
-    explanation,
-    replaceFile(setup, file, commentOut(file, line)),
-  );
+  return blame("environment-reset", remover, explanation, replaceFile(setup, file, commentOut(file, line)));
 }
 
 function overridden(analysis: PullAnalysis, loser: WrittenVariable): Diagnosis | undefined {
@@ -73,8 +72,7 @@ export const precedence: CauseCheck = (analysis) => {
   if (!sentToProxy && proxy && isRight(proxy.value)) return undefined;
   return lost
     .filter(
-      ({ statement: { file } }) =>
-        (file.role !== "drop-in" || file.path.endsWith(".conf")) && !shadowOf(file, setup),
+      ({ statement: { file } }) => (file.role !== "drop-in" || file.path.endsWith(".conf")) && !shadowOf(file, setup),
     )
     .filter((one) => isSpeltRight(one) && isSound(one) && (isRight(one.value) || (!sentToProxy && !proxy)))
     .map((one) => takenAway(analysis, one) ?? overridden(analysis, one))

@@ -1,6 +1,13 @@
 import type { Diagnosis } from "../../findings.js";
 import { blame, blameValue } from "../blame.js";
-import { formatUrl, hasValidAddress, isLoopback, intendedUrl, urlOf, type ProxyUrl } from "../../../formats/proxy-url.js";
+import {
+  formatUrl,
+  hasValidAddress,
+  isLoopback,
+  intendedUrl,
+  urlOf,
+  type ProxyUrl,
+} from "../../../formats/proxy-url.js";
 import { type CauseCheck } from "../analysis.js";
 import { isSound } from "../../../formats/intent/statements.js";
 

@@ -49,7 +49,9 @@ export function setupOf(files: SetupFile[], network: Partial<Network> = {}, rest
 }
 
 export const variablesOf = ({ files }: Setup) =>
-  Object.fromEntries([...unitEnvironment("containerd.service", files).variables].map(([name, { value }]) => [name, value]));
+  Object.fromEntries(
+    [...unitEnvironment("containerd.service", files).variables].map(([name, { value }]) => [name, value]),
+  );
 
 export function step(failure: Step["failure"], ...events: Partial<TrafficEvent>[]): Step {
   const traffic = events.map(

@@ -9,7 +9,13 @@ export function file(content, path = dropIn, fields = {}) {
 export function setupOf(files, { login, ...fields } = {}) {
   const proxy = { host: "proxy.corp.test", port: 3128, tls: false, basis: "files", login };
   const network = { egress: "drop", proxy, internal: [], intercept: false, unresolved: [] };
-  const client = { runtime: { name: "containerd", unit: "containerd.service" }, client: "cri", clientArgs: [], clientEnv: {}, clientShell: "root" };
+  const client = {
+    runtime: { name: "containerd", unit: "containerd.service" },
+    client: "cri",
+    clientArgs: [],
+    clientEnv: {},
+    clientShell: "root",
+  };
   return { image: "quay.io/acme/app:1", ...client, files, network, ...fields };
 }
 
