@@ -1,6 +1,6 @@
 import { counted } from "../evidence/counted.js";
 import { excerpt } from "../evidence/excerpt.js";
-import { Redactor } from "../formats/secrets/redactor.js";
+import { redact } from "../formats/secrets/redactor.js";
 import { anyVersion } from "../evidence/results.js";
 import { groupsOf, type Catalogue, type Failure } from "../report/catalogue/entries.js";
 import { logText } from "../report/log-text.js";
@@ -12,11 +12,8 @@ import { findFailures, type LoggedFailure } from "./failures.js";
 const usualLimits = { findings: 10, causes: 4, images: 3 };
 const longestMessage = 1000;
 
-/** A login with no scheme, which the redactor knows only after a variable's name. */
-const bareLogin = /(?<![^\s"'=])([^\s:/@"'=]{1,256}:)(?!\/\/)\S{1,1024}(?=@(?!sha\d)[\w[])/g;
-
 function shown(text: string): string {
-  return excerpt(new Redactor().redact(text).replace(bareLogin, "$1***"), longestMessage);
+  return excerpt(redact(text), longestMessage);
 }
 
 function whereIn(group: readonly [{ line: number }, ...unknown[]]): string {

@@ -114,3 +114,10 @@ export class Redactor {
     return this.known;
   }
 }
+
+const bareLogin = /(?<![^\s"'=])([^\s:/@"'=]{1,256}:)(?!\/\/)\S{1,1024}(?=@(?!sha\d)[\w[])/g;
+
+/** For a text that comes with no files to learn from, such as a log or an error. */
+export function redact(text: string): string {
+  return new Redactor().redact(text).replace(bareLogin, "$1***");
+}
