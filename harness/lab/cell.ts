@@ -65,12 +65,15 @@ export class Cell implements NodeCell {
     this.leaveRig = rig.watchdog.onFailure((error) => this.watchdog.fail(error));
   }
 
-  askGateway<T>(question: (gateway: Service<GatewayApi>) => Promise<T>): Promise<T> {
+  async askGateway<T>(question: (gateway: Service<GatewayApi>) => Promise<T>): Promise<T> {
+    // A service's start has a longer deadline of its own, and does not count against the answer's.
+    await this.watchdog.race(this.rig.gateway);
     return this.watchdog.wait(answerSeconds, "the gateway to answer", this.rig.gateway.then(this.ifSound(question)));
   }
 
   /** A question that makes it work through `bytes` gets more time. */
-  askRegistry<T>(question: (registry: Service<RegistryApi>) => Promise<T>, bytes = 0): Promise<T> {
+  async askRegistry<T>(question: (registry: Service<RegistryApi>) => Promise<T>, bytes = 0): Promise<T> {
+    await this.watchdog.race(this.rig.registry);
     const seconds = answerSeconds + Math.floor(bytes / slowestBytesPerSecond);
     return this.watchdog.wait(seconds, "the registry to answer", this.rig.registry.then(this.ifSound(question)));
   }
