@@ -2,13 +2,14 @@ import { execFile } from "node:child_process";
 import { cpSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
+import { beforeAll, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { serve } from "../harness/engine/images/testing/releases.js";
 import { builtInVersions, defaultVersion } from "../harness/engine/versions.js";
 import { Lab } from "../harness/lab/lab.js";
 import { packagePath } from "../harness/paths.js";
 import { project, pullrig, resultsIn, scenarioFile } from "./testing/cli.js";
 import { altered, buildTrial, planFor, serveReleaseOf, shell, standInForDebian, suiteOf } from "./testing/debian.js";
+import { needs, skipWithout } from "./testing/host-needs.js";
 import { sharedRig } from "./testing/lab.js";
 
 const { workshop } = sharedRig();
@@ -25,6 +26,8 @@ beforeAll(async () => {
 });
 
 describe("the installer", () => {
+  beforeEach(async (context) => skipWithout(context, await needs.localEngine(engine)));
+
   const main = [
     ["tool", "1", "Depends: lib (= 1)"],
     ["lib", "1"],
@@ -91,9 +94,12 @@ describe("the installer", () => {
   });
 });
 
-test("a bootstrap turns to the archive too, and a suite that is in neither is not blamed on the proxy", async () => {
+test("a bootstrap turns to the archive too, and a suite that is in neither is not blamed on the proxy", async (context) => {
+  skipWithout(context, needs.bootstrap);
   const { asked } = await standInForDebian(() => undefined);
-  const { message } = await buildTrial(engine, planFor(engine, defaultNode).parent).catch((error) => error);
+  const { message } = await buildTrial(engine, planFor(engine, defaultNode, { kind: "bootstrap" }).parent).catch(
+    (error) => error,
+  );
   expect(asked).toContain(`${archive}/dists/${suite}/InRelease`);
   expect(message).toMatch(/the mirror lacks this suite[^]*404[^]*does not have these files/);
   expect(message).not.toMatch(/proxy/i);
@@ -118,7 +124,8 @@ describe("a suite that no longer has the row's containerd", () => {
     await expectPullOn(await buildTrial(engine, { ...planFor(engine, defaultNode), containerd: row }));
   });
 
-  test("has dropped the package", async () => {
+  test("has dropped the package", async (context) => {
+    skipWithout(context, await needs.localEngine(engine));
     const files = await suiteOf(mirror, suite, [["engine", "1", "Depends: containerd"]]);
     await standInForDebian(({ href }) => files[href]);
     await serveReleaseOf(engine, row.label);
@@ -163,6 +170,7 @@ describe("an image that cannot be built", () => {
   });
 
   test("costs a run only its column if it is a built-in node", async (context) => {
+    skipWithout(context, needs.bootstrap);
     const cwd = project(context, { "a.scenario.ts": scenarioFile(`scenario("boots", ({ lab }) => lab.node());`) });
     const copy = project(context);
     for (const name of ["bin", "dist", "images", "scenarios", "schemas", "package.json"])

@@ -6,6 +6,7 @@ import { acquireEngine } from "../harness/engine/connect.js";
 import { packagePath } from "../harness/paths.js";
 import { cell, results } from "../harness/report/testing/results.js";
 import { ownedBy, project, pullrig, resultsIn, scenarioFile, startPullrig } from "./testing/cli.js";
+import { needs, skipWithout } from "./testing/host-needs.js";
 
 const engine = await acquireEngine();
 afterAll(() => engine.release());
@@ -103,13 +104,14 @@ describe("a closed or full output", () => {
   });
 
   const notice = /^pullrig: The output cannot be written \(ENOSPC.*\n$/;
-  test.runIf(process.platform === "linux").for([
+  test.for([
     ["collect >/dev/full", 3, notice],
     ["--help >/dev/full", 3, notice],
     ["merge out >/dev/full", 0, notice],
     ["merge out >/dev/full 2>&1", 0, /^$/],
     ["merge missing 2>/dev/full", 2, /^$/],
   ])("gives no stack: %s", ([words, status, errors], context) => {
+    skipWithout(context, needs.linux);
     const cwd = project(context, lastRun);
     const script = `"$0" "$1" 2>errors ${words}; echo $?`;
     const printed = execFileSync("sh", ["-c", script, process.execPath, packagePath("bin/pullrig.js")], { cwd });

@@ -13,6 +13,7 @@ import type { ImagePlan } from "../harness/engine/images/recipes.js";
 import { builtInVersions, defaultVersion } from "../harness/engine/versions.js";
 import { packagePath } from "../harness/paths.js";
 import { planFor, shell } from "./testing/debian.js";
+import { needs, skipWithout } from "./testing/host-needs.js";
 
 let engine: Engine;
 let images: LabImage[];
@@ -104,7 +105,8 @@ describe("behind a proxy, with a mirror", () => {
     };
   }
 
-  test.for(["Dockerfile", "bootstrap"])("a failed %s shows apt's words and leaves nothing", async (kind) => {
+  test.for(["Dockerfile", "bootstrap"])("a failed %s shows apt's words and leaves nothing", async (kind, context) => {
+    skipWithout(context, kind === "bootstrap" ? needs.bootstrap : await needs.localEngine(engine));
     const expectBothUsed = await useProxiedMirror("refusing");
     const temporary = mkdtempSync(join(tmpdir(), "pullrig-images-"));
     onTestFinished(() => rmSync(temporary, { recursive: true }));
@@ -124,7 +126,8 @@ describe("behind a proxy, with a mirror", () => {
     expect(readdirSync(temporary)).toEqual([]);
   });
 
-  test("two builders build once, warn of an expired index, and leave no trace of either setting", async () => {
+  test("two builders build once, warn of an expired index, and leave no trace of either setting", async (context) => {
+    skipWithout(context, await needs.localEngine(engine));
     const expectBothUsed = await useProxiedMirror("expired");
     const plan = freshPlan();
     const progress: string[] = [];
