@@ -17,8 +17,8 @@ const pullAndSandbox = scenarioFile(`
     const image = await lab.publish("quay.io/acme/app:1");
     const pause = await lab.publish("registry.k8s.io/pause:3.10");
     const node = await lab.node({ egress: "open" });
-    const config = ["version = 2", '[plugins."io.containerd.grpc.v1.cri"]', 'sandbox_image = "' + pause + '"'];
-    await node.write("/etc/containerd/config.toml", config.join("\\n"));
+    // The node's own config has settings that a pod needs, and ends in the CRI plugin's table.
+    await node.run(["sed", "-i", '$a sandbox_image = "' + pause + '"', "/etc/containerd/config.toml"]);
     expect(await node.restart("containerd")).toSucceed();
 
     expect(await node.pull(image)).toSucceed({ via: "direct" });
