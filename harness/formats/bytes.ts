@@ -8,6 +8,10 @@ export function decoded(bytes: string): string {
   return Buffer.from(bytes, "latin1").toString();
 }
 
+export function encoded(text: string): string {
+  return Buffer.from(text).toString("latin1");
+}
+
 /** systemd also refuses Unicode's non-characters. */
 export function isCleanUtf8(bytes: string): boolean {
   return isUtf8(Buffer.from(bytes, "latin1")) && !/\p{Noncharacter_Code_Point}/u.test(decoded(bytes));

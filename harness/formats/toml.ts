@@ -1,147 +1,213 @@
+// A TOML file as statements with their positions. Offsets count bytes, so that an edit leaves all other bytes alone.
+import { ParseError, parseTOML, type AST } from "toml-eslint-parser";
+import { UsageError } from "../errors.js";
 import { byteOrderMark, decoded } from "./bytes.js";
-
-// Where each thing stands in a TOML file, which TOML libraries do not tell. It carries on past a line that is wrong.
+import { lineAt, splitLines, type Line } from "./lines.js";
+import type { FileOnNode } from "./node-file.js";
+import { plainQuotes } from "./text.js";
 
 export interface Span {
   start: number;
   end: number;
+  /** Where it starts. */
+  line: number;
 }
 
-export type TomlValue = Span &
-  (
-    | { kind: "string"; text: string }
-    | { kind: "bare"; text: string }
-    | { kind: "array"; items: TomlValue[] }
-    | { kind: "table"; members: TomlPair[] }
-  );
+/** A string's text is without its quotes and escapes. Any other's is as written. */
+export type TomlScalar = Span & { kind: AST.TOMLValue["kind"]; text: string };
+export type TomlValue =
+  TomlScalar | (Span & { kind: "array"; items: TomlValue[] }) | (Span & { kind: "table"; members: TomlPair[] });
 
-export interface TomlPair extends Span {
-  kind: "pair";
-  /** From the root of the file. */
+interface Keyed extends Span {
+  /** From the root of the file. An element of an array has the name `[]`. */
   path: string[];
-  value: TomlValue;
+  /** The parts of the key that is written here. */
+  keys: (Span & { name: string })[];
 }
 
-export type TomlStatement =
-  | TomlPair
-  | (Span & { kind: "header"; path: string[] })
-  /** `path` is a guess at what was meant. */
-  | (Span & { kind: "malformed"; path: string[]; header: boolean });
+export type TomlPair = Keyed & { kind: "pair"; value: TomlValue };
+export type TomlEntry = TomlPair | (Keyed & { kind: "header" });
+/** A malformed statement is one whole line, and its path is a guess at what was meant. */
+export type TomlStatement = TomlEntry | (Span & { kind: "malformed"; path: string[]; header: boolean });
 
-/** Stands in a path for an element of an array. */
-const arrayElement = "[]";
-export const tomlSizeLimit = 1024 * 1024;
+export interface Toml {
+  statements: TomlStatement[];
+  comments: Span[];
+  /** Where a parser stops, if the file is not valid. The statements go on past it. */
+  errorLine?: number;
+}
 
+const sizeLimit = 1024 * 1024;
 const deepest = 32;
-const keyPart = /[\w-]+|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'/y;
-const stringValue = /"""(?:[^\\]|\\[^])*?"{3,5}|'''[^]*?'{3,5}|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'/y;
-const bareValue = /(?:true|false|[+-]?(?:inf|nan|\d[\w:.+-]*(?: \d\d:[\w:.+-]*)?))/y;
+/** Bounds the work on a file that is not valid, whose lines are parsed one by one. */
+const mostLinesIfBroken = 5000;
+const arrayElement = "[]";
 
-function unquoted(written: string): string {
-  const quotes = /^(?:"""|'''|["']|)/.exec(written)![0].length;
-  return decoded(written.slice(quotes, written.length - quotes)).replace(/^\r?\n/, "");
-}
-
-class Scanner {
-  at = 0;
-  readonly comments: Span[] = [];
-
-  constructor(private readonly text: string) {}
-
-  take(pattern: RegExp): string | undefined {
-    pattern.lastIndex = this.at;
-    const found = pattern.exec(this.text)?.[0];
-    this.at += found?.length ?? 0;
-    return found;
-  }
-
-  skipGap(): void {
-    this.take(/[ \t\r\n]*/y);
-    for (let start = this.at; this.take(/#[^\r\n]*/y); start = this.at) {
-      this.comments.push({ start, end: this.at });
-      this.take(/[ \t\r\n]*/y);
-    }
-  }
-
-  key(): string[] | undefined {
-    const parts: string[] = [];
-    do {
-      const part = this.take(keyPart);
-      if (part === undefined || parts.length > deepest) return undefined;
-      parts.push(unquoted(part));
-    } while (this.take(/[ \t]*\.[ \t]*/y));
-    return parts;
-  }
-
-  pair(table: string[]): TomlPair | undefined {
-    const start = this.at;
-    const key = this.key();
-    if (!key || !this.take(/[ \t]*=[ \t]*/y)) return undefined;
-    const path = [...table, ...key];
-    const value = this.value(path);
-    return value && { kind: "pair", path, value, start, end: this.at };
-  }
-
-  header(): TomlStatement | undefined {
-    const start = this.at;
-    const array = this.take(/\[\[?[ \t]*/y)?.startsWith("[[");
-    const key = this.key();
-    if (!key || !this.take(array ? /[ \t]*\]\]/y : /[ \t]*\]/y)) return undefined;
-    return { kind: "header", path: array ? [...key, arrayElement] : key, start, end: this.at };
-  }
-
-  private list<Item>(close: RegExp, read: () => Item | undefined): Item[] | undefined {
-    const items: Item[] = [];
-    for (this.skipGap(); !this.take(close); this.skipGap()) {
-      const item = read();
-      if (!item) return undefined;
-      items.push(item);
-      this.skipGap();
-      if (!this.take(/,/y)) return this.take(close) ? items : undefined;
-    }
-    return items;
-  }
-
-  private value(path: string[]): TomlValue | undefined {
-    const start = this.at;
-    if (path.length > deepest) return undefined;
-    if (this.take(/\[/y)) {
-      const items = this.list(/\]/y, () => this.value([...path, arrayElement]));
-      return items && { kind: "array", items, start, end: this.at };
-    }
-    if (this.take(/\{/y)) {
-      const members = this.list(/\}/y, () => this.pair(path));
-      return members && { kind: "table", members, start, end: this.at };
-    }
-    const quoted = this.take(stringValue);
-    if (quoted) return { kind: "string", text: unquoted(quoted), start, end: this.at };
-    const text = this.take(bareValue);
-    return text ? { kind: "bare", text, start, end: this.at } : undefined;
+function parse(text: string): AST.TOMLProgram | ParseError {
+  try {
+    return parseTOML(text, { tomlVersion: "1.1" });
+  } catch (error) {
+    if (error instanceof ParseError) return error;
+    throw error;
   }
 }
 
 function guessedKey(line: string): string[] {
-  const straight = decoded(line).replace(/[“”‘’']/g, '"');
-  return [...straight.split("=", 1)[0]!.matchAll(/"([^"\]]*)"?|[\w-]+/g)].map(([bare, quoted]) => quoted ?? bare);
+  const key = plainQuotes(decoded(line)).replaceAll("'", '"').split("=", 1)[0]!;
+  return [...key.matchAll(/"([^"\]]*)"?|[\w-]+/g)].slice(0, deepest).map(([bare, quoted]) => quoted ?? bare);
 }
 
-/** `text` is the file as bytes. Escapes in strings and keys stay as written. */
-export function tomlLayout(text: string): { statements: TomlStatement[]; comments: Span[] } {
-  const scanner = new Scanner(text);
-  const statements: TomlStatement[] = [];
-  let table: string[] = [];
-  if (text.startsWith(byteOrderMark)) scanner.at = byteOrderMark.length;
-  for (scanner.skipGap(); scanner.at < text.length; scanner.skipGap()) {
-    const start = scanner.at;
-    const header = text[start] === "[";
-    let statement = header ? scanner.header() : scanner.pair(table);
-    if (!statement || scanner.take(/[ \t]*(?=[#\r\n]|$)/y) === undefined) {
-      scanner.at = start;
-      const key = guessedKey(scanner.take(/[^\r\n]*/y)!);
-      statement = { kind: "malformed", header, path: header ? key : [...table, ...key], start, end: scanner.at };
-    }
-    if (header) table = statement.path;
-    statements.push(statement);
+class TomlReader {
+  private readonly toml: Toml = { statements: [], comments: [] };
+  private readonly text: string;
+  private readonly lines: Line[];
+  private table: string[] = [];
+  /** Where the piece that was last parsed starts. */
+  private offset = 0;
+  private bytesParsed = 0;
+
+  constructor(private readonly file: FileOnNode) {
+    if (file.content.length > sizeLimit) this.refuse("is over 1 MiB, which no config needs. Shorten it.");
+    this.text = file.content.toString("latin1").replace(new RegExp(`^${byteOrderMark}`), "   ");
+    this.lines = splitLines(file.content);
   }
-  return { statements, comments: scanner.comments };
+
+  read(): Toml {
+    const whole = parse(this.text);
+    if (whole instanceof ParseError) {
+      this.toml.errorLine = lineAt(this.lines, whole.index).number;
+      for (let index = 0; index < this.lines.length;) index = this.readStatementAt(index);
+    } else this.add(whole);
+    return this.toml;
+  }
+
+  private refuse(problem: string): never {
+    throw new UsageError(`${this.file.path} ${problem}`);
+  }
+
+  /** Parses a statement by itself, or sets its first line aside. Returns the index of the line to go on from. */
+  private readStatementAt(first: number): number {
+    this.offset = this.lines[first]!.start;
+    for (let last = first; last < this.lines.length; last++) {
+      const { start, end } = this.lines[last]!;
+      // Only a line that closes something can end a value of several lines.
+      if (last > first && !/[\]}]|"""|'''/.test(this.text.slice(start, end))) continue;
+      const piece = `${this.text.slice(this.offset, end)}\n`;
+      if ((this.bytesParsed += piece.length) > 2 * sizeLimit || last >= mostLinesIfBroken)
+        this.refuse(`is not valid TOML at line ${this.toml.errorLine}, and too long to read past it. Mend that line.`);
+      const parsed = parse(piece);
+      if (!(parsed instanceof ParseError)) {
+        this.add(parsed);
+        return last + 1;
+      }
+      if (parsed.index < piece.length) break;
+    }
+    this.setAside(this.lines[first]!);
+    return first + 1;
+  }
+
+  private setAside({ start, end, number }: Line): void {
+    const written = this.text.slice(start, end).replace(/^[ \t]+/, "");
+    const span = { start: end - written.length, end, line: number };
+    if (written.startsWith("#")) return void this.toml.comments.push(span);
+    const header = written.startsWith("[");
+    if (header) this.table = guessedKey(written);
+    const path = header ? this.table : [...this.table, ...guessedKey(written)];
+    this.toml.statements.push({ kind: "malformed", header, path, ...span });
+  }
+
+  private add({ body: [top], comments }: AST.TOMLProgram): void {
+    for (const comment of comments) this.toml.comments.push(this.span(comment.range));
+    for (const node of top.body) {
+      if (node.type === "TOMLTable") this.toml.statements.push(this.header(node));
+      for (const pair of node.type === "TOMLTable" ? node.body : [node])
+        this.toml.statements.push(this.pair(pair, this.table));
+    }
+  }
+
+  private span([start, end]: AST.Range): Span {
+    return { start: this.offset + start, end: this.offset + end, line: lineAt(this.lines, this.offset + start).number };
+  }
+
+  private header({ key, kind, range }: AST.TOMLTable): TomlEntry {
+    const keys = this.keys(key);
+    const [names, closing] = [keys.map(({ name }) => name), kind === "array" ? "]]" : "]"];
+    this.table = this.shallow(kind === "array" ? [...names, arrayElement] : names);
+    const end = this.text.indexOf(closing, keys.at(-1)!.end) + closing.length;
+    return { kind: "header", path: this.table, keys, ...this.span(range), end };
+  }
+
+  private pair(node: AST.TOMLKeyValue, table: string[]): TomlPair {
+    const keys = this.keys(node.key);
+    const path = [...table, ...keys.map(({ name }) => name)];
+    return { kind: "pair", path, keys, value: this.value(node.value, path), ...this.span(node.range) };
+  }
+
+  private keys({ keys }: AST.TOMLKey): Keyed["keys"] {
+    return keys.map((key) => ({
+      name: key.type === "TOMLBare" ? key.name : this.string(key),
+      ...this.span(key.range),
+    }));
+  }
+
+  private shallow(path: string[]): string[] {
+    return path.length > deepest ? this.refuse(`nests over ${deepest} deep, which no config needs. Flatten it.`) : path;
+  }
+
+  private value(node: AST.TOMLContentNode, path: string[]): TomlValue {
+    this.shallow(path);
+    const span = this.span(node.range);
+    if (node.type === "TOMLArray")
+      return { kind: "array", items: node.elements.map((item) => this.value(item, [...path, arrayElement])), ...span };
+    if (node.type === "TOMLInlineTable")
+      return { kind: "table", members: node.body.map((member) => this.pair(member, path)), ...span };
+    const text = node.kind === "string" ? this.string(node) : this.text.slice(span.start, span.end);
+    return { kind: node.kind, text, ...span };
+  }
+
+  /** The parser was given bytes, so a string that is not ASCII is parsed once more, as text. */
+  private string({ value, range }: AST.TOMLQuoted | AST.TOMLStringValue): string {
+    if (/^\p{ASCII}*$/u.test(value)) return value;
+    const { start, end } = this.span(range);
+    const [pair] = parseTOML(`key = ${decoded(this.text.slice(start, end))}`, { tomlVersion: "1.1" }).body[0].body;
+    return ((pair as AST.TOMLKeyValue).value as AST.TOMLStringValue).value;
+  }
+}
+
+const alreadyRead = new WeakMap<Buffer, Toml>();
+
+export function readToml(file: FileOnNode): Toml {
+  if (!alreadyRead.has(file.content)) alreadyRead.set(file.content, new TomlReader(file).read());
+  return alreadyRead.get(file.content)!;
+}
+
+function membersOf(value: TomlValue): TomlPair[] {
+  if (value.kind === "array") return value.items.flatMap(membersOf);
+  return value.kind === "table" ? value.members.flatMap((member) => [member, ...membersOf(member.value)]) : [];
+}
+
+/** Every header and pair that parses, also those inside inline tables, in the file's order. */
+export function tomlEntries(file: FileOnNode): TomlEntry[] {
+  return readToml(file).statements.flatMap((statement): TomlEntry[] => {
+    if (statement.kind === "malformed") return [];
+    return statement.kind === "pair" ? [statement, ...membersOf(statement.value)] : [statement];
+  });
+}
+
+export function tomlPairs(file: FileOnNode): TomlPair[] {
+  return tomlEntries(file).filter((entry) => entry.kind === "pair");
+}
+
+/** The value itself, or the items of an array. */
+export function scalarsOf(value: TomlValue): TomlScalar[] {
+  if (value.kind === "array") return value.items.flatMap(scalarsOf);
+  return value.kind === "table" ? [] : [value];
+}
+
+export function startsWithPath(path: readonly string[], start: readonly string[]): boolean {
+  return start.every((name, at) => path[at] === name);
+}
+
+export function pairAt(file: FileOnNode, path: readonly string[]): TomlPair | undefined {
+  return tomlPairs(file).find((pair) => pair.path.length === path.length && startsWithPath(pair.path, path));
 }

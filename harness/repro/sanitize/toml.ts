@@ -1,15 +1,7 @@
 import { parse, TomlError } from "smol-toml";
-import { UsageError } from "../../errors.js";
 import { lineAt } from "../../formats/lines.js";
 import { criPlugins } from "../../runtimes/containerd/config.js";
-import {
-  tomlLayout,
-  tomlSizeLimit,
-  type Span,
-  type TomlPair,
-  type TomlStatement,
-  type TomlValue,
-} from "../../formats/toml.js";
+import { readToml, type Span, type TomlPair, type TomlStatement, type TomlValue } from "../../formats/toml.js";
 import type { Draft } from "./draft.js";
 import { fixedNames, placeOf, type KeyPattern } from "../../runtimes/containerd/allowed-keys.js";
 
@@ -50,7 +42,7 @@ class TomlCleaner {
   }
 
   clean(): void {
-    const { statements, comments } = tomlLayout(this.text);
+    const { statements, comments } = readToml(this.draft);
     for (const comment of comments) this.blank(comment);
     let inForeignTable = false;
     for (const statement of statements) {
@@ -63,7 +55,7 @@ class TomlCleaner {
     }
   }
 
-  private blank({ start, end }: Span): void {
+  private blank({ start, end }: Pick<Span, "start" | "end">): void {
     for (let at = start; at < end; at++) if (!"\r\n".includes(this.text[at]!)) this.output[at] = 0x20;
   }
 
@@ -106,7 +98,7 @@ class TomlCleaner {
   }
 
   private keepsPlain(path: readonly string[], value: TomlValue): boolean {
-    if (value.kind !== "string") return value.kind === "bare";
+    if (value.kind !== "string") return value.kind !== "array" && value.kind !== "table";
     if (!plainString.test(this.text.slice(value.start, value.end))) return false;
     if (!this.valid && /[=[{]/.test(value.text)) return false;
     if (path[0] === "imports") return this.rules.mayImport(value.text);
@@ -129,8 +121,6 @@ class TomlCleaner {
 
 /** Keeps the allowed settings of a config.toml or a hosts.toml. A file that does not parse still does not. */
 export function cleanToml(draft: Draft, rules: TomlRules): void {
-  if (draft.content.length > tomlSizeLimit)
-    throw new UsageError(`${draft.path} is over 1 MiB, which no config of containerd's needs. Shorten it.`);
   const before = parseToml(draft.content);
   const cleaner = new TomlCleaner(draft, rules, "table" in before);
   cleaner.clean();
@@ -143,7 +133,7 @@ export function cleanToml(draft: Draft, rules: TomlRules): void {
     const bytes = output.toString("latin1", line.start, line.end);
     const empty = /^ *$/.test(bytes);
     if (line === marked) draft.replace(line.start, line.end, empty ? "?" : `?${bytes}`);
-    else if (bytes === draft.head(line, tomlSizeLimit)) continue;
+    else if (bytes === draft.head(line, Infinity)) continue;
     else if (empty) draft.blank(line);
     else draft.replace(line.start, line.end, bytes);
   }

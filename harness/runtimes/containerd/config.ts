@@ -3,9 +3,8 @@ import { configPath as defaultConfigFile, containerdService } from "./paths.js";
 import type { NodeFile } from "../../repro/customer.js";
 import { decoded } from "../../formats/bytes.js";
 import { filesMatching } from "../../formats/wildcard.js";
-import { lineAt, splitLines } from "../../formats/lines.js";
 import { serviceDirectives, sinceReset } from "../../formats/systemd/load-order.js";
-import { tomlLayout, tomlSizeLimit, type TomlStatement, type TomlValue } from "../../formats/toml.js";
+import { scalarsOf, tomlEntries } from "../../formats/toml.js";
 import { unitEnvironment } from "../../formats/systemd/unit-environment.js";
 import { splitWords } from "../../formats/systemd/words.js";
 import type { Placed } from "../../formats/node-file.js";
@@ -35,21 +34,11 @@ type Entry = Placed & { path: string[] };
 
 /** One for each table, and for each plain value, also of an array. */
 function entriesOf({ path: file, content }: NodeFile): Entry[] {
-  if (content.length > tomlSizeLimit) return [];
-  const lines = splitLines(content);
-  const entry = (path: string[], value: string, at: number): Entry[] => [
-    { path, value, file, line: lineAt(lines, at).number },
-  ];
-  const ofValue = (path: string[], value: TomlValue): Entry[] => {
-    if (value.kind === "array") return value.items.flatMap((item) => ofValue(path, item));
-    if (value.kind === "table") return [...entry(path, "", value.start), ...value.members.flatMap(ofStatement)];
-    return entry(path, value.text, value.start);
-  };
-  const ofStatement = (statement: TomlStatement): Entry[] => {
-    if (statement.kind === "pair") return ofValue(statement.path, statement.value);
-    return statement.kind === "header" ? entry(statement.path, "", statement.start) : [];
-  };
-  return tomlLayout(content.toString("latin1")).statements.flatMap(ofStatement);
+  return tomlEntries({ path: file, content }).flatMap((entry) => {
+    const scalars =
+      entry.kind === "pair" && entry.value.kind !== "table" ? scalarsOf(entry.value) : [{ text: "", line: entry.line }];
+    return scalars.map(({ text, line }) => ({ path: entry.path, value: text, file, line }));
+  });
 }
 
 /** The `--config` of the unit's ExecStart=, read as data. */

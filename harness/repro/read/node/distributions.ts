@@ -1,13 +1,19 @@
-// k3s, RKE2 and MicroK8s start a containerd of their own, with the variables of a file of theirs.
+// A distribution starts a runtime of its own. In the lab, a drop-in hands that one's variables to the packaged runtime.
+import { encoded } from "../../../formats/bytes.js";
+import { formatAssignment } from "../../../formats/environment-file.js";
+import { splitLines } from "../../../formats/lines.js";
+import { containerdService as service } from "../../../runtimes/containerd/paths.js";
+import { distributions } from "../../../runtimes/diagnoses.js";
 import type { NodeFile } from "../../customer.js";
-import { pastLimit, sizeInWords } from "../limits.js";
+import type { Distribution } from "../../distribution.js";
 import type { Intake } from "../intake.js";
+import { pastLimit, sizeInWords } from "../limits.js";
 import { setsProxy } from "../text.js";
-import { dropInFolder, placeIn, usualPlaces } from "./places.js";
+import { dropInFolder, placeIn } from "./places.js";
 
 const largestFile = 2 ** 21;
 
-/** A drop-in of ours, which hands environment files to the lab's containerd. */
+/** A drop-in of ours, which hands environment files to the lab's runtime. */
 export function loadingDropIn(name: string, paths: string[], source: string): NodeFile {
   const lines = paths.map((path) => `EnvironmentFile=${path.replaceAll("%", "%%")}\n`);
   return {
@@ -18,84 +24,64 @@ export function loadingDropIn(name: string, paths: string[], source: string): No
   };
 }
 
-/** k3s and RKE2 hand CONTAINERD_NAME to containerd as NAME, over any other NAME. */
-function prefixedOnly(lines: string[]): string[] {
-  return lines.map((line) => /^[ \t]*CONTAINERD_(\w+_proxy[ \t]*=.*)/is.exec(line)?.[1] ?? "");
-}
-
-/** Respells what a shell reads otherwise than systemd: `export`, a comment after a value, and $NAME. */
-function asShellReads(lines: string[], source: string): string[] {
-  const values = new Map<string, string>();
-  let bytes = 0;
-  function valueOf(_: string, braced?: string, bare?: string): string {
-    const value = values.get(braced ?? bare ?? "") ?? "";
-    if ((bytes += value.length) > largestFile) throw pastLimit(source, `it expands past ${sizeInWords(largestFile)}`);
-    return value;
-  }
-  return lines.map((line) => {
-    const [, name, rest = ""] = /^[ \t]*(?:export[ \t]+)?(\w+)=(.*)/s.exec(line) ?? [];
-    if (!name) return line;
-    const comment = rest.search(/[ \t]#/);
-    const written = comment < 0 ? rest : rest.slice(0, comment).trimEnd();
-    const value = written.startsWith("'") ? written : written.replace(/(?<!\\)\$(?:\{(\w+)\}|(\w+))/g, valueOf);
-    values.set(name, value.trimEnd().replace(/^["']|["']$/g, ""));
-    return `${name}=${value}`;
-  });
-}
-
-/** A copy of the file as containerd gets it, line for line. Undefined if the file itself will do. */
-function translation(file: NodeFile, sourced: boolean): NodeFile | undefined {
+/** A copy of the file as the runtime gets it, line for line. Undefined if the file itself will do. */
+function translation(file: NodeFile, distribution: Distribution): NodeFile | undefined {
   if (file.content.length > largestFile) return undefined;
-  const lines = file.content.toString("latin1").split(file.content.includes("\n") ? "\n" : "\r");
-  const translated = sourced ? asShellReads(lines, file.source) : prefixedOnly(lines);
-  const needed = translated.some((line, index) => line !== lines[index] && /^\w+_proxy/i.test(line));
-  if (!needed) return undefined;
-  return {
-    ...file,
-    path: `${file.path}.pullrig`,
-    content: Buffer.from(translated.join("\n"), "latin1"),
-    standsFor: file.path,
-  };
+  const variables = distribution.respelt(file.content).filter(({ name }) => /_proxy$/i.test(name));
+  if (variables.reduce((sum, { value }) => sum + value.length, 0) > largestFile)
+    throw pastLimit(file.source, `it expands past ${sizeInWords(largestFile)}`);
+
+  const written = splitLines(file.content).map(({ start, end }) => file.content.toString("latin1", start, end));
+  const lines = written.map((text) => (distribution.readBySystemd ? "" : text));
+  const taken = new Set<number>();
+  for (const { name, value, line } of variables) {
+    // A shell can set two variables on one line, and systemd cannot.
+    lines[taken.has(line) ? lines.length : line - 1] = encoded(formatAssignment(name, value));
+    taken.add(line);
+  }
+  if (lines.every((text, at) => text === "" || text === written[at])) return undefined;
+  const content = Buffer.from(`${lines.join("\n")}\n`, "latin1");
+  return { ...file, path: `${file.path}.pullrig`, content, standsFor: file.path };
 }
 
-export function mapDistribution(intake: Intake): void {
-  const found = intake.customer.files
-    .flatMap((file) => {
-      const place = placeIn(file.path)?.place;
-      return place?.distribution ? [{ file, name: place.distribution, order: usualPlaces.indexOf(place) }] : [];
-    })
-    .sort((a, b) => a.order - b.order);
-  const withProxy = found.filter(({ file }) => setsProxy(file.content));
-  const { name, file: first } = withProxy[0] ?? found[0] ?? {};
-  if (!name || !first || found.every(({ file }) => file.content.length === 0)) return;
+/** In the order in which the distribution reads them. */
+function filesOf({ places }: Distribution, { customer }: Intake): NodeFile[] {
+  const placed = customer.files.map((file) => ({ file, place: placeIn(file.path)?.place }));
+  return places.usual.flatMap((usual) => placed.filter(({ place }) => place === usual).map(({ file }) => file));
+}
 
-  if (intake.customer.files.some(({ role }) => role === "unit")) {
-    for (const { file } of found) file.role = "other-unit";
-    const note = `The node has containerd.service, which is taken to do the pull. To try ${name}'s, give ${first.path} alone.`;
-    return intake.note("assumptions", note);
-  }
-  const rival = withProxy.find((other) => other.name !== name);
-  if (rival)
-    return intake.problem(rival.file.source, `it is ${rival.name}'s, and ${first.source} is ${name}'s. Give one.`);
-
-  const sourced = name === "MicroK8s";
+function handOver(distribution: Distribution, source: string, intake: Intake): void {
+  const { name, readBySystemd, howRespelt } = distribution;
   const own: string[] = [];
   const copies: string[] = [];
-  for (const { file } of found.filter((other) => other.name === name)) {
-    const copy = translation(file, sourced);
+  for (const file of filesOf(distribution, intake)) {
+    const copy = translation(file, distribution);
     intake.note(
       "assumptions",
-      `${name} starts its own containerd with the variables of ${file.path}. A drop-in of ours hands them to containerd.service.`,
+      `${name} starts its own ${service.name} with the variables of ${file.path}. A drop-in of ours hands them to ${service.unit}.`,
     );
-    if (!copy || !sourced) own.push(file.path);
+    if (!copy || readBySystemd) own.push(file.path);
     if (!copy) continue;
     intake.add(copy);
     copies.push(copy.path);
-    const how = sourced ? "as a shell reads them" : "that start with CONTAINERD_, without that prefix";
-    intake.note(
-      "assumptions",
-      `${copy.path} is ours. It has the lines of ${file.path} ${how}, under the same numbers.`,
-    );
+    const note = `${copy.path} is ours. It has the lines of ${file.path} ${howRespelt}, under the same numbers.`;
+    intake.note("assumptions", note);
   }
-  intake.add(loadingDropIn(name.toLowerCase(), [...own, ...copies], first.source));
+  intake.add(loadingDropIn(name.toLowerCase(), [...own, ...copies], source));
+}
+
+export function mapDistribution(intake: Intake): void {
+  const found = distributions.flatMap((owner) => filesOf(owner, intake).map((file) => ({ file, owner })));
+  if (found.every(({ file }) => file.content.length === 0)) return;
+  const withProxy = found.filter(({ file }) => setsProxy(file.content));
+  const { owner, file: first } = withProxy[0] ?? found[0]!;
+
+  if (intake.customer.files.some(({ role }) => role === "unit")) {
+    for (const { file } of found) file.role = "other-unit";
+    const note = `The node has ${service.unit}, which is taken to do the pull. To try ${owner.name}'s, give ${first.path} alone.`;
+    return intake.note("assumptions", note);
+  }
+  const rival = withProxy.find((other) => other.owner !== owner);
+  if (!rival) return handOver(owner, first.source, intake);
+  intake.problem(rival.file.source, `it is ${rival.owner.name}'s, and ${first.source} is ${owner.name}'s. Give one.`);
 }

@@ -7,7 +7,8 @@ import { setsProxy } from "../text.js";
 import type { Root } from "../tree/root.js";
 import { matchesWildcard } from "../../../formats/wildcard.js";
 import { mapDistribution } from "./distributions.js";
-import { usualPlaces, type Place } from "./places.js";
+import { usualPlaces } from "../../../runtimes/diagnoses.js";
+import type { Place } from "../../places.js";
 import { referencesOf, type Reference } from "./references.js";
 import { noteUsedAndIgnored } from "./summary.js";
 
@@ -94,7 +95,7 @@ async function follow(followed: Set<NodeFile>, intake: Intake): Promise<Referenc
 /** Picks the node's files out of all inputs: those in usual places, and then those that they name. */
 export async function gatherFiles(intake: Intake): Promise<void> {
   for (const root of intake.roots) {
-    await intake.attempt(root.tree.label, async () => void (await take(root, usualPlaces, intake)));
+    await intake.attempt(root.tree.label, async () => void (await take(root, usualPlaces(), intake)));
   }
   const followed = new Set<NodeFile>();
   let missing = await follow(followed, intake);
