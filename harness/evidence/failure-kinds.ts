@@ -10,10 +10,18 @@ interface Signature {
 
 const refusedByProxy = ({ seenBy, answer }: TrafficEvent): boolean => seenBy === "proxy" && answer === "403";
 
+/** As `first.*last`, which would scan the line again from every `first`. */
+function inOrder(first: string, last: string): RegExp {
+  return new RegExp(`(?:${first})(?:(?!${first}).)*?(?:${last})`);
+}
+
 // The first match wins: "proxyconnect tcp: dial tcp …: i/o timeout" is about the proxy, and no direct dial.
 const signatures = [
   { kind: "argument-list-too-long", message: /Argument list too long/i },
-  { kind: "exec-permission-denied", message: /Failed (at step EXEC|to (locate )?execut).*Permission denied/ },
+  {
+    kind: "exec-permission-denied",
+    message: inOrder("Failed (at step EXEC|to (locate )?execut)", "Permission denied"),
+  },
   {
     kind: "proxy-not-tls",
     message: /proxyconnect tcp: tls: (first record does not look like a TLS handshake|oversized record)/,
@@ -43,14 +51,15 @@ const signatures = [
   { kind: "connection-cut", message: /\bEOF\b|connection reset by peer|broken pipe/ },
   // Some versions take the early end of a body for its proper end, and notice only when they count its bytes.
   { kind: "connection-cut", message: /failed size validation/ },
-  { kind: "not-found", message: /(resolve|fetch).*: not found|manifest unknown|name unknown/ },
+  { kind: "not-found", message: inOrder("resolve|fetch", ": not found") },
+  { kind: "not-found", message: /manifest unknown|name unknown/ },
   {
     kind: "stalled",
     message: /deadline exceeded|context canceled|timeout awaiting/i,
     traffic: ({ faults }) => Boolean(faults?.length),
   },
   { kind: "response-timeout", message: /timeout awaiting response headers/ },
-  { kind: "pull-canceled", message: /failed to pull.*context canceled/ },
+  { kind: "pull-canceled", message: inOrder("failed to pull", "context canceled") },
   {
     kind: "config-invalid",
     message:
