@@ -18,7 +18,7 @@ const { cataloguedCells } = await load("report/catalogue/coverage");
 const { catalogueOf } = await load("report/catalogue/entries");
 const { catalogueFiles, staleDiffs } = await load("report/catalogue/files");
 const { readResults } = await load("report/read-results");
-const { resolveTargets } = await load("lab/targets");
+const { resolveColumns } = await load("lab/columns");
 const { listScenarios } = await load("vitest/listing");
 const { displayPath, findScenarioFiles } = await load("vitest/scenario-files");
 
@@ -29,7 +29,7 @@ async function formatted({ path, text }) {
 
 async function generate() {
   const results = await readResults(folder);
-  const versions = (await resolveTargets(undefined, console.log)).map(({ label }) => label);
+  const versions = (await resolveColumns(undefined, console.log)).map(({ label }) => label);
   const scenarios = await listScenarios((await findScenarioFiles([])).files);
   const defined = scenarios.map(({ path, name, options }) => ({ file: displayPath(path), scenario: name, ...options }));
   const catalogue = catalogueOf(cataloguedCells(results, defined, versions), versions);

@@ -5,14 +5,13 @@ import { promisify } from "node:util";
 import { beforeAll, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { serve } from "../harness/engine/images/testing/releases.js";
 import { builtInVersions, defaultVersion } from "../harness/engine/versions.js";
-import { Lab } from "../harness/lab/lab.js";
 import { packagePath } from "../harness/paths.js";
 import { project, pullrig, resultsIn, scenarioFile } from "./testing/cli.js";
 import { altered, buildTrial, planFor, serveReleaseOf, shell, standInForDebian, suiteOf } from "./testing/debian.js";
 import { needs, skipWithout } from "./testing/host-needs.js";
 import { sharedRig } from "./testing/lab.js";
 
-const { workshop } = sharedRig();
+const { rig } = sharedRig();
 const { suite } = defaultVersion;
 const mirror = "http://deb.debian.org/debian";
 const archive = "http://archive.debian.org/debian";
@@ -21,8 +20,8 @@ const acceptUnsigned = `echo 'Acquire::AllowInsecureRepositories "true"; APT::Ge
 let engine;
 
 beforeAll(async () => {
-  engine = await workshop.engine();
-  await Promise.all([workshop.rig(), workshop.image(defaultNode), workshop.image({ kind: "node", label: "1.6" })]);
+  engine = await rig.engine();
+  await Promise.all([rig.start(), rig.image(defaultNode), rig.image({ kind: "node", label: "1.6" })]);
 });
 
 describe("the installer", () => {
@@ -111,8 +110,7 @@ describe("a suite that no longer has the row's containerd", () => {
   async function expectPullOn({ warnings, ...image }) {
     expect(warnings).toEqual([expect.stringContaining(`taking upstream's v${row.release}`)]);
     expect(image.containerd).toMatch(/^1\.6\./);
-    await workshop.withCell(async (cell) => {
-      const lab = new Lab(cell, workshop, { label: row.label, image: { kind: "ready", image } });
+    await rig.withLab({ label: row.label, image: { kind: "ready", image } }, async (lab) => {
       const node = await lab.node({ egress: "open" });
       expect(await node.pull(await lab.publish("quay.io/team/app:1"))).toSucceed({ via: "direct" });
       expect(await node.run("ctr version | grep -c 'Version: *1\\.6\\.' | grep -x 2")).toSucceed();

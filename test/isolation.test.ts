@@ -3,14 +3,14 @@ import { networkInterfaces } from "node:os";
 import { describe, expect, test } from "vitest";
 import { execIn, nodeWithProxy, routesBetweenNodes, sharedRig } from "./testing/lab.js";
 
-const { workshop, withLab } = sharedRig();
+const { rig, withLab } = sharedRig();
 
 // These read configuration only. Nothing is sent toward the outside to see whether it gets there.
 test("the lab is closed, by its routes, addresses and resolvers", () =>
-  withLab(async (lab, cell) => {
+  withLab(async (lab, state) => {
     await lab.publish("quay.io/acme/app:1");
     const node = await lab.node({ egress: "open" });
-    const { placement, plan } = await workshop.rig();
+    const { placement, plan } = await rig.start();
     const { docker } = placement.engine;
     const inLab = (address) => ipaddr.parse(address.split("/")[0]).match(ipaddr.parseCIDR(plan.subnet));
 
@@ -25,7 +25,7 @@ test("the lab is closed, by its routes, addresses and resolvers", () =>
     const names = [
       `pullrig-${placement.runId}-gateway`,
       `pullrig-${placement.runId}-registry`,
-      cell.machines[0].containerId,
+      state.machines[0].containerId,
     ];
     const defaultRoutes = [];
     for (const name of names) {
@@ -110,7 +110,7 @@ describe("connections between two nodes", () => {
 
   // This spoils the file's gateway, so it comes last.
   test("are recorded even if the gateway does send redirects", async () => {
-    const { placement } = await workshop.rig();
+    const { placement } = await rig.start();
     await execIn(placement.engine.docker, `pullrig-${placement.runId}-gateway`, "nft flush chain ip pullrig output");
     const { routes, redirects } = await withLab((lab) => routesBetweenNodes(lab, 4));
     expect(redirects).toBeGreaterThan(1);

@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { parseTargets } from "../harness/lab/targets.js";
+import { parseColumns } from "../harness/lab/columns.js";
 import { prepareCase, reproduceOn } from "../harness/repro/reproduce.js";
 import { project } from "./testing/cli.js";
 import { sharedRig } from "./testing/lab.js";
 
-const { workshop } = sharedRig();
+const { rig } = sharedRig();
 
 const P = "http://proxy.corp.test:3128";
 const dropIn = "/etc/systemd/system/containerd.service.d/proxy.conf";
@@ -43,7 +43,7 @@ async function repro(context, files, { containerd = "1.7", log, ...flags } = {})
   const paths = loose.length > 0 ? loose.map((name) => join(folder, name)) : [join(folder)];
   const fromLog = log ? { log: join(folder, "log") } : { image: "quay.io/acme/app:1", egress: "reject" };
   const known = await prepareCase(paths, { ...fromLog, ...flags });
-  return reproduceOn(workshop, parseTargets(containerd)[0], known);
+  return reproduceOn(rig, parseColumns(containerd)[0], known);
 }
 
 // Each row: a name, the files, the flags, the failure and its route, and the file and line of each cause.

@@ -8,7 +8,7 @@ import { describe, expect, test } from "vitest";
 import { project } from "./testing/cli.js";
 import { sharedRig } from "./testing/lab.js";
 
-const { workshop, withLab } = sharedRig();
+const { rig, withLab } = sharedRig();
 
 const sha256 = (content) => createHash("sha256").update(content).digest("hex");
 const output = async (node, command) => (await node.run(command)).message;
@@ -56,16 +56,16 @@ describe.concurrent("node.copy of a folder", () => {
     }));
 
   test("lists the first files and sums the rest, whose secrets it still learns", (context) =>
-    withLab(async (lab, cell) => {
+    withLab(async (lab, state) => {
       const files = Array.from({ length: 300 }, (_, index) => [`f${1000 + index}`, `token=hush${1000 + index}\n`]);
       const node = await lab.node();
       await node.copy(project(context, Object.fromEntries(files)), "/opt/many");
 
       expect(await output(node, "ls /opt/many | wc -l")).toBe("300");
-      expect(cell.files).toHaveLength(201);
-      expect(cell.files[0]).toMatchObject({ path: "/opt/many/f1000", bytes: 15, excerpt: "token=hush1000\n" });
-      expect(cell.files[200]).toMatchObject({ path: "/opt/many/… (100 more)", bytes: 1500 });
-      expect(cell.redactor.redact("hush1000 hush1299")).toBe("*** ***");
+      expect(state.files).toHaveLength(201);
+      expect(state.files[0]).toMatchObject({ path: "/opt/many/f1000", bytes: 15, excerpt: "token=hush1000\n" });
+      expect(state.files[200]).toMatchObject({ path: "/opt/many/… (100 more)", bytes: 1500 });
+      expect(state.redactor.redact("hush1000 hush1299")).toBe("*** ***");
     }));
 
   test("names what is in the way, at either end", (context) =>
@@ -111,13 +111,13 @@ describe.concurrent("an image's files", () => {
     }));
 
   test("that cannot be read fail that call alone", () =>
-    withLab(async (lab, cell) => {
+    withLab(async (lab, state) => {
       const publish = (content) => lab.publish("quay.io/acme/app:1", { files: { a: randomBytes(1e6), "/b": content } });
       await expect(publish(pathToFileURL("/no/such/file"))).rejects.toThrow(/for \/b in the image: ENOENT/);
       await expect(publish(createReadStream("/no/such/file"))).rejects.toThrow(/for \/b in the image: ENOENT/);
       await expect(publish(7)).rejects.toThrow("7 is no content");
-      await cell.settled();
-      expect([cell.watchdog.error, cell.published.size]).toEqual([undefined, 0]);
+      await state.settled();
+      expect([state.watchdog.error, state.published.size]).toEqual([undefined, 0]);
     }));
 
   test("do not keep another cell waiting while they are on their way", () =>
@@ -145,7 +145,7 @@ describe.concurrent("an image's files", () => {
   });
 
   test("leave the registry's memory and the spool when their cell ends", async () => {
-    const { engine, runId } = (await workshop.rig()).placement;
+    const { engine, runId } = (await rig.start()).placement;
     const copies = async () => {
       const find = "find /var/lib/docker-registry /var/spool/pullrig -size +6800k -size -6900k 2>/dev/null | wc -l";
       const registry = engine.docker.getContainer(`pullrig-${runId}-registry`);

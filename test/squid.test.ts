@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
-import { Lab } from "../harness/lab/lab.js";
-import { parseTargets } from "../harness/lab/targets.js";
-import { Workshop } from "../harness/lab/workshop.js";
+import { parseColumns } from "../harness/lab/columns.js";
+import { Rig } from "../harness/lab/rig.js";
 import { project, pullrig, resultsIn, scenarioFile } from "./testing/cli.js";
 
 const scenarios = scenarioFile(String.raw`
@@ -122,16 +121,16 @@ test("Squid gives the same kinds and routes as our proxy, and skips what it cann
 });
 
 test("a Squid that dies breaks the rig, with its last words", async ({ onTestFinished }) => {
-  const workshop = new Workshop({ proxyEngine: "squid" });
-  onTestFinished(() => workshop.close());
-  const error = await workshop.withCell(async (cell) => {
-    new Lab(cell, workshop, parseTargets("1.7")[0]).proxy.deny("quay.io");
-    await cell.beginStep();
-    const { docker } = await workshop.engine();
-    const [gateway] = await docker.listContainers({ filters: { name: [`${workshop.runId}-gateway`] } });
+  const rig = new Rig({ proxyProgram: "squid" });
+  onTestFinished(() => rig.close());
+  const error = await rig.withLab(parseColumns("1.7")[0], async (lab, state) => {
+    lab.proxy.deny("quay.io");
+    await state.beginStep();
+    const { docker } = await rig.engine();
+    const [gateway] = await docker.listContainers({ filters: { name: [`${rig.runId}-gateway`] } });
     const Cmd = ["sh", "-c", "kill -9 $(grep -lx squid /proc/[0-9]*/comm | cut -d / -f 3)"];
     await (await docker.getContainer(gateway.Id).exec({ Cmd })).start({ Detach: true });
-    return new Promise((resolve) => cell.watchdog.onFailure(resolve));
+    return new Promise((resolve) => state.watchdog.onFailure(resolve));
   });
   expect(error.message).toMatch(/Accepting HTTP Socket connections.*Squid failed: SIGKILL/s);
 });

@@ -1,23 +1,25 @@
 import pLimit from "p-limit";
-import { parseTargets, runOnceTarget } from "../../harness/lab/targets.js";
-import type { Workshop } from "../../harness/lab/workshop.js";
+import { parseColumns, runOnceColumn } from "../../harness/lab/columns.js";
+import type { Rig } from "../../harness/lab/rig.js";
 import { Machine } from "../../harness/node/machine.js";
+import { defaultRuntime } from "../../harness/runtimes/index.js";
 import { Watchdog } from "../../harness/watchdog.js";
 
 let booted = 0;
 
-/** Boots a node with no cell around it, and removes it. Gives the seconds of the boot alone. */
-export async function bareNode(workshop: Workshop, label: string): Promise<number> {
-  const target = label === runOnceTarget.label ? runOnceTarget : parseTargets(label)[0];
+/** Boots a node with no lab around it, and removes it. Gives the seconds of the boot alone. */
+export async function bareNode(rig: Rig, label: string): Promise<number> {
+  const column = label === runOnceColumn.label ? runOnceColumn : parseColumns(label)[0];
   const [{ placement, pools, authority }, { tag }] = await Promise.all([
-    workshop.rig(),
-    workshop.image((target ?? runOnceTarget).image),
+    rig.start(),
+    rig.image((column ?? runOnceColumn).image),
   ]);
   const spec = {
     role: `bare${++booted}`,
     name: "node",
     address: pools.nodes.take(),
     image: tag,
+    runtime: defaultRuntime,
     trustedCertificate: authority.cert,
   };
   const startedAt = performance.now();
@@ -30,8 +32,8 @@ export async function bareNode(workshop: Workshop, label: string): Promise<numbe
 }
 
 /** The seconds that it takes to boot and remove a node of each of these versions. */
-export async function bareNodes(workshop: Workshop, labels: readonly string[], concurrency: number): Promise<number> {
+export async function bareNodes(rig: Rig, labels: readonly string[], concurrency: number): Promise<number> {
   const startedAt = performance.now();
-  await pLimit(concurrency).map(labels, (label) => bareNode(workshop, label));
+  await pLimit(concurrency).map(labels, (label) => bareNode(rig, label));
   return (performance.now() - startedAt) / 1000;
 }

@@ -1,6 +1,6 @@
 import { allImageSpecs } from "../../harness/engine/images/index.js";
 import { builtInVersions } from "../../harness/engine/versions.js";
-import { Workshop } from "../../harness/lab/workshop.js";
+import { Rig } from "../../harness/lab/rig.js";
 import { packagePath } from "../../harness/paths.js";
 import { bareNode, bareNodes } from "./bare-nodes.js";
 import { pullrig, timeNode, timeRun } from "./command.js";
@@ -20,21 +20,21 @@ async function startUp(): Promise<string[][]> {
   return commands.map(([name], index) => row(`\`${name}\` (ms)`, times[index] ?? NaN, "an empty Node", empty, "5"));
 }
 
-async function oneCell(workshop: Workshop): Promise<string[]> {
+async function oneCell(rig: Rig): Promise<string[]> {
   const [boot = NaN, verdict = NaN] = await inTurns(7, [
-    () => bareNode(workshop, "1.7"),
+    () => bareNode(rig, "1.7"),
     async () => (await timeRun(oneScenario)).verdictSeconds,
   ]);
   return row("One scenario, to its verdict (s)", verdict, "one bare boot", boot, "6");
 }
 
-async function bestConcurrency(workshop: Workshop): Promise<number> {
-  const { cores } = await workshop.engine();
+async function bestConcurrency(rig: Rig): Promise<number> {
+  const { cores } = await rig.engine();
   const sample = builtInVersions.flatMap(({ label }) => Array<string>(2 * cores).fill(label));
   const choices = [cores, 2 * cores, 4 * cores];
   const times = await inTurns(
     1,
-    choices.map((concurrency) => () => bareNodes(workshop, sample, concurrency)),
+    choices.map((concurrency) => () => bareNodes(rig, sample, concurrency)),
   );
   return choices[times.indexOf(Math.min(...times))] ?? cores;
 }
@@ -51,18 +51,18 @@ async function tenfold(): Promise<string[][]> {
 
 /** Its targets are reported, not enforced. */
 export async function benchRig(): Promise<boolean> {
-  const workshop = new Workshop({ onProgress: console.error });
+  const rig = new Rig({ onProgress: console.error });
   try {
-    await Promise.all([workshop.rig(), ...allImageSpecs.map((spec) => workshop.image(spec))]);
+    await Promise.all([rig.start(), ...allImageSpecs.map((spec) => rig.image(spec))]);
     console.error("Measuring: start-up, one scenario, and ten times the cells");
-    const small = [...(await startUp()), await oneCell(workshop), ...(await tenfold())];
+    const small = [...(await startUp()), await oneCell(rig), ...(await tenfold())];
 
     console.error("Measuring: the whole suite, and then its floor");
     const suite = await timeRun([]);
     const nodes = suite.cells.flatMap(({ label, boots = [] }) => boots.map(() => label));
-    const concurrency = await bestConcurrency(workshop);
+    const concurrency = await bestConcurrency(rig);
     const slowestWait = Math.max(...suite.cells.flatMap(({ steps }) => steps.map(({ seconds }) => seconds)));
-    const floor = Math.max(await bareNodes(workshop, nodes, concurrency), slowestWait);
+    const floor = Math.max(await bareNodes(rig, nodes, concurrency), slowestWait);
 
     const whole = row(
       "The whole suite (s)",
@@ -75,6 +75,6 @@ export async function benchRig(): Promise<boolean> {
     console.log(`\n${phaseTable(suite.cells)}\n\nThe suite's harness peaked at ${suite.peakMegabytes.toFixed(0)} MB.`);
     return true;
   } finally {
-    await workshop.close();
+    await rig.close();
   }
 }

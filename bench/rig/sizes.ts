@@ -3,10 +3,11 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { RigError } from "../../harness/errors.js";
-import { runOnceTarget } from "../../harness/lab/targets.js";
-import { Workshop } from "../../harness/lab/workshop.js";
+import { runOnceColumn } from "../../harness/lab/columns.js";
+import { Rig } from "../../harness/lab/rig.js";
 import { Node } from "../../harness/node/node.js";
 import { packagePath } from "../../harness/paths.js";
+import { defaultRuntime } from "../../harness/runtimes/index.js";
 import { timeRun } from "./command.js";
 import { inTurns, row, tableOf } from "./figures.js";
 
@@ -24,9 +25,9 @@ function fillWithFiles(root: string): void {
   }
 }
 
-async function copying(workshop: Workshop, source: string): Promise<string[]> {
-  const [copy = NaN, pipe = NaN] = await workshop.withCell(async (cell) => {
-    const machine = await cell.boot({ name: "node", egress: "drop" }, workshop.image(runOnceTarget.image));
+async function copying(rig: Rig, source: string): Promise<string[]> {
+  const [copy = NaN, pipe = NaN] = await rig.withLab(runOnceColumn, async (_, state) => {
+    const machine = await state.boot({ name: "node", egress: "drop" }, defaultRuntime, runOnceColumn.image);
     const pipeTar = (to: string): Promise<unknown> => {
       const tar = spawn("tar", ["-cf", "-", "-C", source, "."], { stdio: ["ignore", "pipe", "inherit"] });
       return machine.exec(["sh", "-c", 'mkdir "$0" && tar -xf - -C "$0"', to], { input: tar.stdout });
@@ -41,23 +42,23 @@ async function copying(workshop: Workshop, source: string): Promise<string[]> {
       if (arrived !== folders * filesInEach) throw new RigError(`Only ${arrived} files arrived in ${to}.`);
       return seconds;
     };
-    return inTurns(5, [timed((to) => new Node(machine, cell).copy(source, to)), timed(pipeTar)]);
+    return inTurns(5, [timed((to) => new Node(machine, state).copy(source, to)), timed(pipeTar)]);
   });
   return row("Copying 10,000 files (s)", copy, "piping their tar", pipe, "2");
 }
 
 /** Its target is reported, not enforced. */
 export async function benchCopy(): Promise<boolean> {
-  const workshop = new Workshop({ onProgress: console.error });
+  const rig = new Rig({ onProgress: console.error });
   const source = mkdtempSync(join(tmpdir(), "pullrig-bench-"));
   try {
     fillWithFiles(source);
     console.error("Measuring: copying many files");
-    console.log(tableOf([await copying(workshop, source)]));
+    console.log(tableOf([await copying(rig, source)]));
     return true;
   } finally {
     rmSync(source, { recursive: true, force: true });
-    await workshop.close();
+    await rig.close();
   }
 }
 

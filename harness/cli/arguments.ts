@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option } from "commander";
-import { maxShards, proxyEngines, type Shard } from "../evidence/results.js";
+import { maxShards, proxyPrograms, type Shard } from "../evidence/results.js";
 
 export function positiveInteger(text: string): number {
   if (!/^[1-9]\d{0,5}$/.test(text)) throw new InvalidArgumentError("Give a whole number from 1 to 999999.");
@@ -8,7 +8,7 @@ export function positiveInteger(text: string): number {
 
 export function proxyEngineOption(): Option {
   const help = "the lab's proxy; squid skips scenarios that need more than rules and logins";
-  return new Option("--proxy-engine <name>", help).choices(proxyEngines).default("pullrig");
+  return new Option("--proxy-engine <name>", help).choices(proxyPrograms).default("pullrig");
 }
 
 export function shard(text: string): Shard {

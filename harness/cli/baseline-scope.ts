@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { anyVersion, type CellResult } from "../evidence/results.js";
-import type { ScenarioSummary } from "../vitest/definition.js";
+import type { ScenarioSummary } from "../lab/definition.js";
 import type { RunPlan } from "../vitest/run-messages.js";
 import { displayPath } from "../vitest/scenario-files.js";
 import { selectScenarios } from "../vitest/selection.js";
@@ -19,7 +19,7 @@ export function cellsInScope(
   const wasDeleted = (file: string): boolean =>
     !existsSync(file) &&
     (folders.length === 0 || folders.some((folder) => folder === "" || file.startsWith(`${folder}/`)));
-  const labels = [anyVersion, ...plan.targets.map(({ label }) => label)];
+  const labels = [anyVersion, ...plan.columns.map(({ label }) => label)];
 
   const candidates = cells
     .filter(

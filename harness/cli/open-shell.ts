@@ -3,12 +3,12 @@ import { attachShell } from "../engine/terminal.js";
 import { defaultVersion } from "../engine/versions.js";
 import { exitStatus, UsageError } from "../errors.js";
 import { indent, nameStep, summarizeOutcome } from "../evidence/describe-step.js";
-import { resolveTargets } from "../lab/targets.js";
+import { resolveColumns } from "../lab/columns.js";
 import { logText } from "../report/log-text.js";
 import { cellLine, renderProblems } from "../report/terminal.js";
-import type { ProxyEngine } from "../services/protocol.js";
+import type { ProxyProgram } from "../services/protocol.js";
 import { shellWords } from "../shell-words.js";
-import type { ScenarioSummary } from "../vitest/definition.js";
+import type { ScenarioSummary } from "../lab/definition.js";
 import { launch } from "../vitest/launch.js";
 import { listScenarios } from "../vitest/listing.js";
 import type { HeldCell } from "../vitest/run-messages.js";
@@ -19,7 +19,7 @@ import { catchInterrupts } from "./interrupts.js";
 export interface ShellFlags {
   containerd?: string;
   node?: string;
-  proxyEngine: ProxyEngine;
+  proxyEngine: ProxyProgram;
 }
 
 async function chooseScenario(args: string[]): Promise<ScenarioSummary> {
@@ -60,8 +60,8 @@ async function visit(held: HeldCell, wanted: string | undefined): Promise<void> 
 
 /** Runs one cell, and keeps it open for as long as the user's shell lasts. Returns the exit status. */
 export async function openShell(args: string[], flags: ShellFlags): Promise<number> {
-  const targets = await resolveTargets(flags.containerd ?? defaultVersion.label, console.log);
-  if (targets.length > 1) throw new UsageError("A shell opens on one node. Give --containerd one version.");
+  const columns = await resolveColumns(flags.containerd ?? defaultVersion.label, console.log);
+  if (columns.length > 1) throw new UsageError("A shell opens on one node. Give --containerd one version.");
   const { path, name } = await chooseScenario(args);
   console.log(logText(`Running "${name}"`));
 
@@ -69,7 +69,7 @@ export async function openShell(args: string[], flags: ShellFlags): Promise<numb
   let visited: Promise<void> | undefined;
   const end = (): void => run.interrupt();
   const interrupts = catchInterrupts(end);
-  const plan = { filters: [], names: [name], targets, proxyEngine: flags.proxyEngine, hold: true };
+  const plan = { filters: [], names: [name], columns, proxyProgram: flags.proxyEngine, hold: true };
   const run = launch({ files: [path], plan }, (event) => {
     if (event.type === "progress") console.log(logText(event.line));
     if (event.type === "held") {

@@ -1,6 +1,6 @@
 import { exitStatus, RigError } from "../errors.js";
-import { resolveTargets, type Target } from "../lab/targets.js";
-import { Workshop } from "../lab/workshop.js";
+import { resolveColumns, type Column } from "../lab/columns.js";
+import { Rig } from "../lab/rig.js";
 import { logText } from "../report/log-text.js";
 import type { Finding } from "../repro/findings.js";
 import { clearOutput, writeOutput } from "../repro/output/index.js";
@@ -13,27 +13,27 @@ export async function runRepro(paths: string[], flags: ReproFlags): Promise<numb
   const onProgress = (line: string): void => console.error(logText(line));
   await clearOutput(flags.out);
   const known = await prepareCase(paths, flags);
-  const targets = await resolveTargets(known.versions, onProgress);
+  const columns = await resolveColumns(known.versions, onProgress);
 
-  const labels = targets.map(({ label }) => label).join(", ");
+  const labels = columns.map(({ label }) => label).join(", ");
   const wait = known.setup.network.egress === "drop" ? " A real time-out takes 30 s." : "";
   onProgress(`Rebuilding the node on containerd ${labels}.${wait}`);
-  const workshop = new Workshop({ onProgress });
-  const interrupts = catchInterrupts(() => workshop.watchdog.fail(new RigError("Interrupted.")));
+  const rig = new Rig({ onProgress });
+  const interrupts = catchInterrupts(() => rig.watchdog.fail(new RigError("Interrupted.")));
   try {
     const unbuilt = new Map<string, string>();
-    const findingOn = async (target: Target): Promise<Finding[]> => {
+    const findingOn = async (column: Column): Promise<Finding[]> => {
       try {
-        await workshop.image(target.image);
+        await rig.image(column.image);
       } catch (error) {
-        if (!(error instanceof RigError) || workshop.watchdog.error) throw error;
-        unbuilt.set(target.label, error.message);
+        if (!(error instanceof RigError) || rig.watchdog.error) throw error;
+        unbuilt.set(column.label, error.message);
         return [];
       }
-      return [await reproduceOn(workshop, target, known)];
+      return [await reproduceOn(rig, column, known)];
     };
-    const [perTarget] = await Promise.all([Promise.all(targets.map(findingOn)), workshop.rig()]);
-    const findings = perTarget.flat();
+    const [perColumn] = await Promise.all([Promise.all(columns.map(findingOn)), rig.start()]);
+    const findings = perColumn.flat();
     const gaps = [...unbuilt.keys()]
       .sort()
       .map((label) => `containerd ${label} could not be tried, as its image could not be built.`);
@@ -45,7 +45,7 @@ export async function runRepro(paths: string[], flags: ReproFlags): Promise<numb
     if (interrupts.status) return interrupts.status;
     throw error;
   } finally {
-    await workshop.close();
+    await rig.close();
     interrupts.release();
   }
 }

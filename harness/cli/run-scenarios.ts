@@ -1,7 +1,7 @@
 import { RigError } from "../errors.js";
 import { cellId, type CellName, type CellResult, type Results } from "../evidence/results.js";
 import { Progress } from "../report/progress.js";
-import type { ScenarioSummary } from "../vitest/definition.js";
+import type { ScenarioSummary } from "../lab/definition.js";
 import { withOverturned, withRepeat } from "../report/repeats.js";
 import { rememberWaits } from "../vitest/schedule.js";
 import { launch } from "../vitest/launch.js";
@@ -76,8 +76,8 @@ export async function runScenarios(request: Required<WorkerRequest>): Promise<Ru
   // A signal that comes after the last verdict shows in no cell.
   if (interrupts.status && !cells.some(({ verdict }) => verdict === "rig-error")) errors.push(interruptedReason);
   rememberWaits(cells);
-  const { targets, shard, proxyEngine } = request.plan;
-  const runs = [{ labels: targets.map(({ label }) => label), shard, proxyEngine }];
+  const { columns, shard, proxyProgram } = request.plan;
+  const runs = [{ labels: columns.map(({ label }) => label), shard, proxyEngine: proxyProgram }];
   const seconds = (Date.now() - startedAt.getTime()) / 1000;
   return {
     results: {

@@ -1,9 +1,10 @@
+import { runtimes } from "../runtimes/index.js";
 import type { TrafficEvent } from "./traffic.js";
 
 interface Signature {
   kind: string;
-  /** What real programs print. */
-  message: RegExp;
+  /** What several programs print. Each runtime adds its own wordings, which are tried in the same place. */
+  message?: RegExp;
   /** What the records must show, where the words alone are ambiguous. */
   traffic?: (event: TrafficEvent) => boolean;
 }
@@ -38,8 +39,7 @@ const signatures = [
   { kind: "no-route-to-host", message: /(connect|read|write): no route to host/ },
   { kind: "network-unreachable", message: /connect: network is unreachable/ },
   { kind: "tls-handshake-failure", message: /tls: handshake failure/ },
-  // containerd ends this error with "not found".
-  { kind: "block-page", message: /unexpected media type text\/html/ },
+  { kind: "block-page" },
   { kind: "tls-timeout", message: /TLS handshake timeout/ },
   { kind: "registry-not-tls", message: /server gave HTTP response to HTTPS client/ },
   { kind: "rate-limited", message: /429 Too Many Requests|toomanyrequests/ },
@@ -47,10 +47,8 @@ const signatures = [
     kind: "registry-unauthorized",
     message: /unauthorized|pull access denied|no basic auth credentials|403 Forbidden/i,
   },
-  { kind: "digest-mismatch", message: /unexpected commit digest|Digest did not match/ },
+  { kind: "digest-mismatch", message: /Digest did not match/ },
   { kind: "connection-cut", message: /\bEOF\b|connection reset by peer|broken pipe/ },
-  // Some versions take the early end of a body for its proper end, and notice only when they count its bytes.
-  { kind: "connection-cut", message: /failed size validation/ },
   { kind: "not-found", message: inOrder("resolve|fetch", ": not found") },
   { kind: "not-found", message: /manifest unknown|name unknown/ },
   {
@@ -60,14 +58,10 @@ const signatures = [
   },
   { kind: "response-timeout", message: /timeout awaiting response headers/ },
   { kind: "pull-canceled", message: inOrder("failed to pull", "context canceled") },
-  {
-    kind: "config-invalid",
-    message:
-      /containerd: (failed to load TOML|Near line|failed to unmarshal|toml: |\(\d+, \d+\): )|invalid (plugin|cri image) config/,
-  },
+  { kind: "config-invalid" },
   { kind: "cri-unavailable", message: /unknown service runtime\./ },
-  { kind: "daemon-down", message: /containerd\.sock/ },
-  { kind: "container-exists", message: /(snapshot|container|task) \S+: already exists/ },
+  { kind: "daemon-down" },
+  { kind: "container-exists" },
   { kind: "file-missing", message: /(\bopen \S+|Failed to load environment files): no such file or directory/i },
   { kind: "client-timeout", message: /deadline exceeded/i },
 ] as const satisfies readonly Signature[];
@@ -81,9 +75,14 @@ export const failureKinds: readonly FailureKind[] = [
   "unknown",
 ];
 
+function wordingsOf({ kind, message }: Signature): RegExp[] {
+  return [message, ...Object.values(runtimes).map(({ errors }) => errors[kind])].filter((one) => one !== undefined);
+}
+
 /** Names a real program's error, by a name that holds across versions. */
 export function classifyFailure(message: string, traffic: readonly TrafficEvent[] = []): FailureKind {
   const matches = (signature: Signature): boolean =>
-    signature.message.test(message) && (!signature.traffic || traffic.some(signature.traffic));
+    wordingsOf(signature).some((wording) => wording.test(message)) &&
+    (!signature.traffic || traffic.some(signature.traffic));
   return signatures.find(matches)?.kind ?? "unknown";
 }

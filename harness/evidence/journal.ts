@@ -1,9 +1,7 @@
-// containerd logs about a hundred lines at each start that have no bearing on a pull, and 1.4 as many again as it stops.
+import { runtimes } from "../runtimes/index.js";
+
 const chatter = [
-  / containerd\[\d+\]: .* level=info msg=(?!"?(Pull|trying|fetch|stop pull|RunPod|starting containerd))/,
-  / containerd\[\d+\]: .* msg="(failed to load plugin|could not use snapshotter|failed to (re)?load cni|failed to initialize a tracing)/,
-  / containerd\[\d+\]: .* msg="(Configuration migrated|Ignoring unknown key.*(disable_cgroup|restrict_oom))/,
-  /containerd\.service: .*\/sbin\/modprobe/,
+  ...Object.values(runtimes).flatMap((runtime) => runtime.chatter),
   /systemd\[1\]: \S+\.mount: (Deactivated successfully|Succeeded)/,
 ];
 

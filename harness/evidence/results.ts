@@ -1,9 +1,9 @@
 import type { FailureKind } from "./failure-kinds.js";
-import type { Setting } from "./settings.js";
+import type { VariableFate } from "./settings.js";
 import type { Route, TrafficEvent } from "./traffic.js";
 
-export const proxyEngines = ["pullrig", "squid"] as const;
-export type ProxyEngine = (typeof proxyEngines)[number];
+export const proxyPrograms = ["pullrig", "squid"] as const;
+export type ProxyProgram = (typeof proxyPrograms)[number];
 
 /** Something that a scenario did on a node, and all that the lab saw meanwhile. */
 export interface Step {
@@ -23,7 +23,7 @@ export interface Step {
   seconds: number;
   traffic: TrafficEvent[];
   /** The variables written for the unit, against those of its running process. */
-  settings: Setting[];
+  settings: VariableFate[];
   journal: string;
 }
 
@@ -93,9 +93,9 @@ export interface RunScope {
   labels: string[];
   shard?: Shard;
   /** Ours, unless given. */
-  proxyEngine?: ProxyEngine;
+  proxyEngine?: ProxyProgram;
   /** Present when the baseline had another engine: which, and how many cells both ran. */
-  comparedWith?: { proxyEngine: ProxyEngine; cells: number };
+  comparedWith?: { proxyEngine: ProxyProgram; cells: number };
 }
 
 /** How a cell differs from the baseline. */

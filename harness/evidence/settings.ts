@@ -2,7 +2,7 @@ import { abridgedLength, excerpt, matchesAbridged } from "./excerpt.js";
 import type { PlacedVariable } from "../formats/systemd/unit-environment.js";
 
 /** A variable that was written for a unit, and what became of it. Long values are excerpts. */
-export interface Setting {
+export interface VariableFate {
   name: string;
   file: string;
   line: number;
@@ -15,7 +15,7 @@ export interface Setting {
   logged?: string;
 }
 
-function statusOf(written: string, effective: string | undefined): Setting["status"] {
+function statusOf(written: string, effective: string | undefined): VariableFate["status"] {
   if (effective === undefined) return "missing";
   return matchesAbridged(written, effective) ? "in-effect" : "differs";
 }
@@ -24,7 +24,7 @@ function statusOf(written: string, effective: string | undefined): Setting["stat
 export function compareSettings(
   written: readonly PlacedVariable[],
   running: Record<string, string> | undefined,
-): Setting[] {
+): VariableFate[] {
   const lastOfEachName = new Map(written.map((variable) => [variable.name, variable]));
   return [...lastOfEachName.values()].map(({ name, value, file, line }) => {
     const effective = running?.[name];
@@ -41,14 +41,14 @@ export function compareSettings(
 }
 
 /** systemd's own lines that name one of these settings or its file. */
-export function complaintsAbout(settings: readonly Setting[], journal: string): string[] {
+export function complaintsAbout(settings: readonly VariableFate[], journal: string): string[] {
   return journal
     .split("\n")
     .filter((line) => /^\S+ (systemd|\(\S+\))\[\d+\]: /.test(line))
     .filter((line) => settings.some(({ name, file }) => line.includes(file) || line.includes(name)));
 }
 
-export function withComplaint(setting: Setting, journal: string): Setting {
+export function withComplaint(setting: VariableFate, journal: string): VariableFate {
   if (setting.status === "in-effect") return setting;
   const aboutItsLine = (text: string): boolean =>
     text.includes(`${setting.file}:${setting.line}:`) || text.includes(`${setting.name}=`);
@@ -60,7 +60,7 @@ export function withComplaint(setting: Setting, journal: string): Setting {
   };
 }
 
-export function describeSetting({ name, file, line, written, effective, status, logged }: Setting): string {
+export function describeSetting({ name, file, line, written, effective, status, logged }: VariableFate): string {
   const fate = {
     "in-effect": "in effect",
     missing: "not in the running process",

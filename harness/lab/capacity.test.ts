@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { cellsThatFit, inotifySetting } from "./capacity.js";
+import { labsThatFit, inotifySetting } from "./capacity.js";
 
 const gibibyte = 1024 ** 3;
 
@@ -11,7 +11,7 @@ test.each([
   ["what another run has left", 128, 64, 1, 10, 3],
   ["nothing, below one cell", 128, 64, 1, 50, 1],
 ])("cells are limited by %s", (_, inotifyInstances, memory, runs, nodes, cells) => {
-  expect(cellsThatFit({ inotifyInstances, freeMemoryBytes: memory * gibibyte }, { runs, nodes })).toBe(cells);
+  expect(labsThatFit({ inotifyInstances, freeMemoryBytes: memory * gibibyte }, { runs, nodes })).toBe(cells);
 });
 
 test("a limit that is no number is refused", () => {

@@ -3,13 +3,13 @@ import { runLabel } from "../engine/ownership.js";
 import { RigError, UsageError } from "../errors.js";
 import type { MachineLimits } from "../services/protocol.js";
 
-/** systemd, journald, containerd and the engine's shim each hold some. A few cells have two nodes. */
-const inotifyInstancesPerCell = 7;
+/** systemd, journald, containerd and the engine's shim each hold some. A few labs have two nodes. */
+const inotifyInstancesPerLab = 7;
 /** Left for the host's own root processes, which draw on the same limit. */
 const inotifyInstancesSpared = 32;
-const memoryPerCell = 128 * 1024 ** 2;
+const memoryPerLab = 128 * 1024 ** 2;
 /** The host's neighbour table holds 1,024 entries by default, and two runs must fit in it. */
-const mostCells = 96;
+const mostLabs = 96;
 
 export interface OtherRuns {
   runs: number;
@@ -24,18 +24,18 @@ export function inotifySetting(env = process.env): number | undefined {
   throw new UsageError("PULLRIG_INOTIFY_INSTANCES must be a whole number, such as 128.");
 }
 
-export function requireRoomForOneCell({ inotifyInstances }: MachineLimits): void {
-  if (inotifyInstances >= inotifyInstancesPerCell) return;
+export function requireRoomForOneLab({ inotifyInstances }: MachineLimits): void {
+  if (inotifyInstances >= inotifyInstancesPerLab) return;
   throw new RigError(
-    `A cell needs ${inotifyInstancesPerCell} inotify instances, and the limit (or PULLRIG_INOTIFY_INSTANCES) is ${inotifyInstances}.`,
+    `A cell needs ${inotifyInstancesPerLab} inotify instances, and the limit (or PULLRIG_INOTIFY_INSTANCES) is ${inotifyInstances}.`,
   );
 }
 
 /** An equal share of the machine, but no more than the other runs have left free. */
-export function cellsThatFit({ inotifyInstances, freeMemoryBytes }: MachineLimits, others: OtherRuns): number {
-  const byInotify = (inotifyInstances - inotifyInstancesSpared) / inotifyInstancesPerCell;
-  const all = Math.min(byInotify, freeMemoryBytes / memoryPerCell);
-  return Math.max(1, Math.floor(Math.min(mostCells, all / (others.runs + 1), all - others.nodes)));
+export function labsThatFit({ inotifyInstances, freeMemoryBytes }: MachineLimits, others: OtherRuns): number {
+  const byInotify = (inotifyInstances - inotifyInstancesSpared) / inotifyInstancesPerLab;
+  const all = Math.min(byInotify, freeMemoryBytes / memoryPerLab);
+  return Math.max(1, Math.floor(Math.min(mostLabs, all / (others.runs + 1), all - others.nodes)));
 }
 
 export async function otherRuns({ docker }: Engine, runId: string): Promise<OtherRuns> {

@@ -8,28 +8,27 @@ import {
   type Egress,
   type HostEntry,
 } from "../services/protocol.js";
-import type { Cell } from "./cell.js";
-import { canBeLabHost, parseRegistry } from "../formats/image-reference.js";
+import type { LabState } from "./lab-state.js";
+import { canBeLabHost, hostOf } from "../formats/image-reference.js";
 
-/** Finds the cell's host of that name, or makes it exist. */
-export function hostNamed(cell: Cell, text: string): HostEntry {
-  const { host: name } = parseRegistry(text);
+/** Finds the lab's host of that name, or makes it exist. `name` is a parsed host, with no port. */
+export function hostNamed(state: LabState, name: string): HostEntry {
   if (!canBeLabHost(name)) {
     throw new UsageError(
       `The lab cannot have a host at ${name}, a node's own loopback. Use a name such as registry.corp.test.`,
     );
   }
-  const known = cell.network.hosts.find((host) => host.name === name);
+  const known = state.network.hosts.find((host) => host.name === name);
   if (known) return known;
-  const host = { name, address: cell.rig.pools.hosts.take() };
-  cell.network.hosts.push(host);
-  cell.networkChanged();
+  const host = { name, address: state.shared.pools.hosts.take() };
+  state.network.hosts.push(host);
+  state.networkChanged();
   return host;
 }
 
-/** The cell's name server. The last override of a name holds. */
+/** The lab's name server. The last override of a name holds. */
 export class LabDns {
-  constructor(private readonly cell: Cell) {}
+  constructor(private readonly state: LabState) {}
 
   /** `answer` is a failure, `silence`, or an IPv4 address. It holds for nodes and proxies alike unless `for` names one. */
   set(
@@ -39,42 +38,40 @@ export class LabDns {
   ): void {
     requireKnownOptions("lab.dns.set()", options, ["for"]);
     const override = {
-      name: parseRegistry(name).host,
+      name: hostOf(name),
       answer:
         isIP(answer) === 4
           ? { address: answer }
           : requireOneOf("answer (or give an IPv4 address)", answer, dnsFailures),
       asker: options.for && requireOneOf("value of `for`", options.for, askers),
     };
-    this.cell.network.dns.push(override);
-    this.cell.networkChanged();
+    this.state.network.dns.push(override);
+    this.state.networkChanged();
   }
 
   /** Takes back every override of the name. */
   reset(name: string): void {
-    const { network } = this.cell;
-    network.dns = network.dns.filter((override) => override.name !== parseRegistry(name).host);
-    this.cell.networkChanged();
+    const { network } = this.state;
+    network.dns = network.dns.filter((override) => override.name !== hostOf(name));
+    this.state.networkChanged();
   }
 }
 
 export class LabFirewall {
-  constructor(private readonly cell: Cell) {}
+  constructor(private readonly state: LabState) {}
 
   /** What the firewall does with direct traffic to this host's name or address, whatever a node's own `egress`. */
   set(host: string, egress: Egress): void {
-    const { hosts, nodes, proxies } = this.cell.network;
-    const wanted = parseRegistry(host).host;
-    if (
-      [...nodes, ...proxies].some(({ name, address }) => wanted === name || wanted === address) &&
-      egress !== "open"
-    ) {
-      throw new UsageError(
-        `The firewall always lets nodes reach each other and the proxy, so it cannot block ${host}.`,
-      );
-    }
-    const entry = hosts.find(({ address }) => address === wanted) ?? hostNamed(this.cell, host);
-    entry.direct = requireOneOf("egress", egress, egressModes);
-    this.cell.networkChanged();
+    setEgress(this.state, hostOf(host), egress);
   }
+}
+
+export function setEgress(state: LabState, host: string, egress: Egress): void {
+  const { hosts, nodes, proxies } = state.network;
+  if ([...nodes, ...proxies].some(({ name, address }) => host === name || host === address) && egress !== "open") {
+    throw new UsageError(`The firewall always lets nodes reach each other and the proxy, so it cannot block ${host}.`);
+  }
+  const entry = hosts.find(({ address }) => address === host) ?? hostNamed(state, host);
+  entry.direct = requireOneOf("egress", egress, egressModes);
+  state.networkChanged();
 }

@@ -1,28 +1,28 @@
 import { isIPv4 } from "node:net";
 import { requireKnownOptions, requireOneOf, UsageError } from "../errors.js";
 import { Node } from "../node/node.js";
+import { defaultRuntime } from "../runtimes/index.js";
 import { egressModes, type Egress } from "../services/protocol.js";
-import type { Cell } from "./cell.js";
-import { hostNamed, LabDns, LabFirewall } from "./hosts.js";
+import { RigClosed, type LabState } from "./lab-state.js";
+import { hostNamed, LabDns, LabFirewall, setEgress } from "./hosts.js";
 import { LabProxy } from "./lab-proxy.js";
-import { canBeLabHost, parseReference, parseRegistry } from "../formats/image-reference.js";
+import { canBeLabHost, hostOf, parseReference } from "../formats/image-reference.js";
 import { Registries, type Registry, type RegistryOptions } from "./registries.js";
-import type { Target } from "./targets.js";
+import type { Column } from "./columns.js";
 import { archiveImage, publishImage, type ImageOptions, type PublishOptions } from "./test-images.js";
-import type { Workshop } from "./workshop.js";
 
 const tools = ["podman", "etcd"] as const;
 
 export interface NodeOptions {
   /** What the firewall does with the node's direct traffic. `drop` unless given. */
   egress?: Egress;
-  /** Its host name, by which the cell's other nodes find it. `node`, `node2` and so on unless given. */
+  /** Its host name, by which the lab's other nodes find it. `node`, `node2` and so on unless given. */
   name?: string;
-  /** Further programs. Such a node has containerd 1.7, whatever the cell's version. */
+  /** Further programs. Such a node has containerd 1.7, whatever the lab's version. */
   tools?: readonly (typeof tools)[number][];
 }
 
-/** The world of one scenario. No other cell sees its names, images, rules or records. */
+/** The world of one scenario. No other lab sees its names, images, rules or records. */
 export class Lab {
   readonly proxy: LabProxy;
   readonly dns: LabDns;
@@ -30,14 +30,13 @@ export class Lab {
   private readonly registries: Registries;
 
   constructor(
-    private readonly cell: Cell,
-    private readonly workshop: Workshop,
-    private readonly target: Target,
+    private readonly state: LabState,
+    private readonly column: Column,
   ) {
-    this.proxy = new LabProxy(cell, "proxy.corp.test");
-    this.dns = new LabDns(cell);
-    this.firewall = new LabFirewall(cell);
-    this.registries = new Registries(cell);
+    this.proxy = new LabProxy(state, "proxy.corp.test");
+    this.dns = new LabDns(state);
+    this.firewall = new LabFirewall(state);
+    this.registries = new Registries(state);
   }
 
   /** Sets up how a registry behaves, before or after its images are published. A later call replaces an earlier one. */
@@ -47,7 +46,7 @@ export class Lab {
 
   /** The CA that nodes trust, in PEM. */
   get ca(): string {
-    return this.cell.rig.authority.cert;
+    return this.state.shared.authority.cert;
   }
 
   /**
@@ -56,42 +55,53 @@ export class Lab {
    */
   translate(hostsByAddress: Record<string, string> = {}): void {
     const pairs = Object.entries(hostsByAddress).map(([address, host]) => {
-      if (isIPv4(address) && canBeLabHost(address)) return [address, parseRegistry(host).host] as const;
+      if (isIPv4(address) && canBeLabHost(address)) return [address, hostOf(host)] as const;
       throw new UsageError(`"${address}" cannot be translated. Give an IPv4 address that is not loopback.`);
     });
-    this.cell.translations = { ...this.cell.translations, ...Object.fromEntries(pairs) };
+    this.state.translations = { ...this.state.translations, ...Object.fromEntries(pairs) };
   }
 
   /** The lab's address for a host name, which exists from now on. */
   addressOf(host: string): string {
-    return hostNamed(this.cell, host).address;
+    return hostNamed(this.state, hostOf(host)).address;
   }
 
   /** Makes a small runnable image exist under that name, and returns its full reference. */
   async publish(reference: string, options: PublishOptions = {}): Promise<string> {
     requireKnownOptions("lab.publish()", options, ["format", "files", "byDigest", "internal"]);
     const parsed = parseReference(reference);
-    if (options.internal) this.firewall.set(parsed.host, "open");
-    return publishImage(this.cell, this.registries, parsed, options);
+    if (options.internal) setEgress(this.state, parsed.host, "open");
+    return publishImage(this.state, this.registries, parsed, options);
   }
 
   /** The same image as `docker save | gzip` would write it. Nothing is published. */
   async archive(reference: string, options: ImageOptions = {}): Promise<Buffer> {
     requireKnownOptions("lab.archive()", options, ["format", "files"]);
-    return archiveImage(this.cell, parseReference(reference), options);
+    return archiveImage(this.state, parseReference(reference), options);
   }
 
   /** Boots a fresh machine. */
   async node(options: NodeOptions = {}): Promise<Node> {
     requireKnownOptions("lab.node()", options, ["egress", "name", "tools"]);
-    const { nodes } = this.cell.network;
+    const { nodes } = this.state.network;
     const egress = requireOneOf("egress", options.egress ?? "drop", egressModes);
     const name = options.name ?? (nodes.length === 0 ? "node" : `node${nodes.length + 1}`);
     if (!/^[a-z\d][a-z\d.-]{0,62}$/.test(name) || nodes.some((node) => node.name === name)) {
       throw new UsageError(`A node cannot be named "${name}". Give a lower-case host name that no other node has.`);
     }
     const wanted = (options.tools ?? []).map((tool) => requireOneOf("tool", tool, tools));
-    const image = this.workshop.image(wanted.length > 0 ? { kind: "tools" } : this.target.image);
-    return new Node(await this.cell.boot({ name, egress }, image), this.cell);
+    const image = wanted.length > 0 ? ({ kind: "tools" } as const) : this.column.image;
+    return new Node(await this.state.boot({ name, egress }, defaultRuntime, image), this.state);
+  }
+
+  /** Removes its nodes, names and images. If the lab broke, it rejects with that, even if the error was caught before. */
+  async close(): Promise<void> {
+    const broken = this.state.isClosed ? undefined : this.state.watchdog.error;
+    await this.state.close();
+    if (broken && !(broken instanceof RigClosed)) throw broken;
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
   }
 }

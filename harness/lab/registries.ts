@@ -3,9 +3,9 @@ import { newAuthority } from "../../proxy/certificates.js";
 import { requireKnownOptions, requireOneOf } from "../errors.js";
 import { admitLogin } from "../node/logins.js";
 import type { Login, Site } from "../services/protocol.js";
-import type { Cell } from "./cell.js";
+import type { LabState } from "./lab-state.js";
 import { hostNamed } from "./hosts.js";
-import { parseRegistry } from "../formats/image-reference.js";
+import { hostOf, parseRegistry, type ImageReference } from "../formats/image-reference.js";
 
 const tlsModes = ["trusted", "private-ca", "none"] as const;
 
@@ -36,64 +36,69 @@ function urlOf({ name, port, authority }: Site): string {
   return new URL(`${authority ? "https" : "http"}://${name}:${port}`).origin;
 }
 
-/** The sites of one cell's internet, by the name that a reference gives them. */
+type Endpoint = Pick<ImageReference, "host" | "port">;
+
+function keyOf({ host, port }: Endpoint): string {
+  return `${host}:${port}`;
+}
+
+/** The sites of one lab's internet, by the name that a reference gives them. */
 export class Registries {
   private readonly sites = new Map<string, Promise<Site>>();
 
-  constructor(private readonly cell: Cell) {}
+  constructor(private readonly state: LabState) {}
 
   /** The site as it was last set up, or else a plain public one. */
-  site(name: string): Promise<Site> {
-    return this.sites.get(Registries.keyOf(name)) ?? this.open(name, {});
+  site(endpoint: Endpoint): Promise<Site> {
+    return this.sites.get(keyOf(endpoint)) ?? this.open(endpoint, endpoint.port, {});
   }
 
   async define(name: string, options: RegistryOptions): Promise<Registry> {
     requireKnownOptions("lab.registry()", options, ["tls", "internal", "login", "tokenHost", "redirect", "mirrorOf"]);
     requireKnownOptions('"redirect" of lab.registry()', options.redirect ?? {}, ["blobs", "manifests"]);
-    const site = await this.open(name, options);
+    // With no port in its name, a plain registry listens on 80, though references to it still stand for 443.
+    const listensOn = parseRegistry(name, options.tls === "none" ? 80 : 443).port;
+    const site = await this.open(parseRegistry(name), listensOn, options);
     return { url: urlOf(site), address: site.address, ca: site.authority?.cert ?? "" };
   }
 
-  private static keyOf(name: string): string {
-    const { host, port } = parseRegistry(name);
-    return `${host}:${port}`;
-  }
-
-  private open(name: string, options: RegistryOptions): Promise<Site> {
-    const replaced = this.sites.get(Registries.keyOf(name));
-    const opened = this.describe(name, options).then(async (site) => {
+  private open(endpoint: Endpoint, port: number, options: RegistryOptions): Promise<Site> {
+    const replaced = this.sites.get(keyOf(endpoint));
+    const opened = this.describe(endpoint, port, options).then(async (site) => {
       await replaced?.catch(() => undefined);
-      await this.cell.askRegistry((registry) => registry.openSite(this.cell.id, site));
+      await this.state.askRegistry((registry) => registry.openSite(this.state.id, site));
       return site;
     });
-    this.sites.set(Registries.keyOf(name), opened);
+    this.sites.set(keyOf(endpoint), opened);
     return opened;
   }
 
-  private async describe(name: string, options: RegistryOptions): Promise<Site> {
+  private async describe(endpoint: Endpoint, port: number, options: RegistryOptions): Promise<Site> {
     const { internal, login, tokenHost, redirect = {}, mirrorOf } = options;
     const tls = requireOneOf("tls", options.tls ?? "trusted", tlsModes);
-    const host = hostNamed(this.cell, name);
+    const host = hostNamed(this.state, endpoint.host);
     if (internal) {
       host.direct = "open";
-      this.cell.networkChanged();
+      this.state.networkChanged();
     }
     const site: Site = {
       name: host.name,
       address: host.address,
-      port: parseRegistry(name, tls === "none" ? 80 : 443).port,
-      authority: tls === "trusted" ? this.cell.rig.authority : undefined,
-      contentOf: mirrorOf === undefined ? host.address : hostNamed(this.cell, mirrorOf).address,
+      port,
+      authority: tls === "trusted" ? this.state.shared.authority : undefined,
+      contentOf: mirrorOf === undefined ? host.address : hostNamed(this.state, hostOf(mirrorOf)).address,
       login,
     };
     if (tls === "private-ca") site.authority = await newAuthority(`Private CA of ${host.name}`.slice(0, 64));
-    if (login) admitLogin(login, this.cell.redactor);
+    if (login) admitLogin(login, this.state.redactor);
 
-    const urlFor = async (other: string): Promise<string> =>
-      urlOf(Registries.keyOf(other) === Registries.keyOf(name) ? site : await this.site(other));
+    const urlFor = async (name: string): Promise<string> => {
+      const other = parseRegistry(name);
+      return urlOf(keyOf(other) === keyOf(endpoint) ? site : await this.site(other));
+    };
     if (tokenHost !== undefined) {
       site.token = { serviceUrl: await urlFor(tokenHost), value: randomBytes(18).toString("base64url") };
-      this.cell.redactor.add(site.token.value);
+      this.state.redactor.add(site.token.value);
     }
     site.redirect = {
       blobs: redirect.blobs && (await urlFor(redirect.blobs)),

@@ -10,7 +10,7 @@ export type Service<Api> = {
     : never;
 };
 
-/** Every cell depends on a service, so its end is a rig error for the whole run. */
+/** Every lab depends on a service, so its end is a rig error for the whole run. */
 export async function startService<Api extends object>(
   placement: Placement,
   spec: Omit<ContainerSpec, "hostname">,

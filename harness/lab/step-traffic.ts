@@ -1,7 +1,7 @@
 import type { TrafficEvent } from "../evidence/traffic.js";
 import type { CellNetwork, LabRecord } from "../services/protocol.js";
 
-/** The records of a cell that belong to one node's step, in order, with times from the step's start. */
+/** The records of a lab that belong to one node's step, in order, with times from the step's start. */
 export function trafficOfNode(
   records: readonly LabRecord[],
   since: number,

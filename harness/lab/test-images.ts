@@ -3,7 +3,7 @@ import { Readable } from "node:stream";
 import { chunksOf, pieceBytes, type Content } from "../content.js";
 import { messageOf, requireOneOf, UsageError } from "../errors.js";
 import { imageFormats, type ImageRequest } from "../services/protocol.js";
-import type { Cell } from "./cell.js";
+import type { LabState } from "./lab-state.js";
 import { hostNamed } from "./hosts.js";
 import { formatReference, type ImageReference } from "../formats/image-reference.js";
 import type { Registries } from "./registries.js";
@@ -25,7 +25,7 @@ export interface PublishOptions extends ImageOptions {
 
 /** Sends the files ahead of the request that it gives. */
 async function imageRequest(
-  cell: Cell,
+  state: LabState,
   { host, repository, tag = "latest" }: ImageReference,
   { format = "oci", files = {} }: ImageOptions,
 ): Promise<ImageRequest> {
@@ -47,33 +47,33 @@ async function imageRequest(
       }
     }
   }
-  const contents = await sendToSpool(cell, endToEnd());
+  const contents = await sendToSpool(state, endToEnd());
   return { host, repository, tag, format, files: sources.map(({ path, bytes }) => ({ path, bytes })), contents };
 }
 
 /** Gives the reference to pull it by. */
 export async function publishImage(
-  cell: Cell,
+  state: LabState,
   registries: Registries,
   reference: ImageReference,
   options: PublishOptions,
 ): Promise<string> {
   // A bad name is refused now, since the rest is not waited for.
-  hostNamed(cell, reference.registry);
-  const opened = registries.site(reference.registry);
+  hostNamed(state, reference.host);
+  const opened = registries.site(reference);
   opened.catch(() => undefined);
-  const sent = imageRequest(cell, reference, options);
+  const sent = imageRequest(state, reference, options);
   sent.catch(() => undefined);
-  const pushed = cell.queuePublish(async () => {
+  const pushed = state.queuePublish(async () => {
     // Bad options fail this call below, and not the steps that wait on the queue.
     const request = await sent.catch(() => undefined);
     if (!request) return undefined;
     const { contentOf } = await opened;
-    const digest = await cell.askRegistry(
-      (registry) => registry.publish(cell.id, contentOf, request),
+    const digest = await state.askRegistry(
+      (registry) => registry.publish(state.id, contentOf, request),
       request.contents.bytes,
     );
-    cell.published.set(formatReference({ ...reference, digest: undefined }), digest);
+    state.published.set(formatReference({ ...reference, digest: undefined }), digest);
     return digest;
   });
   // From here on the scenario may change its buffers and files.
@@ -83,12 +83,12 @@ export async function publishImage(
   return formatReference(options.byDigest ? { ...reference, tag: undefined, digest: await pushed } : reference);
 }
 
-export async function archiveImage(cell: Cell, reference: ImageReference, options: ImageOptions): Promise<Buffer> {
-  const request = await imageRequest(cell, reference, options);
+export async function archiveImage(state: LabState, reference: ImageReference, options: ImageOptions): Promise<Buffer> {
+  const request = await imageRequest(state, reference, options);
   const name = formatReference({ ...reference, digest: undefined });
-  const archive = await cell.askRegistry(
-    (registry) => registry.archive(cell.id, name, request),
+  const archive = await state.askRegistry(
+    (registry) => registry.archive(state.id, name, request),
     request.contents.bytes,
   );
-  return fetchFromSpool(cell, archive);
+  return fetchFromSpool(state, archive);
 }

@@ -4,7 +4,7 @@ import type { Step } from "../evidence/results.js";
 import { toMilliseconds, type Duration } from "./duration.js";
 import type { Machine } from "./machine.js";
 import { invocation, type ShellOptions } from "./shell.js";
-import { takeStep, type NodeCell } from "./steps.js";
+import { takeStep, type LabForNode } from "./steps.js";
 
 /** A line of bash, or a list of words that no shell reads. */
 export type Command = string | readonly string[];
@@ -30,14 +30,14 @@ function prepare(call: string, command: Command, options: RunOptions): { words: 
 
 export async function runCommand(
   machine: Machine,
-  cell: NodeCell,
+  lab: LabForNode,
   command: Command,
   options: RunOptions,
 ): Promise<RunOutcome> {
   const { words, seconds } = prepare("node.run()", command, options);
   const subject = typeof command === "string" ? command : command.join(" ");
-  cell.redactor.learnFrom(invocation([subject], { env: options.env }).join(" "));
-  const { step, result } = await takeStep(machine, cell, {
+  lab.redactor.learnFrom(invocation([subject], { env: options.env }).join(" "));
+  const { step, result } = await takeStep(machine, lab, {
     action: "run",
     subject,
     perform: async () => {

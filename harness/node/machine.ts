@@ -2,7 +2,8 @@ import type { Readable } from "node:stream";
 import type Docker from "dockerode";
 import { piecesOf, type Content } from "../content.js";
 import { startContainer, type AttachedContainer, type Placement } from "../engine/container.js";
-import { RigError } from "../errors.js";
+import { RigError, UsageError } from "../errors.js";
+import type { Runtime } from "../runtimes/runtime.js";
 import { shellWords } from "../shell-words.js";
 import type { Watchdog } from "../watchdog.js";
 import { Agent, type RemoteProcess } from "./agent.js";
@@ -14,7 +15,7 @@ const outputKeptBytes = 8 * 1024 ** 2;
 
 const nodeHostConfig: Docker.HostConfig & { CgroupnsMode: string } = {
   CapAdd: [
-    "SYS_ADMIN", // systemd mounts its cgroups, containerd its snapshots, and runc makes namespaces
+    "SYS_ADMIN", // systemd mounts its cgroups, a runtime its snapshots, and runc makes namespaces
     "NET_ADMIN", // the boot script narrows the node's prefix and sets its route
   ],
   SecurityOpt: [
@@ -26,7 +27,6 @@ const nodeHostConfig: Docker.HostConfig & { CgroupnsMode: string } = {
   Tmpfs: {
     "/run": "exec,mode=755", // systemd expects it, and containers' root file systems are mounted below it
     "/tmp": "exec,mode=1777",
-    "/var/lib/containerd": "exec,dev,suid", // overlayfs cannot stack on the engine's overlayfs
   },
 };
 
@@ -35,6 +35,7 @@ export interface MachineSpec {
   name: string;
   address: string;
   image: string;
+  runtime: Runtime;
   /** The lab's CA, in PEM. */
   trustedCertificate: string;
 }
@@ -69,6 +70,7 @@ export class Machine {
   private constructor(
     readonly name: string,
     readonly address: string,
+    readonly runtime: Runtime,
     private readonly container: AttachedContainer,
     readonly watchdog: Watchdog,
   ) {
@@ -78,7 +80,8 @@ export class Machine {
 
   /** Starts the container. Its systemd is not up until `booted` resolves. */
   static async start(placement: Placement, spec: MachineSpec, watchdog: Watchdog): Promise<Machine> {
-    const { role, name, address, image, trustedCertificate } = spec;
+    const { role, name, address, image, runtime, trustedCertificate } = spec;
+    const dataMounts = Object.fromEntries(runtime.dataFolders.map((folder) => [folder, "exec,dev,suid"]));
     const env = {
       PULLRIG_NAME: name,
       PULLRIG_ADDRESS: address,
@@ -91,20 +94,29 @@ export class Machine {
       image,
       address,
       env,
-      host: nodeHostConfig,
+      host: { ...nodeHostConfig, Tmpfs: { ...nodeHostConfig.Tmpfs, ...dataMounts } },
     });
-    return new Machine(name, address, container, watchdog);
+    return new Machine(name, address, runtime, container, watchdog);
   }
 
   get containerId(): string {
     return this.container.id;
   }
 
+  /** A part of the runtime that `call` cannot do without. */
+  runtimePart<Part extends keyof Runtime>(part: Part, call: string): NonNullable<Runtime[Part]> {
+    const found = this.runtime[part];
+    if (found !== undefined) return found;
+    throw new UsageError(`${call} does not apply to "${this.name}", whose runtime is ${this.runtime.name}.`);
+  }
+
   async booted(): Promise<void> {
-    const script = `read -r _ </run/pullrig-ready; [ -S /run/containerd/containerd.sock ] ||
-      { journalctl -q -n 15 -o cat -u containerd >&2; exit 1; }`;
-    const ready = this.exec(["sh", "-c", script]).then(({ status, stderr }) => {
-      if (status !== 0) throw new RigError(`containerd did not start on a fresh node:\n${stderr.trim()}`);
+    const { name, daemon } = this.runtime;
+    const script = `read -r _ </run/pullrig-ready; [ $# = 0 ] || [ -S "$1" ] ||
+      { journalctl -q -n 15 -o cat -u "$2" >&2; exit 1; }`;
+    const awaited = daemon ? [daemon.socket, daemon.unit] : [];
+    const ready = this.exec(["sh", "-c", script, "sh", ...awaited]).then(({ status, stderr }) => {
+      if (status !== 0) throw new RigError(`${name} did not start on a fresh node:\n${stderr.trim()}`);
     });
     await this.watchdog.wait(bootSeconds, `the node "${this.name}" to reach multi-user.target`, ready);
   }
@@ -132,13 +144,13 @@ export class Machine {
   }
 
   /** For the harness's own questions, which only a broken node fails to answer. */
-  async ask(command: readonly string[], input?: string): Promise<string> {
+  readonly ask = async (command: readonly string[], input?: string): Promise<string> => {
     const { status, stdout, stderr } = await this.exec(command, { input });
     if (status === 0) return stdout;
     const error = new RigError(`\`${shellWords(command)}\` ended with ${status} on "${this.name}": ${stderr.trim()}`);
     this.watchdog.fail(error);
     throw error;
-  }
+  };
 
   remove(): Promise<void> {
     return this.container.remove();

@@ -1,27 +1,27 @@
+import { createHash } from "node:crypto";
 import { fileURLToPath } from "node:url";
 import type { Content } from "../content.js";
 import { requireKnownOptions, UsageError } from "../errors.js";
 import type { Step } from "../evidence/results.js";
-import { completeImages, type StoredImage } from "./clients/ctr.js";
+import type { ContainerOptions, RunningTask, StoredImage } from "../runtimes/runtime.js";
 import { runCommand, waitForCommand, type Command, type RunOptions, type RunOutcome } from "./commands.js";
-import { configPath, hostsFolder, trustedCertificatePath } from "../runtimes/containerd/paths.js";
-import { ctrRunCommand, listTasks, type ContainerOptions, type RunningTask } from "./containers.js";
 import { copyFiles } from "./copy.js";
 import { readFile, writeFile, type WriteOptions } from "./files.js";
 import type { Machine } from "./machine.js";
 import { pullImage, startSandbox, type PullOptions, type SandboxOptions, type SandboxOutcome } from "./pulls.js";
-import type { NodeCell } from "./steps.js";
+import type { LabForNode } from "./steps.js";
 import { processEnvironment, readJournal, unitName, unitStatus, type UnitStatus } from "./systemd.js";
 import { runUnitJob, type UnitJobOptions, type UnitOutcome } from "./unit-jobs.js";
+import { useProxy, type UseProxyOptions } from "./use-proxy.js";
 
-/** A fresh machine with systemd and containerd, as a scenario sees it. A call that returns an outcome never throws for it. */
+/** A fresh machine with systemd and a runtime, as a scenario sees it. A call that returns an outcome never throws for it. */
 export class Node {
   readonly name: string;
   readonly address: string;
 
   constructor(
     private readonly machine: Machine,
-    private readonly cell: NodeCell,
+    private readonly lab: LabForNode,
   ) {
     this.name = machine.name;
     this.address = machine.address;
@@ -30,7 +30,7 @@ export class Node {
   /** Writes exactly these bytes, and makes the folders above. Nothing is reloaded. */
   async write(path: string, content: Content, options: WriteOptions = {}): Promise<void> {
     requireKnownOptions("node.write()", options, ["mode"]);
-    this.cell.files.push(await writeFile(this.machine, path, content, options, this.cell.redactor));
+    this.lab.files.push(await writeFile(this.machine, path, content, options, this.lab.redactor));
   }
 
   async dropIn(unit: string, name: string, content: Content): Promise<void> {
@@ -42,26 +42,32 @@ export class Node {
     await this.write(`/etc/systemd/system/${unitName(unit)}`, content);
   }
 
-  /** Replaces containerd's config.toml. It holds from the next restart. */
-  async config(toml: Content): Promise<void> {
-    await this.write(configPath, toml);
+  /** Replaces the runtime's main file, such as config.toml. It holds from the next restart. */
+  async config(content: Content): Promise<void> {
+    await this.write(this.machine.runtimePart("configPath", "node.config()"), content);
   }
 
-  /** Writes a registry's hosts.toml under /etc/containerd/certs.d. containerd reads it only if told of that folder. */
+  /** Writes a registry's hosts.toml under certs.d. The runtime reads it only if told of that folder. */
   async hosts(registry: string, toml: Content): Promise<void> {
-    await this.write(`${hostsFolder}/${registry}/hosts.toml`, toml);
+    await this.write(this.machine.runtimePart("hostsPath", "node.hosts()")(registry), toml);
+  }
+
+  /** Gives the runtime the lab's proxy in the right way, and restarts it. A later call replaces an earlier one. */
+  useProxy(options: UseProxyOptions = {}): Promise<void> {
+    return useProxy(this.machine, this.lab, options);
   }
 
   /** Adds a CA, in PEM, to the machine's trust store. A daemon that has read the store already does not see it. */
   async trust(certificate: string): Promise<void> {
-    await this.write(trustedCertificatePath(certificate), certificate);
+    const digest = createHash("sha256").update(certificate).digest("hex");
+    await this.write(`/usr/local/share/ca-certificates/added-${digest.slice(0, 8)}.crt`, certificate);
     await this.machine.ask(["update-ca-certificates"]);
   }
 
   /** Copies a local file or folder. A relative path starts at the working folder. */
   async copy(from: string | URL, to: string): Promise<void> {
     const source = from instanceof URL ? fileURLToPath(from) : from;
-    this.cell.files.push(...(await copyFiles(this.machine, source, to, this.cell.redactor)));
+    this.lab.files.push(...(await copyFiles(this.machine, source, to, this.lab.redactor)));
   }
 
   /** A file's text. */
@@ -70,26 +76,26 @@ export class Node {
   }
 
   run(command: Command, options: RunOptions = {}): Promise<RunOutcome> {
-    return runCommand(this.machine, this.cell, command, options);
+    return runCommand(this.machine, this.lab, command, options);
   }
 
   /** Repeats a command until it succeeds. `signal` names what that means, for the rig error if it never does. */
   async waitFor(signal: string, command: Command, options: RunOptions = {}): Promise<void> {
-    await this.cell.settled();
+    await this.lab.settled();
     return waitForCommand(this.machine, signal, command, options);
   }
 
   /** Reloads systemd and restarts the unit. */
   restart(unit: string, options: UnitJobOptions = {}): Promise<UnitOutcome> {
-    return runUnitJob(this.machine, this.cell, "restart", unit, options);
+    return runUnitJob(this.machine, this.lab, "restart", unit, options);
   }
 
   start(unit: string, options: UnitJobOptions = {}): Promise<UnitOutcome> {
-    return runUnitJob(this.machine, this.cell, "start", unit, options);
+    return runUnitJob(this.machine, this.lab, "start", unit, options);
   }
 
   stop(unit: string, options: UnitJobOptions = {}): Promise<UnitOutcome> {
-    return runUnitJob(this.machine, this.cell, "stop", unit, options);
+    return runUnitJob(this.machine, this.lab, "stop", unit, options);
   }
 
   async status(unit: string): Promise<UnitStatus> {
@@ -112,26 +118,29 @@ export class Node {
 
   /** Pulls, then checks that the node holds the published digest. */
   pull(image: string, options: PullOptions = {}): Promise<Step> {
-    return pullImage(this.machine, this.cell, image, options);
+    return pullImage(this.machine, this.lab, image, options);
   }
 
   /** Calls RunPodSandbox, as the kubelet does for each pod. The outcome is that of getting the sandbox image. */
   sandbox(options: SandboxOptions = {}): Promise<SandboxOutcome> {
-    return startSandbox(this.machine, this.cell, options);
+    return startSandbox(this.machine, this.lab, options);
   }
 
-  /** The complete images in a containerd namespace: `default` for ctr, `k8s.io` for CRI. */
-  images(namespace = "default"): Promise<StoredImage[]> {
-    return completeImages(this.machine, namespace);
+  /** The complete images in a namespace: `default` for ctr, `k8s.io` for CRI. */
+  async images(namespace?: string): Promise<StoredImage[]> {
+    return this.machine.runtimePart("store", "node.images()").images(this.machine.ask, namespace);
   }
 
-  /** Runs an image that ctr has pulled, on the node's own network. */
+  /** Runs an image that the runtime's own command has pulled, on the node's own network. */
   async runContainer(image: string, options: ContainerOptions = {}): Promise<RunOutcome> {
-    return this.run(await ctrRunCommand(this.machine, image, options));
+    requireKnownOptions("node.runContainer()", options, ["name", "command", "detach"]);
+    const { name = "container", command = [], detach = false } = options;
+    const store = this.machine.runtimePart("store", "node.runContainer()");
+    return this.run(await store.runCommand(this.machine.ask, image, { name, command, detach }));
   }
 
-  /** The containers that ctr has started and not deleted. */
-  containers(): Promise<RunningTask[]> {
-    return listTasks(this.machine);
+  /** The containers that the runtime's own command has started and not deleted. */
+  async containers(): Promise<RunningTask[]> {
+    return this.machine.runtimePart("store", "node.containers()").containers(this.machine.ask);
   }
 }

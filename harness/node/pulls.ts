@@ -1,14 +1,14 @@
 import { requireKnownOptions, requireOneOf } from "../errors.js";
 import type { Step } from "../evidence/results.js";
 import type { Login } from "../services/protocol.js";
-import type { PullAttempt } from "./clients/client.js";
-import { runSandbox } from "./clients/cri.js";
-import { clients, type ClientName } from "./clients/index.js";
+import type { PullAttempt } from "../clients/client.js";
+import { runSandbox } from "../clients/cri.js";
+import { clients, type ClientName } from "../clients/index.js";
 import { toMilliseconds, type Duration } from "./duration.js";
 import { admitLogin } from "./logins.js";
 import type { Machine } from "./machine.js";
 import { invocation, type ShellOptions } from "./shell.js";
-import { takeStep, type NodeCell } from "./steps.js";
+import { takeStep, type LabForNode } from "./steps.js";
 
 export interface SandboxOptions {
   /** A real gRPC deadline, or `ctr --timeout`. */
@@ -16,7 +16,7 @@ export interface SandboxOptions {
 }
 
 export interface PullOptions extends ShellOptions, SandboxOptions {
-  /** `cri` unless given, as the kubelet pulls. */
+  /** The runtime's own unless given. For containerd that is `cri`, as the kubelet pulls. */
   client?: ClientName;
   /** For the registry: what the kubelet sends from a pull secret, or the client's own flag. */
   login?: Login;
@@ -39,29 +39,34 @@ function verified<T extends PullAttempt>(attempt: T, published: string[]): T & {
   return !attempt.ok || present ? attempt : { ...attempt, ok: false, failure: "image-missing" };
 }
 
-export async function pullImage(machine: Machine, cell: NodeCell, image: string, options: PullOptions): Promise<Step> {
+export async function pullImage(machine: Machine, lab: LabForNode, image: string, options: PullOptions): Promise<Step> {
   requireKnownOptions("node.pull()", options, ["client", "env", "as", "login", "args", "clientTimeout"]);
-  const client = requireOneOf("client", options.client ?? "cri", Object.keys(clients) as ClientName[]);
+  const wanted = options.client ?? machine.runtimePart("defaultClient", "node.pull() with no client");
+  const client = requireOneOf("client", wanted, Object.keys(clients) as ClientName[]);
   const request = { ...options, image, timeoutMs: timeoutOf(options) };
-  cell.redactor.learnFrom(invocation(options.args ?? [], { env: options.env }).join(" "));
-  if (options.login) admitLogin(options.login, cell.redactor);
-  const { step } = await takeStep(machine, cell, {
+  lab.redactor.learnFrom(invocation(options.args ?? [], { env: options.env }).join(" "));
+  if (options.login) admitLogin(options.login, lab.redactor);
+  const { step } = await takeStep(machine, lab, {
     action: "pull",
     subject: image,
     client,
-    perform: async () => verified(await clients[client](machine, request), cell.publishedDigests(image)),
+    perform: async () => verified(await clients[client](machine, request), lab.publishedDigests(image)),
   });
   return step;
 }
 
-export async function startSandbox(machine: Machine, cell: NodeCell, options: SandboxOptions): Promise<SandboxOutcome> {
+export async function startSandbox(
+  machine: Machine,
+  lab: LabForNode,
+  options: SandboxOptions,
+): Promise<SandboxOutcome> {
   requireKnownOptions("node.sandbox()", options, ["clientTimeout"]);
   const timeoutMs = timeoutOf(options);
-  const { step, result } = await takeStep(machine, cell, {
+  const { step, result } = await takeStep(machine, lab, {
     action: "sandbox",
     subject: "RunPodSandbox",
     client: "cri",
-    perform: async () => verified(await runSandbox(machine, timeoutMs), cell.publishedDigests()),
+    perform: async () => verified(await runSandbox(machine, timeoutMs), lab.publishedDigests()),
   });
   return { ...step, started: result.started };
 }

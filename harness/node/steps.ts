@@ -3,17 +3,17 @@ import type { Redactor } from "../formats/secrets/redactor.js";
 import type { Step, WrittenFile } from "../evidence/results.js";
 import { withComplaint } from "../evidence/settings.js";
 import { routeOf, type TrafficEvent } from "../evidence/traffic.js";
-import type { Attempt } from "./clients/client.js";
+import type { Attempt } from "../clients/client.js";
 import type { Machine } from "./machine.js";
-import { readJournal, unitSettings, unitStatus, type UnitStatus } from "./systemd.js";
+import { readJournal, unitSettings } from "./systemd.js";
 
 export type StepName = Pick<Step, "action" | "subject">;
 
-/** What a node needs from the cell that it belongs to. */
-export interface NodeCell {
-  /** Resolves once the cell's latest rules and images are in place. */
+/** What a node needs from the lab that it belongs to. */
+export interface LabForNode {
+  /** Resolves once the lab's latest rules and images are in place. */
   settled(): Promise<void>;
-  /** Puts the cell's latest rules in force, and gives the lab's clock. */
+  /** Puts the lab's latest rules in force, and gives the lab's clock. */
   beginStep(machine: Machine): Promise<number>;
   /** Drains the lab's records. It fails if any part that keeps them is gone. */
   trafficSince(time: number, nodeAddress: string): Promise<TrafficEvent[]>;
@@ -21,6 +21,8 @@ export interface NodeCell {
   publishedDigests(image?: string): string[];
   /** It must see whatever the scenario hands to the node. */
   readonly redactor: Redactor;
+  /** The URL of the lab's own proxy, as it is now. */
+  proxyUrl(): string;
   readonly steps: Step[];
   readonly stepsUnderWay: Set<StepName>;
   readonly files: WrittenFile[];
@@ -28,51 +30,49 @@ export interface NodeCell {
 
 export interface StepPlan<Result extends Attempt> extends StepName {
   client?: string;
-  /** The unit whose settings bear on the step, if not containerd. */
+  /** The unit whose settings bear on the step, if not the runtime's daemon. */
   unit?: string;
   perform(): Promise<Result & { failure?: FailureKind }>;
-  /** Revises the attempt by what systemd says afterwards. */
-  conclude?(result: Result, status: UnitStatus, journal: string): Attempt;
+  /** Revises the attempt by what was logged meanwhile. */
+  conclude?(result: Result, journal: string): Attempt;
 }
 
 export interface TakenStep<Result> {
   step: Step;
   result: Result;
-  status: UnitStatus;
 }
 
-/** Does one thing on a node, gathers the evidence of it, and adds that to the cell's results. */
+/** Does one thing on a node, gathers the evidence of it, and adds that to the lab's results. */
 export function takeStep<Result extends Attempt>(
   machine: Machine,
-  cell: NodeCell,
+  lab: LabForNode,
   plan: StepPlan<Result>,
 ): Promise<TakenStep<Result>> {
-  cell.stepsUnderWay.add(plan);
-  return performAndRecord(machine, cell, plan).finally(() => cell.stepsUnderWay.delete(plan));
+  lab.stepsUnderWay.add(plan);
+  return performAndRecord(machine, lab, plan).finally(() => lab.stepsUnderWay.delete(plan));
 }
 
 async function performAndRecord<Result extends Attempt>(
   machine: Machine,
-  cell: NodeCell,
+  lab: LabForNode,
   plan: StepPlan<Result>,
 ): Promise<TakenStep<Result>> {
-  const { action, subject, client, unit = "containerd.service" } = plan;
-  const since = await cell.beginStep(machine);
+  const { action, subject, client, unit = machine.runtime.daemon?.unit } = plan;
+  const since = await lab.beginStep(machine);
   const startedAt = performance.now();
   const result = await plan.perform();
   const seconds = Math.round(performance.now() - startedAt) / 1000;
 
-  const status = await unitStatus(machine, unit);
   const [traffic, compared, journal] = await Promise.all([
-    cell.trafficSince(since, machine.address),
-    unitSettings(machine, unit, status),
+    lab.trafficSince(since, machine.address),
+    unit ? unitSettings(machine, unit) : [],
     readJournal(machine, { since }),
   ]);
   // systemd objects to a line when it loads the unit, which may have been in an earlier step.
-  const lastLoad = cell.steps.findLast((step) => step.node === machine.name && step.action === "restart");
+  const lastLoad = lab.steps.findLast((step) => step.node === machine.name && step.action === "restart");
   const logged = action === "restart" ? journal : `${lastLoad?.journal ?? ""}${journal}`;
   const settings = compared.map((setting) => withComplaint(setting, logged));
-  const { ok, message, exitStatus } = plan.conclude?.(result, status, journal) ?? result;
+  const { ok, message, exitStatus } = plan.conclude?.(result, journal) ?? result;
   const failure = ok ? null : (result.failure ?? classifyFailure(message, traffic));
   const route = routeOf(traffic);
   const step = {
@@ -90,6 +90,6 @@ async function performAndRecord<Result extends Attempt>(
     settings,
     journal,
   };
-  cell.steps.push(step);
-  return { step, result, status };
+  lab.steps.push(step);
+  return { step, result };
 }

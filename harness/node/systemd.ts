@@ -1,5 +1,5 @@
 import { UsageError } from "../errors.js";
-import { compareSettings, type Setting } from "../evidence/settings.js";
+import { compareSettings, type VariableFate } from "../evidence/settings.js";
 import { readEnviron } from "../formats/environment-file.js";
 import { intendedEnvironmentFiles, intendedVariables } from "../formats/intent/unit-variables.js";
 import type { FileOnNode } from "../formats/node-file.js";
@@ -57,13 +57,15 @@ async function readAbridged(machine: Machine, patterns: string[]): Promise<FileO
 }
 
 /** It reads the files on disk, not those that systemd has loaded, so that a missing reload shows. */
-export async function unitSettings(machine: Machine, unit: string, { pid }: UnitStatus): Promise<Setting[]> {
+export async function unitSettings(machine: Machine, unit: string): Promise<VariableFate[]> {
   const files = await readAbridged(machine, [
     ...unitFolders.map((folder) => `${folder}/${unit}`),
     ...dropInFolders(unit).map((folder) => `${folder}/*.conf`),
   ]);
   const written = intendedVariables(unit, files, await readAbridged(machine, intendedEnvironmentFiles(unit, files)));
-  return written.length > 0 ? compareSettings(written, await processEnvironment(machine, pid)) : [];
+  if (written.length === 0) return [];
+  const { pid } = await unitStatus(machine, unit);
+  return compareSettings(written, await processEnvironment(machine, pid));
 }
 
 /** Lines as `TIME PROGRAM[PID]: TEXT`. `since` is in milliseconds since the epoch, on the lab's clock. */

@@ -3,8 +3,8 @@ import { requireKnownOptions } from "../errors.js";
 import { failureLines } from "../evidence/journal.js";
 import type { Step } from "../evidence/results.js";
 import type { Machine } from "./machine.js";
-import { takeStep, type NodeCell } from "./steps.js";
-import { unitName, type UnitStatus } from "./systemd.js";
+import { takeStep, type LabForNode } from "./steps.js";
+import { unitName, unitStatus, type UnitStatus } from "./systemd.js";
 
 export interface UnitOutcome extends Step {
   status: UnitStatus;
@@ -32,7 +32,7 @@ async function untilExecuted(machine: Machine, unit: string): Promise<void> {
 
 export async function runUnitJob(
   machine: Machine,
-  cell: NodeCell,
+  lab: LabForNode,
   action: "start" | "stop" | "restart",
   unit: string,
   options: UnitJobOptions,
@@ -40,24 +40,24 @@ export async function runUnitJob(
   requireKnownOptions(`node.${action}()`, options, ["reload"]);
   const { reload = true } = options;
   const name = unitName(unit);
-  const { step, status } = await takeStep(machine, cell, {
+  const { step, result } = await takeStep(machine, lab, {
     action,
     subject: name,
     unit: name,
     perform: async () => {
       const { status, stderr } = await machine.exec(["sh", "-c", jobScript, "sh", action, name, String(reload)]);
       if (status === 0) await untilExecuted(machine, name);
-      return { ok: status === 0, message: stderr.trim() };
+      return { ok: status === 0, message: stderr.trim(), status: await unitStatus(machine, name) };
     },
     // systemctl says only that the job failed. The reason is in the journal.
-    conclude: (attempt, { result, exitStatus }, journal) =>
-      attempt.ok && (action === "stop" || result === "success")
-        ? attempt
+    conclude: ({ ok, message, status }, journal) =>
+      ok && (action === "stop" || status.result === "success")
+        ? { ok, message }
         : {
             ok: false,
-            message: `${attempt.message}\n${failureLines(journal)}`.trim(),
-            exitStatus: result === "exit-code" ? exitStatus : undefined,
+            message: `${message}\n${failureLines(journal)}`.trim(),
+            exitStatus: status.result === "exit-code" ? status.exitStatus : undefined,
           },
   });
-  return { ...step, status };
+  return { ...step, status: result.status };
 }

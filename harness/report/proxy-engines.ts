@@ -1,15 +1,15 @@
 import { counted } from "../evidence/counted.js";
-import { cellId, type CellResult, type Change, type ProxyEngine, type Results } from "../evidence/results.js";
+import { cellId, type CellResult, type Change, type ProxyProgram, type Results } from "../evidence/results.js";
 import { changesSince } from "./changes.js";
 
-const names: Record<ProxyEngine, string> = { pullrig: "pullrig's proxy", squid: "Squid" };
+const names: Record<ProxyProgram, string> = { pullrig: "pullrig's proxy", squid: "Squid" };
 
 /** More than one only after a merge of runs that do not fit together. */
-export function enginesOf({ runs = [] }: Pick<Results, "runs">): ProxyEngine[] {
+export function enginesOf({ runs = [] }: Pick<Results, "runs">): ProxyProgram[] {
   return [...new Set(runs.map(({ proxyEngine = "pullrig" }) => proxyEngine))].sort();
 }
 
-export function nameEngines(engines: readonly ProxyEngine[]): string {
+export function nameEngines(engines: readonly ProxyProgram[]): string {
   return engines.map((engine) => names[engine]).join(" and ");
 }
 

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { FailureKind } from "../evidence/failure-kinds.js";
 import {
   maxShards,
-  proxyEngines,
+  proxyPrograms,
   verdicts,
   type CellResult,
   type Change,
@@ -12,7 +12,7 @@ import {
   type Step,
   type WrittenFile,
 } from "../evidence/results.js";
-import type { Setting } from "../evidence/settings.js";
+import type { VariableFate } from "../evidence/settings.js";
 import { routes, type TrafficEvent } from "../evidence/traffic.js";
 
 // With these two, tsc refuses a field or a choice that an interface has and the schema lacks, and the reverse.
@@ -52,9 +52,9 @@ const setting = z.looseObject({
     missing: "missing",
     differs: "differs",
     "not-running": "not-running",
-  } satisfies Choices<Setting["status"]>),
+  } satisfies Choices<VariableFate["status"]>),
   logged: text.optional(),
-} satisfies Fields<Setting>);
+} satisfies Fields<VariableFate>);
 
 const step = z.looseObject({
   action: text.describe("Such as pull, sandbox, restart or run."),
@@ -109,9 +109,9 @@ const shard = z.looseObject({ index: shardNumber, count: shardNumber } satisfies
 const run = z.looseObject({
   labels: z.array(text),
   shard: shard.optional(),
-  proxyEngine: z.enum(proxyEngines).optional().describe("The proxy in the lab. If absent, pullrig."),
+  proxyEngine: z.enum(proxyPrograms).optional().describe("The proxy in the lab. If absent, pullrig."),
   comparedWith: z
-    .looseObject({ proxyEngine: z.enum(proxyEngines), cells: amount })
+    .looseObject({ proxyEngine: z.enum(proxyPrograms), cells: amount })
     .optional()
     .describe("Present when the baseline had another proxy engine: which, and how many cells both ran."),
 } satisfies Fields<RunScope>);

@@ -1,6 +1,6 @@
 import { UsageError } from "../errors.js";
-import type { Target } from "../lab/targets.js";
-import type { Workshop } from "../lab/workshop.js";
+import type { Column } from "../lab/columns.js";
+import type { Rig } from "../lab/rig.js";
 import { assumeSetup } from "./assume/setup.js";
 import { assumeVersion } from "./assume/version.js";
 import type { Finding, Observation, Reproduction } from "./findings.js";
@@ -62,12 +62,8 @@ function matches(logged: LoggedFailure, observed: Observation): boolean {
   return failure === logged.kind && (!theirs || !ours || theirs === ours);
 }
 
-export async function reproduceOn(
-  workshop: Workshop,
-  target: Target,
-  { setup, customer, logged }: Case,
-): Promise<Finding> {
-  const onFreshNode = (one: Setup): Promise<Observation> => observe(workshop, target, one);
+export async function reproduceOn(rig: Rig, column: Column, { setup, customer, logged }: Case): Promise<Finding> {
+  const onFreshNode = (one: Setup): Promise<Observation> => observe(rig, column, one);
   const real = onFreshNode(setup);
   // The search runs under a rejecting firewall, while the real pull waits out its time-out.
   const quick =
@@ -80,5 +76,5 @@ export async function reproduceOn(
   const { ok, failure, route } = lastStep(observed);
   const matchesLog = logged ? matches(logged, observed) : null;
   const reproduced = !ok && matchesLog !== false;
-  return { label: target.label, observed, failure, route, reproduced, matchesLog, ...(ok ? { causes: [] } : found) };
+  return { label: column.label, observed, failure, route, reproduced, matchesLog, ...(ok ? { causes: [] } : found) };
 }

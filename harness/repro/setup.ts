@@ -1,5 +1,5 @@
 import type { RefusalMode } from "../../proxy/config.js";
-import type { ClientName } from "../node/clients/index.js";
+import type { ClientName } from "../clients/index.js";
 import type { Egress } from "../services/protocol.js";
 import type { NodeFile } from "./customer.js";
 import type { ProxyServer } from "../formats/proxy-url.js";

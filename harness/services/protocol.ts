@@ -1,7 +1,7 @@
 // What the harness and the programs in the gateway and registry containers say to each other. All of it is JSON.
 import type { KeyPair } from "../../proxy/certificate-authority.js";
 import type { ProxyConfig } from "../../proxy/index.js";
-import type { ProxyEngine } from "../evidence/results.js";
+import type { ProxyProgram } from "../evidence/results.js";
 import type { TrafficEvent } from "../evidence/traffic.js";
 
 export interface AddressPlan {
@@ -37,7 +37,7 @@ export interface Login {
   password: string;
 }
 
-export type { ProxyEngine };
+export type { ProxyProgram };
 
 export interface ProxyEntry {
   name: string;
@@ -64,7 +64,7 @@ export interface DnsOverride {
 
 /** All that the gateway knows of a cell. The harness sends it whole after every change. */
 export interface CellNetwork {
-  proxyEngine: ProxyEngine;
+  proxyProgram: ProxyProgram;
   /** The first is the nodes' own, and the rest are parents. */
   proxies: ProxyEntry[];
   dns: DnsOverride[];

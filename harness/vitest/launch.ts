@@ -34,7 +34,7 @@ async function prepareVitest(request: WorkerRequest): Promise<Vitest> {
       watch: false,
       cache: false,
       pool: "threads",
-      // The workshop decides how many cells are open.
+      // The rig decides how many labs are open.
       maxConcurrency: Number.MAX_SAFE_INTEGER,
       passWithNoTests: true,
       disableConsoleIntercept: true,

@@ -3,7 +3,7 @@ import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "n
 import { dirname, join } from "node:path";
 import { RigError } from "../errors.js";
 import { cachePath } from "../paths.js";
-import type { ScenarioSummary } from "./definition.js";
+import type { ScenarioSummary } from "../lab/definition.js";
 
 /** A scenario imports only from its own folder, so that folder's files decide what it defines. */
 function cacheFileFor(files: readonly string[]): string {

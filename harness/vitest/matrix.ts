@@ -1,26 +1,22 @@
-import { anyVersion, type CellName } from "../evidence/results.js";
-import { runOnceTarget, type Target } from "../lab/targets.js";
-import type { ProxyEngine } from "../services/protocol.js";
+import { anyVersion, type CellName, type ProxyProgram } from "../evidence/results.js";
+import { runOnceColumn, type Column } from "../lab/columns.js";
+import type { PlannedCell, ScenarioDefinition } from "../lab/definition.js";
 import { shellWords } from "../shell-words.js";
-import type { ScenarioDefinition } from "./definition.js";
 import { displayPath } from "./scenario-files.js";
 
-export interface PlannedCell {
-  name: CellName;
-  definition: ScenarioDefinition;
-  target: Target;
+function rerunCommand({ file, scenario }: CellName, column: Column, proxyProgram: ProxyProgram): string {
+  const proxy = proxyProgram === "pullrig" ? [] : ["--proxy-engine", proxyProgram];
+  const version = column === runOnceColumn ? [] : ["--containerd", column.spelling ?? column.label];
+  return shellWords(["npx", "pullrig", "run", file, "--scenario", scenario, ...version, ...proxy]);
 }
 
-export function cellsOf(definition: ScenarioDefinition, targets: readonly Target[]): PlannedCell[] {
-  return (definition.options.containerd === anyVersion ? [runOnceTarget] : targets).map((target) => ({
-    name: { file: displayPath(definition.path), scenario: definition.name, label: target.label },
-    definition,
-    target,
-  }));
-}
-
-export function rerunCommand({ name, target }: PlannedCell, proxyEngine: ProxyEngine = "pullrig"): string {
-  const engine = proxyEngine === "pullrig" ? [] : ["--proxy-engine", proxyEngine];
-  const version = target === runOnceTarget ? [] : ["--containerd", target.spelling ?? target.label];
-  return shellWords(["npx", "pullrig", "run", name.file, "--scenario", name.scenario, ...version, ...engine]);
+export function cellsOf(
+  definition: ScenarioDefinition,
+  columns: readonly Column[],
+  proxyProgram: ProxyProgram = "pullrig",
+): PlannedCell[] {
+  return (definition.options.containerd === anyVersion ? [runOnceColumn] : columns).map((column) => {
+    const name = { file: displayPath(definition.path), scenario: definition.name, label: column.label };
+    return { name, definition, column, rerun: rerunCommand(name, column, proxyProgram) };
+  });
 }

@@ -1,19 +1,19 @@
 // What `pullrig run` and its vitest worker, a thread of the same process, say to each other.
 import type { CellName, CellResult, Shard } from "../evidence/results.js";
-import type { Target } from "../lab/targets.js";
-import type { ProxyEngine } from "../services/protocol.js";
-import type { ScenarioSummary } from "./definition.js";
+import type { Column } from "../lab/columns.js";
+import type { ProxyProgram } from "../services/protocol.js";
+import type { ScenarioSummary } from "../lab/definition.js";
 import type { Selection } from "./selection.js";
 
 export const channelName = "pullrig-run";
 
 export interface RunPlan extends Selection {
-  targets: Target[];
+  columns: Column[];
   concurrency?: number;
   /** How often each cell runs. */
   repeat?: number;
   shard?: Shard;
-  proxyEngine?: ProxyEngine;
+  proxyProgram?: ProxyProgram;
   /** Keeps each cell open after its scenario, until the interrupt. */
   hold?: boolean;
 }

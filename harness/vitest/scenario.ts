@@ -3,7 +3,7 @@ import { expect } from "vitest";
 import { requireKnownOptions, UsageError } from "../errors.js";
 import { Redactor } from "../formats/secrets/redactor.js";
 import { anyVersion } from "../evidence/results.js";
-import type { ScenarioBody, ScenarioDefinition, ScenarioOptions } from "./definition.js";
+import type { ScenarioBody, ScenarioDefinition, ScenarioOptions } from "../lab/definition.js";
 import { registerStandalone } from "./standalone.js";
 
 /** Set while `pullrig run` loads a file. Under plain vitest, a scenario registers its own tests. */

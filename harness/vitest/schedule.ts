@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { cellId, type CellResult } from "../evidence/results.js";
 import { cachePath } from "../paths.js";
-import type { PlannedCell } from "./matrix.js";
+import type { PlannedCell } from "../lab/definition.js";
 
 const longWaitSeconds = 10;
 const waitsKept = 5000;

@@ -1,6 +1,6 @@
 import { dirname } from "node:path/posix";
 import { UsageError } from "../errors.js";
-import type { ScenarioSummary } from "./definition.js";
+import type { ScenarioSummary } from "../lab/definition.js";
 import { displayPath } from "./scenario-files.js";
 
 export interface Selection {

@@ -1,10 +1,10 @@
 import { afterAll, test, vi, type TestContext } from "vitest";
 import { RigError, UsageError } from "../errors.js";
 import { printable } from "../evidence/printable.js";
-import { proxyEngines, type CellResult, type ProxyEngine } from "../evidence/results.js";
-import { parseTargets } from "../lab/targets.js";
-import type { CellRunner } from "./cell-runner.js";
-import type { ScenarioDefinition } from "./definition.js";
+import { proxyPrograms, type CellResult, type ProxyProgram } from "../evidence/results.js";
+import { parseColumns } from "../lab/columns.js";
+import type { CellRunner } from "../lab/cell-runner.js";
+import type { ScenarioDefinition } from "../lab/definition.js";
 import { cellsOf } from "./matrix.js";
 
 let runner: Promise<CellRunner> | undefined;
@@ -12,17 +12,17 @@ let cellsRunning = 0;
 /** What went wrong when no test was left to fail. It fails the file. */
 const lateErrors: unknown[] = [];
 
-function proxyEngineSetting(): ProxyEngine {
+function proxyProgramSetting(): ProxyProgram {
   const name = process.env.PULLRIG_PROXY_ENGINE || "pullrig";
-  const engine = proxyEngines.find((known) => known === name);
-  if (engine) return engine;
-  throw new UsageError(`PULLRIG_PROXY_ENGINE is ${JSON.stringify(name)}. Set it to ${proxyEngines.join(" or ")}.`);
+  const program = proxyPrograms.find((known) => known === name);
+  if (program) return program;
+  throw new UsageError(`PULLRIG_PROXY_ENGINE is ${JSON.stringify(name)}. Set it to ${proxyPrograms.join(" or ")}.`);
 }
 
-async function startRunner(proxyEngine: ProxyEngine): Promise<CellRunner> {
-  const { CellRunner } = await import("./cell-runner.js");
+async function startRunner(proxyProgram: ProxyProgram): Promise<CellRunner> {
+  const { CellRunner } = await import("../lab/cell-runner.js");
   return new CellRunner({
-    proxyEngine,
+    proxyProgram,
     onProgress: (line) => process.stderr.write(`pullrig: ${line}\n`),
     onOverturned: ({ scenario, label, reason }) =>
       lateErrors.push(new Error(printable(`${scenario} [${label}] failed after its end. ${reason}`))),
@@ -48,14 +48,14 @@ export function concludeTest({ verdict, reason = "", rerun }: CellResult, contex
 
 /** Under plain vitest, the scenarios of a file share one rig, which starts with the first of them. */
 export function registerStandalone(definition: ScenarioDefinition): void {
-  const proxyEngine = proxyEngineSetting();
-  // The workshop decides how many cells are open. This holds for one file, so a project's other tests keep their limit.
+  const proxyProgram = proxyProgramSetting();
+  // The rig decides how many labs are open. This holds for one file, so a project's other tests keep their limit.
   vi.setConfig({ maxConcurrency: Number.MAX_SAFE_INTEGER });
-  for (const cell of cellsOf(definition, parseTargets(process.env.PULLRIG_CONTAINERD || undefined))) {
+  for (const cell of cellsOf(definition, parseColumns(process.env.PULLRIG_CONTAINERD || undefined), proxyProgram)) {
     // The harness keeps its own deadlines, which it reports as rig errors.
     test.concurrent(`${cell.name.scenario} [${cell.name.label}]`, { timeout: 0 }, async (context) => {
       cellsRunning++;
-      runner ??= startRunner(proxyEngine);
+      runner ??= startRunner(proxyProgram);
       const result = await runner.then((started) => started.run(cell)).finally(() => cellsRunning--);
       concludeTest(result, context);
     });

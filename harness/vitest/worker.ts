@@ -5,9 +5,9 @@ import { afterAll, inject, test } from "vitest";
 import { messageOf, RigError, UsageError } from "../errors.js";
 import { Redactor } from "../formats/secrets/redactor.js";
 import type { CellResult } from "../evidence/results.js";
-import type { Cell } from "../lab/cell.js";
-import type { ScenarioDefinition } from "./definition.js";
-import { cellsOf, type PlannedCell } from "./matrix.js";
+import type { LabState } from "../lab/lab-state.js";
+import type { PlannedCell, ScenarioDefinition } from "../lab/definition.js";
+import { cellsOf } from "./matrix.js";
 import { channelName, interruptedReason, type RunPlan, type WorkerEvent } from "./run-messages.js";
 import { displayPath } from "./scenario-files.js";
 import { collectScenarios } from "./scenario.js";
@@ -55,27 +55,25 @@ function refuse(error: unknown): never {
   throw error;
 }
 
-function holdOpen(result: CellResult, { machines, network, published, watchdog }: Cell): Promise<void> {
+function holdOpen(result: CellResult, state: LabState): Promise<void> {
+  const { machines, network, published, watchdog } = state;
   const nodes = network.nodes.flatMap(({ name }) => {
     const machine = machines.find((booted) => booted.name === name);
     return machine ? { name, containerId: machine.containerId } : [];
   });
-  const [proxyUrl = ""] = network.proxies.map(
-    ({ name, port, config }) => `${config.tls ? "https" : "http"}://${name}:${port}`,
-  );
-  send({ type: "held", cell: { result, nodes, images: [...published.keys()], proxyUrl } });
+  send({ type: "held", cell: { result, nodes, images: [...published.keys()], proxyUrl: state.proxyUrl() } });
   return new Promise((resolve) => watchdog.onFailure(() => resolve()));
 }
 
 async function registerCells(definitions: ScenarioDefinition[], plan: RunPlan): Promise<void> {
   const cells = selectScenarios(definitions, plan)
-    .flatMap((definition) => cellsOf(definition, plan.targets))
+    .flatMap((definition) => cellsOf(definition, plan.columns, plan.proxyProgram))
     .filter(({ name }) => inShard(name, plan.shard));
   if (cells.length === 0) return send({ type: "planned", cells: [] });
-  const { CellRunner } = await import("./cell-runner.js");
+  const { CellRunner } = await import("../lab/cell-runner.js");
   const runner = new CellRunner({
     concurrency: plan.concurrency,
-    proxyEngine: plan.proxyEngine,
+    proxyProgram: plan.proxyProgram,
     onProgress: (line) => send({ type: "progress", line }),
     beforeClose: plan.hold ? holdOpen : undefined,
     onOverturned: (result) => send({ type: "overturned", result }),
@@ -87,9 +85,9 @@ async function registerCells(definitions: ScenarioDefinition[], plan: RunPlan): 
   });
   channel.onmessage = () => {
     send({ type: "stopping" });
-    runner.workshop.watchdog.fail(new RigError(interruptedReason));
+    runner.rig.watchdog.fail(new RigError(interruptedReason));
   };
-  send({ type: "planned", cells: cells.map(({ name }) => name), runId: runner.workshop.runId });
+  send({ type: "planned", cells: cells.map(({ name }) => name), runId: runner.rig.runId });
 
   // Each run of a cell is an object of its own, as two of them may be open at once.
   const round = longestFirst(cells);

@@ -1,23 +1,20 @@
 import { text } from "node:stream/consumers";
 import { afterAll } from "vitest";
 import "../../harness/index.js";
-import { Lab } from "../../harness/lab/lab.js";
-import { parseTargets } from "../../harness/lab/targets.js";
-import { Workshop } from "../../harness/lab/workshop.js";
+import { parseColumns } from "../../harness/lab/columns.js";
+import { Rig } from "../../harness/lab/rig.js";
 
-/** One rig for a test file. `withLab` opens a cell in it. */
+/** One rig for a test file. `withLab` opens a lab in it. */
 export function sharedRig() {
-  const workshop = new Workshop();
-  afterAll(() => workshop.close());
-  const withLab = (work, version = "1.7") =>
-    workshop.withCell((cell) => work(new Lab(cell, workshop, parseTargets(version)[0]), cell));
-  return { workshop, withLab };
+  const rig = new Rig();
+  afterAll(() => rig.close());
+  const withLab = (work, version = "1.7") => rig.withLab(parseColumns(version)[0], work);
+  return { rig, withLab };
 }
 
 export async function nodeWithProxy(lab, options = {}) {
   const node = await lab.node({ egress: "reject", ...options });
-  await node.dropIn("containerd", "proxy.conf", `[Service]\nEnvironment=HTTPS_PROXY=${lab.proxy.url}\n`);
-  await node.restart("containerd");
+  await node.useProxy();
   return node;
 }
 

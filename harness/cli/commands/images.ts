@@ -69,9 +69,9 @@ async function withEngine(action: (engine: Engine) => Promise<void>): Promise<vo
 }
 
 async function specsFor({ containerd }: VersionFlags): Promise<ImageSpec[]> {
-  const { parseTargets } = await import("../../lab/targets.js");
+  const { parseColumns } = await import("../../lab/columns.js");
   const { sharedImageSpecs } = await import("../../engine/images/index.js");
-  const specs = [...parseTargets(containerd).map(({ image }) => image), ...sharedImageSpecs];
+  const specs = [...parseColumns(containerd).map(({ image }) => image), ...sharedImageSpecs];
   return [...new Map(specs.map((spec) => [JSON.stringify(spec), spec])).values()];
 }
 

@@ -3,7 +3,7 @@ import { exitStatus } from "../../errors.js";
 import type { Results, Shard } from "../../evidence/results.js";
 import { isSetAside, resultsFileAt, setAsidePath, setAsideResults } from "../../report/earlier-results.js";
 import { logText } from "../../report/log-text.js";
-import type { ProxyEngine } from "../../services/protocol.js";
+import type { ProxyProgram } from "../../services/protocol.js";
 import { positiveInteger, proxyEngineOption, repeated, shard } from "../arguments.js";
 
 interface RunFlags {
@@ -13,7 +13,7 @@ interface RunFlags {
   repeat?: number;
   shard?: Shard;
   baseline?: string;
-  proxyEngine: ProxyEngine;
+  proxyEngine: ProxyProgram;
   out: string;
 }
 
@@ -36,20 +36,20 @@ async function readBaseline(path: string | undefined): Promise<Results | undefin
 
 async function run(args: string[], flags: RunFlags): Promise<number> {
   const baseline = await readBaseline(flags.baseline).finally(() => setAsideResults(flags.out));
-  const [{ resolveTargets }, { findScenarioFiles }, { prepareOutput }, { runScenarios }, { conclude }] =
+  const [{ resolveColumns }, { findScenarioFiles }, { prepareOutput }, { runScenarios }, { conclude }] =
     await Promise.all([
-      import("../../lab/targets.js"),
+      import("../../lab/columns.js"),
       import("../../vitest/scenario-files.js"),
       import("../../report/write-reports.js"),
       import("../run-scenarios.js"),
       import("../conclude.js"),
     ]);
   const { files, filters } = await findScenarioFiles(args);
-  const targets = await resolveTargets(flags.containerd, (line) => console.log(logText(line)));
+  const columns = await resolveColumns(flags.containerd, (line) => console.log(logText(line)));
   await prepareOutput(flags.out);
 
-  const { scenario: names, concurrency, proxyEngine } = flags;
-  const plan = { repeat: flags.repeat, filters, names, targets, concurrency, shard: flags.shard, proxyEngine };
+  const { scenario: names, concurrency, proxyEngine: proxyProgram } = flags;
+  const plan = { repeat: flags.repeat, filters, names, columns, concurrency, shard: flags.shard, proxyProgram };
   const { results, scenarios, signalStatus } = await runScenarios({ files, plan });
   if (baseline) {
     const [{ changesSince }, { compareEngines, enginesOf }, { cellsInScope }] = await Promise.all([
@@ -58,12 +58,12 @@ async function run(args: string[], flags: RunFlags): Promise<number> {
       import("../baseline-scope.js"),
     ]);
     const earlier = cellsInScope(baseline.cells, args, plan, scenarios);
-    const [baselineEngine = "pullrig"] = enginesOf(baseline);
-    if (baselineEngine === proxyEngine) results.changes = changesSince(earlier, results.cells);
+    const [baselineProgram = "pullrig"] = enginesOf(baseline);
+    if (baselineProgram === proxyProgram) results.changes = changesSince(earlier, results.cells);
     else {
       const { changes, compared } = compareEngines(earlier, results.cells);
       results.changes = changes;
-      for (const scope of results.runs ?? []) scope.comparedWith = { proxyEngine: baselineEngine, cells: compared };
+      for (const scope of results.runs ?? []) scope.comparedWith = { proxyEngine: baselineProgram, cells: compared };
     }
   }
   const status = await conclude(results, flags.out);

@@ -1,8 +1,9 @@
 import type { Step } from "../../evidence/results.js";
-import { Lab } from "../../lab/lab.js";
-import type { Target } from "../../lab/targets.js";
-import type { Workshop } from "../../lab/workshop.js";
+import type { Lab } from "../../lab/lab.js";
+import type { Column } from "../../lab/columns.js";
+import type { Rig } from "../../lab/rig.js";
 import type { Node } from "../../node/node.js";
+import { containerdService } from "../../runtimes/containerd/paths.js";
 import type { Action } from "../actions.js";
 import type { Observation } from "../findings.js";
 import type { Setup } from "../setup.js";
@@ -39,8 +40,8 @@ const performers: Performers = {
   "trust-proxy": (_, { node, proxyCa }) => node.trust(proxyCa),
   remove: ({ path }, { node }) => node.run(["rm", path]),
   async restart(_, stage) {
-    stage.restart = await stage.node.restart("containerd");
-    if (stage.restart.ok) stage.environment = await stage.node.environment("containerd");
+    stage.restart = await stage.node.restart(containerdService.unit);
+    if (stage.restart.ok) stage.environment = await stage.node.environment(containerdService.unit);
   },
   "warm-up": (_, { node, image }) => node.pull(image),
   pull: async ({ options }, stage) => (stage.pull = await stage.node.pull(stage.image, options)),
@@ -48,11 +49,11 @@ const performers: Performers = {
 };
 
 /** Rebuilds a set-up on a fresh node, and pulls. */
-export async function observe(workshop: Workshop, target: Target, setup: Setup): Promise<Observation> {
+export async function observe(rig: Rig, column: Column, setup: Setup): Promise<Observation> {
   const actions = actionsFor(setup);
-  const [{ containerd = "", systemd = "" }] = await Promise.all([workshop.image(target.image), workshop.rig()]);
-  return workshop.withCell(async (cell) => {
-    const stage = { lab: new Lab(cell, workshop, target) } as Stage;
+  const [{ containerd = "", systemd = "" }] = await Promise.all([rig.image(column.image), rig.start()]);
+  return rig.withLab(column, async (lab) => {
+    const stage = { lab } as Stage;
     for (const action of actions) {
       await (performers[action.do] as (action: Action, stage: Stage) => unknown)(action, stage);
       if (action.do === "restart" && !stage.restart.ok) break;

@@ -4,6 +4,7 @@ import { sanitize } from "../sanitize/index.js";
 import type { Setup } from "../setup.js";
 import { networkActions } from "./network-actions.js";
 import { proxyVariables } from "../../formats/proxy-variables.js";
+import { environmentDropIn } from "../../formats/systemd/environment-drop-in.js";
 import { clientShellVariables } from "../login-shell.js";
 
 const trustStore = /^\/(usr\/(local\/)?share\/ca-certificates|etc\/(pki|ssl\/certs))\//;
@@ -18,15 +19,6 @@ function writing({ path, role, content }: NodeFile, intercept: boolean): Action[
   return [{ do: "write-ca", path, of: intercept ? "proxy" : "lab" }];
 }
 
-function dropInWith(environment: Record<string, string>): Buffer {
-  const escape = (character: string): string =>
-    character === "%" ? "%%" : `\\x${character.charCodeAt(0).toString(16).padStart(2, "0")}`;
-  const lines = Object.entries(proxyVariables(environment)).map(
-    ([name, value]) => `Environment="${name}=${value.replace(/["\\%]|[^ -\uffff]/g, escape)}"\n`,
-  );
-  return Buffer.from(`[Service]\n${lines.join("")}`);
-}
-
 function nodeActions({ files, staleEnvironment, network }: Setup): Action[] {
   const safe = sanitize(files).files;
   const write = (some: NodeFile[]): Action[] => some.flatMap((file) => writing(file, network.intercept));
@@ -37,7 +29,7 @@ function nodeActions({ files, staleEnvironment, network }: Setup): Action[] {
   const late = safe.filter((file) => !wasSeen(file));
   return [
     ...write(safe.filter(wasSeen)),
-    { do: "write", path: earlierDropIn, content: dropInWith(staleEnvironment) },
+    { do: "write", path: earlierDropIn, content: Buffer.from(environmentDropIn(proxyVariables(staleEnvironment))) },
     { do: "restart" },
     { do: "remove", path: earlierDropIn },
     ...(network.intercept && late.some(({ role }) => role === "certificate") ? [{ do: "warm-up" } as const] : []),

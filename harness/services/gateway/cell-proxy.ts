@@ -1,5 +1,5 @@
 import { startProxy, type ProxyConfig, type ProxyRecord } from "../../../proxy/index.js";
-import type { LabRecord, ProxyEngine, ProxyEntry } from "../protocol.js";
+import type { LabRecord, ProxyProgram, ProxyEntry } from "../protocol.js";
 import { startSquid } from "./squid/index.js";
 
 /** A proxy that listens for one cell: ours, or a Squid in its place. */
@@ -23,7 +23,7 @@ export interface CellProxyOptions {
   reachable(): string[];
 }
 
-export const startCellProxy: Record<ProxyEngine, (options: CellProxyOptions) => Promise<CellProxy>> = {
+export const startCellProxy: Record<ProxyProgram, (options: CellProxyOptions) => Promise<CellProxy>> = {
   pullrig: (options) => startProxy({ ...options, localAddress: options.host }),
   squid: startSquid,
 };

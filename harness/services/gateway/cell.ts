@@ -86,7 +86,7 @@ export class GatewayCell {
 
     await running?.proxy.close();
     const resolve = (name: string): Promise<string | undefined> => this.resolveForProxy(host, name);
-    const proxy = await startCellProxy[this.network.proxyEngine]({
+    const proxy = await startCellProxy[this.network.proxyProgram]({
       host,
       port,
       config,

@@ -2,13 +2,13 @@ import { nameFailure } from "../../../evidence/describe-step.js";
 import { counted } from "../../../evidence/counted.js";
 import { formatBytes } from "../../../evidence/excerpt.js";
 import type { Step } from "../../../evidence/results.js";
-import type { Setting } from "../../../evidence/settings.js";
+import type { VariableFate } from "../../../evidence/settings.js";
 import type { TrafficEvent } from "../../../evidence/traffic.js";
 import { drawDiagram } from "./diagram.js";
 import { fold, html, section, table, type Child } from "./dom.js";
 import { duration, joined } from "./words.js";
 
-const settingFates: Record<Setting["status"], string> = {
+const settingFates: Record<VariableFate["status"], string> = {
   "in-effect": "✓ in effect",
   missing: "✕ not in the process",
   differs: "≠ differs",
@@ -47,7 +47,7 @@ function drawHosts(traffic: TrafficEvent[]): HTMLElement {
   return table(["Host", "Port", "Route", "Size", "Refusals"], rows);
 }
 
-function drawSettings(settings: Setting[]): HTMLElement {
+function drawSettings(settings: VariableFate[]): HTMLElement {
   const rows = settings.map(({ name, file, line, written, effective, status, logged }) => [
     [html("code", { class: "name" }, name), html("small", { title: file }, `${file.split("/").at(-1)}:${line}`)],
     html("code", {}, written),

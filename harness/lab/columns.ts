@@ -7,20 +7,20 @@ import { RigError, UsageError } from "../errors.js";
 import { anyVersion } from "../evidence/results.js";
 
 /** A column of the matrix: a containerd, and the node image that has it. It is plain JSON. */
-export interface Target {
+export interface Column {
   label: string;
   image: ImageSpec;
   /** How the user wrote it, if it is not a built-in version. */
   spelling?: string;
 }
 
-export const runOnceTarget: Target = { label: anyVersion, image: { kind: "node", label: defaultVersion.label } };
+export const runOnceColumn: Column = { label: anyVersion, image: { kind: "node", label: defaultVersion.label } };
 
 const builtInLabels = builtInVersions.map(({ label }) => label);
 const releaseNumber = /^v?(\d+\.\d+\.\d+(?:-(?:alpha|beta|rc)\.?\d+)?)$/;
 const validLabel = /^\w[\w.+-]{0,63}$/;
 
-function onDisk(spelling: string, written: string, chosenLabel?: string): Target {
+function onDisk(spelling: string, written: string, chosenLabel?: string): Column {
   if (!written) throw new UsageError(`"${spelling}" has no path. Write LABEL=PATH, with a tarball or a folder.`);
   // A shell leaves ~ alone after a comma.
   const path = resolve(written.replace(/^~(?=\/|$)/, homedir));
@@ -38,7 +38,7 @@ function onDisk(spelling: string, written: string, chosenLabel?: string): Target
   return { label, spelling, image: { kind: "given", label, source: { path } } };
 }
 
-function parseTarget(spelling: string): Target {
+function parseColumn(spelling: string): Column {
   if (builtInLabels.includes(spelling)) return { label: spelling, image: { kind: "node", label: spelling } };
   const release = releaseNumber.exec(spelling)?.[1];
   if (release) {
@@ -55,40 +55,40 @@ function parseTarget(spelling: string): Target {
 }
 
 /** Reads the value of `--containerd`, with no download and no engine. With none, it is every built-in version. */
-export function parseTargets(list?: string): Target[] {
-  const targets = (list?.split(",") ?? builtInLabels).map((spelling) => parseTarget(spelling.trim()));
-  const repeated = targets.find(({ label }, at) => targets.findIndex((other) => other.label === label) < at);
+export function parseColumns(list?: string): Column[] {
+  const columns = (list?.split(",") ?? builtInLabels).map((spelling) => parseColumn(spelling.trim()));
+  const repeated = columns.find(({ label }, at) => columns.findIndex((other) => other.label === label) < at);
   if (repeated) {
     throw new UsageError(
       `Two versions have the label "${repeated.label}". Results go by label, so drop one, or name each as LABEL=PATH.`,
     );
   }
-  return targets;
+  return columns;
 }
 
 /**
- * Like `parseTargets`, but also makes the image of each release, tarball and folder. So a bad one is refused before
+ * Like `parseColumns`, but also makes the image of each release, tarball and folder. So a bad one is refused before
  * any cell starts, and binaries that are rebuilt during the run do not change it. A rig error is kept for its column.
  */
-export async function resolveTargets(list: string | undefined, onProgress?: (line: string) => void): Promise<Target[]> {
-  const targets = parseTargets(list);
-  if (!targets.some(({ image }) => image.kind === "given")) return targets;
+export async function resolveColumns(list: string | undefined, onProgress?: (line: string) => void): Promise<Column[]> {
+  const columns = parseColumns(list);
+  if (!columns.some(({ image }) => image.kind === "given")) return columns;
 
   const { acquireEngine } = await import("../engine/connect.js");
   const { ensureImages } = await import("../engine/images/index.js");
   const engine = await acquireEngine();
   try {
     // One at a time, as each holds its binaries in memory.
-    for (const target of targets.filter(({ image }) => image.kind === "given")) {
+    for (const column of columns.filter(({ image }) => image.kind === "given")) {
       try {
-        const [image] = await ensureImages(engine, [target.image], onProgress);
-        target.image = { kind: "ready", image: image! };
+        const [image] = await ensureImages(engine, [column.image], onProgress);
+        column.image = { kind: "ready", image: image! };
       } catch (error) {
         if (!(error instanceof RigError)) throw error;
-        target.image = { kind: "failed", reason: error.message };
+        column.image = { kind: "failed", reason: error.message };
       }
     }
-    return targets;
+    return columns;
   } finally {
     await engine.release();
   }

@@ -1,6 +1,6 @@
-import type { Login } from "../../services/protocol.js";
-import type { Machine } from "../machine.js";
-import type { ShellOptions } from "../shell.js";
+import type { Login } from "../services/protocol.js";
+import type { Machine } from "../node/machine.js";
+import type { ShellOptions } from "../node/shell.js";
 
 export interface PullRequest extends ShellOptions {
   image: string;

@@ -1,23 +1,33 @@
+import type { LimitFunction } from "p-limit";
 import type { Fault } from "../../proxy/index.js";
 import { within } from "../deadline.js";
-import type { LabImage } from "../engine/images/index.js";
+import type { ImageSpec, LabImage } from "../engine/images/index.js";
 import { messageOf, RigError } from "../errors.js";
 import { Redactor } from "../formats/secrets/redactor.js";
 import type { Step, WrittenFile } from "../evidence/results.js";
 import type { TrafficEvent } from "../evidence/traffic.js";
 import { Machine } from "../node/machine.js";
-import type { NodeCell, StepName } from "../node/steps.js";
-import type { CellNetwork, GatewayApi, NodeEntry, ProxyEngine, RegistryApi } from "../services/protocol.js";
+import type { LabForNode, StepName } from "../node/steps.js";
+import type {
+  CellNetwork,
+  GatewayApi,
+  NodeEntry,
+  ProxyEntry,
+  ProxyProgram,
+  RegistryApi,
+} from "../services/protocol.js";
+import type { Runtime } from "../runtimes/runtime.js";
 import { Watchdog } from "../watchdog.js";
 import { formatReference, parseReference } from "../formats/image-reference.js";
-import type { Rig } from "./rig.js";
+import type { SharedNetwork } from "./shared-network.js";
 import type { Service } from "./service.js";
 import { trafficOfNode } from "./step-traffic.js";
 import { translationRules } from "./translation.js";
 
 const answerSeconds = 60;
 const slowestBytesPerSecond = 1024 ** 2;
-let cellsOpened = 0;
+const outOfRoomStatus = 75;
+let labsOpened = 0;
 
 /** Breaks off the calls that a scenario has left under way. Unlike other rig errors, it is the scenario's fault. */
 export class ScenarioEnded extends RigError {
@@ -27,9 +37,28 @@ export class ScenarioEnded extends RigError {
   }
 }
 
+export function proxyUrlOf({ name, port, config }: ProxyEntry): string {
+  return `${config.tls ? "https" : "http"}://${name}:${port}`;
+}
+
+export class RigClosed extends RigError {
+  constructor() {
+    super("The lab was closed.");
+  }
+}
+
+/** What a lab needs from the rig that it is in. */
+export interface RigForLab {
+  watchdog: Watchdog;
+  image(spec: ImageSpec): Promise<LabImage>;
+  throttleBoot: LimitFunction;
+  onBooted?(): void;
+  onClosed(): void;
+}
+
 /** One scenario's share of the rig: its addresses, rules, nodes and evidence. `Lab` is its face to the scenario. */
-export class Cell implements NodeCell {
-  readonly id = `cell${++cellsOpened}`;
+export class LabState implements LabForNode {
+  readonly id = `lab${++labsOpened}`;
   readonly watchdog = new Watchdog();
   readonly redactor = new Redactor();
   readonly steps: Step[] = [];
@@ -42,7 +71,7 @@ export class Cell implements NodeCell {
   readonly published = new Map<string, string>();
   /** Every fault that the scenario has injected, even if it has been removed since. */
   readonly faults: Fault[] = [];
-  /** Set when the scenario asks for something that this lab's proxy engine lacks. */
+  /** Set when the scenario asks for something that this lab's proxy program lacks. */
   skipReason?: string;
   /** Host names by outside address. */
   translations?: Record<string, string>;
@@ -54,28 +83,37 @@ export class Cell implements NodeCell {
   private publishing: Promise<unknown> = Promise.resolve();
   private updateUnderWay?: Promise<void>;
   private readonly starts: Promise<Machine>[] = [];
+  private closing?: Promise<void>;
   private readonly leaveRig: () => void;
 
   constructor(
-    readonly rig: Rig,
-    proxyEngine: ProxyEngine,
-    private readonly onBooted: () => void,
+    readonly shared: SharedNetwork,
+    proxyProgram: ProxyProgram,
+    private readonly rig: RigForLab,
   ) {
-    this.network = { proxyEngine, proxies: [], dns: [], nodes: [], hosts: [] };
+    this.network = { proxyProgram, proxies: [], dns: [], nodes: [], hosts: [] };
     this.leaveRig = rig.watchdog.onFailure((error) => this.watchdog.fail(error));
+  }
+
+  get isClosed(): boolean {
+    return this.closing !== undefined;
+  }
+
+  proxyUrl(): string {
+    return proxyUrlOf(this.network.proxies[0]!);
   }
 
   async askGateway<T>(question: (gateway: Service<GatewayApi>) => Promise<T>): Promise<T> {
     // A service's start has a longer deadline of its own, and does not count against the answer's.
-    await this.watchdog.race(this.rig.gateway);
-    return this.watchdog.wait(answerSeconds, "the gateway to answer", this.rig.gateway.then(this.ifSound(question)));
+    await this.watchdog.race(this.shared.gateway);
+    return this.watchdog.wait(answerSeconds, "the gateway to answer", this.shared.gateway.then(this.ifSound(question)));
   }
 
   /** A question that makes it work through `bytes` gets more time. */
   async askRegistry<T>(question: (registry: Service<RegistryApi>) => Promise<T>, bytes = 0): Promise<T> {
-    await this.watchdog.race(this.rig.registry);
+    await this.watchdog.race(this.shared.registry);
     const seconds = answerSeconds + Math.floor(bytes / slowestBytesPerSecond);
-    return this.watchdog.wait(seconds, "the registry to answer", this.rig.registry.then(this.ifSound(question)));
+    return this.watchdog.wait(seconds, "the registry to answer", this.shared.registry.then(this.ifSound(question)));
   }
 
   /** Sends the change without waiting. The next step waits for it. */
@@ -105,9 +143,9 @@ export class Cell implements NodeCell {
     await this.networkSent;
   }
 
-  /** Ends the scenario as skipped if another engine stands in for our proxy. */
+  /** Ends the scenario as skipped if another program stands in for our proxy. */
   needOwnProxy(feature: string): void {
-    if (this.network.proxyEngine === "pullrig") return;
+    if (this.network.proxyProgram === "pullrig") return;
     this.skipReason ??= `It needs ${feature}, and with Squid the lab has only rules and logins.`;
     throw new Error(this.skipReason);
   }
@@ -117,31 +155,38 @@ export class Cell implements NodeCell {
     return this.askGateway((gateway) => gateway.faultHits(this.id));
   }
 
-  async boot(node: Omit<NodeEntry, "address">, image: Promise<LabImage>): Promise<Machine> {
-    const address = this.rig.pools.nodes.take();
+  async boot(node: Omit<NodeEntry, "address">, runtime: Runtime, image: ImageSpec): Promise<Machine> {
+    const address = this.shared.pools.nodes.take();
     const role = `${this.id}-node${this.network.nodes.push({ ...node, address })}`;
     this.networkChanged();
-    const { tag } = await image.catch((error: unknown) => {
+    const { tag } = await this.rig.image(image).catch((error: unknown) => {
       this.watchdog.fail(new RigError(messageOf(error)));
       throw error;
     });
-    const spec = { role, name: node.name, address, image: tag, trustedCertificate: this.rig.authority.cert };
+    const spec = {
+      role,
+      name: node.name,
+      address,
+      image: tag,
+      runtime,
+      trustedCertificate: this.shared.authority.cert,
+    };
     const boot = async (): Promise<Machine> => {
       const startedAt = performance.now();
-      const start = Machine.start(this.rig.placement, spec, this.watchdog);
+      const start = Machine.start(this.shared.placement, spec, this.watchdog);
       this.starts.push(start);
       const machine = await this.watchdog.wait(120, "the engine to start a node", start);
       await machine.booted();
       this.boots.push(Math.round(performance.now() - startedAt) / 1000);
       this.machines.push(machine);
-      this.onBooted();
+      this.rig.onBooted?.();
       return machine;
     };
     return this.watchdog.race(this.rig.throttleBoot(this.ifSound(boot), undefined));
   }
 
   async beginStep(machine: Machine): Promise<number> {
-    const rules = translationRules(this.network, this.rig.plan, this.translations);
+    const rules = translationRules(this.network, this.shared.plan, this.translations);
     if (rules && rules !== this.translatedBy.get(machine)) {
       await machine.ask(["nft", "-f", "/dev/stdin"], rules);
       this.translatedBy.set(machine, rules);
@@ -169,19 +214,42 @@ export class Cell implements NodeCell {
     return own ? [own] : [...this.published].filter(sameImage).map(([, digest]) => digest);
   }
 
-  /** Removes the nodes, and clears the cell's addresses before they go back to the pools. */
-  async close(): Promise<void> {
+  /** Rejects only if the machine has run out of room. */
+  close(): Promise<void> {
+    // A publish that ended after the lab would leave a listener on an address of the next one.
+    return (this.closing ??= this.settled()
+      .catch(() => undefined)
+      .then(() => this.requireRoomLeft())
+      .finally(() => this.clear())
+      .finally(this.rig.onClosed));
+  }
+
+  /**
+   * A full disk or a lack of inotify instances can pass for a runtime's failure, even for the expected one.
+   * Each lab looks before it frees anything, and a shortage ends the whole run.
+   */
+  private async requireRoomLeft(): Promise<void> {
+    const [machine] = this.machines;
+    if (!machine || this.watchdog.error) return;
+    const { status, stderr } = await machine.exec(["/usr/local/lib/pullrig/check-room"]);
+    if (status !== outOfRoomStatus) return;
+    this.rig.watchdog.fail(new RigError(stderr.trim()));
+    throw this.rig.watchdog.error;
+  }
+
+  /** Removes the nodes, and clears the lab's addresses before they go back to the pools. */
+  private async clear(): Promise<void> {
     this.leaveRig();
     this.watchdog.fail(new ScenarioEnded(this.stepsUnderWay));
     // A broken rig is removed as a whole.
     if (this.rig.watchdog.error) return;
-    await this.rig.watchdog.race(within(120, "a cell to be removed", this.release())).catch((error: unknown) => {
-      this.rig.watchdog.fail(new RigError(`The lab could not clear a cell: ${messageOf(error)}`));
+    await this.rig.watchdog.race(within(120, "a lab to be removed", this.release())).catch((error: unknown) => {
+      this.rig.watchdog.fail(new RigError(`The rig could not clear a lab: ${messageOf(error)}`));
     });
   }
 
   private async release(): Promise<void> {
-    const { gateway, registry, pools } = this.rig;
+    const { gateway, registry, pools } = this.shared;
     await Promise.all(
       this.starts.map((start) =>
         start.then(
@@ -190,7 +258,7 @@ export class Cell implements NodeCell {
         ),
       ),
     );
-    // An update that is still under way would start a proxy after its cell has gone.
+    // An update that is still under way would start a proxy after its lab has gone.
     await this.updateUnderWay?.catch(() => undefined);
     await (await gateway).removeCell(this.id);
     await (await registry).removeCell(this.id);
@@ -199,7 +267,7 @@ export class Cell implements NodeCell {
     pools.hosts.giveBack(this.network.hosts);
   }
 
-  /** Work that was queued must not start once the cell is broken or closed. */
+  /** Work that was queued must not start once the lab is broken or closed. */
   private ifSound<Argument, T>(work: (argument: Argument) => Promise<T>): (argument: Argument) => Promise<T> {
     return (argument) => (this.watchdog.error ? Promise.reject(this.watchdog.error) : work(argument));
   }

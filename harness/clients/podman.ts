@@ -1,6 +1,6 @@
-import { UsageError } from "../../errors.js";
-import type { Machine } from "../machine.js";
-import { invocation } from "../shell.js";
+import { UsageError } from "../errors.js";
+import type { Machine } from "../node/machine.js";
+import { invocation } from "../node/shell.js";
 import { digestsIn, loginFlag, type PullAttempt, type PullRequest } from "./client.js";
 
 export async function pullByPodman(machine: Machine, request: PullRequest): Promise<PullAttempt> {

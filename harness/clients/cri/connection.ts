@@ -6,10 +6,10 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import grpc, { type ServiceError } from "@grpc/grpc-js";
 import { pollFor } from "../../deadline.js";
-import { commandSeconds, type Machine } from "../machine.js";
-import { criServices, decodeResponse, encodeRequest, type CriMethod, type CriResponses } from "./cri-messages.js";
+import { commandSeconds, type Machine } from "../../node/machine.js";
+import { criServices, decodeResponse, encodeRequest, type CriMethod, type CriResponses } from "./messages.js";
 
-/** What containerd, or the way to its socket, answered in place of a result. */
+/** What the runtime, or the way to its socket, answered in place of a result. */
 export class CriRefusal extends Error {
   constructor(
     readonly code: grpc.status,
@@ -19,13 +19,13 @@ export class CriRefusal extends Error {
   }
 }
 
-/** gRPC to a node's containerd. grpc-js dials only addresses, so a private local socket leads to socat on the node. */
+/** gRPC to a node's runtime. grpc-js dials only addresses, so a private local socket leads to socat on the node. */
 export class CriConnection {
   private api = "v1";
   private relayOutput = Promise.resolve("");
   private readonly client: grpc.Client;
   private readonly listener = createServer((socket) => {
-    const relay = this.machine.spawn(["socat", "-", "UNIX-CONNECT:/run/containerd/containerd.sock"]);
+    const relay = this.machine.spawn(["socat", "-", `UNIX-CONNECT:${this.socketOnNode}`]);
     this.relayOutput = text(relay.stderr);
     socket.on("error", () => relay.stdin.end());
     socket.pipe(relay.stdin);
@@ -36,6 +36,7 @@ export class CriConnection {
 
   private constructor(
     private readonly machine: Machine,
+    private readonly socketOnNode: string,
     private readonly folder: string,
   ) {
     const options = { "grpc.enable_http_proxy": 0, "grpc.enable_channelz": 0, "grpc.enable_retries": 0 };
@@ -43,7 +44,8 @@ export class CriConnection {
   }
 
   static async use<T>(machine: Machine, work: (cri: CriConnection) => Promise<T>): Promise<T> {
-    const cri = new CriConnection(machine, await mkdtemp(join(tmpdir(), "pullrig-")));
+    const { socket } = machine.runtimePart("cri", "A call by CRI");
+    const cri = new CriConnection(machine, socket, await mkdtemp(join(tmpdir(), "pullrig-")));
     try {
       await machine.watchdog.wait(
         30,
@@ -74,12 +76,16 @@ export class CriConnection {
       );
     });
     const seconds = commandSeconds + (timeoutMs ?? 0) / 1000;
-    const response = await this.machine.watchdog.wait(seconds, `containerd to answer ${method}`, answer);
+    const response = await this.machine.watchdog.wait(
+      seconds,
+      `${this.machine.runtime.name} to answer ${method}`,
+      answer,
+    );
     if (!(response instanceof Error)) return response;
     throw new CriRefusal(response.code, (await this.relayError(response)) || response.details);
   }
 
-  /** When containerd is down, gRPC sees only a closed connection, and socat knows why. */
+  /** When the runtime is down, gRPC sees only a closed connection, and socat knows why. */
   private async relayError({ code, details }: ServiceError): Promise<string> {
     if (code !== grpc.status.UNAVAILABLE || !/No connection established|Connection dropped|Write error/.test(details))
       return "";
@@ -98,7 +104,7 @@ export class CriConnection {
         return false;
       }
     };
-    await pollFor(60, "containerd's CRI plugin to initialize", isReady);
+    await pollFor(60, `${this.machine.runtime.name}'s CRI service to initialize`, isReady);
   }
 
   private async stopListening(): Promise<void> {

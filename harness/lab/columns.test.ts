@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { expect, test } from "vitest";
-import { parseTargets } from "./targets.js";
+import { parseColumns } from "./columns.js";
 
 test.each([
   ["v1.7.24", "v1.7.24", { release: "1.7.24" }],
@@ -11,7 +11,7 @@ test.each([
   ["./my build.tar.gz", "my-build", { path: resolve("my build.tar.gz") }],
   ["/src/a=b/bin/", "bin", { path: "/src/a=b/bin" }],
 ])("%s is the column %s", (spelling, label, source) => {
-  expect(parseTargets(`1.7, ${spelling}`)[1]).toEqual({ label, spelling, image: { kind: "given", label, source } });
+  expect(parseColumns(`1.7, ${spelling}`)[1]).toEqual({ label, spelling, image: { kind: "given", label, source } });
 });
 
 test.each([
@@ -25,5 +25,5 @@ test.each([
   ["0.9", /Unknown containerd version "0.9"/],
   ["1.7,", /Unknown containerd version ""/],
 ])("%s is refused", (list, message) => {
-  expect(() => parseTargets(list)).toThrow(message);
+  expect(() => parseColumns(list)).toThrow(message);
 });

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
-import { UsageError } from "../../errors.js";
-import type { Machine } from "../machine.js";
+import { UsageError } from "../errors.js";
+import type { Machine } from "../node/machine.js";
 import { digestsIn, type PullAttempt, type PullRequest } from "./client.js";
-import { CriConnection, CriRefusal } from "./cri-connection.js";
+import { CriConnection, CriRefusal } from "./cri/connection.js";
 
 export interface SandboxAttempt extends PullAttempt {
   started: boolean;
@@ -10,9 +10,6 @@ export interface SandboxAttempt extends PullAttempt {
 
 // The node's own network, since the lab has no CNI plugin.
 const hostNetwork = { securityContext: { namespaceOptions: { network: 2 } } };
-
-// From containerd 2.3 the sandbox image is fetched before the sandbox starts, and the error has no "get sandbox image".
-const sandboxImageFailure = /failed to (get sandbox|get|pull) image "|deadline exceeded/i;
 
 function refusalOf(error: unknown): string {
   if (error instanceof CriRefusal) return error.message;
@@ -50,7 +47,7 @@ export async function runSandbox(machine: Machine, timeoutMs?: number): Promise<
     const message = await cri.call("RunPodSandbox", { config }, timeoutMs).then(() => "", refusalOf);
     const { images } = await cri.call("ListImages", {});
     const digests = digestsIn(images.flatMap(({ repoDigests }) => repoDigests).join());
-    const failedOnImage = sandboxImageFailure.test(message);
+    const failedOnImage = machine.runtimePart("cri", "node.sandbox()").sandboxImageFailure.test(message);
     return { ok: !failedOnImage && digests.length > 0, message, digests };
   });
   return { ...outcome, started: outcome.ok && outcome.message === "" };

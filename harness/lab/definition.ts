@@ -1,5 +1,6 @@
-import type { About } from "../evidence/results.js";
-import type { Lab } from "../lab/lab.js";
+import type { About, CellName } from "../evidence/results.js";
+import type { Column } from "./columns.js";
+import type { Lab } from "./lab.js";
 
 /** The containerd that a cell runs on. */
 export interface Containerd {
@@ -35,4 +36,13 @@ export interface ScenarioSummary {
 
 export interface ScenarioDefinition extends ScenarioSummary {
   body: ScenarioBody;
+}
+
+/** One scenario on one containerd. */
+export interface PlannedCell {
+  name: CellName;
+  definition: ScenarioDefinition;
+  column: Column;
+  /** The command that runs it alone. */
+  rerun: string;
 }

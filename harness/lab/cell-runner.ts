@@ -1,0 +1,113 @@
+import semver from "semver";
+import type { LabImage } from "../engine/images/index.js";
+import { messageOf, UsageError } from "../errors.js";
+import { Redactor } from "../formats/secrets/redactor.js";
+import { redactCell } from "../evidence/redact-cell.js";
+import { anyVersion, type CellResult } from "../evidence/results.js";
+import type { Containerd, PlannedCell } from "./definition.js";
+import type { LabState } from "./lab-state.js";
+import { catchLooseErrors, owningLooseErrors } from "./loose-errors.js";
+import { Rig, type RigOptions } from "./rig.js";
+import { judge, judgeLooseError, type Judgement } from "./verdict.js";
+
+export interface RunnerOptions extends RigOptions {
+  /** Called as a cell starts. */
+  onOpen?(planned: PlannedCell, state: LabState): void;
+  /** Its lab stays open until this resolves. */
+  beforeClose?(result: CellResult, state: LabState): Promise<void>;
+  /** Replaces a pass that `run` has returned, when something that the scenario left behind fails later. */
+  onOverturned(result: CellResult): void;
+  /** Hears of an error that nothing caught and that no scenario started. */
+  onErrorOutsideCells(error: unknown): void;
+}
+
+function containerdOf(label: string, { containerd: version = "" }: LabImage): Containerd {
+  const satisfies = (range: string): boolean => {
+    if (!semver.validRange(range)) throw new UsageError(`"${range}" is not a version range. Give one such as ">=2".`);
+    // A build on the way to 2.2.0 behaves as 2.2.0, so its suffix is dropped.
+    return semver.satisfies(semver.coerce(version) ?? "0.0.0", range);
+  };
+  return { label, version, satisfies };
+}
+
+/** Runs each cell of the matrix in a lab of its own, and gives its result. It needs no test runner. */
+export class CellRunner {
+  readonly rig: Rig;
+  private readonly stopCatching: () => void;
+
+  constructor(private readonly options: RunnerOptions) {
+    this.rig = new Rig(options);
+    this.stopCatching = catchLooseErrors(options.onErrorOutsideCells);
+  }
+
+  /** Throws only for a bad setting, which concerns the whole run. */
+  async run(planned: PlannedCell): Promise<CellResult> {
+    const blank = { containerd: null, systemd: null, seconds: 0, steps: [], files: [] };
+    const result: CellResult = {
+      ...planned.name,
+      ...blank,
+      about: planned.definition.options.about,
+      verdict: "rig-error",
+      rerun: planned.rerun,
+    };
+    try {
+      return await this.runOnImage(planned, result);
+    } catch (error) {
+      if (error instanceof UsageError) throw error;
+      return redactCell({ ...result, reason: messageOf(error) }, new Redactor());
+    }
+  }
+
+  close(): Promise<void> {
+    return this.rig.close().finally(this.stopCatching);
+  }
+
+  private async runOnImage(planned: PlannedCell, result: CellResult): Promise<CellResult> {
+    const { definition, column } = planned;
+    const [image] = await Promise.all([this.rig.image(column.image), this.rig.start()]);
+    const containerd = containerdOf(column.label, image);
+    result.containerd = column.label === anyVersion ? null : containerd.version;
+    result.systemd = image.systemd ?? null;
+
+    const { containerd: range = anyVersion } = definition.options;
+    if (range !== anyVersion && !containerd.satisfies(range)) {
+      return {
+        ...result,
+        verdict: "skipped",
+        reason: `It applies to containerd ${range}, and this is ${containerd.version}.`,
+      };
+    }
+    return this.runInLab(planned, containerd, result);
+  }
+
+  private async runInLab(planned: PlannedCell, containerd: Containerd, blank: CellResult): Promise<CellResult> {
+    const { definition, column } = planned;
+    let result = blank;
+    let returned = false;
+    await this.rig.withLab(column, async (lab, state) => {
+      this.options.onOpen?.(planned, state);
+      const record = (outcome: Judgement & Pick<CellResult, "seconds">): void => {
+        const { boots, steps, files, redactor } = state;
+        result = redactCell({ ...blank, ...outcome, boots, steps, files }, redactor);
+      };
+      let onLooseError: (error: unknown) => void;
+      const looseError = new Promise<never>((_, reject) => (onLooseError = reject));
+      const play = async (): Promise<void> =>
+        owningLooseErrors(onLooseError, () => definition.body({ lab, containerd }));
+
+      const startedAt = performance.now();
+      const judgement = await judge(state, definition.path, Promise.race([looseError, play()]));
+      const seconds = Math.round(performance.now() - startedAt) / 1000;
+      record({ ...judgement, seconds });
+      // Closing the lab breaks off every call that is still under way, and one that nothing awaits then lands here.
+      looseError.catch((error: unknown) => {
+        if (judgement.verdict !== "pass") return;
+        record({ ...judgeLooseError(error, definition.path, state), seconds });
+        if (returned) this.options.onOverturned(result);
+      });
+      if (result.verdict !== "rig-error") await this.options.beforeClose?.(result, state);
+    });
+    returned = true;
+    return result;
+  }
+}

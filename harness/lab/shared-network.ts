@@ -1,0 +1,84 @@
+import type { KeyPair } from "../../proxy/certificate-authority.js";
+import { newAuthority } from "../../proxy/certificates.js";
+import type { Engine } from "../engine/connect.js";
+import type { Placement } from "../engine/container.js";
+import { createLabNetwork } from "../engine/network.js";
+import type { AddressPlan, GatewayApi, RegistryApi } from "../services/protocol.js";
+import type { Watchdog } from "../watchdog.js";
+import { AddressPool, planAddresses } from "./addresses.js";
+import { startService, type Service } from "./service.js";
+
+const startSeconds = 120;
+
+interface NetworkOptions {
+  engine: Engine;
+  runId: string;
+  images: { gateway: string; registry: string };
+  watchdog: Watchdog;
+}
+
+/** The running part of a rig: its network, and the two containers that serve every lab. */
+export interface SharedNetwork {
+  placement: Placement;
+  plan: AddressPlan;
+  authority: KeyPair;
+  /** These resolve once the service is up, so that the first node can boot meanwhile. */
+  gateway: Promise<Service<GatewayApi>>;
+  registry: Promise<Service<RegistryApi>>;
+  pools: Record<"proxies" | "nodes" | "hosts", AddressPool>;
+}
+
+async function startGateway(
+  placement: Placement,
+  plan: AddressPlan,
+  options: NetworkOptions,
+): Promise<Service<GatewayApi>> {
+  const host = {
+    CapAdd: ["NET_ADMIN"], // nftables and routes, in its own network namespace
+    SecurityOpt: ["label=disable"], // under SELinux, a confined container may not have nftables' modules loaded
+  };
+  const spec = { role: "gateway", image: options.images.gateway, address: plan.gateway, host };
+  const gateway = await startService<GatewayApi>(placement, spec, options.watchdog);
+  await gateway.start(plan);
+  return gateway;
+}
+
+async function startRegistry(
+  placement: Placement,
+  plan: AddressPlan,
+  options: NetworkOptions,
+): Promise<Service<RegistryApi>> {
+  const host = {
+    CapAdd: ["NET_ADMIN"], // it takes the addresses of every host in the lab's internet
+    Tmpfs: { "/var/lib/docker-registry": "" }, // the registry syncs each file, which is slow on a disk
+  };
+  const spec = { role: "registry", image: options.images.registry, address: plan.registry, host };
+  const registry = await startService<RegistryApi>(placement, spec, options.watchdog);
+  await registry.start(plan, options.engine.architecture);
+  return registry;
+}
+
+/** Everything that it starts carries the run's label, by which `removeRun` ends it. */
+export async function startSharedNetwork(options: NetworkOptions): Promise<SharedNetwork> {
+  const { engine, runId, watchdog } = options;
+  const network = await watchdog.wait(startSeconds, "the lab's network", createLabNetwork(engine, runId));
+  const plan = planAddresses(network.subnet);
+  const placement = { engine, runId, network, dns: plan.gateway };
+  const gateway = watchdog.wait(startSeconds, "the gateway to start", startGateway(placement, plan, options));
+  const registry = watchdog.wait(startSeconds, "the registry to start", startRegistry(placement, plan, options));
+  // The watchdog carries a failed start to every lab.
+  void Promise.allSettled([gateway, registry]);
+  return {
+    placement,
+    plan,
+    // Made while the engine creates the services.
+    authority: await newAuthority("pullrig lab CA"),
+    gateway,
+    registry,
+    pools: {
+      proxies: new AddressPool(plan.proxies),
+      nodes: new AddressPool(plan.nodes),
+      hosts: new AddressPool(plan.hosts),
+    },
+  };
+}

@@ -1,0 +1,25 @@
+import type { Ask, ContainerOptions, RunningTask, StoredImage } from "../runtime.js";
+
+/** ctr's images are in the namespace `default`, and CRI's in `k8s.io`. */
+export async function completeImages(ask: Ask, namespace = "default"): Promise<StoredImage[]> {
+  const table = await ask(["ctr", "--namespace", namespace, "images", "check"]);
+  return table.split("\n").flatMap((row) => {
+    const [name = "", , digest = "", status] = row.split(/\s+/);
+    return status === "complete" ? { name, digest } : [];
+  });
+}
+
+export async function runCommand(ask: Ask, image: string, options: Required<ContainerOptions>): Promise<string[]> {
+  // A node may have no cgroup controllers, and from 1.6 ctr asks for CPU shares unless told not to.
+  const shares = (await ask(["ctr", "run", "--help"])).includes("--cpu-shares") ? ["--cpu-shares", "0"] : [];
+  const ending = options.detach ? ["--detach", "--null-io"] : ["--rm"];
+  return ["ctr", "run", ...shares, "--net-host", ...ending, image, options.name, ...options.command];
+}
+
+export async function listTasks(ask: Ask): Promise<RunningTask[]> {
+  const [, ...rows] = (await ask(["ctr", "tasks", "list"])).trim().split("\n");
+  return rows.map((row) => {
+    const [name = "", pid, status = ""] = row.split(/\s+/);
+    return { name, pid: Number(pid), status };
+  });
+}

@@ -1,0 +1,25 @@
+import { environmentDropIn } from "../../formats/systemd/environment-drop-in.js";
+import type { Runtime } from "../runtime.js";
+import { completeImages, listTasks, runCommand } from "./ctr.js";
+import { configPath, containerdService, hostsFolder } from "./paths.js";
+import { chatter, errors, sandboxImageFailure } from "./wordings.js";
+
+const { name, unit } = containerdService;
+const socket = "/run/containerd/containerd.sock";
+
+export const containerd: Runtime = {
+  name,
+  daemon: { unit, socket },
+  dataFolders: ["/var/lib/containerd"],
+  defaultClient: "cri",
+  proxyFile: (variables) => ({
+    path: `/etc/systemd/system/${unit}.d/proxy.conf`,
+    content: environmentDropIn(variables),
+  }),
+  configPath,
+  hostsPath: (registry) => `${hostsFolder}/${registry}/hosts.toml`,
+  cri: { socket, sandboxImageFailure },
+  store: { images: completeImages, containers: listTasks, runCommand },
+  chatter,
+  errors,
+};

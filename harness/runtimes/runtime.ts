@@ -1,0 +1,54 @@
+// What the lab knows of a container runtime. It is declared here and carried out by node/, so that a runtime imports
+// nothing of the lab's, and `explain` can read its errors with no lab at all.
+
+/** Runs a command on a node and gives its output. A failure is a rig error. */
+export type Ask = (command: readonly string[]) => Promise<string>;
+
+export interface StoredImage {
+  name: string;
+  digest: string;
+}
+
+export interface ContainerOptions {
+  name?: string;
+  /** In place of the image's own, which sleeps. */
+  command?: readonly string[];
+  /** Returns once it runs. Otherwise the outcome has its output and exit status. */
+  detach?: boolean;
+}
+
+export interface RunningTask {
+  name: string;
+  pid: number;
+  /** As the runtime says it, such as RUNNING or STOPPED. */
+  status: string;
+}
+
+/** A runtime leaves out the parts that it lacks, and a node refuses the calls that would need them. */
+export interface Runtime {
+  name: string;
+  /** A fresh node is ready once the socket exists. Steps compare this unit's written and running variables. */
+  daemon?: { unit: string; socket: string };
+  /** Each becomes a tmpfs, since overlayfs cannot stack on the engine's overlayfs. */
+  dataFolders: readonly string[];
+  /** A name in the table of clients/. */
+  defaultClient?: string;
+  /** The one file that gives these proxy variables to the process that fetches. */
+  proxyFile?(variables: Record<string, string>): { path: string; content: string };
+  configPath?: string;
+  /** The file that says how to reach one registry. */
+  hostsPath?(registry: string): string;
+  /** `sandboxImageFailure` tells a sandbox that failed for want of its image from one that failed later. */
+  cri?: { socket: string; sandboxImageFailure: RegExp };
+  store?: {
+    /** Only those whose content is all there. */
+    images(ask: Ask, namespace?: string): Promise<StoredImage[]>;
+    containers(ask: Ask): Promise<RunningTask[]>;
+    /** The command line that runs a pulled image on the node's own network. */
+    runCommand(ask: Ask, image: string, options: Required<ContainerOptions>): Promise<string[]>;
+  };
+  /** Journal lines that have no bearing on a pull. */
+  chatter: readonly RegExp[];
+  /** Its own wordings, by failure kind. evidence/failure-kinds.ts has the shared ones, and the order of the kinds. */
+  errors: Readonly<Record<string, RegExp>>;
+}
