@@ -4,271 +4,728 @@
 #   sudo sh collect.sh [ARCHIVE]
 #
 # It changes nothing and sends nothing. It writes one temporary folder, which it removes, and the archive.
-# Passwords and other secrets are masked, and private keys are left out.
 # For a node whose disk is mounted elsewhere, set PULLRIG_ROOT to that folder.
+#
+# Part 1 lists what is read, part 2 finds and packs it, and part 3 masks it.
+# Every file goes through part 3, which masks all text that none of its rules keeps.
 set -u
 export LC_ALL=C
 umask 077
+
+# ==== 1. What is read =================================================================================================
+
+# Where to look: how a file there is masked, whether it is packed always or only if it mentions a proxy, and its path.
+# The files that these name are packed too: environment files, --config, imports, hosts folders and CAs.
+places='
+variables   always   /etc/systemd/system/containerd.service
+variables   always   /run/systemd/system/containerd.service
+variables   always   /usr/local/lib/systemd/system/containerd.service
+variables   always   /usr/lib/systemd/system/containerd.service
+variables   always   /lib/systemd/system/containerd.service
+variables   always   /etc/systemd/system.control/containerd.service
+variables   always   /etc/systemd/system/containerd.service.d/*
+variables   always   /run/systemd/system/containerd.service.d/*
+variables   always   /usr/local/lib/systemd/system/containerd.service.d/*
+variables   always   /usr/lib/systemd/system/containerd.service.d/*
+variables   always   /lib/systemd/system/containerd.service.d/*
+variables   always   /etc/systemd/system.control/containerd.service.d/*
+variables   always   /etc/systemd/system/service.d/*
+variables   always   /run/systemd/system/service.d/*
+variables   always   /usr/local/lib/systemd/system/service.d/*
+variables   always   /usr/lib/systemd/system/service.d/*
+variables   always   /lib/systemd/system/service.d/*
+variables   always   /etc/systemd/system.control/service.d/*
+variables   always   /etc/default/containerd
+variables   always   /etc/sysconfig/containerd
+variables   always   /etc/default/k3s
+variables   always   /etc/default/k3s-agent
+variables   always   /etc/sysconfig/k3s
+variables   always   /etc/sysconfig/k3s-agent
+variables   always   /etc/systemd/system/k3s*.service.env
+variables   always   /etc/default/rke2-*
+variables   always   /etc/sysconfig/rke2-*
+variables   always   /etc/systemd/system/rke2-*.env
+variables   always   /run/systemd/system/rke2-*.env
+variables   always   /usr/local/lib/systemd/system/rke2-*.env
+variables   always   /usr/lib/systemd/system/rke2-*.env
+variables   always   /lib/systemd/system/rke2-*.env
+variables   always   /etc/systemd/system.control/rke2-*.env
+variables   always   /var/snap/microk8s/current/args/containerd-env
+variables   always   /etc/environment
+variables   if-proxy /etc/systemd/system.conf
+variables   if-proxy /etc/systemd/system.conf.d/*
+variables   if-proxy /run/systemd/system.conf
+variables   if-proxy /run/systemd/system.conf.d/*
+variables   if-proxy /usr/local/lib/systemd/system.conf
+variables   if-proxy /usr/local/lib/systemd/system.conf.d/*
+variables   if-proxy /usr/lib/systemd/system.conf
+variables   if-proxy /usr/lib/systemd/system.conf.d/*
+variables   if-proxy /lib/systemd/system.conf
+variables   if-proxy /lib/systemd/system.conf.d/*
+toml        always   /etc/containerd/config.toml
+toml        always   /etc/containerd/certs.d/*/*.toml
+toml        always   /etc/docker/certs.d/*/hosts.toml
+certificate always   /usr/local/share/ca-certificates/*
+certificate always   /usr/local/share/ca-certificates/*/*
+certificate always   /etc/pki/ca-trust/source/anchors/*
+certificate always   /etc/pki/trust/anchors/*
+certificate always   /etc/containerd/certs.d/*/*.crt
+certificate always   /etc/docker/certs.d/*/*.crt
+etc-hosts   always   /etc/hosts
+profile     if-proxy /etc/profile
+profile     if-proxy /etc/profile.d/*
+profile     if-proxy /etc/bash.bashrc
+profile     if-proxy /etc/bashrc
+profile     if-proxy /etc/juju-proxy.conf
+profile     if-proxy /root/.profile
+profile     if-proxy /root/.bash_profile
+profile     if-proxy /root/.bashrc
+profile     if-proxy /home/*/.profile
+profile     if-proxy /home/*/.bash_profile
+profile     if-proxy /home/*/.bashrc
+variables   if-proxy /etc/systemd/system/*
+variables   if-proxy /etc/systemd/system/*/*
+variables   if-proxy /run/systemd/system/*
+variables   if-proxy /run/systemd/system/*/*
+variables   if-proxy /usr/local/lib/systemd/system/*
+variables   if-proxy /usr/local/lib/systemd/system/*/*
+variables   if-proxy /usr/lib/systemd/system/*
+variables   if-proxy /usr/lib/systemd/system/*/*
+variables   if-proxy /lib/systemd/system/*
+variables   if-proxy /lib/systemd/system/*/*
+variables   if-proxy /etc/systemd/system.control/*
+variables   if-proxy /etc/systemd/system.control/*/*
+variables   if-proxy /etc/default/*
+variables   if-proxy /etc/sysconfig/*
+variables   if-proxy /etc/systemd/containerd*/*
+variables   always   /etc/systemd/system/containerd.service.d/.[!.]*
+variables   always   /etc/systemd/system/k3s*.service
+variables   always   /etc/systemd/system/rke2*.service
+variables   always   /usr/local/lib/systemd/system/k3s*.service
+variables   always   /usr/local/lib/systemd/system/rke2*.service
+variables   always   /usr/lib/systemd/system/k3s*.service
+variables   always   /usr/lib/systemd/system/rke2*.service
+variables   always   /lib/systemd/system/k3s*.service
+variables   always   /lib/systemd/system/rke2*.service
+toml        always   /etc/containerd/conf.d/*.toml
+toml        always   /var/snap/microk8s/current/args/certs.d/*/*.toml
+certificate always   /var/snap/microk8s/current/args/certs.d/*/*.crt
+'
+
+# The TOML settings whose values are kept. A * stands for any plugin, registry or URL.
+toml_settings='
+version
+imports
+disabled_plugins
+plugins.*.config_path
+plugins.*.sandbox_image
+plugins.*.pinned_images.sandbox
+plugins.*.image_pull_progress_timeout
+plugins.*.max_concurrent_downloads
+plugins.*.use_local_image_pull
+plugins.*.registry.config_path
+plugins.*.registry.mirrors.*.endpoint
+plugins.*.registry.configs.*.tls.ca_file
+plugins.*.registry.configs.*.tls.insecure_skip_verify
+server
+capabilities
+ca
+skip_verify
+override_path
+dial_timeout
+host.*.capabilities
+host.*.ca
+host.*.skip_verify
+host.*.override_path
+host.*.dial_timeout
+'
+
+# What a % and a letter stand for in the path of an EnvironmentFile=, besides the unit's own name.
+specifiers='
+%% %   %C /var/cache   %E /etc   %G 0   %L /var/log   %S /var/lib   %T /tmp   %U 0   %V /var/tmp   %g root   %h /root   %t /run   %u root
+'
+
+# ==== 2. Finding and packing ==========================================================================================
+
 root=${PULLRIG_ROOT:-}
 archive=${1:-pullrig-$(date +%Y%m%d-%H%M%S).tar.gz}
+
+main() {
+  check_arguments
+  make_work_folder
+  pack_places
+  [ -n "$root" ] || record_running_node
+  write_archive
+}
+
 say() { printf '%s\n' "$*" >&2; }
 fail() { say "$*"; exit 1; }
-
-case $archive in -*) fail "Usage: sudo sh collect.sh [ARCHIVE]" ;; esac
-[ ! -e "$archive" ] || fail "$archive exists already. Give another name."
-[ "$(id -u)" = 0 ] || say "Not root: some files, the journal and the daemon's variables may be missing. Run it with sudo."
-work=$(mktemp -d) || fail "Cannot make a temporary folder. Set TMPDIR to one that can be written."
-trap 'rm -rf "$work"' EXIT
-trap 'exit 1' HUP INT TERM
-top=$work/node
-notes=$top/.pullrig
-mkdir -p "$notes"
-
-cat >"$work/mask.awk" <<'AWK'
-BEGIN {
-  hex = "[0-9A-Fa-f]"; hex2 = hex hex; hex4 = hex2 hex2; byte = "[\200-\277]"
-  escape = "%(" hex2 "|[0-9A-Za-z])|\\\\(x" hex2 "|u" hex4 "|U" hex4 hex4 "|[0-7][0-7][0-7]|[abfnrstv])"
-  wide = "[\302-\337]" byte "|[\340-\357]" byte byte "|[\360-\364]" byte byte byte "|[\200-\377]"
-  split("\377 \303\251 \342\202\254 \360\235\221\245", standIn, " ")
-  secret = "token|secret|pass|pwd|key|signature|credential"
-}
-# After a match: sets `before` and `found`, and returns what follows them.
-function take(rest) { before = substr(rest, 1, RSTART - 1); found = substr(rest, RSTART, RLENGTH); return substr(rest, RSTART + RLENGTH) }
-function crossed(text) { gsub(/[0-9A-Za-z]/, "x", text); return text }
-
-# Keeps the length, the punctuation, and the escapes of URLs and of systemd.
-function mask(text,   done) {
-  while (match(text, escape "|" wide)) {
-    text = take(text)
-    done = done crossed(before) (found ~ /^[%\\]/ ? found : standIn[length(found)])
-  }
-  return done crossed(text)
-}
-# From the first colon to the last @ that starts no digest.
-function login(text,   colon, at) {
-  colon = index(text, ":")
-  for (at = length(text); colon && at > colon; at--)
-    if (substr(text, at, 1) == "@" && substr(text, at, 8) !~ /^@sha(256|512):/)
-      return substr(text, 1, colon) mask(substr(text, colon + 1, at - colon - 1)) substr(text, at)
-  return text
-}
-function logins(text, isUrl,   done, end) {
-  if (!index(text, "@")) return text
-  # At the start of a URL, a password may hold spaces.
-  if (isUrl && text ~ "^[^:/ \t,[]+:[^ \t:]" && text !~ /^[^:]+:[0-9]+([^0-9A-Za-z@ \t][^@ \t]*)?[ \t]/ &&
-      match(text, /@([0-9A-Za-z-]+[.:]|\[)[^ \t]*/)) {
-    end = RSTART + RLENGTH; done = login(substr(text, 1, end - 1)); text = substr(text, end)
-  }
-  while (match(text, /[^ \t]+/)) { text = take(text); done = done before; done = done login(found) }
-  return done text
-}
-function passwords(text,   done, isUrl, start) {
-  if (!index(text, "@")) return text
-  while (match(tolower(text), /_proxy=|https?:\/\/|socks5h?:\/\//)) {
-    text = take(text); start = found
-    done = done logins(before, isUrl) start; isUrl = 1
-  }
-  return done logins(text, isUrl)
-}
-# Masks what follows each match of `start`, as far as `value` goes.
-function after(start, value, text,   done) {
-  while (match(tolower(text), start)) {
-    text = take(text); done = done before found
-    if (match(text, "^" value)) { text = take(text); done = done mask(found) }
-  }
-  return done text
-}
-# Keeps the names of all variables, and the values of those that bear on a pull.
-function variables(text,   done, name) {
-  text = "\n" text
-  while (match(text, /[ \t\n][^ \t0-9A-Za-z_=]*(export[ \t]+)?[A-Za-z_][0-9A-Za-z_-]*[ \t]*=/)) {
-    text = take(text); name = found
-    done = done (hidden ? mask(before) : before) name
-    name = tolower(name)
-    if (name ~ /environment[ \t]*=/) text = "\n" text
-    hidden = name ~ secret || (name !~ /proxy|https?_|ssl_cert|godebug|environment[ \t]*=/ && text !~ /^["']?(--config|-c)[ =]/)
-  }
-  done = done (hidden ? mask(text) : text)
-  gsub(/\n/, "", done)
-  return done
-}
-function toml(text,   lower) {
-  lower = tolower(text)
-  if (lower ~ /^[ \t#]*\[+[a-z]/) { inSecrets = lower ~ /\.["']?(auth|headers?)["']?[ \t]*\]/; hidden = 0; return text }
-  if (lower !~ /^[ \t#]*["']?[a-z][0-9a-z_.\/"'-]*[ \t]*=[ \t]*[^ \t="']*[^=]/) return hidden ? mask(text) : text
-  hidden = inSecrets ? match(lower, /=/) : match(lower, /(auth|header|password|token|secret|access_key)[0-9a-z_."'-]*[ \t]*=/)
-  if (!hidden) return text
-  text = take(text); lower = before found
-  return lower after("^[^\"']*[\"']", ".*", text)
-}
-function blank(text) { return text ~ /\r$/ ? "\r" : "" }
-
-# `goesOn`: the text continues the one before, after a backslash or in a very long line.
-function clean(text,   lower) {
-  if (goesOn && !hidden && !inKey && !dropped && length(text) > 60000 && !index(text, "=") && !index(text, "@")) return text
-  if (match(text, /-----BEGIN [A-Z0-9 ]*PRIVATE KEY/)) { inKey = text !~ /-----END [A-Z0-9 ]*PRIVATE KEY/; text = substr(text, 1, RSTART - 1) blank(text) }
-  else if (inKey) { inKey = text !~ /-----END /; return blank(text) }
-  if (kind == "certificate") {
-    if (text ~ /-----BEGIN (TRUSTED )?CERTIFICATE-----/) inCertificate = 1
-    if (!inCertificate) return blank(text)
-    inCertificate = text !~ /-----END /
-    return text
-  }
-  lower = tolower(text)
-  if (!goesOn) {
-    setsVariables = kind ~ /environment|profile/ || lower ~ /environment[ \t]*=/ || kind == "unit" && text ~ /^[ \t#]*(export )?[A-Z][0-9A-Z_]+=/
-    if (kind != "toml" && (kind != "environment" || lower ~ /^[ \t]*[#;[]|^[^=]*_proxy/)) hidden = 0
-    dropped = kind == "profile" && lower !~ /proxy/ || kind == "other" && lower !~ /^[^0-9a-z]*(\[[a-z]*\]|[a-z]*environment|(export )?[a-z]*_proxy)/
-  }
-  if (dropped) return blank(text)
-  text = passwords(text)
-  if (setsVariables) text = variables(text)
-  if (kind == "toml") text = toml(text)
-  # containerd logs its whole config, logins included.
-  if (kind == "journal") text = after("cri plugin[^{]*[{]", ".*", text)
-  # systemd splits an unquoted password at a space: the daemon gets one half, and the journal the other.
-  if (kind == "journal") text = after("ignoring: ", "[^ :=]*@", text)
-  if (kind == "running environment") text = after("=https?://[^]:/@ []*:", "[^0-9@][^@]*$", text)
-  return after("(" secret ")[a-z_]*=[\\\\\"']*|--[a-z-]*(token|password|secret) +[\"']?|(basic|bearer) ", "[^ \t\"'&]+", text)
-}
-# \036 stands for NUL. UTF-16 is cleaned without them, and they are put back where they were.
-function emit(text, end,   plain, cleaned, done, at) {
-  plain = text
-  if (index(text, "\036")) gsub("\036", "", plain)
-  cleaned = clean(plain)
-  if (length(plain) < length(text) && kind != "certificate") {
-    if (length(cleaned) != length(plain)) { cleaned = plain; gsub(/[^\r]/, " ", cleaned) }
-    for (at = 1; match(text, "[^\036]+"); at += length(found)) { text = take(text); done = done before substr(cleaned, at, length(found)) }
-    cleaned = done text
-  }
-  printf "%s%s", cleaned, end
-  goesOn = end == "" || substr(plain, length(plain) - 1) ~ /\\\r?$/
-}
-# \037 stands for a line's end. A very long line goes out in parts, cut far from any name or password.
-{
-  count = split($0, lines, "\037")
-  for (i = 1; i < count; i++) { emit(pending lines[i], "\n"); pending = "" }
-  pending = pending lines[count]; size = length(pending)
-  if (size > 65536 && (substr(pending, size - 4096) !~ /[@=]/ || size > 4194304)) {
-    emit(substr(pending, 1, size - 2048), ""); pending = substr(pending, size - 2047)
-  }
-}
-END { emit(pending, "") }
-AWK
-
 # A failure in the middle of a pipeline would otherwise leave an empty file that looks true.
 must() { "$@" || : >"$work/failed"; }
-# Enough of a file to search, since a line can be hundreds of megabytes long.
-start_of() { head -c 1048576 "$1" | tr -d '\000\r'; }
 
-# clean KIND: masks standard input.
-clean() {
-  must tr '\000\n\036\037' '\036\037??' | must fold -b -w 10000 | must awk -v kind="$1" -f "$work/mask.awk"
+check_arguments() {
+  case $archive in -*) fail "Usage: sudo sh collect.sh [ARCHIVE]" ;; esac
+  [ ! -e "$archive" ] || fail "$archive exists already. Give another name."
+  [ -z "$root" ] || [ -d "$root" ] || fail "PULLRIG_ROOT is $root, which is no folder. Set it to where the node's disk is mounted."
+  [ "$(id -u)" = 0 ] || say "Not root: some files, the journal and the daemon's variables may be missing. Run it with sudo."
 }
 
-# pack KIND FILE...: copies each file once. A link to /dev/null, which masks a unit, becomes an empty file.
-pack() {
-  kind=$1; shift
-  for file; do
-    path=${file#"$root"}
-    case $path in */../* | [!/]*) continue ;; esac
-    [ ! -e "$top$path" ] || continue
-    [ -f "$file" ] || [ "$(readlink "$file")" = /dev/null ] || continue
-    [ -r "$file" ] || { say "Cannot read $path, so it is left out."; continue; }
-    mkdir -p "$top${path%/*}"
-    clean "$kind" <"$file" | tr '\036' '\000' >"$top$path" || : >"$work/failed"
-    printf '%s\n' "$path" >>"$work/packed"
-  done
+make_work_folder() {
+  work=$(mktemp -d) || fail "Cannot make a temporary folder. Set TMPDIR to one that can be written."
+  trap 'rm -rf "$work"' EXIT
+  trap 'exit 1' HUP INT TERM
+  notes=$work/node/.pullrig
+  must mkdir -p "$notes"
+  must masking_program >"$work/mask.awk"
+  : >"$work/packed"
 }
-pack_if_proxy() {
-  wanted=$1; shift
-  for candidate; do
-    if [ -f "$candidate" ] && start_of "$candidate" | grep -qi _proxy; then pack "$wanted" "$candidate"; fi
-  done
-}
-# pack_named KIND: packs the paths and patterns on standard input.
-pack_named() {
-  while IFS= read -r pattern; do
+
+# Masking a file adds the files that it names to the end of the queue.
+pack_places() {
+  must printf '%s' "$places" >"$work/queue"
+  while read -r kind when pattern; do
     case $pattern in /*) ;; *) continue ;; esac
-    # shellcheck disable=SC2086 # The pattern is meant to expand.
-    (IFS=; pack "$1" "$root"$pattern)
+    paths_matching "" "$pattern/" | while IFS= read -r path; do pack "$kind" "$when" "$path"; done
+  done <"$work/queue"
+}
+
+# paths_matching FOLDER PATTERN/: expands one name at a time, so that no wildcard follows a link out of the root.
+paths_matching() {
+  [ -n "$2" ] || { printf '%s\n' "$1"; return; }
+  set -- "$1" "${2%%/*}" "${2#*/}"
+  case $2 in
+    "" | .) paths_matching "$1" "$3" ;;
+    ..) paths_matching "${1%/*}" "$3" ;;
+    *[*?[]*)
+      resolve "$1" || return
+      (IFS=; for entry in "$root$resolved"/$2; do paths_matching "$1/${entry##*/}" "$3"; done)
+      ;;
+    *) paths_matching "$1/$2" "$3" ;;
+  esac
+}
+
+# resolve PATH: follows links as the node itself would, inside the root, and sets $resolved. Fails on a loop.
+resolve() {
+  resolved="" remaining=$1/ links=0
+  while [ -n "$remaining" ]; do
+    name=${remaining%%/*} remaining=${remaining#*/}
+    case $name in
+      "" | .) continue ;;
+      ..) resolved=${resolved%/*}; continue ;;
+    esac
+    [ -L "$root$resolved/$name" ] || { resolved=$resolved/$name; continue; }
+    links=$((links + 1))
+    [ "$links" -le 40 ] || return 1
+    target=$(readlink "$root$resolved/$name")
+    case $target in /*) resolved="" ;; esac
+    remaining=$target/$remaining
   done
 }
-# The start of each line of the files packed so far whose path matches.
-packed_lines() {
-  grep -E "$1" "$work/packed" | while IFS= read -r name; do start_of "$top$name" | cut -b -4096; echo; done
+
+# Passes over private keys, and second names for files that are packed under their own.
+is_wanted() {
+  case $1 in
+    [!/]* | *.key | */systemd/*.wants/* | */systemd/*.requires/*) false ;;
+    /lib/systemd/*) [ ! -L "$root/lib" ] ;;
+  esac
 }
-quoted() { grep -oE "\"[^\"]+\"|'[^']+'" | tr -d "\"'"; }
-: >"$work/packed"
 
-for folder in /etc /run /usr/local/lib /usr/lib /lib; do
-  [ ! -L "$root$folder" ] || continue
-  systemd=$root$folder/systemd
-  pack unit "$systemd"/system/containerd.service "$systemd"/system/containerd.service.d/* \
-    "$systemd"/system/containerd.service.d/.[!.]* "$systemd"/system.control/containerd.service.d/* "$systemd"/system/service.d/*
-  pack_if_proxy environment "$systemd"/system/*.env
-  pack_if_proxy other "$systemd"/system/*.service "$systemd"/system/*/*.conf "$systemd"/system/containerd*/* \
-    "$systemd"/system/containerd* "$systemd"/system.conf "$systemd"/system.conf.d/*
-  pack other "$systemd"/system/k3s*.service "$systemd"/system/rke2*.service
-done
-packed_lines '/systemd/' | sed -n 's/[[:space:]]*$//; s/%[Np]/containerd/g; s/^[[:space:]]*EnvironmentFile[[:space:]]*=[[:space:]"-]*//p' |
-  tr -d '"' >"$work/named"
-pack_named environment <"$work/named"
-pack environment "$root"/etc/environment "$root"/etc/default/containerd "$root"/etc/sysconfig/containerd \
-  "$root"/etc/default/k3s* "$root"/etc/sysconfig/k3s* "$root"/etc/default/rke2* "$root"/etc/sysconfig/rke2* \
-  "$root"/var/snap/microk8s/current/args/containerd-env
-pack_if_proxy profile "$root"/etc/profile "$root"/etc/profile.d/* "$root"/etc/bash.bashrc "$root"/etc/bashrc \
-  "$root"/root/.profile "$root"/root/.bash_profile "$root"/root/.bashrc
+# Only the start is searched, since a line can be hundreds of megabytes long.
+mentions_proxy() { head -c 1048576 "$1" | tr -d '\000' | grep -qi _proxy; }
 
-pack toml "$root"/etc/containerd/config.toml "$root"/etc/containerd/conf.d/*.toml
-packed_lines 'containerd|/service\.d/' | sed -nE "s/^(.*containerd[[:space:]].*|[[:space:]]*|.*=[\"']?)(--?config|-c)[ =]+[\"']?([^ \"']+).*/\\3/p" >"$work/named"
-pack_named toml <"$work/named"
-# Imports may import in turn, and are relative to the file that names them.
-for _ in 1 2 3; do
-  grep '\.toml$' "$work/packed" | while IFS= read -r config; do
-    awk '/^[ \t]*imports[ \t]*=/, /\][ \t\r]*(#.*)?$/' "$top$config" | quoted | while IFS= read -r import; do
-      case $import in /*) printf '%s\n' "$import" ;; *) printf '%s\n' "${config%/*}/${import#./}" ;; esac
-    done
-  done >"$work/named"
-  pack_named toml <"$work/named"
-done
-{
-  printf '%s\n' /etc/containerd/certs.d /etc/docker/certs.d /var/snap/microk8s/current/args/certs.d
-  packed_lines '\.toml$' | grep -E '^[[:space:]]*config_path' | quoted | tr : '\n'
-} >"$work/folders"
-sed 's|/*$|/*/*.toml|' "$work/folders" | pack_named toml
-{
-  sed 's|/*$|/*/*.crt|' "$work/folders"
-  packed_lines '\.toml$' | grep -E '^[[:space:]]*ca(_file)?[[:space:]]*=' | quoted
-  packed_lines . | sed -n "s/.*SSL_CERT_FILE=[\"']*\\([^ \"']*\\).*/\\1/p"
-  printf '%s\n' '/usr/local/share/ca-certificates/*' '/usr/local/share/ca-certificates/*/*' '/etc/pki/ca-trust/source/anchors/*' '/etc/pki/trust/anchors/*'
-} | grep -v '\.key$' >"$work/named"
-pack_named certificate <"$work/named"
-pack plain "$root"/etc/hosts
+# pack KIND WHEN PATH: puts a masked copy of one file in the work folder, once.
+pack() {
+  copy=$work/node$3
+  if [ -e "$copy" ] || ! is_wanted "$3" || ! resolve "$3"; then return; fi
+  original=$root$resolved
+  # A link to /dev/null switches a unit off, and so does the empty file that it becomes.
+  if [ "$resolved" = /dev/null ]; then original=/dev/null; elif [ ! -f "$original" ]; then return; fi
+  [ -r "$original" ] || { say "Cannot read $3, so it is left out."; return; }
+  [ "$2" = always ] || mentions_proxy "$original" || return
+  must mkdir -p "${copy%/*}"
+  masked "$1" "$3" <"$original" >"$copy" || : >"$work/failed"
+  printf '%s\n' "$3" >>"$work/packed"
+}
 
-# In clock ticks since the boot.
-started() { sed 's/.*) //' "/proc/$1/stat" | cut -d ' ' -f 20; }
-if [ -z "$root" ]; then
+# masked KIND [PATH]: runs part 3 on standard input.
+# Not every awk can hold a NUL or a huge line, so it gets short pieces, with \036 for NUL and \037 for a line feed.
+masked() {
+  must tr '\000\n\036\037' '\036\037??' | must fold -b -w 10000 |
+    must env KIND="$1" FILE="${2:-}" QUEUE="$work/queue" TOML_SETTINGS="$toml_settings" SPECIFIERS="$specifiers" \
+      awk -f "$work/mask.awk" | must tr '\036' '\000'
+}
+
+record_running_node() {
   pid=$(systemctl show -p MainPID containerd 2>/dev/null | cut -d = -f 2)
   # k3s, RKE2 and MicroK8s start a containerd of their own.
   [ "${pid:-0}" != 0 ] || pid=$(pidof -s containerd 2>/dev/null)
   if [ -z "$pid" ]; then
     say "containerd is not running."
   elif [ -r "/proc/$pid/environ" ]; then
-    tr '\n\000' ' \n' <"/proc/$pid/environ" | grep -i '^[^=]*_proxy=' | clean "running environment" >"$notes/running-environment"
-    ticks=$(($(started self) - $(started "$pid")))
-    now=$(date +%s.%N)
-    while IFS= read -r path; do
-      printf '%s %s\n' "$(stat -L -c %.9Z "$path")" "$path"
-    done <"$work/packed" | awk -v now="$now" -v ticks="$ticks" \
-      '$1 + 0 > now - ticks / 100 + (now !~ /\.[0-9]/) { sub(/^[^ ]* /, ""); print }' >"$notes/changed-since-start"
+    tr '\n\000' ' \n' <"/proc/$pid/environ" | grep -i '^[^=]*_proxy=' | masked variables >"$notes/running-environment"
+    files_changed_since_start "$pid" >"$notes/changed-since-start"
   fi
   { containerd --version || "/proc/$pid/exe" --version; systemctl --version; } >"$notes/versions" 2>/dev/null
   journalctl --no-pager --all -n 2000 -u containerd -u 'k3s*' -u 'rke2*' -u snap.microk8s.daemon-containerd 2>/dev/null |
-    clean journal >"$notes/journal"
-fi
+    masked journal >"$notes/journal"
+}
 
-[ ! -e "$work/failed" ] || fail "Masking or copying failed, so no archive was made. Is $work full?"
-tar -czf - -C "$work" node >"$archive" || { rm -f "$archive"; fail "Cannot write $archive."; }
-sed 's/^/  /' "$work/packed"
-printf 'Made %s with the files above, secrets masked. Look through it before you send it.\n' "$archive"
+# In hundredths of a second since the boot.
+start_of_process() { sed 's/.*) //' "/proc/$1/stat" | cut -d ' ' -f 20; }
+
+files_changed_since_start() {
+  age=$(($(start_of_process self) - $(start_of_process "$1")))
+  now=$(date +%s.%N)
+  while IFS= read -r path; do
+    printf '%s %s\n' "$(stat -L -c %.9Z "$path")" "$path"
+  done <"$work/packed" | awk -v now="$now" -v age="$age" '
+    BEGIN { started = now - age / 100; if (now !~ /\.[0-9]/) started++ } # A date without fractions is up to 1 s early.
+    $1 + 0 > started { sub(/^[^ ]* /, ""); print }'
+}
+
+write_archive() {
+  [ ! -e "$work/failed" ] || fail "Masking or copying failed, so no archive was made. Is $work full?"
+  tar -czf - -C "$work" node >"$archive" || { rm -f "$archive"; fail "Cannot write $archive."; }
+  sed 's/^/  /' "$work/packed"
+  printf 'Made %s with the files above, secrets masked. Look through it before you send it.\n' "$archive"
+}
+
+# ==== 3. Masking ======================================================================================================
+
+# In awk, the parameters after the wide gap are a function's local variables.
+masking_program() {
+  cat <<'AWK'
+BEGIN { kind = ENVIRON["KIND"]; file = ENVIRON["FILE"] }
+
+function maskLine(line) {
+  if (kind == "variables") return variablesLine(line)
+  if (kind == "profile") return profileLine(line)
+  if (kind == "toml") return tomlLine(line)
+  if (kind == "certificate") return certificateLine(line)
+  if (kind == "etc-hosts") return cutShort ? hide(line) : hideFrom(line, "#")
+  if (kind == "journal") return cutShort ? hide(line) : journalLine(line)
+  exit 1
+}
+
+# Splits a text at a pattern's first match, in either case, into part["before"], part["match"] and part["after"].
+function cut(text, pattern, part) {
+  if (!match(tolower(text), pattern)) return 0
+  part["before"] = substr(text, 1, RSTART - 1)
+  part["match"] = substr(text, RSTART, RLENGTH)
+  part["after"] = substr(text, RSTART + RLENGTH)
+  return 1
+}
+
+# Asks part 2 to pack a file that this one names.
+function alsoPack(itsKind, path,    folder) {
+  folder = file; sub(/[^\/]*$/, "", folder)
+  if (file != "" && path != "") print itsKind, "always", (path ~ /^\// ? path : folder path) >>ENVIRON["QUEUE"]
+}
+
+# ---- Hiding text: letters and digits become x. Length, punctuation and the form of escapes stay, so a file parses as before.
+
+BEGIN {
+  hex = "[0-9a-f]"; hex4 = hex hex hex hex; tail = "[\200-\277]"; encodedTail = "%%?[89ab]" hex
+  nonAscii = "[\302-\337]" tail "|[\340-\357]" tail tail "|[\360-\364]" tail tail tail "|[\200-\377]"
+  encodedNonAscii = "%%?([cd]" hex "|e" hex encodedTail "|f" hex encodedTail encodedTail ")" encodedTail
+  percentEscape = "%(" hex hex "|[0-9a-z])"
+  backslashEscape = "\\\\(x" hex hex "|u" hex4 "|u" hex4 hex4 "|[0-7][0-7][0-7]|[abfnrstv])"
+  special = nonAscii "|" encodedNonAscii "|" percentEscape "|" backslashEscape
+  # Curly quotes, dashes and odd spaces, which are often the fault.
+  typography = "\342[\200\201]" tail "|\302[\240\253\273]|\357\273\277"
+  # One stand-in for each length in bytes.
+  split("\377 \303\251 \342\202\254 \360\235\221\245", standIn, " ")
+  split("%78 %C3%A9 %E2%82%AC %F0%9D%91%A5", encodedStandIn, " ")
+}
+
+function crossOut(text) { gsub(/[0-9A-Za-z]/, "x", text); return text }
+
+function hidePassword(text,    done, part) {
+  for (; cut(text, special, part); text = part["after"]) done = done crossOut(part["before"]) hideSpecial(part["match"])
+  return done crossOut(text)
+}
+
+function hideSpecial(text,    bytes, doubled) {
+  if (text !~ /^[%\\]/) return standIn[length(text)]
+  if (text ~ /^(%|\\x)(3[0-9]|[46][1-9A-Fa-f]|[57][0-9Aa])$|^\\x[89A-Fa-f]/) return substr(text, 1, length(text) - 2) "78"
+  if (text ~ /^\\[uU]/) return substr(text, 1, 2) substr("000000", 1, length(text) - 4) "78"
+  if (text ~ /^\\[0-7]/) return "\\170"
+  if (text ~ /^\\[A-Z]/) return crossOut(text)
+  if (text !~ /^%.*[^%]%/) return text # A specifier, or an escape for punctuation.
+  doubled = text ~ /^%%/
+  bytes = gsub(/%+/, "", text)
+  text = encodedStandIn[bytes]
+  if (doubled) gsub(/%/, "%%", text)
+  return text
+}
+
+function hide(text,    done, part) {
+  for (; cut(text, typography, part); text = part["after"]) done = done hidePassword(part["before"]) part["match"]
+  return done hidePassword(text)
+}
+
+function hideFrom(text, pattern,    part) {
+  return cut(text, pattern, part) ? part["before"] hide(part["match"] part["after"]) : text
+}
+
+function hideAfter(text, pattern,    part) {
+  return cut(text, pattern, part) ? part["before"] part["match"] hide(part["after"]) : text
+}
+
+# ---- URLs and image names: the scheme, host and path are kept. The login and the query are not.
+
+function url(text,    part, done) {
+  if (text !~ /[@?#]/) return text
+  if (cut(text, "^[^:@]*://", part)) { done = part["match"]; text = part["after"] }
+  if (text ~ /\?.*@/) return done hide(text) # There is no telling the login from the query.
+  if (text !~ /^[^@]*@sha(256|512):[^@]*$/ && cut(text, "^.*@", part)) { done = done hide(part["match"]); text = part["after"] }
+  # containerd itself adds ?ns=REGISTRY when it asks a mirror.
+  return done (text ~ /^[^?#]*\?ns=[0-9a-z.:-]*[\\":]*$/ ? text : hideFrom(text, "[?#]"))
+}
+
+# ---- Units, environment files and profiles: names are kept, and a value only as ruleFor() says.
+
+BEGIN {
+  # HTTPS_PROXY and its kin, also as they get misspelt.
+  proxyName = "^(containerd_)?([htps]+|ftp|all|non?|socks[45]?|ssl|tls)?[_.-]*([proyi][proyi]+x[proxyi]*|proy)(e?s)?" \
+    "(_?(url|hosts?|port|server|list))?$"
+  environmentDirective = "^((Default|Unset|Pass)?Env[A-Za-z]*|environment|ENVIRONMENT)$"
+  optionsName = "[0-9A-Z_]*(OPTS|OPTIONS|ARGS|FLAGS|CONFIG|CONFIG_FILE|CONFIG_PATH)"
+  plainDirective = "^(After|Before|Wants|Requires|WantedBy|Type|Restart|RestartSec|KillMode|Delegate|TasksMax|" \
+    "OOMScoreAdjust|Limit[A-Z]+|Timeout[A-Za-z]*Sec)$"
+  comment = "[ \t\"]#|[ \t];"
+  scheme = "([htps]+|socks[45ah]*|tcp|ftp)(:/+|:\\\\+|;?//)"
+  # A password may hold spaces, so a space ends a URL only after a port or a host.
+  endOfUrl = "(:[0-9]+|@[0-9a-z-]+[.][0-9a-z.-]+)/?[\"';]*[ \t]|^[^:]*([\"';][ \t]|[ \t]#)"
+}
+
+function ruleFor(name, after,    lower) {
+  lower = tolower(name)
+  if (lower ~ proxyName) return lower ~ /^(containerd_)?no/ ? "host list" : "proxy"
+  if (lower ~ /_proxy$/ && after ~ /^=["']?https?:\/\//) return "proxy"
+  if (lower ~ /^env[a-z]*[_-]?files?$/ && after !~ /^[ \t]*=.*(=|:\/\/)/) return "environment file"
+  if (name ~ environmentDirective) return "more variables"
+  if (name ~ /^(export|unset|set|setenv|declare|Service)$/) return "more variables"
+  if (name ~ /^SSL_CERT_(FILE|DIR)$/) return "CA"
+  if (name ~ /^Exec[A-Z][A-Za-z]*$/) return "command"
+  if (name ~ "^" optionsName "$") return "options"
+  if (name ~ plainDirective || name == "GODEBUG") return "plain"
+  return "hidden"
+}
+
+function valueByRule(text) {
+  if (rule == "proxy") return proxyValue(text)
+  if (rule == "host list") return hostList(text)
+  if (rule == "environment file") return environmentFile(text)
+  if (rule == "CA") return caPath(text)
+  if (rule == "command" || rule == "options") return command(text)
+  if (rule == "plain") return hideFrom(text, comment)
+  return hide(text)
+}
+
+# Of a script, only the lines that mention a proxy are kept.
+function profileLine(line) {
+  if (!continued) aboutProxy = 0
+  if (tolower(line) ~ /proxy/) aboutProxy = 1
+  inComment = 0
+  return aboutProxy ? variablesLine(line) : ""
+}
+
+function variablesLine(line,    done, value, word, whole) {
+  if (!cutShort) inComment = line ~ /^[ \t]*[#;]/
+  if (inComment) return hide(line)
+  if (!continued && !inQuotes && tolower(line) ~ /^[^0-9a-z]*(\[[a-z -]*|service)[^0-9a-z]*$/) return line # A section.
+  if (!continued) { rule = "hidden"; nameCount = 0; quote = ""; takesSeveral = kind == "profile" }
+  # A piece of a huge line, with no name in it.
+  if (cutShort && !index(line, "=")) return valueByRule(line)
+
+  for (whole = line; match(line, /[A-Za-z_][0-9A-Za-z_.-]*/); ) {
+    value = value substr(line, 1, RSTART - 1); word = substr(line, RSTART, RLENGTH); line = substr(line, RSTART + RLENGTH)
+    if (!isName(word, value, line)) { value = value word; continue }
+    done = done valueByRule(value) word
+    quote = openQuote(value, quote); value = ""
+    rule = ruleFor(word, line); lastWord = ""; nameCount++
+    if (word ~ environmentDirective) takesSeveral = 1
+  }
+  quote = openQuote(value line, quote)
+  # In an environment file, a value that starts with a quote may run over several lines.
+  if (inQuotes || !takesSeveral && whole ~ /^[^=]*=[ \t]*["']/) inQuotes = openQuote(whole, inQuotes)
+  return done valueByRule(value line)
+}
+
+# Whether a word is a name, and not a piece of the value before it.
+function isName(word, before, after,    itsRule, isFirst) {
+  isFirst = nameCount == 0 && before !~ /[0-9A-Za-z]/
+  if (before !~ /^$|[ \t"',;\200-\377]$/ && !isFirst && !(rule == "more variables" && before ~ /[=:]$/)) return 0
+  itsRule = ruleFor(word, after)
+  if (word ~ /^(export|unset|Environment)$/) return 1
+  if (itsRule == "proxy" || itsRule == "host list")
+    return after ~ /^["']?([ \t]*=|:[ \t]|[ \t]+["']?https?:)/ || word ~ /_/ && (rule == "more variables" || before !~ /[^ \t]/)
+  if (isFirst && itsRule == "more variables") return !inQuotes || after ~ /^=/
+  if (isFirst && itsRule != "hidden" && itsRule != "options") return after ~ /^[ \t]*=/
+  # Any other name has to be beyond doubt: before a value, and outside quotes, comments and a URL's login.
+  if (after !~ /^[ \t]*=[ \t]*[^= \t]/ || inQuotes) return 0
+  if (isFirst || rule == "more variables" && before !~ /[0-9A-Za-z#]/) return 1
+  if (!takesSeveral || before ~ comment || before ~ /;/) return 0
+  if (rule == "proxy" && after ~ /^[^ \t]*@/ && tolower(before) !~ endOfUrl) return 0
+  sub(/["']$/, "", before)
+  return openQuote(before, quote) == "" && before ~ /^$|[ \t]$/
+}
+
+# The quote that is open after a text, given the one that was open before it.
+function openQuote(text, open,    mark) {
+  for (; match(text, /\\.|["']/); text = substr(text, RSTART + RLENGTH)) {
+    mark = substr(text, RSTART, RLENGTH)
+    if (mark == open) open = ""
+    else if (open == "" && RLENGTH == 1) open = mark
+  }
+  return open
+}
+
+# Keeps the scheme, the user of a USER:PASSWORD, the host and the port. A $NAME may stand for a host or a port.
+function proxyValue(text,    done, rest, part) {
+  if (text !~ /[0-9A-Za-z]/) return text
+  rule = "hidden"
+  cut(text, "^[^0-9a-z$[]*(" scheme ")*", part)
+  done = part["match"]; text = part["after"]
+  if (cut(text, endOfUrl, part)) { text = part["before"] part["match"]; rest = part["after"] }
+  if (cut(text, "^.*@", part)) { done = done proxyLogin(part["match"]); text = part["after"] }
+  if (cut(text, "^([0-9a-z_.${}-]+|\\[[0-9a-f:]+\\])", part)) { done = done part["match"]; text = part["after"] }
+  if (text ~ /^: ?(\$|[0-9]+([^0-9A-Za-z]|$))/ && cut(text, "^: ?[0-9a-z_${}]+", part)) { done = done part["match"]; text = part["after"] }
+  return done (text ~ /^\/(proxy\.pac|wpad\.dat)[^0-9A-Za-z]*$/ ? text : hide(text)) hide(rest)
+}
+
+# A user with no password is a token.
+function proxyLogin(login,    part) {
+  if (login ~ /^[^:]*:(x-oauth-basic)?@$/ || !cut(login, "^[^:]*:", part)) return hidePassword(login)
+  return part["match"] hidePassword(part["after"])
+}
+
+# Keeps the list. After a space that no comma goes with, only what looks like a host counts as part of it.
+function hostList(text,    done, part, word, inList) {
+  if (cutShort && text !~ /[=@#]/ && text !~ /[^,][ \t]/) return text
+  for (; cut(text, "[^ \t]+", part); text = part["after"]) {
+    word = part["match"]
+    if (word ~ /^[#&|-]|[0-9A-Za-z].*=|@|"#/) break
+    inList = lastWord !~ /[0-9A-Za-z]/ || lastWord ~ /,$/ || word ~ /[.,]|::|^localhost/
+    done = done part["before"] (inList ? word : hide(word))
+    if (word != "\\") lastWord = word
+  }
+  if (text ~ /[^ \t]/) rule = "hidden"
+  return done hide(text)
+}
+
+# Keeps a command's program, its --config, and the $NAMEs that may hold one.
+function command(text,    done, part, word, isConfig, isKept) {
+  for (; cut(text, "[^ \t\"'=\\\\]+", part); text = part["after"]) {
+    word = part["match"]
+    isConfig = word ~ /^[\/%]/ && (lastWord ~ /^(--?config|-c)$/ || word ~ /\.toml$/)
+    if (isConfig) alsoPack("toml", withSpecifiers(word))
+    isKept = rule == "command" && lastWord == "" || word ~ /^(--?config|-c|server|agent)$/ || word ~ "^[$][{]?" optionsName "[}]?$"
+    done = done part["before"] (isConfig || isKept ? word : hide(word))
+    lastWord = word
+  }
+  return done text
+}
+
+function caPath(text,    part) {
+  if (!cut(text, "^[= \t\"']*/[^ \t\"']*", part)) return hide(text)
+  alsoPack("certificate", substr(part["match"], index(part["match"], "/")))
+  return part["match"] hide(part["after"])
+}
+
+function environmentFile(text,    path) {
+  path = text = hideFrom(text, comment)
+  sub("(" comment ").*", "", path)
+  gsub("[\"']|\342\200[\230\231\234\235]|^[ \t]*=|[ \t\\\\]+$", "", path)
+  sub(/^[ \t-]*/, "", path)
+  path = withSpecifiers(path)
+  if (path ~ /^\//) alsoPack("variables", path)
+  return text
+}
+
+function withSpecifiers(path,    meaning, pairs, count, unit, done, part) {
+  for (count = split(ENVIRON["SPECIFIERS"], pairs); count > 0; count -= 2) meaning[pairs[count - 1]] = pairs[count]
+  unit = match(file, /[^\/]+\.service/) ? substr(file, RSTART, RLENGTH - length(".service")) : "containerd"
+  meaning["%n"] = unit ".service"; meaning["%N"] = unit
+  meaning["%i"] = meaning["%I"] = cut(unit, "@", part) ? part["after"] : ""
+  sub(/@.*/, "", unit); meaning["%p"] = meaning["%P"] = unit
+  sub(/.*-/, "", unit); meaning["%j"] = meaning["%J"] = unit
+  for (; cut(path, "%.", part); path = part["after"])
+    done = done part["before"] ((part["match"] in meaning) ? meaning[part["match"]] : part["match"])
+  return done path
+}
+
+# ---- TOML: tables and keys are kept, and a value only if part 1 lists its setting.
+
+BEGIN {
+  keptSettings = ENVIRON["TOML_SETTINGS"]
+  gsub(/^\n|\n$/, "", keptSettings); gsub(/[.]/, "[.]", keptSettings); gsub(/[*]/, ".+", keptSettings); gsub(/\n/, "|", keptSettings)
+  keptSettings = "^[.](" keptSettings ")$"
+  tomlKey = "([0-9a-z_.\200-\377-]|\"[^\"]*\"|'[^']*'|[ \t]+[.]|[.][ \t]+)+"
+  # What a string holds, by its quotes.
+  inside["\""] = "^([^\"\\\\]+|\\\\.?)*"; inside["'"] = "^[^']*"
+  inside["\"\"\""] = "^(\"?\"?([^\"\\\\]+|\\\\.?))*"; inside["'''"] = "^('?'?[^']+)*"
+  depth = 0
+}
+
+# `setting` is the whole name of the value being read, and within[depth] that of the table or array around it.
+function tomlLine(text,    done, part, atStart) {
+  if (cutShort) lostTrack = 1
+  if (lostTrack || length(text) > 60000) return hide(text)
+  if (length(closing) == 1) closing = ""
+  if (closing == "" && depth == 0) setting = ""
+  for (atStart = 1; text != ""; text = part["after"]) {
+    if (closing != "") done = done tomlString(text, part)
+    else if (cut(text, "^[ \t]+", part)) { done = done part["match"]; continue }
+    else if (text ~ /^#/) return done hide(text)
+    else if (atStart && (depth == 0 || text ~ /^\[(plugins|host)\./) && cut(text, "^\\[+[ \t]*" tomlKey, part)) done = done tomlTable(part["match"])
+    else if ((atStart || depth > 0) && text ~ /=[ \t]*[^= \t]/ && cut(text, "^" tomlKey "[ \t]*=", part)) done = done tomlName(part["match"])
+    else if (cut(text, "^(\"\"\"|'''|\"|')", part)) done = done (closing = part["match"])
+    else if (cut(text, "^[][{},]", part)) done = done tomlBracket(part["match"])
+    else if (cut(text, "^[^][{}, \t\"'#]+", part)) done = done tomlBareValue(part["match"])
+    atStart = 0
+  }
+  return done
+}
+
+function dotted(key) { gsub("[][ \t\"'=]|" typography, "", key); return "." key }
+function isKeptSetting() { return setting ~ keptSettings && setting !~ /\.headers?\.[^.]*$/ }
+
+# A quoted part of a key may be a URL.
+function keyText(key,    done, part) {
+  for (; cut(key, "\"[^\"]*\"|'[^']*'", part); key = part["after"]) done = done part["before"] url(part["match"])
+  return done key
+}
+
+function tomlTable(header) { depth = 0; setting = ""; within[0] = dotted(header); return keyText(header) }
+
+function tomlName(key) {
+  while (depth > 0 && bracket[depth] == "[") depth-- # An array that was never closed.
+  setting = within[depth] dotted(key)
+  return keyText(key)
+}
+
+function tomlBracket(mark) {
+  if (mark == "[" || mark == "{") { bracket[++depth] = mark; within[depth] = setting }
+  else if (mark != "," && depth > 0) setting = within[depth--]
+  return mark
+}
+
+function tomlString(text, part,    content, quotes) {
+  cut(text, inside[closing], part)
+  content = part["match"]
+  if (cut(part["after"], "^" substr(closing, 1, 1) "+", part)) quotes = part["match"]
+  if (length(quotes) >= length(closing)) closing = ""
+  return tomlValue(content) quotes
+}
+
+# A hidden number or date has to stay one.
+function tomlBareValue(text,    base) {
+  if (isKeptSetting() || text ~ /^(true|false|[0-9]|[+-]?(inf|nan))$/) return tomlValue(text, 1)
+  if (text ~ /^0[xob][0-9A-Fa-f_]+$/) { base = substr(text, 1, 2); text = substr(text, 3); gsub(/[^_]/, "1", text); return base text }
+  if (text !~ /^[0-9eETZ_.:+-]+$/) return hide(text)
+  gsub(/[0-9]/, "1", text)
+  return text
+}
+
+function tomlValue(text, isHarmless,    folders, count) {
+  if (!isKeptSetting()) return isHarmless ? text : hide(text)
+  if (setting ~ /\.imports$/) { alsoPack("toml", text); return text }
+  if (setting ~ /\.ca(_file)?$/ && text ~ /^\/|\.(crt|pem|cer)$/) alsoPack("certificate", text)
+  else if (setting ~ /\.ca(_file)?$/) return hide(text)
+  if (setting ~ /\.config_path$/)
+    for (count = split(text, folders, ":"); count > 0; count--) {
+      if (folders[count] !~ /^\/./) continue
+      alsoPack("toml", folders[count] "/*/*.toml"); alsoPack("certificate", folders[count] "/*/*.crt")
+    }
+  return url(text)
+}
+
+# ---- Certificates: all but the PEM certificates is dropped.
+
+function certificateLine(line,    wasInside) {
+  if (line !~ /-----/) return (inCertificate && line ~ /^[0-9A-Za-z+\/= \t]*$/) ? line : ""
+  wasInside = inCertificate
+  inCertificate = line ~ /^[ \t]*-----BEGIN (TRUSTED )?CERTIFICATE-----[ \t]*$/
+  return (inCertificate || wasInside && line ~ /^[ \t]*-----END [A-Z ]*-----[ \t]*$/) ? line : ""
+}
+
+# ---- The journal: times and speakers are kept, and a message only if it tells of a start or a pull.
+
+BEGIN {
+  unitEvent = "^(main process exited|control process exited|failed with result|failed to load environment files|" \
+    "failed to run|scheduled restart|start request repeated|deactivated successfully|succeeded)"
+  # After these words systemd repeats the text of a unit or of an environment file.
+  unitEcho = "^(start(ed|ing)|stopp(ed|ing)|failed to start|(ignoring )?invalid (environment assignment|syntax|section header)|" \
+    "failed to resolve (unit )?specifiers|unknown (key|section|lvalue)|assignment outside of section|missing '=')(, ignoring)?"
+  pullTopic = "pull|resolve|next host|registry|sandbox image|toml|plugin"
+  # After these, a daemon's message may hold its config, a container's variables, a header or a broken login.
+  daemonEcho = "[{]|parse \\\\*\"|invalid proxy address|header field|authorization:|(bearer|basic) |(token|password|secret)="
+}
+
+function journalLine(line,    part, start, message) {
+  if (line ~ /^-- (No entries|Boot [0-9a-f]+) --$/) return line
+  if (!cut(line, "^[a-z]+ [ 0-9]+ [0-9:]+ [^ ]+ [^ ]+: ", part)) return hide(line)
+  start = part["match"]; message = part["after"]
+  if (start ~ / systemd\[1\]: $/) return start systemdMessage(message)
+  if (start ~ /(containerd|k3s|rke2)\[[0-9]+\]: $/) return start daemonMessage(message)
+  return start hide(message)
+}
+
+function systemdMessage(text,    part, about) {
+  if (cut(text, "^([^ ]+[.]service: )?(/[^:]+:[0-9]+: )?", part)) { about = part["match"]; text = part["after"] }
+  if (tolower(text) ~ unitEvent) return about text
+  return about (tolower(text) ~ unitEcho ? hideAfter(text, unitEcho) : hide(text))
+}
+
+function daemonMessage(text,    lower, done, part) {
+  lower = tolower(text)
+  if (!(lower ~ /pullimage|starting containerd|successfully booted|^containerd: / || lower ~ pullTopic && lower ~ /fail|error|invalid/))
+    return cut(text, "^time=\"[^\"]*\" level=[a-z]+", part) ? part["match"] hide(part["after"]) : hide(text)
+  for (text = hideAfter(text, daemonEcho); cut(text, "[^ ]+", part); text = part["after"]) done = done part["before"] url(part["match"])
+  return done text
+}
+
+# ---- Putting the pieces from part 2 together into lines, and writing them out.
+
+{
+  for (piece = $0; match(piece, "[\r\037]"); piece = substr(piece, lineEnd + 1)) {
+    lineEnd = RSTART
+    emit(pending substr(piece, 1, lineEnd - 1), substr(piece, lineEnd, 1) == "\r" ? "\r" : "\n")
+    pending = ""
+  }
+  pending = pending piece; size = length(pending)
+  # A huge line goes out in parts, cut far from any name or login.
+  if (size > 65536 && (substr(pending, size - 4096) !~ /[@=]/ || size > 4194304)) {
+    emit(substr(pending, 1, size - 2048), ""); pending = substr(pending, size - 2047)
+  }
+}
+END { emit(pending, "") }
+
+# For the next line, `cutShort` says that this one was only a part, and `continued` that or a closing backslash.
+function emit(line, ending,    mark, text) {
+  if (!emitted++ && match(line, "^(\357\273\277|\377\376|\376\377)")) { mark = substr(line, 1, RLENGTH); line = substr(line, RLENGTH + 1) }
+  text = line
+  if (index(text, "\036")) gsub("\036", "", text)
+  printf "%s%s%s", mark, (text == "" ? line : withNuls(maskLine(text), line, length(text))), ending
+  cutShort = ending == ""
+  # Neither a comment nor the LF of a CRLF ends a continued line.
+  if (text == "" ? lastEnding != "\r" : !inComment) continued = cutShort || substr(text, length(text)) == "\\"
+  lastEnding = ending
+}
+
+# UTF-16 is masked without its NULs, which then go back where they were.
+function withNuls(text, original, size,    done, at) {
+  if (length(original) == size) return text
+  while (length(text) < size) text = text " "
+  for (at = 1; match(original, "[^\036]+"); at += RLENGTH) {
+    done = done substr(original, 1, RSTART - 1) substr(text, at, RLENGTH)
+    original = substr(original, RSTART + RLENGTH)
+  }
+  return done original
+}
+AWK
+}
+
+main

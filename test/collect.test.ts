@@ -41,7 +41,9 @@ test("a password with %40 is masked in the archive, and still shows the fault", 
   });
 
   expect(packed).not.toMatch(/Walrus|Tusk/);
-  expect(packed).toMatch(/Failed to resolve .*svc:xxxxxx%40xxxx@proxy/);
+  expect(packed).toContain("HTTPS_PROXY=http://svc:xxxxxx%40xxxx@proxy.corp.test:3128");
+  expect(packed).toMatch(/proxy\.conf:3: Failed to resolve specifiers xx x+_x+=/);
+  expect(packed).toContain("starting containerd");
   expect(causes).toMatchObject([{ file: dropIn, line: 3 }]);
 });
 

@@ -1,110 +1,88 @@
-import fc from "fast-check";
-import { beforeEach, describe, expect, test } from "vitest";
+import { beforeEach, expect, test } from "vitest";
 import { needs, skipWithout } from "../../../test/testing/host-needs.js";
-import { maskPassword, maskPasswordsIn } from "../../formats/secrets/mask.js";
+import { packagePath } from "../../paths.js";
+import { collectScript } from "./index.js";
+import { withFreshLists } from "./testing/lists.js";
 import { collectFrom } from "./testing/run-script.js";
 
 const units = "/etc/systemd/system";
 const dropIn = `${units}/containerd.service.d/proxy.conf`;
-const afterScript = (content) => collectFrom({ [dropIn]: content }).packed[dropIn];
-const setting = (password) => `[Service]\r\nEnvironment="HTTPS_PROXY=http://svc:${password}@proxy.corp:3128" # é`;
+const proxy = "HTTPS_PROXY=http://proxy.corp:3128\n";
+const certificate = "-----BEGIN CERTIFICATE-----\nQUJD\n-----END CERTIFICATE-----\n";
+const packedTexts = (files) =>
+  Object.fromEntries(Object.entries(collectFrom(files).packed).map(([path, content]) => [path, content.toString()]));
 
-// The script is for a node, and uses a Linux system's sed and tar.
+// The script is for a node, and uses a Linux system's tools.
 beforeEach((context) => skipWithout(context, needs.linux));
 
-describe("masking", () => {
-  test.for([
-    ["p%40ss", "x%40xx"],
-    ["p%%40ss", "x%%40xx"],
-    ["50%high", "xx%hxxx"],
-    ["a\\nb\\qc\\x41d", "x\\nx\\xx\\x41x"],
-    [`a@b#c/d?e:f'g"h i`, `x@x#x/x?x:x'x"x x`],
-    ["pä“", "xé€"],
-  ])("%s becomes %s", ([password, masked]) => {
-    expect(maskPassword(password)).toBe(masked);
-    expect(afterScript(setting(password)).toString()).toBe(setting(masked));
-  });
-
-  test.for([
-    "pull quay.io/acme/app:1@sha256:0123",
-    "HTTPS_PROXY=http://proxy.corp:3128/ # ask ops@corp.com",
-    "NO_PROXY=localhost,::1 # ask ops@corp.com",
-  ])("leaves %s alone", (text) => {
-    expect(maskPasswordsIn(text)).toBe(text);
-  });
-
-  const piece = fc.constantFrom(..."QZ7aFntxu@#/?:'\"%\\$!,;=äЖ€😀", "%40", "%%", "\\x4", "\\101");
-  const password = fc.array(piece, { minLength: 1, maxLength: 12 }).map((pieces) => pieces.join(""));
-  const start = fc.constantFrom("HTTPS_PROXY=http://", "https_proxy=", 'parse "', "ALL_PROXY='socks5://");
-  const user = fc.constantFrom("svc", "CORP\\svc", "svc@corp.com");
-  const end = fc.constantFrom("proxy:3128", '10.0.0.1/"', "proxy.corp\r", "proxy:1 # ops@corp.com");
-
-  test("masks the whole password and nothing else, and only once", () => {
-    const property = fc.property(start, user, password, end, (before, name, secret, after) => {
-      const masked = maskPasswordsIn(`${before}${name}:${secret}@${after}`);
-      expect(masked).toBe(`${before}${name}:${maskPassword(secret)}@${after}`);
-      expect(Buffer.byteLength(maskPassword(secret))).toBe(Buffer.byteLength(secret));
-      expect(maskPasswordsIn(masked)).toBe(masked);
-    });
-    fc.assert(property, { seed: 5, numRuns: 2000 });
-  });
-
-  test("the script and the TypeScript agree", () => {
-    const scrap = fc.oneof(start, user, password, end, fc.constantFrom(" ", "\t", ":", "@", "@sha256:", "\n- "));
-    // The dash keeps a line from being an assignment, whose unrelated values the script masks too.
-    const texts = fc.array(scrap, { minLength: 1000, maxLength: 1500 }).map((scraps) => `- ${scraps.join("")}`);
-    const property = fc.property(texts, (text) => {
-      expect(afterScript(text).toString().split("\n")).toEqual(maskPasswordsIn(text).split("\n"));
-    });
-    fc.assert(property, { seed: 5, numRuns: 10, endOnFailure: true });
-  });
-
-  test.for([
-    ["a BOM", (text) => Buffer.from(`\ufeff${text}\n\n`)],
-    ["Latin-1", (text) => Buffer.from(text, "latin1")],
-    ["UTF-16", (text) => Buffer.from(`\ufeff${text}`, "utf16le")],
-    ["big-endian UTF-16", (text) => Buffer.from(`\ufeff${text}\r\n`, "utf16le").swap16()],
-    ["a long line", (text) => Buffer.from(text.replace('="', `="NO_PROXY=${"10.0.0.1,".repeat(233_012)}" "`))],
-  ])("keeps every other byte of a file with %s", ([, encode]) => {
-    expect(afterScript(encode(setting("hunter%402"))).equals(encode(setting("xxxxxx%40x")))).toBe(true);
-  });
+test("the script's lists are fresh (--update rewrites them)", async () => {
+  await expect(withFreshLists(collectScript())).toMatchFileSnapshot(packagePath("bin/collect.sh"));
 });
 
-test("the script packs what bears on a pull, and no secret", () => {
-  const proxy = "HTTPS_PROXY=http://svc:PLANTED@proxy.corp:3128";
-  const certificate = "-----BEGIN CERTIFICATE-----\nQUJD\n-----END CERTIFICATE-----\n";
-  const key = "-----BEGIN EC PRIVATE KEY-----\nPLANTED\n-----END EC PRIVATE KEY-----\n";
+test("packs the usual places and the files that they name, unchanged where nothing is secret", () => {
+  const environmentFiles = {
+    "%E/a.env": "/etc/a.env",
+    "-%S/%p/%n.env": "/var/lib/containerd/containerd.service.env",
+    "%t/%N/*.env": "/run/containerd/b.env",
+    "%h/100%%/../c": "/root/c",
+    '"/opt/my env"': "/opt/my env",
+    "/opt/*/société": "/opt/d e/société",
+  };
   const wanted = {
-    [`${units}/containerd.service`]:
-      "[Service]\nExecStart=/bin/containerd --config /opt/c.toml\nEnvironmentFile=-/opt/my env\r\n",
-    [`${units}/containerd.service.d/proxy.txt`]: `Environment="DSN=a PLANTED" \\\n  "${proxy}" B=PLANTED\n`,
-    [`${units}/docker.service.d/a.conf`]: `[Service]\nExecStart=/bin/a PLANTED\nEnvironment=${proxy}\n`,
-    [`${units}/k3s.service.env`]: `K3S_TOKEN='PLANTED'\n#OLD=PLANTED\nexport ${proxy}\nPROXY_PASSWORD=PLANTED\n`,
-    "/opt/my env": `AWS_ACCESS_KEY_ID = PLANTED\nA="b\nPLANTED"\n${proxy}\n`,
-    "/etc/systemd/system.conf": `[Manager]\nDefaultEnvironment=${proxy} A=PLANTED\n`,
-    "/etc/profile.d/proxy.sh": `login PLANTED\nexport ${proxy}\n`,
-    "/opt/c.toml": `imports = [\n  "more/*.toml",\n]\n[plugins.cri.registry]\nconfig_path = "/a:/b"\n`,
-    "/opt/more/auth.toml": `[r.configs."a".auth]\nusername = "PLANTED"\npassword = "PLANTED"\n[b]\nidentitytoken='PLANTED'\n`,
-    "/b/quay.io/hosts.toml": `[host."https://m"]\nca = "/opt/ca.pem"\nheader = { a = "PLANTED" }\n[host."https://m".header]\nx-a = [\n"PLANTED",\n]\n`,
-    "/opt/ca.pem": key + certificate,
-    "/usr/local/share/ca-certificates/corp.crt": certificate + key,
+    [`${units}/containerd.service`]: "[Service]\nExecStart=/bin/containerd \\\n  --config /opt/c.toml $OPTS\n",
+    [dropIn]: Object.keys(environmentFiles)
+      .map((written) => `EnvironmentFile=${written}\r\n`)
+      .join(""),
+    ...Object.fromEntries(Object.values(environmentFiles).map((path) => [path, proxy])),
+    [`${units}/containerd.service.d/proxy société.txt`]: proxy,
+    "/run/systemd/system.control/containerd.service.d/a.conf": "[Service]\n",
+    [`${units}/docker.service.d/a.conf`]: `[Service]\nEnvironmentFile=/opt/%N\nEnvironment=${proxy}`,
+    "/opt/docker": proxy,
+    [`${units}/k3s.service`]: "[Service]\nExecStart=/usr/local/bin/k3s server\n",
+    "/var/snap/microk8s/current/args/containerd-env": proxy,
+    "/etc/default/containerd": 'OPTS="--config=/opt/other.conf"\nSSL_CERT_FILE=/opt/bundle\n',
+    "/opt/other.conf": 'plugins.cri.registry = { config_path = "/inline" }\n',
+    "/opt/bundle": certificate,
+    "/inline/a.test/hosts.toml": 'server = "https://a.test"\n',
+    "/etc/systemd/system.conf": `[Manager]\nDefaultEnvironment=${proxy}`,
+    "/etc/profile.d/proxy.sh": `export ${proxy}`,
+    "/opt/c.toml": 'version = 2\nimports = [\n  "./more/*.toml",\n]\n',
+    "/opt/more/a.toml": '[plugins."io.containerd.grpc.v1.cri"]\nregistry.config_path = "/a:/data/b/"\n',
+    "/data/b/quay.io/hosts.toml": '[host."https://m.test/v2/quay"]\nca = ["/opt/ca.pem", "near.pem"]\n',
+    "/data/b/quay.io/near.pem": certificate,
+    "/opt/ca.pem": certificate,
+    "/usr/local/share/ca-certificates/corp.crt": certificate,
     "/etc/hosts": "127.0.1.1 node\n",
   };
-  const unwanted = {
-    "/b/quay.io/client.key": key,
-    "/etc/profile.d/a.sh": "A=PLANTED\n",
-    [`${units}/a.service`]: "A=PLANTED",
-  };
+  const unwanted = { "/data/b/quay.io/client.key": "a", "/etc/profile.d/a.sh": "A=b\n", [`${units}/a.service`]: "A=b" };
 
-  const { packed, left } = collectFrom({ ...wanted, ...unwanted });
+  expect(packedTexts({ ...wanted, ...unwanted })).toEqual(wanted);
+});
 
-  expect(left).toEqual(["out.tar.gz", "the root"]);
-  expect(Object.keys(packed).sort()).toEqual(Object.keys(wanted).sort());
-  for (const [path, content] of Object.entries(wanted)) {
-    const text = packed[path].toString();
-    expect(text, path).not.toContain("PLANTED");
-    expect(text.split("\n"), path).toHaveLength(content.split("\n").length);
-    expect(text.includes(maskPasswordsIn(proxy)), path).toBe(content.includes(proxy));
-    expect(text.includes(certificate), path).toBe(content.includes(certificate));
-  }
+test("leaves nothing behind but the archive", () => {
+  expect(collectFrom({ [dropIn]: proxy }).left).toEqual(["out.tar.gz", "the root"]);
+});
+
+test("follows links inside the root, and never out of it", () => {
+  const packed = packedTexts({
+    [`${units}/containerd.service.d`]: { link: "/srv/drop-ins" },
+    "/srv/drop-ins/absolute.conf": { link: "/srv/real" },
+    "/srv/drop-ins/relative.conf": { link: "../real" },
+    "/srv/drop-ins/above.conf": { link: "../../../../../../../../srv/real" },
+    "/srv/drop-ins/through.conf": { link: "/shortcut/../real" },
+    "/shortcut": { link: "srv/drop-ins" },
+    "/srv/drop-ins/off.conf": { link: "/dev/null" },
+    "/srv/drop-ins/loop.conf": { link: "loop.conf" },
+    "/srv/drop-ins/outside.conf": { link: packagePath("package.json") },
+    "/usr/local/share/ca-certificates": { link: packagePath("bin") },
+    "/srv/real": proxy,
+  });
+
+  const contents = { absolute: proxy, relative: proxy, above: proxy, through: proxy, off: "" };
+  const expected = Object.entries(contents).map(([name, text]) => [`${units}/containerd.service.d/${name}.conf`, text]);
+  expect(packed).toEqual(Object.fromEntries(expected));
+});
+
+test("refuses a root that does not exist", () => {
+  expect(() => collectFrom({})).toThrow(/PULLRIG_ROOT is .*the root, which is no folder/);
 });
