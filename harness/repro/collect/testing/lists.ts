@@ -2,7 +2,7 @@
 import { expandSpecifiers } from "../../../formats/systemd/specifiers.js";
 import { newestSystemd } from "../../../formats/systemd/unit-environment.js";
 import { configKeys, fixedNames, hostsKeys } from "../../../runtimes/containerd/allowed-keys.js";
-import { usualPlaces } from "../../read/node/places.js";
+import { usualPlaces } from "../../../runtimes/diagnoses.js";
 
 /** How the script masks a file in each role. The other roles are units and environment files. */
 const kinds = {
@@ -25,7 +25,7 @@ const furtherPlaces = [
 ];
 
 function places() {
-  return [...usualPlaces, ...furtherPlaces].map(({ role, ifProxy, pattern }) => {
+  return [...usualPlaces(), ...furtherPlaces].map(({ role, ifProxy, pattern }) => {
     // A drop-in for every service can name an environment file, or reset one.
     const when = ifProxy && role !== "drop-in" ? "if-proxy" : "always";
     return `${(kinds[role] ?? "variables").padEnd(12)}${when.padEnd(9)}${pattern}`;
