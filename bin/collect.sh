@@ -168,8 +168,10 @@ must() { "$@" || : >"$work/failed"; }
 check_arguments() {
   case $archive in -*) fail "Usage: sudo sh collect.sh [ARCHIVE]" ;; esac
   [ ! -e "$archive" ] || fail "$archive exists already. Give another name."
-  [ -z "$root" ] || [ -d "$root" ] || fail "PULLRIG_ROOT is $root, which is no folder. Set it to where the node's disk is mounted."
-  [ "$(id -u)" = 0 ] || say "Not root: some files, the journal and the daemon's variables may be missing. Run it with sudo."
+  [ -z "$root" ] || [ -d "$root" ] ||
+    fail "PULLRIG_ROOT is $root, which is no folder. Set it to where the node's disk is mounted."
+  [ "$(id -u)" = 0 ] ||
+    say "Not root: some files, the journal and the daemon's variables may be missing. Run it with sudo."
 }
 
 make_work_folder() {
@@ -268,7 +270,8 @@ record_running_node() {
     files_changed_since_start "$pid" >"$notes/changed-since-start"
   fi
   { containerd --version || "/proc/$pid/exe" --version; systemctl --version; } >"$notes/versions" 2>/dev/null
-  journalctl --no-pager --all -n 2000 -u containerd -u 'k3s*' -u 'rke2*' -u snap.microk8s.daemon-containerd 2>/dev/null |
+  journalctl --no-pager --all -n 2000 \
+    -u containerd -u 'k3s*' -u 'rke2*' -u snap.microk8s.daemon-containerd 2>/dev/null |
     masked journal >"$notes/journal"
 }
 
@@ -324,7 +327,7 @@ function alsoPack(itsKind, path,    folder) {
   if (file != "" && path != "") print itsKind, "always", (path ~ /^\// ? path : folder path) >>ENVIRON["QUEUE"]
 }
 
-# ---- Hiding text: letters and digits become x. Length, punctuation and the form of escapes stay, so a file parses as before.
+# ---- Hiding text: letters and digits become x. Length, punctuation and escapes stay, so a file parses as before.
 
 BEGIN {
   hex = "[0-9a-f]"; hex4 = hex hex hex hex; tail = "[\200-\277]"; encodedTail = "%%?[89ab]" hex
@@ -349,7 +352,9 @@ function hidePassword(text,    done, part) {
 
 function hideSpecial(text,    bytes, doubled) {
   if (text !~ /^[%\\]/) return standIn[length(text)]
-  if (text ~ /^(%|\\x)(3[0-9]|[46][1-9A-Fa-f]|[57][0-9Aa])$|^\\x[89A-Fa-f]/) return substr(text, 1, length(text) - 2) "78"
+  # An escape that spells a digit, a letter or a byte outside ASCII becomes the one for x.
+  if (text ~ /^(%|\\x)(3[0-9]|[46][1-9A-Fa-f]|[57][0-9Aa])$|^\\x[89A-Fa-f]/)
+    return substr(text, 1, length(text) - 2) "78"
   if (text ~ /^\\[uU]/) return substr(text, 1, 2) substr("000000", 1, length(text) - 4) "78"
   if (text ~ /^\\[0-7]/) return "\\170"
   if (text ~ /^\\[A-Z]/) return crossOut(text)
@@ -361,6 +366,7 @@ function hideSpecial(text,    bytes, doubled) {
   return text
 }
 
+# The same, but typography stays.
 function hide(text,    done, part) {
   for (; cut(text, typography, part); text = part["after"]) done = done hidePassword(part["before"]) part["match"]
   return done hidePassword(text)
@@ -380,7 +386,9 @@ function url(text,    part, done) {
   if (text !~ /[@?#]/) return text
   if (cut(text, "^[^:@]*://", part)) { done = part["match"]; text = part["after"] }
   if (text ~ /\?.*@/) return done hide(text) # There is no telling the login from the query.
-  if (text !~ /^[^@]*@sha(256|512):[^@]*$/ && cut(text, "^.*@", part)) { done = done hide(part["match"]); text = part["after"] }
+  if (text !~ /^[^@]*@sha(256|512):[^@]*$/ && cut(text, "^.*@", part)) {
+    done = done hide(part["match"]); text = part["after"]
+  }
   # containerd itself adds ?ns=REGISTRY when it asks a mirror.
   return done (text ~ /^[^?#]*\?ns=[0-9a-z.:-]*[\\":]*$/ ? text : hideFrom(text, "[?#]"))
 }
@@ -395,6 +403,7 @@ BEGIN {
   optionsName = "[0-9A-Z_]*(OPTS|OPTIONS|ARGS|FLAGS|CONFIG|CONFIG_FILE|CONFIG_PATH)"
   plainDirective = "^(After|Before|Wants|Requires|WantedBy|Type|Restart|RestartSec|KillMode|Delegate|TasksMax|" \
     "OOMScoreAdjust|Limit[A-Z]+|Timeout[A-Za-z]*Sec)$"
+  sectionHeader = "^[^0-9a-z]*(\\[[a-z -]*|service)[^0-9a-z]*$"
   comment = "[ \t\"]#|[ \t];"
   scheme = "([htps]+|socks[45ah]*|tcp|ftp)(:/+|:\\\\+|;?//)"
   # A password may hold spaces, so a space ends a URL only after a port or a host.
@@ -433,41 +442,60 @@ function profileLine(line) {
   return aboutProxy ? variablesLine(line) : ""
 }
 
-function variablesLine(line,    done, value, word, whole) {
+# `rule` is that of the last name. `quote` is open in this statement, and `inQuotes` since an earlier line.
+function variablesLine(line,    done) {
   if (!cutShort) inComment = line ~ /^[ \t]*[#;]/
   if (inComment) return hide(line)
-  if (!continued && !inQuotes && tolower(line) ~ /^[^0-9a-z]*(\[[a-z -]*|service)[^0-9a-z]*$/) return line # A section.
-  if (!continued) { rule = "hidden"; nameCount = 0; quote = ""; takesSeveral = kind == "profile" }
-  # A piece of a huge line, with no name in it.
-  if (cutShort && !index(line, "=")) return valueByRule(line)
+  if (cutShort && !index(line, "=")) return valueByRule(line) # A piece of a huge value.
+  if (!continued) {
+    if (!inQuotes && tolower(line) ~ sectionHeader) return line
+    rule = "hidden"; nameCount = 0; quote = ""; takesSeveral = kind == "profile"
+  }
+  done = namesAndValues(line)
+  # In an environment file, a value that starts with a quote may run over several lines.
+  if (inQuotes || !takesSeveral && line ~ /^[^=]*=[ \t]*["']/) inQuotes = openQuote(line, inQuotes)
+  return done
+}
 
-  for (whole = line; match(line, /[A-Za-z_][0-9A-Za-z_.-]*/); ) {
-    value = value substr(line, 1, RSTART - 1); word = substr(line, RSTART, RLENGTH); line = substr(line, RSTART + RLENGTH)
-    if (!isName(word, value, line)) { value = value word; continue }
+# Goes from word to word. All that stands between two names is the value of the first.
+function namesAndValues(text,    done, value, word) {
+  while (match(text, /[A-Za-z_][0-9A-Za-z_.-]*/)) {
+    value = value substr(text, 1, RSTART - 1)
+    word = substr(text, RSTART, RLENGTH)
+    text = substr(text, RSTART + RLENGTH)
+    if (!isName(word, value, text)) { value = value word; continue }
     done = done valueByRule(value) word
-    quote = openQuote(value, quote); value = ""
-    rule = ruleFor(word, line); lastWord = ""; nameCount++
+    quote = openQuote(value, quote)
+    rule = ruleFor(word, text); value = lastWord = ""; nameCount++
     if (word ~ environmentDirective) takesSeveral = 1
   }
-  quote = openQuote(value line, quote)
-  # In an environment file, a value that starts with a quote may run over several lines.
-  if (inQuotes || !takesSeveral && whole ~ /^[^=]*=[ \t]*["']/) inQuotes = openQuote(whole, inQuotes)
-  return done valueByRule(value line)
+  quote = openQuote(value text, quote)
+  return done valueByRule(value text)
 }
 
 # Whether a word is a name, and not a piece of the value before it.
-function isName(word, before, after,    itsRule, isFirst) {
+function isName(word, before, after,    itsRule, isFirst, standsApart) {
   isFirst = nameCount == 0 && before !~ /[0-9A-Za-z]/
-  if (before !~ /^$|[ \t"',;\200-\377]$/ && !isFirst && !(rule == "more variables" && before ~ /[=:]$/)) return 0
-  itsRule = ruleFor(word, after)
+  standsApart = before ~ /^$|[ \t"',;\200-\377]$/ || rule == "more variables" && before ~ /[=:]$/
+  if (!isFirst && !standsApart) return 0
   if (word ~ /^(export|unset|Environment)$/) return 1
-  if (itsRule == "proxy" || itsRule == "host list")
-    return after ~ /^["']?([ \t]*=|:[ \t]|[ \t]+["']?https?:)/ || word ~ /_/ && (rule == "more variables" || before !~ /[^ \t]/)
+  itsRule = ruleFor(word, after)
+  if (itsRule == "proxy" || itsRule == "host list") return isProxyName(word, before, after)
   if (isFirst && itsRule == "more variables") return !inQuotes || after ~ /^=/
   if (isFirst && itsRule != "hidden" && itsRule != "options") return after ~ /^[ \t]*=/
-  # Any other name has to be beyond doubt: before a value, and outside quotes, comments and a URL's login.
-  if (after !~ /^[ \t]*=[ \t]*[^= \t]/ || inQuotes) return 0
-  if (isFirst || rule == "more variables" && before !~ /[0-9A-Za-z#]/) return 1
+  # Any other word may be a piece of a secret, so it must have a value and stand where a name does.
+  return after ~ /^[ \t]*=[ \t]*[^= \t]/ && !inQuotes && (isFirst || startsNextVariable(before, after))
+}
+
+# It counts before =, a colon or a URL, and in a list of names such as `unset http_proxy https_proxy`.
+function isProxyName(word, before, after) {
+  if (after ~ /^["']?([ \t]*=|:[ \t]|[ \t]+["']?https?:)/) return 1
+  return word ~ /_/ && (rule == "more variables" || before !~ /[^ \t]/)
+}
+
+# Whether a place is outside quotes, comments, further commands and a URL's login.
+function startsNextVariable(before, after) {
+  if (rule == "more variables" && before !~ /[0-9A-Za-z#]/) return 1
   if (!takesSeveral || before ~ comment || before ~ /;/) return 0
   if (rule == "proxy" && after ~ /^[^ \t]*@/ && tolower(before) !~ endOfUrl) return 0
   sub(/["']$/, "", before)
@@ -493,7 +521,9 @@ function proxyValue(text,    done, rest, part) {
   if (cut(text, endOfUrl, part)) { text = part["before"] part["match"]; rest = part["after"] }
   if (cut(text, "^.*@", part)) { done = done proxyLogin(part["match"]); text = part["after"] }
   if (cut(text, "^([0-9a-z_.${}-]+|\\[[0-9a-f:]+\\])", part)) { done = done part["match"]; text = part["after"] }
-  if (text ~ /^: ?(\$|[0-9]+([^0-9A-Za-z]|$))/ && cut(text, "^: ?[0-9a-z_${}]+", part)) { done = done part["match"]; text = part["after"] }
+  if (text ~ /^: ?(\$|[0-9]+([^0-9A-Za-z]|$))/ && cut(text, "^: ?[0-9a-z_${}]+", part)) {
+    done = done part["match"]; text = part["after"]
+  }
   return done (text ~ /^\/(proxy\.pac|wpad\.dat)[^0-9A-Za-z]*$/ ? text : hide(text)) hide(rest)
 }
 
@@ -523,7 +553,8 @@ function command(text,    done, part, word, isConfig, isKept) {
     word = part["match"]
     isConfig = word ~ /^[\/%]/ && (lastWord ~ /^(--?config|-c)$/ || word ~ /\.toml$/)
     if (isConfig) alsoPack("toml", withSpecifiers(word))
-    isKept = rule == "command" && lastWord == "" || word ~ /^(--?config|-c|server|agent)$/ || word ~ "^[$][{]?" optionsName "[}]?$"
+    isKept = rule == "command" && lastWord == "" || word ~ /^(--?config|-c|server|agent)$/ ||
+      word ~ "^[$][{]?" optionsName "[}]?$"
     done = done part["before"] (isConfig || isKept ? word : hide(word))
     lastWord = word
   }
@@ -562,7 +593,8 @@ function withSpecifiers(path,    meaning, pairs, count, unit, done, part) {
 
 BEGIN {
   keptSettings = ENVIRON["TOML_SETTINGS"]
-  gsub(/^\n|\n$/, "", keptSettings); gsub(/[.]/, "[.]", keptSettings); gsub(/[*]/, ".+", keptSettings); gsub(/\n/, "|", keptSettings)
+  gsub(/^\n|\n$/, "", keptSettings); gsub(/[.]/, "[.]", keptSettings)
+  gsub(/[*]/, ".+", keptSettings); gsub(/\n/, "|", keptSettings)
   keptSettings = "^[.](" keptSettings ")$"
   tomlKey = "([0-9a-z_.\200-\377-]|\"[^\"]*\"|'[^']*'|[ \t]+[.]|[.][ \t]+)+"
   # What a string holds, by its quotes.
@@ -573,16 +605,16 @@ BEGIN {
 
 # `setting` is the whole name of the value being read, and within[depth] that of the table or array around it.
 function tomlLine(text,    done, part, atStart) {
-  if (cutShort) lostTrack = 1
-  if (lostTrack || length(text) > 60000) return hide(text)
+  if (length(text) > 60000) lostTrack = 1 # The line may have come in parts, so all from here on is hidden.
+  if (lostTrack) return hide(text)
   if (length(closing) == 1) closing = ""
   if (closing == "" && depth == 0) setting = ""
   for (atStart = 1; text != ""; text = part["after"]) {
     if (closing != "") done = done tomlString(text, part)
     else if (cut(text, "^[ \t]+", part)) { done = done part["match"]; continue }
     else if (text ~ /^#/) return done hide(text)
-    else if (atStart && (depth == 0 || text ~ /^\[(plugins|host)\./) && cut(text, "^\\[+[ \t]*" tomlKey, part)) done = done tomlTable(part["match"])
-    else if ((atStart || depth > 0) && text ~ /=[ \t]*[^= \t]/ && cut(text, "^" tomlKey "[ \t]*=", part)) done = done tomlName(part["match"])
+    else if (atStart && cutTableHeader(text, part)) done = done tomlTable(part["match"])
+    else if ((atStart || depth > 0) && cutKey(text, part)) done = done tomlName(part["match"])
     else if (cut(text, "^(\"\"\"|'''|\"|')", part)) done = done (closing = part["match"])
     else if (cut(text, "^[][{},]", part)) done = done tomlBracket(part["match"])
     else if (cut(text, "^[^][{}, \t\"'#]+", part)) done = done tomlBareValue(part["match"])
@@ -590,6 +622,13 @@ function tomlLine(text,    done, part, atStart) {
   }
   return done
 }
+
+function cutTableHeader(text, part) {
+  return (depth == 0 || text ~ /^\[(plugins|host)\./) && cut(text, "^\\[+[ \t]*" tomlKey, part)
+}
+
+# With no value after it, a word before = may be the end of a secret in base64.
+function cutKey(text, part) { return text ~ /=[ \t]*[^= \t]/ && cut(text, "^" tomlKey "[ \t]*=", part) }
 
 function dotted(key) { gsub("[][ \t\"'=]|" typography, "", key); return "." key }
 function isKeptSetting() { return setting ~ keptSettings && setting !~ /\.headers?\.[^.]*$/ }
@@ -625,7 +664,10 @@ function tomlString(text, part,    content, quotes) {
 # A hidden number or date has to stay one.
 function tomlBareValue(text,    base) {
   if (isKeptSetting() || text ~ /^(true|false|[0-9]|[+-]?(inf|nan))$/) return tomlValue(text, 1)
-  if (text ~ /^0[xob][0-9A-Fa-f_]+$/) { base = substr(text, 1, 2); text = substr(text, 3); gsub(/[^_]/, "1", text); return base text }
+  if (text ~ /^0[xob][0-9A-Fa-f_]+$/) {
+    base = substr(text, 1, 2); text = substr(text, 3); gsub(/[^_]/, "1", text)
+    return base text
+  }
   if (text !~ /^[0-9eETZ_.:+-]+$/) return hide(text)
   gsub(/[0-9]/, "1", text)
   return text
@@ -659,11 +701,14 @@ BEGIN {
   unitEvent = "^(main process exited|control process exited|failed with result|failed to load environment files|" \
     "failed to run|scheduled restart|start request repeated|deactivated successfully|succeeded)"
   # After these words systemd repeats the text of a unit or of an environment file.
-  unitEcho = "^(start(ed|ing)|stopp(ed|ing)|failed to start|(ignoring )?invalid (environment assignment|syntax|section header)|" \
-    "failed to resolve (unit )?specifiers|unknown (key|section|lvalue)|assignment outside of section|missing '=')(, ignoring)?"
+  unitEcho = "^(start(ed|ing)|stopp(ed|ing)|failed to start|failed to resolve (unit )?specifiers|" \
+    "(ignoring )?invalid (environment assignment|syntax|section header)|unknown (key|section|lvalue)|" \
+    "assignment outside of section|missing '=')(, ignoring)?"
+  daemonEvent = "pullimage|starting containerd|successfully booted|^containerd: "
   pullTopic = "pull|resolve|next host|registry|sandbox image|toml|plugin"
   # After these, a daemon's message may hold its config, a container's variables, a header or a broken login.
-  daemonEcho = "[{]|parse \\\\*\"|invalid proxy address|header field|authorization:|(bearer|basic) |(token|password|secret)="
+  daemonEcho = "[{]|parse \\\\*\"|invalid proxy address|header field|authorization:|" \
+    "(bearer|basic) |(token|password|secret)="
 }
 
 function journalLine(line,    part, start, message) {
@@ -683,9 +728,10 @@ function systemdMessage(text,    part, about) {
 
 function daemonMessage(text,    lower, done, part) {
   lower = tolower(text)
-  if (!(lower ~ /pullimage|starting containerd|successfully booted|^containerd: / || lower ~ pullTopic && lower ~ /fail|error|invalid/))
+  if (!(lower ~ daemonEvent || lower ~ pullTopic && lower ~ /fail|error|invalid/))
     return cut(text, "^time=\"[^\"]*\" level=[a-z]+", part) ? part["match"] hide(part["after"]) : hide(text)
-  for (text = hideAfter(text, daemonEcho); cut(text, "[^ ]+", part); text = part["after"]) done = done part["before"] url(part["match"])
+  text = hideAfter(text, daemonEcho)
+  for (; cut(text, "[^ ]+", part); text = part["after"]) done = done part["before"] url(part["match"])
   return done text
 }
 
@@ -707,7 +753,9 @@ END { emit(pending, "") }
 
 # For the next line, `cutShort` says that this one was only a part, and `continued` that or a closing backslash.
 function emit(line, ending,    mark, text) {
-  if (!emitted++ && match(line, "^(\357\273\277|\377\376|\376\377)")) { mark = substr(line, 1, RLENGTH); line = substr(line, RLENGTH + 1) }
+  if (!emitted++ && match(line, "^(\357\273\277|\377\376|\376\377)")) { # A byte order mark.
+    mark = substr(line, 1, RLENGTH); line = substr(line, RLENGTH + 1)
+  }
   text = line
   if (index(text, "\036")) gsub("\036", "", text)
   printf "%s%s%s", mark, (text == "" ? line : withNuls(maskLine(text), line, length(text))), ending
