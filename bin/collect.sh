@@ -535,10 +535,10 @@ function proxyLogin(login,    part) {
 
 # Keeps the list. After a space that no comma goes with, only what looks like a host counts as part of it.
 function hostList(text,    done, part, word, inList) {
-  if (cutShort && text !~ /[=@#]/ && text !~ /[^,][ \t]/) return text
+  if (cutShort && text !~ /[=@#]/ && (!index(text, " ") && !index(text, "\t") || text !~ /[^,][ \t]/)) return text
   for (; cut(text, "[^ \t]+", part); text = part["after"]) {
     word = part["match"]
-    if (word ~ /^[#&|-]|[0-9A-Za-z].*=|@|"#/) break
+    if (word ~ /^[#&|-]|@|"#/ || word ~ /^[^0-9A-Za-z]*[0-9A-Za-z].*=/) break
     inList = lastWord !~ /[0-9A-Za-z]/ || lastWord ~ /,$/ || word ~ /[.,]|::|^localhost/
     done = done part["before"] (inList ? word : hide(word))
     if (word != "\\") lastWord = word

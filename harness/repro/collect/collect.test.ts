@@ -1,9 +1,10 @@
+import { readdirSync } from "node:fs";
 import { beforeEach, expect, test } from "vitest";
 import { needs, skipWithout } from "../../../test/testing/host-needs.js";
 import { packagePath } from "../../paths.js";
 import { collectScript } from "./index.js";
 import { withFreshLists } from "./testing/lists.js";
-import { collectFrom } from "./testing/run-script.js";
+import { collectFrom, filesUnder } from "./testing/run-script.js";
 
 const units = "/etc/systemd/system";
 const dropIn = `${units}/containerd.service.d/proxy.conf`;
@@ -57,6 +58,15 @@ test("packs the usual places and the files that they name, unchanged where nothi
   const unwanted = { "/data/b/quay.io/client.key": "a", "/etc/profile.d/a.sh": "A=b\n", [`${units}/a.service`]: "A=b" };
 
   expect(packedTexts({ ...wanted, ...unwanted })).toEqual(wanted);
+});
+
+const soundCases = readdirSync(packagePath("test/cases")).filter((name) => name.startsWith("sound-"));
+
+test.for(soundCases)("packs every file of %s", (name) => {
+  const files = filesUnder(packagePath(`test/cases/${name}/node`));
+  const ofTheNode = Object.keys(files).filter((path) => !path.startsWith("/.pullrig/"));
+
+  expect(Object.keys(collectFrom(files).packed).sort()).toEqual(ofTheNode.sort());
 });
 
 test("leaves nothing behind but the archive", () => {
