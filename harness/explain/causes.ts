@@ -26,7 +26,7 @@ const ownAddress = "127.0.1.1";
 
 /** Without stand-ins and the lab's own names. */
 function wordsOf(message: string): string[] {
-  const particular = /https?:\/\/\S+|"[^"\s]*"|\S+\.(test|io)\b\S*|\/\S+|\b(ADDRESS|PORT|TIME|N|Head|Get)\b|:\d+/g;
+  const particular = /https?:\/\/\S+|"[^"\s]*"|(?<![^\s"])[^\s"]+\.(test|io)\b\S*|\/\S+|\b(ADDRESS|PORT|TIME|N|Head|Get)\b|:\d+/g;
   return (
     message
       .replace(particular, " ")
@@ -50,9 +50,8 @@ function canCause(entry: Failure, failure: LoggedFailure): boolean {
 }
 
 /** How many of the entry's words the log lacks. */
-function missingWords(entry: Failure, failure: LoggedFailure): number {
+function missingWords(entry: Failure, failure: LoggedFailure, logged: ReadonlySet<string>): number {
   if (goesDirect(entry) && goesDirect(failure)) return 0;
-  const logged = new Set(wordsOf(failure.message));
   return wordsOf(entry.message).filter((word) => !logged.has(word)).length;
 }
 
@@ -64,13 +63,13 @@ function clientMatch({ cause, file }: Failure, { client }: LoggedFailure): numbe
 }
 
 /** Lower is likelier. Each figure counts only where those before it are equal. */
-function rank(entry: Failure, failure: LoggedFailure, complaints: readonly Complaint[]): number[] {
+function rank(entry: Failure, failure: LoggedFailure, missing: number, complaints: readonly Complaint[]): number[] {
   const folder = folderOrder.indexOf(entry.file.split("/")[1] ?? "");
   const request = (message: string): string | undefined => /\b(Head|Get) "?(http|…)/.exec(message)?.[1];
   const bothDirect = goesDirect(entry) && goesDirect(failure);
   return [
     complaints.some(({ cause }) => cause?.test(entry.cause)) ? 0 : 1,
-    missingWords(entry, failure),
+    missing,
     -clientMatch(entry, failure),
     bothDirect || request(entry.message) === request(failure.message) ? 0 : 1,
     bothDirect ? Number(entry.kind !== "dns-failure") : -wordsOf(entry.message).length,
@@ -85,9 +84,11 @@ export function likelyCauses(
   complaints: readonly Complaint[] = [],
 ): Failure[] {
   const possible = failures.filter((entry) => canCause(entry, failure));
-  const fitting = possible.filter((entry) => goesDirect(entry) || missingWords(entry, failure) === 0);
+  const logged = new Set(wordsOf(failure.message));
+  const missing = (entry: Failure): number => missingWords(entry, failure, logged);
+  const fitting = possible.filter((entry) => goesDirect(entry) || missing(entry) === 0);
   const ranked = (fitting.length > 0 ? fitting : possible)
-    .map((entry) => ({ entry, figures: rank(entry, failure, complaints) }))
+    .map((entry) => ({ entry, figures: rank(entry, failure, missing(entry), complaints) }))
     .sort((a, b) => a.figures.map((figure, index) => figure - (b.figures[index] ?? 0)).find(Boolean) ?? 0);
   return groupsOf(ranked, ({ entry }) => entry.cause).map(([{ entry }]) => entry);
 }

@@ -9,14 +9,14 @@ export interface Complaint {
 }
 
 const wording =
-  /(?:\/\S{1,500}: )?(?:Invalid environment assignment|Ignoring invalid environment|Failed to resolve (?:unit )?specifiers|Assignment outside of section|Unknown (?:key|lvalue|section)|Missing '='|Invalid (?:syntax|section header)|Ignoring unknown escape|Failed to load environment files).*/;
+  /(?:(?<!\S)\/\S+: )?(?:Invalid environment assignment|Ignoring invalid environment|Failed to resolve (?:unit )?specifiers|Assignment outside of section|Unknown (?:key|lvalue|section)|Missing '='|Invalid (?:syntax|section header)|Ignoring unknown escape|Failed to load environment files).*/;
 const mayComplain = /ignoring|invalid section|environment/i;
 
 const causes: [RegExp, RegExp][] = [
   [/specifiers/, /specifier/],
   [/outside of section/, /no section/],
   [/assignment.{0,12}export /, /no shell script/],
-  [/assignment.*([“”‘’]|\\(342\\200|xe2\\x80))/, /curly quotes/],
+  [/assignment.{0,500}([“”‘’]|\\(342\\200|xe2\\x80))/, /curly quotes/],
 ];
 
 /** Every entry in which systemd refuses a line that bears on a proxy or on containerd. */
@@ -27,7 +27,7 @@ export function findComplaints(log: string): Complaint[] {
     const message = unwrapped(parts)
       .map((text) => wording.exec(text)?.[0])
       .find(Boolean);
-    if (!message || !/(?<![a-z]-)proxy|https?-proxy|containerd.*(section|environment)/i.test(message)) continue;
+    if (!message || !/(?<![a-z]-)proxy|https?-proxy|containerd.{0,500}(section|environment)/i.test(message)) continue;
     complaints.push({ message, line, cause: causes.find(([words]) => words.test(message))?.[1] });
   }
   return complaints;

@@ -8,6 +8,7 @@ import { shellWords } from "../shell-words.js";
 import { causesOfComplaint, likelyCauses } from "./causes.js";
 import { findComplaints } from "./complaints.js";
 import { findFailures, type LoggedFailure } from "./failures.js";
+import { findGap } from "./gap.js";
 
 const usualLimits = { findings: 10, causes: 4, images: 3 };
 const longestMessage = 1000;
@@ -26,7 +27,7 @@ function whereIn(group: readonly [{ line: number }, ...unknown[]]): string {
 function identityOf({ kind, url, message }: LoggedFailure): unknown {
   const host = url?.split("/")[2];
   const detail =
-    /lookup [^\s:]+|x509: [a-z ]{1,30}|proxyconnect tcp: dial tcp \S+|\S+: already exists|open \S+: no/.exec(
+    /lookup [^\s:]+|x509: [a-z ]{1,30}|proxyconnect tcp: dial tcp \S+|(?<!\S)\S+: already exists|open \S+: no/.exec(
       message,
     )?.[0];
   return [
@@ -70,8 +71,11 @@ function imagesLine(group: readonly LoggedFailure[], limit: number): string[] {
 export function explainLog(log: string, catalogue: Catalogue, all = false): string {
   if (log.trim() === "") return "Found nothing to explain: the log is empty.";
   const limits = all ? { findings: Infinity, causes: Infinity, images: Infinity } : usualLimits;
-  const failures = groupsOf(findFailures(log), identityOf);
+  const logged = findFailures(log);
+  const gap = findGap(log, logged);
+  const failures = groupsOf(logged, identityOf);
   const complaints = groupsOf(findComplaints(log), ({ message }) => message);
+  if (failures.length + complaints.length === 0 && gap) return logText(`Found no reason for a failure.\n\n${gap}`);
   if (failures.length + complaints.length === 0)
     return "Found no pull failure in this log. The logs that tell of one are `journalctl -u containerd -u kubelet` and `kubectl describe pod`.";
 
@@ -103,6 +107,7 @@ export function explainLog(log: string, catalogue: Catalogue, all = false): stri
     `Found ${found.join(" and ")}.`,
     ...sections.map((lines) => lines.join("\n")),
     ...(hidden > 0 ? [`--all shows ${hidden} more.`] : []),
+    ...(gap ? [gap] : []),
     "A log only suggests causes. To prove one, get the node's files with `pullrig collect` and give them to `pullrig repro`.",
   ];
   return logText(paragraphs.join("\n\n"));

@@ -1,4 +1,5 @@
 import { classifyFailure, type FailureKind } from "../evidence/failure-kinds.js";
+import { isCutAtScreenEdge } from "../formats/terminal.js";
 import { recordsIn, unescaped, unwrapped, type LogRecord } from "./records.js";
 
 export interface LoggedFailure {
@@ -15,7 +16,7 @@ export interface LoggedFailure {
 
 const mayFail = /err|fail|dial|x509|proxy|exists|too long|no such|denied|exceeded|invalid|near line|(Get|Head) /i;
 const chatter =
-  /level=(info|debug|trace)|"level":"(info|debug)"|\b(INFO|DEBU)\[\d|skip loading plugin|failed to load cni/;
+  /level=(info|debug|trace)|"level":"(info|debug)"|\b(INFO|DEBU)\[\d|skip loading plugin|failed to load cni|[Pp]robe (failed|errored)/;
 
 const aboutPull =
   /\bpull(ing|Image)?\b|ImagePull|sandbox image|resolve (reference|image)|\/v2\/|pinging|docker:\/\/|failed to (do request|copy|authorize|fetch \w+ token)|httpReadSeeker|commit on ref|(reading|writing) blob/i;
@@ -45,6 +46,11 @@ const imageName = /(?:image|reference|PullImage)[ =]"([\w][\w.:/@-]{0,400})"|doc
 const requestUrl =
   /(?:Get|Head|Post|GET|HEAD|request to|status code|status from \w+ request to) "?(https?:\/\/[^\s"]*[^\s":])/;
 
+export function imageIn(text: string): string | undefined {
+  const [, named, inTransport] = imageName.exec(text) ?? [];
+  return named ?? inTransport;
+}
+
 function clientIn(text: string): LoggedFailure["client"] {
   if (/sandbox image/.test(text)) return "sandbox";
   if (/\bctr(\[\d+\])?: /.test(text)) return "ctr";
@@ -61,15 +67,14 @@ function failureIn(text: string, line: number): LoggedFailure | undefined {
   if (!mayFail.test(text) || chatter.test(text)) return undefined;
   const whole = unescaped(text);
   const wholeKind = classifyFailure(whole);
-  if (!counts(wholeKind, whole, whole)) return undefined;
+  if (!counts(wholeKind, whole, whole) || (wholeKind === "unknown" && isCutAtScreenEdge(text))) return undefined;
   const fields = [...text.matchAll(field)].map(([, value = ""]) => unescaped(value));
   const message = fields.find((value) => counts(wholeKind, value, whole) && classifyFailure(value) === wholeKind);
-  const [, named, inTransport] = imageName.exec(whole) ?? [];
   return {
     kind: wholeKind,
     message: (message ?? whole.replace(logPrefix, "").replace(logPrefix, "")).trim(),
     line,
-    image: named ?? inTransport,
+    image: imageIn(whole),
     url: requestUrl.exec(whole)?.[1],
     client: clientIn(whole),
   };

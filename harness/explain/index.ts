@@ -1,2 +1,3 @@
 export { findFailures, type LoggedFailure } from "./failures.js";
 export { readLog } from "./read-log.js";
+export { findGap } from "./gap.js";

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { afterAll, describe, expect, test } from "vitest";
+import { zipOf } from "../../test/testing/zip.js";
 import { classifyFailure } from "../evidence/failure-kinds.js";
 import { causesOfComplaint, likelyCauses, readCatalogue } from "./causes.js";
 import { findComplaints } from "./complaints.js";
@@ -135,6 +136,36 @@ test("explainLog names each failure once, and no password", () => {
   expect(text).not.toContain("hunter");
 });
 
+describe("logs as people send them", () => {
+  const saved = (name) => readFileSync(new URL(`../../test/cases/logs/${name}.txt`, import.meta.url), "utf8");
+  const journal = saved("grep-prefix").replaceAll("/var/log/syslog:", "");
+  const prefixed = (prefix) => journal.replace(/^(?=.)/gm, prefix);
+  const found = /^Found 1 distinct failure.\n\nnetwork-unreachable: once, on line 2\n {2}failed to pull and unpack/;
+  const none = /^Found no pull failure/;
+  const cut = /has cut \d+ lines? of this log[^]*--no-pager/;
+
+  test.for([
+    ["short-full", saved("short-full"), found],
+    ["grep-prefix", saved("grep-prefix"), found],
+    ["back-off-only", saved("back-off-only"), /by line 4, but this log lacks the reason[^]*crictl pull quay.io\/acme\/app:1/],
+    ["pager", saved("pager"), cut],
+    ["failed-probe", saved("failed-probe"), none],
+    ["grep -n", prefixed("1841:"), found],
+    ["pdsh", prefixed("worker-1.corp.test: "), found],
+    ["kubectl logs --prefix", prefixed("[pod/node-debugger-x/debugger] "), found],
+    ["a quoted, quoted mail", prefixed("> > "), found],
+    ["a list of pods", "NAME READY STATUS\napp 0/1 ImagePullBackOff 0 3h\n", /by line 2[^]*crictl pull IMAGE/],
+    ["a back-off with its reason", `${saved("back-off-only")}ctr: ${timedOut}`, /^Found 1(?![^]*lacks the reason)/],
+    ["a back-off of another image", `ctr: ${timedOut}\n\nBack-off pulling image "nginx:1"`, /^Found 1[^]*of nginx:1/],
+    ["a cut after the image", `${timedOut.slice(0, 75)}>\n`, /^Found no reason[^]*has cut 1 line/],
+    ["systemctl status", `Mar 04 10:00:40 w1 containerd[71]: ${timedOut.slice(0, 60)}…\n`, cut],
+    ["a registry's own probe", 'Warning Unhealthy 2s kubelet Liveness probe failed: Get "http://10.1.2.3/v2/": EOF', none],
+    ["a line that ends in <nil>", `Mar 04 10:00:40 w1 kubelet[9]: "Container finished" error=<nil>`, none],
+  ])("%s", ([, log, reading]) => {
+    expect(explainLog(log, catalogue)).toMatch(reading);
+  });
+});
+
 describe("readLog", () => {
   const folder = mkdtempSync(join(tmpdir(), "pullrig-log-"));
   afterAll(() => rmSync(folder, { recursive: true }));
@@ -145,7 +176,7 @@ describe("readLog", () => {
 
   test.for([
     ["UTF-16", Buffer.from(`\ufeff${sample}`, "utf16le")],
-    ["big-endian UTF-16 with no mark", Buffer.from(sample, "utf16le").swap16()],
+    ["a zip", zipOf({ "logs/node.log": sample, "__MACOSX/logs/._node.log": "x" })],
     ["gzip", gzipSync(sample)],
   ])("reads %s", async ([, bytes]) => {
     expect(await read(bytes)).toBe(sample);
@@ -154,7 +185,8 @@ describe("readLog", () => {
   test("refuses what it cannot read, and says why", async () => {
     await expect(read(gzipSync(sample).subarray(0, 99))).rejects.toThrow("cut short");
     await expect(read(gzipSync(sample.repeat(99)), 4096)).rejects.toThrow("over 4 KB");
-    await expect(read("PK\x03\x04")).rejects.toThrow("a zip archive");
+    await expect(read(zipOf({ a: sample, b: sample }))).rejects.toThrow("several files");
+    await expect(read(Buffer.from(sample, "utf16le"))).rejects.toThrow("not text");
     await expect(readLog(folder)).rejects.toThrow("a folder");
   });
 });

@@ -1,8 +1,10 @@
-import { stripVTControlCharacters } from "node:util";
+import { z } from "zod";
 import { wholeWords } from "../evidence/excerpt.js";
+import { pagerStatus, quoteMarks, withoutColours } from "../formats/terminal.js";
+import { plainSpaces } from "../formats/text.js";
 
 /** In characters. Only this much of a line, or of a wrapped entry, is read. */
-export const longestLine = 16 * 1024;
+const longestLine = 16 * 1024;
 const mostWrappedLines = 60;
 
 /** One entry of a log, which a paste may have wrapped over several lines. */
@@ -15,33 +17,41 @@ const entryStart = new RegExp(
   `^\\s{0,8}(${[
     /\p{L}{3,4}\.? [ \d]?\d \d\d:\d\d/u, // the journal and syslog
     /\[?(\d{4}[-/]\d\d[-/]\d\d[T ]|\d\d:\d\d:\d\d[. ])|\[ *\d+\.\d+\]/,
-    /[IWEF]\d{4} \d\d:/, // the kubelet
     /time=|\{"|[A-Z]{4}\[\d{4}\]|(ctr|Error): /,
-    /(\S+ +){0,2}(Warning|Normal) +[A-Z]/, // events
     /(unit|machine)-\S+: /, // Juju
-    /(\S+@\S+)?[$#] |```|-- |\/\S+:\d+: |\S+\.service: /,
+    /([^\s@]+@\S+)?[$#] |```|-- |\/\S+:\d+: |\S+\.service: /,
   ]
     .map(({ source }) => source)
     .join("|")})`,
   "u",
 );
 
+/** What the journal, containerd, the kubelet and events write near an entry's start, whatever a tool put before it. */
+const entryMark = /\w\[\d+\]: |\blevel=[a-z]+ |\b[IWEF]\d{4} \d\d:\d\d|\b(Warning|Normal) {1,40}[A-Z]\w+ |"(MESSAGE|level)":/;
+const longestPrefix = 300;
+
+function startsEntry(line: string): boolean {
+  const start = line.slice(0, longestPrefix);
+  return entryStart.test(start) || entryMark.test(start) || pagerStatus(start) !== undefined;
+}
+
+/** journalctl gives a message with control characters as a list of bytes. */
+const messageBytes = z.array(z.number()).transform((bytes) => Buffer.from(bytes).toString());
+const jsonEntry = z.object({ MESSAGE: z.string().or(messageBytes).optional(), log: z.string().optional() });
+
 /** The message of a journal or container log entry in JSON. */
 function jsonMessage(line: string): string {
   try {
-    const { MESSAGE, log } = JSON.parse(line) as Record<string, unknown>;
-    // journalctl gives a message with control characters as a list of bytes.
-    const message = Array.isArray(MESSAGE) ? Buffer.from(MESSAGE).toString() : (MESSAGE ?? log);
-    return typeof message === "string" ? message : line;
+    const { MESSAGE, log } = jsonEntry.parse(JSON.parse(line));
+    return MESSAGE ?? log ?? line;
   } catch {
     return line;
   }
 }
 
-function plain(line: string): string {
-  return (line.includes("\x1b") ? stripVTControlCharacters(line) : line)
-    .replace(/^\ufeff?(> ?)*/, "")
-    .replace(/[\u00a0\u202f\t]/g, " ");
+function plain(coloured: string): string {
+  const line = plainSpaces(withoutColours(coloured)).replaceAll("\t", " ");
+  return line.slice(quoteMarks(line).length);
 }
 
 export function* recordsIn(log: string): Generator<LogRecord> {
@@ -57,7 +67,7 @@ export function* recordsIn(log: string): Generator<LogRecord> {
     number += 1;
     length += line.length;
     const isBlank = line.trim() === "";
-    if (open && !isBlank && length <= longestLine && open.parts.length < mostWrappedLines && !entryStart.test(line)) {
+    if (open && !isBlank && length <= longestLine && open.parts.length < mostWrappedLines && !startsEntry(line)) {
       open.parts.push(line);
     } else {
       if (open) yield open;

@@ -12,10 +12,10 @@ const mostLines = 500_000;
 const lineEnds = [0x0a, 0x0d, 0x00];
 
 /** Splits as systemd does, with no copy: a line ends at a run of LF, CR and NUL that has each at most once, NUL last. */
-export function splitLines(content: Buffer): Line[] {
+export function splitLines(content: Buffer, wanted = Infinity): Line[] {
   const lines: Line[] = [];
   const upcoming = lineEnds.map(() => -1);
-  for (let start = 0; start < content.length;) {
+  for (let start = 0; start < content.length && lines.length < wanted;) {
     if (lines.length === mostLines)
       throw new UsageError(`A file has over ${mostLines} lines, which no setting needs. Take it out of the input.`);
     lineEnds.forEach((byte, kind) => {

@@ -13,3 +13,7 @@ export interface Position {
 export interface Placed extends Position {
   value: string;
 }
+
+export function placeOf({ file, line }: Position): string {
+  return `${file}:${line}`;
+}

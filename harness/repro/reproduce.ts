@@ -4,7 +4,7 @@ import type { Rig } from "../lab/rig.js";
 import { assumeSetup } from "./assume/setup.js";
 import { assumeVersion } from "./assume/version.js";
 import type { Finding, Observation, Reproduction } from "./findings.js";
-import { findFailures, readLog, type LoggedFailure } from "../explain/index.js";
+import { findFailures, findGap, readLog, type LoggedFailure } from "../explain/index.js";
 import { readFlags, type ReproFlags } from "./options.js";
 import { readCustomer } from "./read/index.js";
 import { observe } from "./rebuild/index.js";
@@ -21,13 +21,14 @@ export interface Case extends Omit<Reproduction, "findings"> {
 
 /** The newest failure of this image, or of any image, or of any kind. */
 async function loggedFailure(path: string, image?: string): Promise<LoggedFailure> {
-  const failures = findFailures(await readLog(path));
+  const log = await readLog(path);
+  const failures = findFailures(log);
   const pulls = failures.filter((failure) => failure.image);
   const chosen =
     pulls.findLast((failure) => image && failure.image?.endsWith(image)) ?? pulls.at(-1) ?? failures.at(-1);
   if (!chosen)
     throw new UsageError(
-      `${path} has no failure that pullrig knows. Give the log with the error in it, or drop --log.`,
+      `${path} has no failure that pullrig knows. ${findGap(log, []) ?? "Give the log with the error in it, or drop --log."}`,
     );
   return chosen;
 }

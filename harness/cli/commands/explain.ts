@@ -16,7 +16,7 @@ export function register(program: Command): void {
   program
     .command("explain")
     .description("name the pull failures in a log and their likely causes, with no engine")
-    .argument("[file]", "a log, plain or gzipped (default: standard input)")
+    .argument("[file]", "a log, plain, compressed or zipped (default: standard input)")
     .option("--all", "show every failure and every known cause")
     .addHelpText("after", "\nExample:\n  journalctl -u kubelet -u containerd | pullrig explain")
     .action(explain);

@@ -1,9 +1,21 @@
 import { UsageError } from "../../errors.js";
-import type { Customer, NodeFile } from "../customer.js";
-import type { JujuInput } from "./forms/juju-charm.js";
-import type { LooseFile } from "./forms/loose.js";
+import type { JujuInput } from "../../runtimes/containerd/juju-charm.js";
+import type { Customer, FileRole, NodeFile } from "../customer.js";
 import type { Limits } from "./limits.js";
 import type { Root } from "./tree/root.js";
+
+/** One of the node's own files, sent without its path. */
+export interface LooseFile {
+  /** "unit" takes in drop-ins, and "environment-file" profiles. */
+  kind: FileRole;
+  name: string;
+  /** Where it goes, unless another file names a path for it. */
+  path?: string;
+  /** The path follows from the file's name or folder, and is not only the likeliest. */
+  known: boolean;
+  content: Buffer;
+  source: string;
+}
 
 const listedProblems = 50;
 
@@ -24,6 +36,8 @@ function printable(note: string): string {
 export class Intake {
   readonly roots: Root[] = [];
   readonly loose: LooseFile[] = [];
+  /** In words: what may bear on the pull, and is of no kind that pullrig can use. */
+  readonly unusable: string[] = [];
   readonly juju: JujuInput = { bundles: [], model: new Map() };
   readonly customer: Customer = {
     files: [],

@@ -7,6 +7,10 @@ export const defaultLimits = {
   archiveBytes: 16_384 * MiB,
   /** How many times its own size an archive may unpack to, once it is past `fileBytes`. */
   expansion: 500,
+  zipBytes: 300 * MiB,
+  mimeBytes: 50 * MiB,
+  /** Archives, compressed files and MIME messages inside one input. */
+  innerArchives: 50,
   /** In one archive or folder. */
   entries: 1_000_000,
   /** Of one file that is read, decoded or rendered. */
@@ -39,7 +43,7 @@ export class Budget {
   private bytes = 0;
   private files = 0;
 
-  constructor(private readonly limits: Limits) {}
+  constructor(readonly limits: Limits) {}
 
   spend(where: string, bytes: number): void {
     const { fileBytes, readBytes, readFiles } = this.limits;

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { needs, skipWithout } from "../../../test/testing/host-needs.js";
+import { zipOf } from "../../../test/testing/zip.js";
 import { readCustomer } from "./index.js";
 import {
   dropIn,
@@ -28,6 +29,9 @@ const containers = {
   folder: (files: Files, limits = {}) => readCustomer([folderOf(files)], limits),
   tar: async (files: Files, limits = {}) => readFiles({ upload: await tarOf(files) }, limits),
   gzip: async (files: Files, limits = {}) => readFiles({ upload: gzipSync(await tarOf(files)) }, limits),
+  zip: (files: Files, limits = {}) => readFiles({ upload: zipOf(files) }, limits),
+  "a tar in a zip in a folder": async (files: Files, limits = {}) =>
+    readCustomer([folderOf({ "case.zip": zipOf({ "node.tgz": gzipSync(await tarOf(files)) }) })], limits),
   xz: async (files: Files, limits = {}) => readFiles({ upload: xz(await tarOf(files)) }, limits),
 };
 
@@ -82,7 +86,7 @@ describe.each(Object.entries(containers))("%s", (container, read) => {
     expect(customer.ignored).toContainEqual(expect.stringMatching(/etc\/environment: .*outside the input/));
   });
 
-  test.each([
+  test.skipIf(container.includes(" in ")).each([
     [{ fileBytes: 20 }, "larger than 20 bytes"],
     [{ readBytes: 100 }, "over 100 bytes"],
     [{ readFiles: 1 }, "more than 1 files"],
@@ -181,7 +185,7 @@ test("all problems are told at once", async () => {
     /cut.tgz: it is cut short/,
     /several nodes/,
     /differ at its line 6/,
-    /with zip/,
+    /a.zip: it is cut short/,
     /bundle.yaml:\d: .*quote/,
   ]) {
     expect(message).toMatch(cause);
@@ -193,4 +197,31 @@ test("an input with nothing relevant is refused", async () => {
   expect(await refusal(readFiles({ "notes.txt": "It fails.\n", empty: "" }))).toContain("notes.txt: not a kind");
   expect(await refusal(readFiles({ "k3s.service.env": "" }))).toContain("Nothing in");
   expect(await refusal(readCustomer([join(folderOf({}), "gone")]))).toContain("no such file");
+});
+
+test("one compressed file is read as that file", async () => {
+  const customer = await readFiles({ "docker.service.d/proxy.conf.gz": gzipSync(dropIn) });
+  expect(texts(customer)).toEqual({ "/etc/systemd/system/docker.service.d/proxy.conf": dropIn });
+});
+
+test("archives inside an input share its limits", async () => {
+  const inner = gzipSync(await tarOf({ [dropInPath]: dropIn }));
+  const upload = zipOf({ "a.tgz": inner, "b.tgz": inner });
+  expect(await refusal(readFiles({ upload }, { innerArchives: 1 }))).toContain("over 1 archives");
+  expect(await refusal(readFiles({ upload }, { readFiles: 3 }))).toContain("more than 3 files");
+  expect(await refusal(readFiles({ upload }, { zipBytes: 10 }))).toContain("limit for a zip");
+});
+
+test.each([
+  ["etc/docker/daemon.json", '{ "proxies": { "http-proxy": "http://p:1" } }'],
+  ["etc/rancher/k3s/registries.yaml", "mirrors: {}\n"],
+  ["etc/crio/crio.conf", "[crio]\n"],
+  ["etc/acme/agent.ini", "upstream proxy: p:1\n"],
+  ["etc/acme/client.json", '{ "proxies": { "default": { "httpProxy": "http://p:1" } } }'],
+])("%s is said to be of no use to pullrig, in a tree or by itself", async (path, content) => {
+  const name = path.split("/").at(-1)!;
+  const said = new RegExp(`${name}: it may bear on the pull, but pullrig cannot use it`);
+  expect(await refusal(containers.tar({ [path]: content }))).toMatch(said);
+  expect(await refusal(readFiles({ [name]: content }))).toMatch(said);
+  expect((await containers.folder({ [path]: content, [dropInPath]: dropIn })).assumptions.join()).toContain(name);
 });

@@ -1,11 +1,12 @@
 import { posix } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { UsageError } from "../../../errors.js";
+import type { YamlValue } from "../../../formats/yaml.js";
 import { Budget, LimitError, pastLimit, sizeInWords, type Limits } from "../limits.js";
 import { Root } from "../tree/root.js";
 import { heldTree, type HeldFile } from "../tree/tree.js";
 import { hasKey, type Form } from "./form.js";
-import { readYaml, type YamlValue } from "./yaml.js";
+import { documentsOf } from "./wrapper.js";
 
 function fromBase64(text: string, where: string): Buffer {
   if (/[^\w\s+/=-]/.test(text)) throw new UsageError(`${where}: the content is not base64, as its encoding says.`);
@@ -39,7 +40,8 @@ export const cloudInit: Form = {
   read(file, intake) {
     const files = new Map<string, HeldFile>();
     const budget = new Budget(intake.limits);
-    const entries = readYaml(file, intake).flatMap((document) => document.get("write_files").items());
+    const documents = documentsOf(file, intake);
+    const entries = documents.flatMap((document) => document.get("write_files").items());
     const deferred = (entry: YamlValue): number => Number(entry.get("defer").isTrue());
     for (const entry of entries.sort((a, b) => deferred(a) - deferred(b))) {
       const written = entry.get("path").text()?.trim();
@@ -67,5 +69,8 @@ export const cloudInit: Form = {
     intake.roots.push(new Root(heldTree(file.label, files), "", intake.limits));
     intake.note("assumptions", `containerd is taken to start after ${file.label} has written its files.`);
     intake.note("ignored", `${file.label}: all but write_files. Its commands are never run`);
+    const commands = documents.flatMap((document) => ["bootcmd", "runcmd"].flatMap((key) => document.get(key).items()));
+    for (const { line, where } of commands)
+      if (/proxy/i.test(file.lines[line - 1] ?? "")) intake.unusable.push(`${where} (a command, which is never run)`);
   },
 };

@@ -1,4 +1,6 @@
+import { quoteMarks, withoutColours } from "../../../formats/terminal.js";
 import type { Intake } from "../intake.js";
+import { skim } from "../text.js";
 
 export interface InputFile {
   /** For messages. */
@@ -6,7 +8,7 @@ export interface InputFile {
   /** Absolute. Its last parts can tell where the file lay on the node. */
   path: string;
   content: Buffer;
-  /** As `skim` gives them. */
+  /** As `skim` gives them, without colours, a mail's quote marks or line numbers. */
   lines: string[];
 }
 
@@ -16,15 +18,9 @@ export interface Form {
   read(file: InputFile, intake: Intake): void;
 }
 
-/** A value in a wrapper, and where it stands. */
-export interface Setting {
-  value: string;
-  file: string;
-  line: number;
-}
-
-export function placeOf({ file, line }: Omit<Setting, "value">): string {
-  return `${file}:${line}`;
+export function inputFile(label: string, path: string, content: Buffer): InputFile {
+  const bare = (line: string): string => line.slice(quoteMarks(line).length).replace(/^\s*(\d+(\s+|:\s*(?=[a-z])))?/, "");
+  return { label, path, content, lines: skim(content).map(withoutColours).map(bare) };
 }
 
 /** Whether a line of YAML or JSON has one of these keys, which are given as a regular expression. */

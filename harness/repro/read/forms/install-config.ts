@@ -1,6 +1,7 @@
-import { dropInFolder } from "../node/places.js";
-import { hasKey, placeOf, type Form } from "./form.js";
-import { readYaml } from "./yaml.js";
+import { placeOf } from "../../../formats/node-file.js";
+import { dropInFolder } from "../../../runtimes/containerd/loose-files.js";
+import { hasKey, type Form } from "./form.js";
+import { documentsOf } from "./wrapper.js";
 
 const keys = { HTTP_PROXY: "httpProxy", HTTPS_PROXY: "httpsProxy", NO_PROXY: "noProxy" };
 const renderedBy = "OpenShift's installer";
@@ -14,10 +15,10 @@ export const installConfig: Form = {
   recognises: (file) => hasKey(file, "baseDomain|pullSecret|additionalTrustBundle|httpsProxy|httpProxy"),
 
   read(file, intake) {
-    for (const config of readYaml(file, intake)) {
+    for (const config of documentsOf(file, intake)) {
       const proxy = config.get("proxy");
       const lines = Object.entries(keys).flatMap(([name, key]) => {
-        const value = proxy.get(key).setting()?.value;
+        const value = proxy.get(key).placed()?.value;
         return value ? [environmentLine(name, value)] : [];
       });
       if (lines.length > 0) {
@@ -29,7 +30,7 @@ export const installConfig: Form = {
           `OpenShift runs CRI-O. The proxy at ${proxy.where} is handed to containerd instead, by ${path}, without the cluster's own additions to noProxy.`,
         );
       }
-      const bundle = config.get("additionalTrustBundle").setting();
+      const bundle = config.get("additionalTrustBundle").placed();
       if (bundle?.value) {
         const path = "/etc/pki/ca-trust/source/anchors/openshift-config-user-ca-bundle.crt";
         intake.add({

@@ -1,14 +1,20 @@
+import {
+  charmDropIn,
+  charmOptions,
+  isContainerdCharm,
+  renderCharm,
+  type Bundle,
+} from "../../../runtimes/containerd/juju-charm.js";
+import type { Intake } from "../intake.js";
 import { hasKey, type Form } from "./form.js";
-import { charmOptions, type Bundle } from "./juju-charm.js";
 import { withoutModelTable } from "./juju-model.js";
-import { wrapperLines } from "./yaml-text.js";
-import { readYaml } from "./yaml.js";
+import { documentsOf, wrapperLines } from "./wrapper.js";
 
 export const jujuBundle: Form = {
   recognises: (file) => hasKey(file, "applications") || (hasKey(file, "services") && hasKey(file, "charm")),
 
   read(file, intake) {
-    for (const document of readYaml(file, intake, withoutModelTable(wrapperLines(file, intake.limits)))) {
+    for (const document of documentsOf(file, intake, withoutModelTable(wrapperLines(file, intake.limits)))) {
       const applications = ["applications", "services"].flatMap((key) => document.get(key).entries());
       if (applications.length === 0) continue;
       const bundle: Bundle = { file: file.label, overlay: true, applications: [] };
@@ -16,13 +22,26 @@ export const jujuBundle: Form = {
         const charm = application.get("charm").text();
         if (charm) bundle.overlay = false;
         const options = charmOptions.flatMap((key) => {
-          const setting = application.get("options").get(key).setting();
+          const setting = application.get("options").get(key).placed();
           return setting ? [[key, setting] as const] : [];
         });
-        const isContainerd = /(^|[:/])containerd(-\d+|\.charm|\/)?$/.test(charm?.trim() ?? name);
+        const isContainerd = isContainerdCharm(charm?.trim() ?? name);
         bundle.applications.push({ name, where: application.where, isContainerd, options: new Map(options) });
       }
       intake.juju.bundles.push(bundle);
     }
   },
 };
+
+/** Once all inputs are read, since a bundle and its model can come in any order. */
+export function addCharmDropIn(intake: Intake): void {
+  const { juju, roots, limits, customer } = intake;
+  if (juju.bundles.length === 0 && juju.model.size === 0) return;
+  const { dropIn, outside = [] } = renderCharm(juju, {
+    alreadyWritten: roots.some((root) => root.glob(charmDropIn).length > 0),
+    mostBytes: limits.fileBytes,
+    note: (list, note) => intake.note(list, note),
+  });
+  if (dropIn) intake.add({ ...dropIn, path: charmDropIn, role: "drop-in" });
+  customer.outsideSettings.push(...outside);
+}

@@ -1,8 +1,8 @@
 import type { Intake } from "../intake.js";
 import { plainQuotes, plainSpaces, unquote } from "../../../formats/text.js";
-import { hasKey, placeOf, type Form, type Setting } from "./form.js";
-import { wrapperLines } from "./yaml-text.js";
-import { readYaml } from "./yaml.js";
+import { placeOf, type Placed } from "../../../formats/node-file.js";
+import { hasKey, type Form } from "./form.js";
+import { documentsOf, wrapperLines } from "./wrapper.js";
 
 const keys = "(?:juju-)?(?:https?|no)-proxy";
 const key = new RegExp(`^${keys}$`);
@@ -16,7 +16,7 @@ export function withoutModelTable(lines: string[]): string[] {
   return lines.map((line, index) => (index >= start && index <= end ? "" : line));
 }
 
-function set(name: string, setting: Setting, intake: Intake): void {
+function set(name: string, setting: Placed, intake: Intake): void {
   const earlier = intake.juju.model.get(name);
   if (earlier && earlier.value !== setting.value) {
     intake.problem(placeOf(setting), `${name} has another value at ${placeOf(earlier)}. Give one model's config.`);
@@ -48,9 +48,9 @@ export const jujuModel: Form = {
     if (lines.some((line) => key.test(anyRow.exec(line)?.[1] ?? ""))) {
       return readTable(lines.map(plainSpaces), file.label, intake);
     }
-    for (const document of readYaml(file, intake, lines)) {
+    for (const document of documentsOf(file, intake, lines)) {
       for (const [name, entry] of document.entries().filter(([name]) => key.test(name))) {
-        const value = entry.isMap ? (entry.get("value").setting() ?? entry.get("Value").setting()) : entry.setting();
+        const value = entry.isMap ? (entry.get("value").placed() ?? entry.get("Value").placed()) : entry.placed();
         if (value) set(name, { ...value, line: entry.line }, intake);
       }
     }

@@ -3,29 +3,19 @@ import { posix } from "node:path";
 import { UsageError } from "../../../errors.js";
 import type { FileRole, NodeFile } from "../../customer.js";
 import { loadingDropIn } from "../node/distributions.js";
-import { dropInFolder, placeIn } from "../node/places.js";
-import type { Intake } from "../intake.js";
-import { plainQuotes } from "../../../formats/text.js";
+import { placeIn } from "../node/places.js";
+import type { Intake, LooseFile } from "../intake.js";
+import { asUtf8, plainQuotes } from "../../../formats/text.js";
+import * as containerd from "../../../runtimes/containerd/loose-files.js";
+import { configPath } from "../../../runtimes/containerd/paths.js";
 import type { Form, InputFile } from "./form.js";
-import { headingPath } from "./paste.js";
-
-export interface LooseFile {
-  /** "unit" takes in drop-ins, and "environment-file" profiles. */
-  kind: FileRole;
-  name: string;
-  /** Where it goes, unless another file names a path for it. */
-  path?: string;
-  /** The path follows from the file's name or folder, and is not only the likeliest. */
-  known: boolean;
-  content: Buffer;
-  source: string;
-}
+import { headingPath } from "../paste/line-kinds.js";
 
 const signs: [FileRole, RegExp][] = [
   ["manager-config", /^(\[Manager\]|DefaultEnvironment\s*=)/],
   ["unit", /^(\[(Service|Unit)\]|(Environment(File)?|ExecStart)\s*=)/i],
-  ["containerd-config", /^(\[plugins[.\]]|\[grpc\]|version\s*=\s*\d\s*(#|$)|(imports|disabled_plugins)\s*=)/],
-  ["hosts-toml", /^(\[\s*host\.|server\s*=\s*["'“])/],
+  ["containerd-config", containerd.configSign],
+  ["hosts-toml", containerd.hostsFileSign],
   ["certificate", /^-----BEGIN CERTIFICATE-----/],
   ["environment-file", /^(export\s+)?["“]?\w{0,40}(https?|all|no)_proxy\s*=/i],
   ["etc-hosts", /^(127\.0\.[01]\.1|::1)\s+[a-z]/i],
@@ -38,7 +28,7 @@ const pathsByName: [RegExp, string][] = [
   [/^k3s.*\.service\.env$/, "/etc/systemd/system"],
   [/^rke2-.*\.env$/, "/usr/local/lib/systemd/system"],
   [/^containerd-env$/, "/var/snap/microk8s/current/args"],
-  [/^config\.toml$/, "/etc/containerd"],
+  [/^config\.toml$/, posix.dirname(configPath)],
   [/\.service$/, "/etc/systemd/system"],
 ];
 
@@ -58,9 +48,10 @@ function knownPath(file: InputFile): string | undefined {
   const name = nameOf(file);
   const inPlace = placeIn(file.path);
   if (inPlace && (!inPlace.place.ifProxy || kindOf(file))) return inPlace.path;
-  const [folder = "", above] = posix.dirname(file.path).split("/").reverse();
+  const folder = posix.basename(posix.dirname(file.path));
   if (folder.endsWith(".service.d")) return `/etc/systemd/system/${folder}/${posix.basename(file.path)}`;
-  if (above === "certs.d" && /\.(toml|crt)$/.test(name)) return `/etc/containerd/certs.d/${folder}/${name}`;
+  const inHostsFolder = containerd.placeByName(posix.dirname(file.path), name);
+  if (inHostsFolder) return inHostsFolder;
   const commented = file.lines.slice(0, 5).map(headingPath).find(Boolean);
   if (commented) return posix.normalize(commented);
   const usual = pathsByName.find(([pattern]) => pattern.test(name));
@@ -68,15 +59,8 @@ function knownPath(file: InputFile): string | undefined {
   return usual && (kindOf(file) || /\.(env|service)$/.test(name)) ? `${usual[1]}/${name}` : undefined;
 }
 
-function registryOf({ lines, path }: InputFile): string | undefined {
-  const server = lines
-    .map((line) => /^server\s*=\s*["'](?:\w+:\/\/)?(?:[^"'/]*@)?([\w.:-]+)/.exec(plainQuotes(line))?.[1])
-    .find(Boolean);
-  const folder = posix.basename(posix.dirname(path));
-  return (
-    server?.replace(/^(registry-1|index)\.docker\.io$/, "docker.io") ??
-    (/^(_default|[a-z\d-]+(\.[a-z]+)+(:\d+)?)$/.test(folder) ? folder : undefined)
-  );
+function serverOf({ lines }: InputFile): string | undefined {
+  return lines.map((line) => /^server\s*=\s*["']([^"']+)/.exec(plainQuotes(line))?.[1]).find(Boolean);
 }
 
 function likeliestPath(kind: FileRole, file: InputFile): string | undefined {
@@ -85,14 +69,13 @@ function likeliestPath(kind: FileRole, file: InputFile): string | undefined {
   const has = (sign: RegExp): boolean => file.lines.some((line) => sign.test(line));
   switch (kind) {
     case "unit":
-      if (!has(/^\[Unit\]/) || !has(/^ExecStart\s*=/) || has(/^ExecStart\s*=$/)) return `${dropInFolder}/${stem}.conf`;
-      return `/etc/systemd/system/${has(/^ExecStart\s*=\s*\S*containerd(\s|$)/) ? "containerd" : stem}.service`;
+      return containerd.placeOfUnitFile(asUtf8(file.content), stem);
     case "manager-config":
       return `/etc/systemd/system.conf.d/${stem}.conf`;
     case "containerd-config":
-      return "/etc/containerd/config.toml";
+      return configPath;
     case "hosts-toml":
-      return registryOf(file) && `/etc/containerd/certs.d/${registryOf(file)}/hosts.toml`;
+      return containerd.placeOfHostsFile(serverOf(file), posix.basename(posix.dirname(file.path)));
     case "certificate":
       return `/usr/local/share/ca-certificates/${stem}.crt`;
     case "etc-hosts":
@@ -136,7 +119,7 @@ export function placeLooseFile({ name, path, content, source }: LooseFile, intak
     return [{ path, role: placeIn(path)?.place.role ?? "other-unit", content, source }];
   }
   const safeName = name.replace(/[^\w.-]/g, "_");
-  const assumed = `/etc/containerd/${safeName.replace(/\.env$/, "")}.env`;
+  const assumed = containerd.placeOfEnvironmentFile(safeName);
   intake.note(
     "assumptions",
     `${source} is taken to be an EnvironmentFile= of containerd's at ${assumed}, loaded by a drop-in of ours. If it is /etc/environment, name it "environment".`,

@@ -1,112 +1,119 @@
-// A terminal's text, with the output of `systemctl cat` or `cat PATH` in it.
+// A terminal's text or a mail, with files of the node in it.
 import { posix } from "node:path";
-import { stripVTControlCharacters } from "node:util";
-import { pastLimit } from "../limits.js";
+import { isFence, pagerStatus, withoutLineNumbers } from "../../../formats/terminal.js";
+import { curlyQuotes, oddSpaces } from "../../../formats/text.js";
 import type { Intake } from "../intake.js";
-import { byteLines, isFence, lineStart, typedCommand } from "../text.js";
-import { asUtf8 } from "../../../formats/text.js";
+import { pastLimit } from "../limits.js";
+import { mentionsPull } from "../node/summary.js";
+import { damageIn, textOf } from "../paste/file-text.js";
+import { headingPath, isProse } from "../paste/line-kinds.js";
+import { pastedLines, unfolded, type PastedLine } from "../paste/lines.js";
+import { plainPrompt } from "../paste/prompt.js";
+import { sectionsOf, type Section } from "../paste/sections.js";
 import { Root } from "../tree/root.js";
 import { heldTree } from "../tree/tree.js";
-import type { Form } from "./form.js";
+import { inputFile, type InputFile } from "./form.js";
+import { looseFile } from "./loose.js";
 
-interface Section {
-  path: string;
-  source: string;
-  /** The line that announces the file. Whatever was done to it was done by the paste, and is undone below it. */
-  heading: Buffer;
-  lines: Buffer[];
+export interface Paste {
+  sections: Section[];
+  /** It shows a file at its place on the node. */
+  namesNodeFile: boolean;
+  /** The input with those files blanked, since Juju's output can stand beside them. */
+  rest: InputFile;
 }
 
 const mostLines = 200_000;
 const mostFiles = 200;
-const newline = Buffer.from("\n");
 
-/** The path in a comment such as `systemctl cat` puts above each file. */
-export function headingPath(line: string): string | undefined {
-  return /^#\s+(\/(?:etc|run|lib|usr)\/(?:\S*\/)?systemd\/\S+\.(?:service|conf))$/.exec(line)?.[1];
+/** A copy in a home folder or in /tmp says nothing of where the file belongs. */
+function isOnNode({ path = "" }: Section): boolean {
+  return path.startsWith("/") && !/^\/(tmp|home|root)\/[^.]|\/$|\/(bundle|install-config|model)[^/]*$/.test(path);
 }
 
-function catPath(line: string): string | undefined {
-  return /^(?:sudo )?cat (\/[^\s*|;]+)$/.exec(typedCommand(line) ?? "")?.[1];
+/** Whether the input is more than a file of the node, whose every byte counts. */
+function isPaste({ path }: InputFile, lines: PastedLine[], sections: Section[]): boolean {
+  const written = lines.filter(({ text }) => text !== "");
+  if (written.some(({ text }) => plainPrompt(text.trim())?.command || pagerStatus(text) === "end")) return true;
+  const headings = sections.filter(({ heading }) => headingPath(heading.text.trim()));
+  if (headings.length > 1 || headings.some((one) => posix.basename(one.path!) !== posix.basename(path))) return true;
+  if (/\.(conf|service|toml|env|sh|crt|pem)$|\/(environment|hosts|profile|\.?(bash\.)?bashrc|\.\w*profile)$/.test(path))
+    return false;
+  const texts = written.map(({ text }) => text);
+  return (
+    sections.some((section) => section.openedBy !== "nothing" && !headings.includes(section)) ||
+    written.some(({ text, quoteDepth }) => quoteDepth > 0 || isFence(text) || plainPrompt(text)) ||
+    isProse(texts.at(-1) ?? "") ||
+    withoutLineNumbers(texts)[0] !== texts[0]
+  );
 }
 
-/** Without colours, or the marks of a quoted mail. */
-function bare(line: string): string {
-  return (line.includes("\u001b") ? stripVTControlCharacters(line) : line).replace(/^[>\s]+/, "");
+export function asPaste(file: InputFile): Paste | undefined {
+  if (file.content.subarray(0, 2).toString() === "#!") return undefined;
+  const lines = pastedLines(file.content, mostLines + 1);
+  const sections = sectionsOf(unfolded(lines));
+  if (sections.length === 0 || !isPaste(file, lines, sections)) return undefined;
+  const onNode = sections.filter(isOnNode);
+  if (onNode.length > mostFiles) throw pastLimit(file.label, `it has over ${mostFiles} files`);
+  if (lines.length > mostLines) {
+    if (onNode.length === 0) return undefined;
+    throw pastLimit(file.label, `the paste has over ${mostLines} lines`);
+  }
+  const rest = lines.map(({ raw }) => raw);
+  for (const { heading, lines } of onNode) rest.fill("", heading.number - 1, (lines.at(-1) ?? heading).number);
+  return {
+    sections,
+    namesNodeFile: onNode.length > 0,
+    rest: inputFile(file.label, file.path, Buffer.from(rest.join("\n"))),
+  };
 }
 
-function contentOf({ heading, lines }: Section): Buffer {
-  const headingText = heading.toString("latin1", 0, 4096);
-  const margin = /^(?:[> \t]|\xc2\xa0)*/.exec(headingText)![0];
-  const crlf = /\r\n?$/.test(headingText);
-  const padded = / \r?\n?$/.test(headingText);
-  const hardSpaces = headingText.slice(margin.length).trimEnd().includes("\xc2\xa0");
-  const end = lines.findLastIndex((line) => bare(lineStart(line)) !== "") + 1;
-  const pieces = lines.slice(0, end).flatMap((line) => {
-    let from = 0;
-    while (from < margin.length && line[from] === heading[from]) from++;
-    let to = line.length - Number(line.at(-1) === 0x0a);
-    if (crlf && line[to - 1] === 0x0d) to--;
-    while (padded && to > from && line[to - 1] === 0x20) to--;
-    const kept = line.subarray(from, to);
-    return [hardSpaces ? Buffer.from(kept.toString("latin1").replaceAll("\xc2\xa0", " "), "latin1") : kept, newline];
-  });
-  return Buffer.concat(pieces);
+/** A section whose place is unknown, as if it had been sent by itself. */
+function asLooseFile(section: Section, source: string, content: Buffer): InputFile {
+  const path = section.path?.replace(/(?<=\.d\/)$/, "pasted.conf") ?? "pasted";
+  return inputFile(source, posix.join("/", path), content);
 }
 
-function sectionsOf(content: Buffer, label: string, intake: Intake): Section[] {
-  const sections: Section[] = [];
-  let open: Section | undefined;
-  let number = 0;
-  for (const line of byteLines(asUtf8(content))) {
-    if (++number > mostLines) throw pastLimit(label, `the paste has over ${mostLines} lines`);
-    const text = bare(lineStart(line));
-    const named = headingPath(text);
-    // A file's own first line is often a comment with its path.
-    const path = open?.lines.length === 0 || open?.path === named ? catPath(text) : (named ?? catPath(text));
-    if (path) {
-      open = { path: posix.normalize(path), source: `${label}:${number}`, heading: line, lines: [] };
-      if (sections.push(open) > mostFiles) throw pastLimit(label, `it has over ${mostFiles} files`);
-    } else if (isFence(text) || typedCommand(text) !== undefined || /^(lines \d+-\d+|\(END\)$)/.test(text))
-      open = undefined;
-    else if (/^cat: .*: (No such file|Permission denied)/.test(text) && open?.lines.length === 0) {
-      sections.pop();
-      open = undefined;
-    } else if (open) open.lines.push(line);
-    else if (/^Environment(File)?=/.test(text)) {
-      intake.note("ignored", `${label}:${number}: a setting with no "# /path" line above it to say whose it is`);
-    }
-    if (/^# Warning: \S+ changed on disk/.test(text)) {
+function readSection(section: Section, label: string, intake: Intake): void {
+  const source = `${label}:${section.heading.number}`;
+  const content = Buffer.from(textOf(section));
+  const loose = asLooseFile(section, source, content);
+  const has = (sign: RegExp): boolean => loose.lines.some((line) => sign.test(line));
+  const isRecognised = section.openedBy !== "other-command" && looseFile.recognises(loose);
+  const isExcerpt = /^(prose|nothing)$/.test(section.openedBy) && has(/^Environment(File)?=/) && !has(/^\[/);
+  const damage = isExcerpt ? { line: section.heading.number, what: "it shows only some lines" } : damageIn(section);
+
+  if (!isOnNode(section) && (!isRecognised || (isExcerpt && !section.path))) {
+    if (mentionsPull(content)) intake.unusable.push(`${source} (text that is no whole file of the node)`);
+  } else if (damage && isRecognised) {
+    intake.problem(
+      `${label}:${damage.line}`,
+      `${damage.what}, so the paste may differ from ${section.path ?? "the file"}. Ask for the file itself, or for the archive of \`pullrig collect\`.`,
+    );
+  } else if (damage) {
+    intake.unusable.push(`${source} (${damage.what})`);
+  } else {
+    // A root each, so that two different texts for one path are found out.
+    const files = new Map([[section.path ?? "", { content, source }]]);
+    if (isOnNode(section)) intake.roots.push(new Root(heldTree(label, files), "", intake.limits));
+    else looseFile.read(loose, intake);
+    if (curlyQuotes.test(content.toString()) || oddSpaces.test(content.toString())) {
       intake.note(
         "assumptions",
-        `${label}:${number} says that systemd has not reloaded these files. They are tried as if it had.`,
+        `The curly quotes or non-breaking spaces below ${source} are taken to be in ${section.path ?? "the file"}, though a mail program may have made them.`,
       );
     }
   }
-  return sections;
 }
 
-export const paste: Form = {
-  recognises({ lines, path }) {
-    const named = lines.map(bare).flatMap((line) => headingPath(line) ?? catPath(line) ?? []);
-    const isTheFileItself =
-      named.length === 1 &&
-      posix.basename(named[0]!) === posix.basename(path) &&
-      !lines.some((line) => typedCommand(line));
-    return named.length > 0 && !isTheFileItself;
-  },
-
-  read({ content, label }, intake) {
-    // A root each, so that two different texts for one path are found out.
-    for (const section of sectionsOf(content, label, intake)) {
-      const file = { content: contentOf(section), source: section.source };
-      intake.roots.push(new Root(heldTree(label, new Map([[section.path, file]])), "", intake.limits));
-      if (["“", "”", "‘", "’", "\u00a0"].some((mark) => file.content.includes(mark))) {
-        intake.note(
-          "assumptions",
-          `The curly quotes or non-breaking spaces below ${section.source} are taken to be in ${section.path}, though a mail program may have made them.`,
-        );
-      }
-    }
-  },
-};
+/** `restIsRead`: another form has read what is no file of the node. */
+export function readPaste({ sections, rest }: Paste, restIsRead: boolean, intake: Intake): void {
+  for (const section of restIsRead ? sections.filter(isOnNode) : sections) readSection(section, rest.label, intake);
+  const stale = rest.lines.findIndex((line) => /^# Warning: \S+ changed on disk/.test(line));
+  if (stale >= 0) {
+    intake.note(
+      "assumptions",
+      `${rest.label}:${stale + 1} says that systemd has not reloaded these files. They are tried as if it had.`,
+    );
+  }
+}

@@ -1,9 +1,14 @@
-import { Readable } from "node:stream";
-import { extract, type Header } from "tar-stream";
-import { messageOf, UsageError } from "../../../errors.js";
-import { Budget, pastLimit, type Limits } from "../limits.js";
+import type { Readable } from "node:stream";
+import { UsageError } from "../../../errors.js";
+import { eachMember, type Member } from "../../../unpack.js";
+import { pastLimit, sizeInWords, type Budget, type Limits } from "../limits.js";
 import type { Entry, Tree } from "./tree.js";
-import { checkUnpackedSize, unpack, type Archive } from "./unpack.js";
+
+export interface Archive {
+  label: string;
+  bytes: number;
+  open(): Readable;
+}
 
 const longestName = 4096;
 
@@ -13,92 +18,72 @@ function innerName(name: string): string | undefined {
   return parts.includes("..") ? undefined : parts.join("/");
 }
 
-function entryOf({ type, linkname }: Header): Entry {
-  if (type === "file" || type === "contiguous-file") return { kind: "file" };
-  if (type === "symlink" && linkname) return { kind: "symlink", target: linkname };
-  const target = type === "link" && linkname && innerName(linkname);
-  return target ? { kind: "hardlink", target } : { kind: "special" };
+function entryOf({ kind, target = "" }: Member): Entry {
+  if (kind === "file") return { kind };
+  if (kind === "symlink" && target) return { kind, target };
+  const inner = kind === "hardlink" && innerName(target);
+  return inner ? { kind, target: inner } : { kind: "special" };
 }
 
-/** Streams the archive once. `visit` returns a function to be given the entry's content, if it wants it. */
-async function scan(
-  archive: Archive,
-  limits: Limits,
-  visit: (header: Header) => ((content: Buffer) => void) | undefined,
-): Promise<void> {
-  const tar = extract();
-  const bytes = Readable.from(unpack(archive, limits), { objectMode: false });
-  bytes.on("error", (error) => tar.destroy(error)).pipe(tar as unknown as NodeJS.WritableStream);
-  try {
-    for await (const entry of tar) {
-      if (entry.header.type === "directory") {
-        visit(entry.header);
-        continue;
-      }
-      checkUnpackedSize(archive, entry.offset + entry.header.size, limits);
-      const keep = visit(entry.header);
-      const content = Buffer.alloc(keep ? entry.header.size : 0);
-      let filled = 0;
-      for await (const chunk of entry) if (keep) filled += (chunk as Buffer).copy(content, filled);
-      keep?.(content);
+function scan(archive: Archive, limits: Limits, visit: (member: Member) => Promise<void>): Promise<void> {
+  function checkSize(bytes: number): void {
+    if (bytes > limits.archiveBytes) {
+      throw pastLimit(archive.label, `it holds more than ${sizeInWords(limits.archiveBytes)}`);
     }
-  } catch (error) {
-    if (error instanceof UsageError) throw error;
-    throw new UsageError(
-      `${archive.path}: it is cut short, damaged or no tar (${messageOf(error)}). Ask for it again.`,
-    );
-  } finally {
-    bytes.destroy();
+    if (bytes > limits.fileBytes && bytes > archive.bytes * limits.expansion) {
+      throw pastLimit(archive.label, `it unpacks to more than ${limits.expansion} times its size`);
+    }
   }
+  checkSize(archive.bytes);
+  return eachMember(archive.open(), archive.label, { zipBytes: limits.zipBytes, checkSize }, visit);
 }
 
-/** Nothing is written to disk. The first pass keeps what is `likelyWanted`, and anything else takes another pass. */
+/** The first pass keeps what is `likelyWanted`, and anything else takes another pass. */
 export async function archiveTree(
   archive: Archive,
-  limits: Limits,
+  budget: Budget,
   likelyWanted: (name: string) => boolean,
 ): Promise<Tree> {
+  const { label } = archive;
+  const { limits } = budget;
   const entries = new Map<string, Entry>();
   const contents = new Map<string, Buffer>();
-  const budget = new Budget(limits);
-  const sourceOf = (name: string): string => `${archive.path}: ${name}`;
+  const sourceOf = (name: string): string => `${label}: ${name}`;
 
-  function keeper(name: string, { size }: Header): (content: Buffer) => void {
-    budget.spend(sourceOf(name), size);
-    return (content) => {
-      if (contents.get(name)?.equals(content) === false) {
-        throw new UsageError(`${sourceOf(name)}: the archive has two different files of this name. Pack it afresh.`);
-      }
-      contents.set(name, content);
-    };
+  async function keep(name: string, member: Member): Promise<void> {
+    const content = await member.read(limits.fileBytes);
+    budget.spend(sourceOf(name), content?.length ?? Infinity);
+    if (contents.get(name)?.equals(content!) === false) {
+      throw new UsageError(`${sourceOf(name)}: the archive has two different files of this name. Pack it afresh.`);
+    }
+    contents.set(name, content!);
   }
 
   let count = 0;
   let nameBytes = 0;
   let climbers = 0;
-  await scan(archive, limits, (header) => {
-    if (++count > limits.entries) throw pastLimit(archive.path, `it has over ${limits.entries} entries`);
-    const length = header.name.length + (header.linkname?.length ?? 0);
+  await scan(archive, limits, async (member) => {
+    if (++count > limits.entries) throw pastLimit(label, `it has over ${limits.entries} entries`);
+    const length = member.name.length + (member.target?.length ?? 0);
     if (length > 2 * longestName || (nameBytes += length) > limits.readBytes) {
-      throw pastLimit(archive.path, "the names in it are longer than a file system's");
+      throw pastLimit(label, "the names in it are longer than a file system's");
     }
-    const name = innerName(header.name);
+    const name = innerName(member.name);
     if (name === undefined) climbers++;
-    if (!name || header.type === "directory") return undefined;
-    const entry = entryOf(header);
-    entries.set(name, entry);
-    return entry.kind === "file" && likelyWanted(name) ? keeper(name, header) : undefined;
+    if (!name || member.kind === "folder") return;
+    entries.set(name, entryOf(member));
+    if (member.kind === "file" && likelyWanted(name)) await keep(name, member);
   });
 
   async function read(names: string[]): Promise<Map<string, Buffer>> {
     const missing = new Set(names.filter((name) => !contents.has(name)));
     if (missing.size === 0) return contents;
-    await scan(archive, limits, (header) => {
-      const name = innerName(header.name) ?? "";
-      return missing.has(name) && entryOf(header).kind === "file" ? keeper(name, header) : undefined;
+    await scan(archive, limits, async (member) => {
+      const name = innerName(member.name) ?? "";
+      if (member.kind === "file" && missing.has(name)) await keep(name, member);
     });
     return contents;
   }
-  const skipped = climbers > 0 ? [`${archive.path}: paths that leave the archive (${climbers})`] : [];
-  return { label: archive.path, entries, skipped, sourceOf, read };
+  const skipped = climbers > 0 ? [`${label}: paths that leave the archive (${climbers})`] : [];
+  return { label, entries, skipped, sourceOf, read };
 }

@@ -1,7 +1,7 @@
 import { constants } from "node:fs";
 import { open, readdir, readlink } from "node:fs/promises";
 import { join, posix } from "node:path";
-import { Budget, pastLimit, type Limits } from "../limits.js";
+import { pastLimit, type Budget } from "../limits.js";
 import type { Entry, Tree } from "./tree.js";
 
 export async function readRegularFile(path: string, label: string, budget: Budget): Promise<Buffer> {
@@ -15,7 +15,8 @@ export async function readRegularFile(path: string, label: string, budget: Budge
 }
 
 /** Lists a folder. Links are only noted, so the host never follows one. */
-export async function folderTree(folder: string, limits: Limits): Promise<Tree> {
+export async function folderTree(folder: string, budget: Budget): Promise<Tree> {
+  const { limits } = budget;
   const entries = new Map<string, Entry>();
   const skipped: string[] = [];
   const folders = [""];
@@ -37,7 +38,6 @@ export async function folderTree(folder: string, limits: Limits): Promise<Tree> 
       throw pastLimit(folder, `it has over ${limits.entries} entries`);
   }
 
-  const budget = new Budget(limits);
   const contents = new Map<string, Buffer>();
   const sourceOf = (name: string): string => join(folder, name);
   async function read(names: string[]): Promise<Map<string, Buffer>> {

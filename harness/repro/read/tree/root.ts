@@ -1,4 +1,5 @@
 import { UsageError } from "../../../errors.js";
+import { isMacMetadata } from "../../../unpack.js";
 import { pastLimit, type Limits } from "../limits.js";
 import type { HeldFile, Tree } from "./tree.js";
 import { matchesWildcard } from "../../../formats/wildcard.js";
@@ -122,7 +123,7 @@ export function findRoot(tree: Tree, limits: Limits): Root | undefined {
   const found = new Set<string>();
   for (const name of tree.entries.keys()) {
     const prefix = topFolder.exec(name)?.[1];
-    if (prefix !== undefined && !name.startsWith("__MACOSX/")) found.add(prefix);
+    if (prefix !== undefined && !isMacMetadata(name)) found.add(prefix);
   }
   const [prefix, ...deeper] = [...found].sort((a, b) => a.length - b.length);
   if (prefix === undefined) return undefined;

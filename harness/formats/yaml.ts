@@ -1,9 +1,7 @@
 import { isAlias, isCollection, isMap, isNode, isPair, isScalar, isSeq, LineCounter, parseAllDocuments } from "yaml";
-import { UsageError } from "../../../errors.js";
-import { pastLimit, type Limits } from "../limits.js";
-import type { Intake } from "../intake.js";
-import type { InputFile, Setting } from "./form.js";
-import { mendYaml, wrapperLines } from "./yaml-text.js";
+import { UsageError } from "../errors.js";
+import type { Placed } from "./node-file.js";
+import { mendYaml } from "./yaml-mending.js";
 
 interface Context {
   file: string;
@@ -79,7 +77,7 @@ export class YamlValue {
   }
 
   /** A list is taken as its items, joined by commas. */
-  setting(): Setting | undefined {
+  placed(): Placed | undefined {
     if (!this.exists) return undefined;
     const value = this.items().map((item) => item.text()?.trim());
     return { value: value.join(","), file: this.context.file, line: this.line };
@@ -91,7 +89,7 @@ export class YamlValue {
 }
 
 /** Ties each alias to its anchor, and refuses a document that would be too large with them written out. */
-function resolveAliases(contents: unknown, { file, lines, targets }: Context, limits: Limits): void {
+function resolveAliases(contents: unknown, { file, lines, targets }: Context, mostValues: number): void {
   const anchors = new Map<string, unknown>();
   const sizes = new Map<unknown, number>();
   function sizeOf(node: unknown): number {
@@ -105,7 +103,7 @@ function resolveAliases(contents: unknown, { file, lines, targets }: Context, li
       size = sizes.get(anchors.get(node.source)) ?? Infinity;
     } else if (node.anchor) anchors.set(node.anchor, node);
     if (isCollection(node)) for (const item of node.items) size += sizeOf(item);
-    if (size > limits.yamlValues) throw pastLimit(where(), `its aliases expand to over ${limits.yamlValues} values`);
+    if (size > mostValues) throw new UsageError(`${where()}: its aliases expand past the limit of ${mostValues} values.`);
     sizes.set(node, size);
     return size;
   }
@@ -131,24 +129,28 @@ const causes: Record<string, string> = {
   MULTILINE_IMPLICIT_KEY: "a key lacks its colon, or a long line was wrapped",
 };
 
-/** The documents of a YAML or JSON file. If it is broken there are none, and the problems are noted. */
-export function readYaml(file: InputFile, intake: Intake, lines = wrapperLines(file, intake.limits)): YamlValue[] {
+export interface YamlFile {
+  /** None, if it has errors. */
+  documents: YamlValue[];
+  /** In our own words, since the parser's can quote the file, and so a secret. */
+  errors: { line: number; cause: string }[];
+}
+
+/** Reads YAML or JSON. `mostValues` counts with every alias written out. */
+export function readYaml(file: string, lines: readonly string[], mostValues: number): YamlFile {
   try {
     let parsed = parse(mendYaml(lines, 2));
     for (const tabWidth of lines.some((line) => line.includes("\t")) ? [4, 8] : []) {
       if (parsed.errors.length > 0) parsed = parse(mendYaml(lines, tabWidth));
     }
-    // The parser's own messages can quote the file, and so a secret.
-    for (const { code, line } of parsed.errors) {
-      const cause = causes[code] ?? code.toLowerCase().replaceAll("_", " ");
-      intake.problem(`${file.label}:${line}`, `this is not valid YAML: ${cause}. Mend it, or ask for the original.`);
-    }
-    if (parsed.errors.length > 0) return [];
-    const context = { file: file.label, lines: parsed.lines, targets: new Map() };
-    for (const contents of parsed.contents) resolveAliases(contents, context, intake.limits);
-    return parsed.contents.map((contents) => new YamlValue(contents, context, 1));
+    const causeOf = (code: string): string => causes[code] ?? code.toLowerCase().replaceAll("_", " ");
+    const errors = parsed.errors.map(({ code, line }) => ({ line, cause: causeOf(code) }));
+    if (errors.length > 0) return { documents: [], errors };
+    const context = { file, lines: parsed.lines, targets: new Map() };
+    for (const contents of parsed.contents) resolveAliases(contents, context, mostValues);
+    return { documents: parsed.contents.map((contents) => new YamlValue(contents, context, 1)), errors };
   } catch (error) {
-    if (error instanceof RangeError) throw new UsageError(`${file.label}: it is nested too deeply to be read as YAML.`);
+    if (error instanceof RangeError) throw new UsageError(`${file}: it is nested too deeply to be read as YAML.`);
     throw error;
   }
 }

@@ -1,6 +1,6 @@
 import ipaddr from "ipaddr.js";
-import { LimitError, sizeInWords, type Limits } from "../limits.js";
-import { placeOf, type Setting } from "./form.js";
+import { UsageError } from "../../errors.js";
+import { placeOf, type Placed } from "../../formats/node-file.js";
 
 /** Addresses that differ only in their last part. */
 interface Run {
@@ -40,15 +40,15 @@ function* runsOf(entry: string): Generator<Run> {
 }
 
 /** Writes a no-proxy list with each CIDR as its addresses. It is measured first, and then built in one buffer. */
-export function expandCidrs(list: Setting, around: { before: string; after: string }, limits: Limits): Buffer {
-  const refusal = new LimitError(
-    `${placeOf(list)}: the charm would expand these CIDRs past ${sizeInWords(limits.fileBytes)}, which is the limit. ` +
+export function expandCidrs(list: Placed, around: { before: string; after: string }, mostBytes: number): Buffer {
+  const refusal = new UsageError(
+    `${placeOf(list)}: the charm would expand these CIDRs past ${Math.round(mostBytes / 2 ** 20)} MiB, which is the limit. ` +
       "systemd ignores such a line, so that is the likely cause: shorten the list, or set the charm's own no_proxy.",
   );
   const entries = list.value.split(",").map((entry) => entry.trim());
   // An IPv6 address is far slower to write, so it is counted as dearer.
   const networks = entries.flatMap((entry) => networkOf(entry) ?? []);
-  if (networks.reduce((sum, { count, v6 }) => sum + count * (v6 ? 2048n : 8n), 0n) > limits.fileBytes) throw refusal;
+  if (networks.reduce((sum, { count, v6 }) => sum + count * (v6 ? 2048n : 8n), 0n) > mostBytes) throw refusal;
 
   const runs = entries.flatMap((entry) => [...runsOf(entry)]);
   const wholeBlock = octets.join("").length;
@@ -57,7 +57,7 @@ export function expandCidrs(list: Setting, around: { before: string; after: stri
     size +=
       (prefix.length + 1) * endings.length + (endings === octets ? wholeBlock : Buffer.byteLength(endings.join("")));
   }
-  if (size > limits.fileBytes) throw refusal;
+  if (size > mostBytes) throw refusal;
 
   const content = Buffer.alloc(size);
   let at = content.write(around.before);

@@ -1,0 +1,62 @@
+// A section's text as the file on the node has it, or the damage that stands in the way.
+import { isCutAtScreenEdge, withoutLineNumbers } from "../../../formats/terminal.js";
+import { runsOn, type PastedLine } from "./lines.js";
+import type { Section } from "./sections.js";
+
+/** A mail program wraps lines no sooner than here, and none lets a line with spaces grow past there. */
+const wrapWidths = { least: 70, most: 80 };
+
+/** `cat -A` ends each line with $, and spells out other bytes: ^M is a carriage return, and M- sets the top bit. */
+function withoutCatMarks(line: string): string {
+  const bytes = line.replace(/\$$/, "").replace(/M-\^?.|\^[@-_]/g, (mark) => {
+    const code = mark.at(-2) === "^" ? mark.charCodeAt(mark.length - 1) ^ 0x40 : mark.charCodeAt(mark.length - 1);
+    return String.fromCharCode(code + (mark.startsWith("M-") ? 0x80 : 0));
+  });
+  return Buffer.from(bytes, "latin1").toString();
+}
+
+export function textOf({ heading, lines, openedBy }: Section): string {
+  const margin = /^\s*/.exec((openedBy === "prose" ? lines[0]! : heading).raw)![0];
+  const crlf = heading.raw.endsWith("\r");
+  const padded = / \r?$/.test(heading.raw);
+  const hardSpaces = openedBy !== "nothing" && heading.raw.trim().includes("\u00a0");
+  const undone = lines.map(({ raw }) => {
+    let line = crlf ? raw.replace(/\r$/, "") : raw;
+    if (line.startsWith(margin)) line = line.slice(margin.length);
+    if (padded) line = line.trimEnd();
+    return hardSpaces ? line.replaceAll("\u00a0", " ") : line;
+  });
+  // bat draws a frame, with the file's name in it.
+  const unnumbered = withoutLineNumbers(undone.filter((line) => !/^\s*(─{3}|│ File: )/.test(line)));
+  const isMarked = /\bcat -\w*[AEe]/.test(heading.text);
+  return unnumbered.map((line) => `${isMarked ? withoutCatMarks(line) : line}\n`).join("");
+}
+
+function mayBeWrapped({ text }: PastedLine, next: string, widest: number): boolean {
+  const wouldReach = text.length + 1 + next.trimStart().split(" ", 1)[0]!.length;
+  const isAtEdge = wouldReach > wrapWidths.least && widest <= Math.max(text.length + 1, wrapWidths.most);
+  return isAtEdge && /^\s*(export )?[\w.]+\s*=/.test(text) && runsOn(text, next);
+}
+
+/** The first place where the paste may differ from the file, in a way that cannot be undone. */
+export function damageIn(section: Section): { line: number; what: string } | undefined {
+  const { heading, lines, flaw, expanded } = section;
+  if (flaw) return { line: heading.number, what: flaw };
+  const widest = lines.reduce((most, { text }) => (text.includes(" ") ? Math.max(most, text.length) : most), 0);
+
+  function damageAt(line: PastedLine, index: number): string | undefined {
+    const { text } = line;
+    if (/^\s*([#;]|Description=|Documentation=)/.test(text)) return undefined;
+    if (isCutAtScreenEdge(text)) return "a pager has cut this line at the edge of the screen";
+    if (/^\s*[[(<]?(\.{3,}|…|snip|truncated)[\])>]?$/i.test(text)) return "lines were left out here";
+    if (text.includes("\ufffd")) return "this line is not UTF-8 text";
+    if (expanded && /(?<!\\)\$[\w{(]/.test(text)) return "the shell filled in a value here";
+    if (mayBeWrapped(line, lines[index + 1]?.text ?? "", widest)) return "a terminal or a mail may have wrapped this line";
+    return undefined;
+  }
+  for (const [index, line] of lines.entries()) {
+    const what = damageAt(line, index);
+    if (what) return { line: line.number, what };
+  }
+  return undefined;
+}

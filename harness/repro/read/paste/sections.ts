@@ -1,0 +1,114 @@
+// Splits a terminal's text or a mail into the files that it shows.
+import { posix } from "node:path";
+import { isFence, pagerStatus } from "../../../formats/terminal.js";
+import { follow, type Shown } from "./commands.js";
+import { headingPath, isProse, pathInProse, titlePath } from "./line-kinds.js";
+import { withRaw, type PastedLine } from "./lines.js";
+import { folderIn, gluedPromptAt, isPromptHead, typedAt, type Typed } from "./prompt.js";
+
+export interface Section extends Partial<Shown> {
+  /** What says that a file follows. The output of a command that shows no file is a section too. */
+  openedBy: "heading" | "command" | "other-command" | "prose" | "nothing";
+  /** The line that opens it. Whatever was done to that line was done by the paste. */
+  heading: PastedLine;
+  lines: PastedLine[];
+}
+
+function hasText({ lines }: Section): boolean {
+  return lines.some(({ text }) => text !== "");
+}
+
+class Splitter {
+  readonly sections: Section[] = [];
+  private open?: Section;
+  private fenced = false;
+  private prompt?: string;
+  private folder = "";
+
+  constructor(private readonly all: readonly PastedLine[]) {
+    for (const [index, line] of all.entries()) this.take(line, index);
+  }
+
+  private start(heading: PastedLine, openedBy: Section["openedBy"], shown?: Partial<Shown>): Section {
+    this.open = { ...shown, openedBy, heading, lines: [] };
+    this.sections.push(this.open);
+    return this.open;
+  }
+
+  private take(line: PastedLine, index: number): void {
+    const text = line.text.trimStart();
+    if (this.open?.until) {
+      if (text === this.open.until) this.open = undefined;
+      else this.open.lines.push(line);
+      return;
+    }
+    const previous = this.all[index - 1]?.text ?? "";
+    if (isPromptHead(text, this.all[index + 1]?.text ?? "")) return;
+    const typed = typedAt(text, this.prompt);
+    if (typed) return this.command(line, typed, isPromptHead(previous, text) ? previous : "");
+
+    const gluedAt = line.raw.length < 2 ** 20 && gluedPromptAt(line.raw.trimEnd(), this.prompt);
+    if (gluedAt) {
+      this.content(withRaw(line, line.raw.slice(0, gluedAt)), previous);
+      const rest = withRaw(line, line.raw.slice(gluedAt));
+      return this.command(rest, typedAt(rest.text, this.prompt) ?? { prompt: this.prompt ?? "", command: "" }, "");
+    }
+    const pager = pagerStatus(text);
+    if (pager === "more" && this.open) this.open.flaw ??= "the pager had not come to its end";
+    if (isFence(text)) this.fenced = !this.fenced;
+    if (!pager && !isFence(text)) this.content(line, previous);
+    // The fence that opens a block stands between a file's name and its text.
+    else if (pager || !this.fenced || (this.open && hasText(this.open))) this.open = undefined;
+  }
+
+  private command(line: PastedLine, { prompt, command }: Typed, promptHead: string): void {
+    const inPrompt = folderIn(`${promptHead} ${prompt}`);
+    // Some prompts show only the folder's last name, and fish shortens the others to a letter.
+    const shownFolder = inPrompt?.replace(/^(\/\.?\w(?=\/))+\//, "");
+    if (shownFolder && (shownFolder.startsWith("/") || posix.basename(this.folder) !== posix.basename(shownFolder)))
+      this.folder = shownFolder;
+    const { shown, folder } = follow(command, this.folder);
+    [this.prompt, this.folder] = [prompt, folder];
+    this.start(line, shown ? "command" : "other-command", shown);
+  }
+
+  private content(line: PastedLine, previous: string): void {
+    const text = line.text.trimStart();
+    if (this.open && hasText(this.open) && text !== "" && line.quoteDepth !== this.open.lines[0]!.quoteDepth)
+      this.open = undefined;
+    const { open } = this;
+    const isUnderway = open !== undefined && hasText(open);
+    const isShownByTerminal = open?.openedBy === "heading" || open?.openedBy === "command";
+
+    const title = text.startsWith("#") && isShownByTerminal ? undefined : titlePath(text);
+    const named = headingPath(text) ?? title;
+    // A file's own first line is often a comment with its path.
+    const isSystemctls = /\bsystemctl\b/.test(open?.heading.text ?? "");
+    const isOwnComment =
+      text.startsWith("#") && isShownByTerminal && !isSystemctls && (open.lines.length === 0 || open.path === named);
+    if (named && !isOwnComment) {
+      const isFiltered = open?.flaw?.includes("some of");
+      this.start(line, "heading", { path: posix.normalize(named), flaw: isFiltered ? open?.flaw : undefined });
+    } else if (this.fenced || !isProse(line.text)) {
+      if (open && (isUnderway || text !== "" || isShownByTerminal)) open.lines.push(line);
+      else if (text !== "") this.start(line, "nothing").lines.push(line);
+    } else if (isUnderway && previous !== "" && !text.endsWith(":")) {
+      // Between settings, it is the file's own. `trimmed` drops it if none follows.
+      open.lines.push(line);
+    } else if (isUnderway || !open || (!isShownByTerminal && open.openedBy !== "other-command") || text.endsWith(":")) {
+      const isSameParagraph = open?.openedBy === "prose" && !isUnderway && previous !== "";
+      this.start(line, "prose", { path: pathInProse(text) ?? (isSameParagraph ? open.path : undefined) });
+    } else if (/No such file|Permission denied|No files found/.test(text)) this.open = undefined;
+  }
+}
+
+function trimmed(section: Section): Section {
+  const end = section.lines.findLastIndex(({ text }) => text !== "" && !isProse(text)) + 1;
+  return { ...section, lines: section.lines.slice(0, end) };
+}
+
+/** An empty file counts only under a heading, where it can mask another. */
+export function sectionsOf(lines: readonly PastedLine[]): Section[] {
+  const { sections } = new Splitter(lines);
+  return sections.map(trimmed).filter((section) => hasText(section) || headingPath(section.heading.text.trim()));
+}

@@ -1,0 +1,41 @@
+// Where a file of containerd's belongs, when it was sent without its path.
+import { posix } from "node:path";
+import { localDropInFolder } from "../../formats/systemd/load-order.js";
+import { readDirectives } from "../../formats/systemd/unit-file.js";
+import { configPath, containerdService, hostsFolder } from "./paths.js";
+
+export const dropInFolder = localDropInFolder(containerdService.unit);
+
+/** A line by which each kind is known, even in a file that is broken. */
+export const configSign = /^(\[plugins[.\]]|\[grpc\]|version\s*=\s*\d\s*(#|$)|(imports|disabled_plugins)\s*=)/;
+export const hostsFileSign = /^(\[\s*host\.|server\s*=\s*["'“])/;
+
+/** The place that a file's name, or the folders above it, give away. */
+export function placeByName(folder: string, name: string): string | undefined {
+  const [registry, above] = folder.split("/").reverse();
+  return above === "certs.d" && /\.(toml|crt)$/.test(name) ? `${hostsFolder}/${registry}/${name}` : undefined;
+}
+
+/** A whole unit that starts another program keeps its own name. Anything less is taken for a drop-in. */
+export function placeOfUnitFile(content: Buffer, stem: string): string {
+  const directives = readDirectives(content);
+  const starts = directives.filter(({ key }) => key === "ExecStart").map(({ value }) => value);
+  const isWhole = directives.some(({ section }) => section === "Unit") && starts.length > 0 && !starts.includes("");
+  const runs = (program: string): boolean => starts.some((start) => posix.basename(start.split(/\s/)[0]!) === program);
+  const service = runs("containerd") ? "containerd" : runs("dockerd") ? "docker" : undefined;
+  if (isWhole) return `/etc/systemd/system/${service ?? stem}.service`;
+  return `${localDropInFolder(`${service ?? containerdService.name}.service`)}/${stem}.conf`;
+}
+
+/** By its `server`, or else by a folder that is named like a registry. */
+export function placeOfHostsFile(server: string | undefined, folder: string): string | undefined {
+  const host = server && URL.parse(server.includes("://") ? server : `https://${server}`)?.host;
+  const named = /^(_default|[a-z\d-]+(\.[a-z]+)+(:\d+)?)$/.test(folder) ? folder : undefined;
+  const registry = host ? host.replace(/^(registry-1|index)\.docker\.io$/, "docker.io") : named;
+  return registry && `${hostsFolder}/${registry}/hosts.toml`;
+}
+
+/** For proxy variables that nothing else places. */
+export function placeOfEnvironmentFile(name: string): string {
+  return `${posix.dirname(configPath)}/${name.replace(/\.env$/, "")}.env`;
+}
