@@ -41,7 +41,12 @@ export function benchExplain(): Promise<boolean> {
   console.log(
     markdownTable(
       ["A word made of", "2 KB words, ms", "16 KB words, ms", "Ratio"],
-      rows.map(({ piece, short, long, ratio }) => [`\`${piece}\``, short.toFixed(0), long.toFixed(0), ratio.toFixed(1)]),
+      rows.map(({ piece, short, long, ratio }) => [
+        `\`${piece}\``,
+        short.toFixed(0),
+        long.toFixed(0),
+        ratio.toFixed(1),
+      ]),
     ),
   );
   return Promise.resolve(rows.every(({ ratio }) => ratio <= highestRatio));

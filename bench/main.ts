@@ -1,14 +1,18 @@
 import { availableParallelism, cpus, loadavg, release, type } from "node:os";
 import { exitStatus, messageOf, requireOneOf, UsageError } from "../harness/errors.js";
+import { benchExplain } from "./explain.js";
 import { benchProxy } from "./proxy/index.js";
 import { benchRig } from "./rig/index.js";
 import { benchCopy, benchPublish } from "./rig/sizes.js";
 
 /** Each prints a Markdown table, and returns whether its limits held. */
-const benchmarks = { proxy: benchProxy, rig: benchRig, copy: benchCopy, publish: benchPublish } satisfies Record<
-  string,
-  () => Promise<boolean>
->;
+const benchmarks = {
+  proxy: benchProxy,
+  rig: benchRig,
+  copy: benchCopy,
+  publish: benchPublish,
+  explain: benchExplain,
+} satisfies Record<string, () => Promise<boolean>>;
 const names = Object.keys(benchmarks) as (keyof typeof benchmarks)[];
 
 // An exit, unlike death by a signal, lets a benchmark stop the programs that it started.

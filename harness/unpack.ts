@@ -63,7 +63,8 @@ async function peek(source: Bytes): Promise<{ packing?: string; bytes: Bytes }> 
 
 /** An error of the source reaches whoever reads the last stream, so the callback has nothing to do. */
 function piped<Last extends NodeJS.WritableStream>(bytes: Bytes, last: Last): Last {
-  return pipeline(Readable.from(bytes, { objectMode: false }), last, () => {});
+  pipeline(Readable.from(bytes, { objectMode: false }), last, () => {});
+  return last;
 }
 
 async function* throughXz(bytes: Bytes, label: string): Bytes {

@@ -26,7 +26,8 @@ const ownAddress = "127.0.1.1";
 
 /** Without stand-ins and the lab's own names. */
 function wordsOf(message: string): string[] {
-  const particular = /https?:\/\/\S+|"[^"\s]*"|(?<![^\s"])[^\s"]+\.(test|io)\b\S*|\/\S+|\b(ADDRESS|PORT|TIME|N|Head|Get)\b|:\d+/g;
+  const particular =
+    /https?:\/\/\S+|"[^"\s]*"|(?<![^\s"])[^\s"]+\.(test|io)\b\S*|\/\S+|\b(ADDRESS|PORT|TIME|N|Head|Get)\b|:\d+/g;
   return (
     message
       .replace(particular, " ")

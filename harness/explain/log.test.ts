@@ -147,7 +147,11 @@ describe("logs as people send them", () => {
   test.for([
     ["short-full", saved("short-full"), found],
     ["grep-prefix", saved("grep-prefix"), found],
-    ["back-off-only", saved("back-off-only"), /by line 4, but this log lacks the reason[^]*crictl pull quay.io\/acme\/app:1/],
+    [
+      "back-off-only",
+      saved("back-off-only"),
+      /by line 4, but this log lacks the reason[^]*crictl pull quay.io\/acme\/app:1/,
+    ],
     ["pager", saved("pager"), cut],
     ["failed-probe", saved("failed-probe"), none],
     ["grep -n", prefixed("1841:"), found],
@@ -159,7 +163,11 @@ describe("logs as people send them", () => {
     ["a back-off of another image", `ctr: ${timedOut}\n\nBack-off pulling image "nginx:1"`, /^Found 1[^]*of nginx:1/],
     ["a cut after the image", `${timedOut.slice(0, 75)}>\n`, /^Found no reason[^]*has cut 1 line/],
     ["systemctl status", `Mar 04 10:00:40 w1 containerd[71]: ${timedOut.slice(0, 60)}…\n`, cut],
-    ["a registry's own probe", 'Warning Unhealthy 2s kubelet Liveness probe failed: Get "http://10.1.2.3/v2/": EOF', none],
+    [
+      "a registry's own probe",
+      'Warning Unhealthy 2s kubelet Liveness probe failed: Get "http://10.1.2.3/v2/": EOF',
+      none,
+    ],
     ["a line that ends in <nil>", `Mar 04 10:00:40 w1 kubelet[9]: "Container finished" error=<nil>`, none],
   ])("%s", ([, log, reading]) => {
     expect(explainLog(log, catalogue)).toMatch(reading);

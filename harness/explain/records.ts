@@ -27,7 +27,8 @@ const entryStart = new RegExp(
 );
 
 /** What the journal, containerd, the kubelet and events write near an entry's start, whatever a tool put before it. */
-const entryMark = /\w\[\d+\]: |\blevel=[a-z]+ |\b[IWEF]\d{4} \d\d:\d\d|\b(Warning|Normal) {1,40}[A-Z]\w+ |"(MESSAGE|level)":/;
+const entryMark =
+  /\w\[\d+\]: |\blevel=[a-z]+ |\b[IWEF]\d{4} \d\d:\d\d|\b(Warning|Normal) {1,40}[A-Z]\w+ |"(MESSAGE|level)":/;
 const longestPrefix = 300;
 
 function startsEntry(line: string): boolean {

@@ -103,7 +103,8 @@ function resolveAliases(contents: unknown, { file, lines, targets }: Context, mo
       size = sizes.get(anchors.get(node.source)) ?? Infinity;
     } else if (node.anchor) anchors.set(node.anchor, node);
     if (isCollection(node)) for (const item of node.items) size += sizeOf(item);
-    if (size > mostValues) throw new UsageError(`${where()}: its aliases expand past the limit of ${mostValues} values.`);
+    if (size > mostValues)
+      throw new UsageError(`${where()}: its aliases expand past the limit of ${mostValues} values.`);
     sizes.set(node, size);
     return size;
   }

@@ -53,7 +53,9 @@ function containerdOptions(juju: JujuInput): Map<string, Placed> | undefined {
   if (!first) return undefined;
   const rival = others.find(({ name }) => name !== first.name);
   if (rival)
-    throw new UsageError(`${rival.where}: a second containerd application, after ${first.where}. Keep the failing node's.`);
+    throw new UsageError(
+      `${rival.where}: a second containerd application, after ${first.where}. Keep the failing node's.`,
+    );
   return new Map(applications.filter(({ name }) => name === first.name).flatMap(({ options }) => [...options]));
 }
 
@@ -109,8 +111,7 @@ export function renderCharm(
   }
   if (juju.bundles.length === 0)
     note("assumptions", "No bundle was given: the containerd charm is taken to be deployed, with no options.");
-  if (juju.model.size === 0)
-    note("assumptions", "No model config was given: the model is taken to set no proxy.");
+  if (juju.model.size === 0) note("assumptions", "No model config was given: the model is taken to set no proxy.");
   note(
     "assumptions",
     `The charm writes ${charmDropIn} as it did in 2019: its options override the model's key by key, and the model's CIDRs become single addresses.`,

@@ -1,7 +1,10 @@
 // Where a file of containerd's belongs, when it was sent without its path.
 import { posix } from "node:path";
+import type { FileOnNode } from "../../formats/node-file.js";
 import { localDropInFolder } from "../../formats/systemd/load-order.js";
 import { readDirectives } from "../../formats/systemd/unit-file.js";
+import { decodeText, plainText } from "../../formats/text.js";
+import { pairAt, scalarsOf } from "../../formats/toml.js";
 import { configPath, containerdService, hostsFolder } from "./paths.js";
 
 export const dropInFolder = localDropInFolder(containerdService.unit);
@@ -9,6 +12,11 @@ export const dropInFolder = localDropInFolder(containerdService.unit);
 /** A line by which each kind is known, even in a file that is broken. */
 export const configSign = /^(\[plugins[.\]]|\[grpc\]|version\s*=\s*\d\s*(#|$)|(imports|disabled_plugins)\s*=)/;
 export const hostsFileSign = /^(\[\s*host\.|server\s*=\s*["'“])/;
+
+/** An odd encoding or a curly quote may be the fault, and does not change where the file belongs. */
+function asMeant(content: Buffer): Buffer {
+  return Buffer.from(plainText(decodeText(content.subarray(0, 2 ** 19))).replace(/\r\n?/g, "\n"));
+}
 
 /** The place that a file's name, or the folders above it, give away. */
 export function placeByName(folder: string, name: string): string | undefined {
@@ -18,7 +26,7 @@ export function placeByName(folder: string, name: string): string | undefined {
 
 /** A whole unit that starts another program keeps its own name. Anything less is taken for a drop-in. */
 export function placeOfUnitFile(content: Buffer, stem: string): string {
-  const directives = readDirectives(content);
+  const directives = readDirectives(asMeant(content));
   const starts = directives.filter(({ key }) => key === "ExecStart").map(({ value }) => value);
   const isWhole = directives.some(({ section }) => section === "Unit") && starts.length > 0 && !starts.includes("");
   const runs = (program: string): boolean => starts.some((start) => posix.basename(start.split(/\s/)[0]!) === program);
@@ -28,7 +36,10 @@ export function placeOfUnitFile(content: Buffer, stem: string): string {
 }
 
 /** By its `server`, or else by a folder that is named like a registry. */
-export function placeOfHostsFile(server: string | undefined, folder: string): string | undefined {
+export function placeOfHostsFile({ path, content }: FileOnNode): string | undefined {
+  const pair = pairAt({ path, content: asMeant(content) }, ["server"]);
+  const server = pair && scalarsOf(pair.value)[0]?.text;
+  const folder = posix.basename(posix.dirname(path));
   const host = server && URL.parse(server.includes("://") ? server : `https://${server}`)?.host;
   const named = /^(_default|[a-z\d-]+(\.[a-z]+)+(:\d+)?)$/.test(folder) ? folder : undefined;
   const registry = host ? host.replace(/^(registry-1|index)\.docker\.io$/, "docker.io") : named;

@@ -19,7 +19,8 @@ export interface Form {
 }
 
 export function inputFile(label: string, path: string, content: Buffer): InputFile {
-  const bare = (line: string): string => line.slice(quoteMarks(line).length).replace(/^\s*(\d+(\s+|:\s*(?=[a-z])))?/, "");
+  const bare = (line: string): string =>
+    line.slice(quoteMarks(line).length).replace(/^\s*(\d+(\s+|:\s*(?=[a-z])))?/, "");
   return { label, path, content, lines: skim(content).map(withoutColours).map(bare) };
 }
 

@@ -5,7 +5,6 @@ import type { FileRole, NodeFile } from "../../customer.js";
 import { loadingDropIn } from "../node/distributions.js";
 import { placeIn } from "../node/places.js";
 import type { Intake, LooseFile } from "../intake.js";
-import { asUtf8, plainQuotes } from "../../../formats/text.js";
 import * as containerd from "../../../runtimes/containerd/loose-files.js";
 import { configPath } from "../../../runtimes/containerd/paths.js";
 import type { Form, InputFile } from "./form.js";
@@ -59,23 +58,19 @@ function knownPath(file: InputFile): string | undefined {
   return usual && (kindOf(file) || /\.(env|service)$/.test(name)) ? `${usual[1]}/${name}` : undefined;
 }
 
-function serverOf({ lines }: InputFile): string | undefined {
-  return lines.map((line) => /^server\s*=\s*["']([^"']+)/.exec(plainQuotes(line))?.[1]).find(Boolean);
-}
-
 function likeliestPath(kind: FileRole, file: InputFile): string | undefined {
   const name = nameOf(file);
   const stem = name.replace(/\.\w+$/, "");
   const has = (sign: RegExp): boolean => file.lines.some((line) => sign.test(line));
   switch (kind) {
     case "unit":
-      return containerd.placeOfUnitFile(asUtf8(file.content), stem);
+      return containerd.placeOfUnitFile(file.content, stem);
     case "manager-config":
       return `/etc/systemd/system.conf.d/${stem}.conf`;
     case "containerd-config":
       return configPath;
     case "hosts-toml":
-      return containerd.placeOfHostsFile(serverOf(file), posix.basename(posix.dirname(file.path)));
+      return containerd.placeOfHostsFile(file);
     case "certificate":
       return `/usr/local/share/ca-certificates/${stem}.crt`;
     case "etc-hosts":

@@ -8,7 +8,7 @@ import { mentionsPull } from "../node/summary.js";
 import { damageIn, textOf } from "../paste/file-text.js";
 import { headingPath, isProse } from "../paste/line-kinds.js";
 import { pastedLines, unfolded, type PastedLine } from "../paste/lines.js";
-import { plainPrompt } from "../paste/prompt.js";
+import { plainPrompt, type Typed } from "../paste/prompt.js";
 import { sectionsOf, type Section } from "../paste/sections.js";
 import { Root } from "../tree/root.js";
 import { heldTree } from "../tree/tree.js";
@@ -34,7 +34,9 @@ function isOnNode({ path = "" }: Section): boolean {
 /** Whether the input is more than a file of the node, whose every byte counts. */
 function isPaste({ path }: InputFile, lines: PastedLine[], sections: Section[]): boolean {
   const written = lines.filter(({ text }) => text !== "");
-  if (written.some(({ text }) => plainPrompt(text.trim())?.command || pagerStatus(text) === "end")) return true;
+  const isTyped = (typed?: Typed): boolean => Boolean(typed && (typed.command || typed.prompt.includes("@")));
+  if (written.some(({ text }) => isTyped(plainPrompt(text.trim())) || pagerStatus(text) === "end")) return true;
+  if (sections.some(({ until }) => until)) return true;
   const headings = sections.filter(({ heading }) => headingPath(heading.text.trim()));
   if (headings.length > 1 || headings.some((one) => posix.basename(one.path!) !== posix.basename(path))) return true;
   if (/\.(conf|service|toml|env|sh|crt|pem)$|\/(environment|hosts|profile|\.?(bash\.)?bashrc|\.\w*profile)$/.test(path))
@@ -49,9 +51,10 @@ function isPaste({ path }: InputFile, lines: PastedLine[], sections: Section[]):
 }
 
 export function asPaste(file: InputFile): Paste | undefined {
-  if (file.content.subarray(0, 2).toString() === "#!") return undefined;
   const lines = pastedLines(file.content, mostLines + 1);
-  const sections = sectionsOf(unfolded(lines));
+  // Of a script, only the files that it writes out in full count.
+  const isScript = lines[0]!.text.startsWith("#!");
+  const sections = sectionsOf(unfolded(lines)).filter(({ until }) => until || !isScript);
   if (sections.length === 0 || !isPaste(file, lines, sections)) return undefined;
   const onNode = sections.filter(isOnNode);
   if (onNode.length > mostFiles) throw pastLimit(file.label, `it has over ${mostFiles} files`);
@@ -82,16 +85,18 @@ function readSection(section: Section, label: string, intake: Intake): void {
   const isRecognised = section.openedBy !== "other-command" && looseFile.recognises(loose);
   const isExcerpt = /^(prose|nothing)$/.test(section.openedBy) && has(/^Environment(File)?=/) && !has(/^\[/);
   const damage = isExcerpt ? { line: section.heading.number, what: "it shows only some lines" } : damageIn(section);
+  // A grep through some other file is no reason to refuse the rest.
+  const isAside = section.partial && !section.path?.includes(".service");
 
   if (!isOnNode(section) && (!isRecognised || (isExcerpt && !section.path))) {
     if (mentionsPull(content)) intake.unusable.push(`${source} (text that is no whole file of the node)`);
-  } else if (damage && isRecognised) {
+  } else if (damage && isRecognised && !isAside) {
     intake.problem(
       `${label}:${damage.line}`,
       `${damage.what}, so the paste may differ from ${section.path ?? "the file"}. Ask for the file itself, or for the archive of \`pullrig collect\`.`,
     );
   } else if (damage) {
-    intake.unusable.push(`${source} (${damage.what})`);
+    intake.unusable.push(`${source} (${damage.what}: ask for the file itself)`);
   } else {
     // A root each, so that two different texts for one path are found out.
     const files = new Map([[section.path ?? "", { content, source }]]);

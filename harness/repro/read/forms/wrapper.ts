@@ -38,7 +38,8 @@ export function wrapperLines({ label, content }: InputFile, limits: Limits): str
     const { text, raw, number, quoteDepth } = line;
     if (fences(line) && fenced) outside = !outside;
     if (fences(line) || typedAt(text) || pagerStatus(text) === "end") return "---";
-    const isRemark = text.startsWith("//") || (isProse(text) && !keyOrRow.test(text) && !/^[\s-]|^Attribute /.test(text));
+    const isRemark =
+      text.startsWith("//") || (isProse(text) && !keyOrRow.test(text) && !/^[\s-]|^Attribute /.test(text));
     if (outside || quoteDepth !== depth || isRemark) return "";
     const damage = damageAt(line);
     if (damage) throw new UsageError(`${label}:${number}: ${damage}.`);

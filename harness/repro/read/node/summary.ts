@@ -21,7 +21,9 @@ export function isOtherRuntimes(file: InputFile): boolean {
 }
 
 export function mentionsPull(content: Buffer): boolean {
-  return skim(content).some((line) => !/^[#;]/.test(line) && /prox(y|ies)|registr(y|ies)|mirror|sandbox.image/i.test(line));
+  return skim(content).some(
+    (line) => !/^[#;]/.test(line) && /prox(y|ies)|registr(y|ies)|mirror|sandbox.image/i.test(line),
+  );
 }
 
 async function openIfFew({ tree }: Root, names: string[]): Promise<Map<string, Buffer>> {
@@ -76,5 +78,8 @@ export async function noteUnused(intake: Intake): Promise<void> {
     intake.note("ignored", `${what}: it may bear on the pull, but pullrig cannot use it`);
   if (unusable.length === 0) return;
   const more = unusable.length > 3 ? `, and ${unusable.length - 3} more` : "";
-  intake.note("assumptions", `The node is rebuilt without what pullrig cannot use: ${unusable.slice(0, 3).join(", ")}${more}.`);
+  intake.note(
+    "assumptions",
+    `The node is rebuilt without what pullrig cannot use: ${unusable.slice(0, 3).join(", ")}${more}.`,
+  );
 }

@@ -10,7 +10,11 @@ export interface Shown {
   until?: string;
   /** The shell filled in the `$NAME`s of the here-document. */
   expanded?: boolean;
-  /** Why what follows is not one whole file. */
+  /** As by `cat -A`. */
+  marksLineEnds?: boolean;
+  /** The command picks out some lines. */
+  partial?: boolean;
+  /** Why else what follows is not one whole file. */
   flaw?: string;
 }
 
@@ -18,7 +22,9 @@ const viewer = /^(?:\S*\/)?(?:cat|less|more|bat|batcat|nl|view|vim?|nano|head|ta
 /** Filters that lose no setting. */
 const harmlessFilter = /^(?:sudo )?(?:cat|less|more|nl|tee)\b|^e?grep (?:-\w+ )*-E?vE? (?:-E )?["']?\^[^a-z]*$/;
 
-export function resolved(folder: string, path: string): string {
+const severalFiles = "the command shows several files with nothing between them";
+
+function resolved(folder: string, path: string): string {
   return /^[/~]/.test(path) ? posix.normalize(path) : posix.join(folder, path);
 }
 
@@ -44,12 +50,11 @@ function viewed(command: string): Shown | undefined {
   const picksLines = isGrep
     ? !harmlessFilter.test(words.slice(at, -1).join(" "))
     : /^(head|tail)$/.test(words[at] ?? "") && !first.includes("+1");
-  if (picksLines || !filters.every((filter) => harmlessFilter.test(filter)))
-    return { path, flaw: "the command shows only some of its lines" };
+  if (picksLines || !filters.every((filter) => harmlessFilter.test(filter))) return { path, partial: true };
   // Drop-ins of one folder mean the same when they are joined.
   if (/\.service\.d\/\*(\.conf)?$/.test(path) && paths.length === 1) return { path: path.replace(/\*.*/, "") };
   const isSeveral = !unit && (paths.length > 1 || path.includes("*"));
-  return { path, flaw: isSeveral ? "the command shows several files with nothing between them" : undefined };
+  return { path, marksLineEnds: /\bcat -\w*[AEe]/.test(first), flaw: isSeveral ? severalFiles : undefined };
 }
 
 /** Follows a command line from a folder: to the file that it shows, and the folder that it leaves the shell in. */
@@ -61,6 +66,6 @@ export function follow(commandLine: string, folder: string): { shown?: Shown; fo
     if (isCd) folder = target === "-" ? "" : resolved(folder, unquote(target));
     else if (file) shown.push({ ...file, path: resolved(folder, file.path) });
   }
-  if (shown.length > 1) shown[0]!.flaw = "the command shows several files with nothing between them";
+  if (shown.length > 1) shown[0]!.flaw = severalFiles;
   return { shown: shown[0], folder };
 }

@@ -1,11 +1,11 @@
 // Tells the lines of a configuration file from the words of the person who sent it.
 
 const statement =
-  /^\s*(?:[#;]|\[|[\]{}]|-----|(?:export\s+)?["'“]?[\w.-]+["'”]?(?:\.\S+)?\s*\+?=|[\da-f]*[.:][\da-f.:]+\s+\S|"[^"]*"\s*:)/i;
+  /^\s*(?:[#;]|\[|[\]{}]|-----|(?:export\s+)?(?:["'“][\w.-]+["'”]|[\w.-]+)(?:\.["']\S+)?\s*\+?=|[\da-f]*[.:][\da-f.:]+\s+\S|"[^"]*"\s*:)/i;
 const shellOrUnit =
   /^(?:if|then|elif|else|fi|for|while|do|done|case|esac|export|unset|set|setenv|source|alias|ulimit|umask|echo|eval|test|Environment\w*|ExecStart\w*)(?:\s|$)/;
 const mailHeader = /^(?:From|To|Cc|Sent|Date|Subject):\s/;
-const signOff = /^(?:--\s*|[-_=*]{3,}|-{3,} ?\p{L}[\p{L} ]+-{3,}|\[sudo\] .*|\p{Lu}\p{Ll}+[,.!:]?|\p{L}+[,:])$/u;
+const signOff = /^(?:--\s*|[-_=*]{3,}|-{3,} ?\p{L}[\p{L} ]+\p{Ll} ?-{3,}|\p{Lu}\p{Ll}+[,.!:]?|\p{L}+[,:])$/u;
 
 /** Whether the line can start a statement of a unit, an environment file, TOML, JSON or a hosts file. */
 export function isStatement(line: string): boolean {
@@ -33,7 +33,9 @@ export function titlePath(line: string): string | undefined {
 
 /** The file that a sentence speaks of: by its path, or else by the service that it names. */
 export function pathInProse(line: string): string | undefined {
-  const paths = line.match(/(?<![\w./:-])(?:\/(?:etc|run|lib|usr|var|opt)\/[\w./@:-]*[\w/]|[\w@-]+\.service\.d\/[\w.-]*\w)/g);
+  const paths = line.match(
+    /(?<![\w./:-])(?:\/(?:etc|run|lib|usr|var|opt)\/[\w./@:-]*[\w/]|[\w@-]+\.service\.d\/[\w.-]*\w)/g,
+  );
   const files = new Set(paths?.filter((path) => !/(\/|\.d)$/.test(path)));
   if (files.size === 1) return [...files][0];
   const services = new Set(line.toLowerCase().match(/\b(?:containerd|docker|cri-?o|kubelet)\b(?!\.io)/g));

@@ -34,7 +34,8 @@ export function hasOpenQuote(text: string): boolean {
 
 /** Whether the next line makes sense only as the rest of this one. */
 export function runsOn(text: string, next: string): boolean {
-  if (next === "" || /(\\|=\s*\[.*[[,]|=\s*\[)$|^[\w+/]+$/.test(text) || plainPrompt(next) || pagerStatus(next)) return false;
+  if (next === "" || /(\\|=\s*\[.*[[,]|=\s*\[)$|^[\w+/]+$/.test(text) || plainPrompt(next) || pagerStatus(next))
+    return false;
   if (hasOpenQuote(text) && hasOpenQuote(next)) return !/^\s*(Environment|#)/.test(next);
   return !isStatement(next) && !/^\s\s|^```/.test(next) && (text.startsWith("#") || !isProse(next));
 }
@@ -46,7 +47,9 @@ export function runsOn(text: string, next: string): boolean {
 export function unfolded(lines: readonly PastedLine[]): PastedLine[] {
   const width = lines.reduce((most, { text }) => (isProse(text) ? most : Math.max(most, text.length)), 0);
   const nextText = (index: number): string => lines[index + 1]?.text ?? "";
-  const folds = lines.flatMap(({ text }, index) => (text.length === width && runsOn(text, nextText(index)) ? index : []));
+  const folds = lines.flatMap(({ text }, index) =>
+    text.length === width && runsOn(text, nextText(index)) ? index : [],
+  );
   const splitsWord = (index: number): boolean =>
     hasOpenQuote(lines[index]!.text) && /[\w.]$/.test(lines[index]!.text) && /^[\w.]/.test(nextText(index));
   const isCertain = usualWidths.includes(width) || folds.length > 1 || folds.some(splitsWord);

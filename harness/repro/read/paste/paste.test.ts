@@ -14,12 +14,18 @@ const unnamed = ours.replace("http-proxy", "pasted");
 const dropInWith = (noProxy: string) =>
   `[Service]\nEnvironment="HTTP_PROXY=${proxy}"\nEnvironment="HTTPS_PROXY=${proxy}"\nEnvironment="NO_PROXY=${noProxy}"\n`;
 const file = dropInWith("localhost,127.0.0.1,10.0.0.0/8,.example.test");
-const long = dropInWith("localhost,127.0.0.1,10.0.0.0/8,172.16.0.0/12,192.168.0.0/16,.svc,.cluster.local,.example.test");
+const long = dropInWith(
+  "localhost,127.0.0.1,10.0.0.0/8,172.16.0.0/12,192.168.0.0/16,.svc,.cluster.local,.example.test",
+);
 const oneLine = `[Service]\nEnvironment="HTTP_PROXY=${proxy}" "HTTPS_PROXY=${proxy}" "NO_PROXY=localhost"\n`;
 const cat = `root@n:~# cat ${ours}\n`;
 
 const each = (text: string, change: (line: string, number: number) => string) =>
-  text.replace(/\n$/, "").split("\n").map((line, index) => `${change(line, index + 1)}\n`).join("");
+  text
+    .replace(/\n$/, "")
+    .split("\n")
+    .map((line, index) => `${change(line, index + 1)}\n`)
+    .join("");
 const fold = (text: string, width: number) => text.replace(new RegExp(`.{${width}}(?=.)`, "g"), "$&\n");
 
 test.each([
@@ -35,9 +41,27 @@ test.each([
 });
 
 describe.each([
-  "$ ", "# ", "", "% ", "❯ ", "root@n:~# ", "[core@n ~]$ ", "core@n ~ $ ", "bash-5.1# ", "/ # ", "node-1:~ # ", "node-1% ",
-  "➜  ~ ", "➜  infra git:(main) ✗ ", "root@n ~> ", "(venv) me@n:~/x$ ", "PS C:\\Users\\me> ", "[10:02:11] prod » ",
-  "┌──(root㉿n)-[~]\n└─# ", "me@laptop MINGW64 ~\n$ ", "\x1b]0;me@n: ~\x07\x1b[01;32mme@n\x1b[00m:~$ ",
+  "$ ",
+  "# ",
+  "",
+  "% ",
+  "❯ ",
+  "root@n:~# ",
+  "[core@n ~]$ ",
+  "core@n ~ $ ",
+  "bash-5.1# ",
+  "/ # ",
+  "node-1:~ # ",
+  "node-1% ",
+  "➜  ~ ",
+  "➜  infra git:(main) ✗ ",
+  "root@n ~> ",
+  "(venv) me@n:~/x$ ",
+  "PS C:\\Users\\me> ",
+  "[10:02:11] prod » ",
+  "┌──(root㉿n)-[~]\n└─# ",
+  "me@laptop MINGW64 ~\n$ ",
+  "\x1b]0;me@n: ~\x07\x1b[01;32mme@n\x1b[00m:~$ ",
 ])("the prompt %j", (prompt) => {
   test("is in no file", async () => {
     const paste = `${prompt}sudo cat ${dockers}\n${file}${prompt}cat /etc/environment\nno_proxy=a\n`;
@@ -58,6 +82,9 @@ test.each([
   `$ tail -n +1 ${dockerFolder}/*\n==> ${dockers} <==\n${file}`,
   `$ cat <<EOF | sudo tee ${dockers}\n${each(file, (line) => `> ${line}`)}> EOF\n${file}`,
   `sudo tee ${dockers} >/dev/null <<'END'\n${file}END\nsudo systemctl daemon-reload\n`,
+  `#!/bin/sh\nset -e\nexport http_proxy=x\ncat > ${dockers} <<EOF\n${file}EOF\nsystemctl restart docker\n`,
+  `$ cat ${dockers}\n${file}$ grep sandbox /etc/containerd/config.toml\nversion = 2\n`,
+  `$ cat ${dockers}\n${file}`.replaceAll("\n", "\n\n"),
   `$ cat -n ${dockers}\n${each(file, (line, number) => `     ${number}\t${line}`)}`,
   `$ cat -A ${dockers}\n${each(file, (line) => `${line}$`)}`,
   `$ cat ${dockers}\n${file.trimEnd()}$ `,
@@ -69,7 +96,7 @@ test.each([
   `From: a@example.test\nContent-Type: text/plain\nContent-Transfer-Encoding: quoted-printable\n\n$ cat ${dockers}\n${file.replaceAll("=", "=3D").replace("127.0", "127=\n.0")}`,
   `From: a@example.test\nContent-Type: multipart/mixed; boundary=b\n\n--b\n\nSee the file.\n--b\nContent-Type: application/octet-stream\nContent-Disposition: attachment; filename=out.txt\nContent-Transfer-Encoding: base64\n\n${btoa(`# ${dockers}\n${file}`)}\n--b--\n`,
   `$ cat ${dockers}\n${file}$ cat /etc/docker/daemon.json\n{ "http-proxy": "${proxy}" }\n$ env | grep -i proxy\nhttp_proxy=x\n`,
-])("Docker's drop-in is found in %j", async (paste) => {
+])("Docker's drop-in is found in paste %#", async (paste) => {
   expect(await read(paste)).toEqual({ [dockers]: file });
 });
 
@@ -80,7 +107,7 @@ test.each([
   [each(file, (line, number) => `${number}:${line}`), unnamed],
   [`We gave Docker this:\n\n${file}`, `${dockerFolder}/pasted.conf`],
   [`$ cat ${dockerFolder}/*.conf\n${file}`, `${dockerFolder}/pasted.conf`],
-])("a file with no name is taken out of %j", async (paste, path) => {
+])("a file with no name is taken out of paste %#", async (paste, path) => {
   expect(await read(paste)).toEqual({ [path]: file });
 });
 
@@ -91,7 +118,9 @@ test.each([48, 60, 73, 80, 100, 120])("a fold at %i columns is undone", async (w
 test.each([
   ["a pager's cut", saved("pager"), /:6: a pager has cut/],
   ["a pager's first page", `${cat}${file}lines 1-4\n`, /had not come to its end/],
-  ["a mail's wrap", cat + oneLine.replace(' "HTTPS', '\n"HTTPS').replace('"\n"HTTPS', '"\n"HTTPS'), /:3: .*wrapped/],
+  ["a mail's wrap", cat + oneLine.replace(' "HTTPS', '\n"HTTPS'), /:3: .*wrapped/],
+  ["a link", cat + file.replace(proxy, `${proxy}<${proxy}/>`), /:3: .*rewritten/],
+  ["a mail's quotes", `Our ${ours}:\n${file.replace(/"(.*)"/g, "“$1”")}`, /:3: .*curled/],
   ["grep", `$ grep -i proxy ${ours}\n${file.replace("[Service]\n", "")}`, /only some/],
   ["an excerpt", `In ${ours} we have:\n\nEnvironment="HTTPS_PROXY=${proxy}"\n`, /only some/],
   ["dots", `$ cat /etc/containerd/config.toml\nversion = 2\n...\n`, /:3: lines were left out/],
@@ -115,19 +144,23 @@ test.each([
   expect(await read(`${cat}${content}root@n:~# `)).toEqual({ [ours]: content });
 });
 
-describe.each(Object.entries({ cloudConfig, modelYaml, table: modelTable(), both: `${bundle}$ juju model-config\n${modelTable()}` }))(
-  "%s",
-  (_, wrapper) => {
-    test.each([
-      ["in a mail", `Subject: RE: pulls\n\nHi,\nhere is what we use:\n\n${wrapper}\nThanks,\nPlatform team\n`],
-      ["in a reply", `Is this it?\n\nOn Monday, Ops wrote:\n${each(wrapper, (line) => `> ${line}`)}`],
-      ["in colour", each(wrapper, (line) => `\x1b[36m${line}\x1b[0m`)],
-      ["under a pager", `node-1:~ # cat it\n${wrapper}(END)\n`],
-    ])("reads the same %s", async (_, paste) => {
-      expect(await read(paste)).toEqual(await read(wrapper));
-    });
-  },
-);
+describe.each(
+  Object.entries({
+    cloudConfig,
+    modelYaml,
+    table: modelTable(),
+    both: `${bundle}$ juju model-config\n${modelTable()}`,
+  }),
+)("%s", (_, wrapper) => {
+  test.each([
+    ["in a mail", `Subject: RE: pulls\n\nHi,\nhere is what we use:\n\n${wrapper}\nThanks,\nPlatform team\n`],
+    ["in a reply", `Is this it?\n\nOn Monday, Ops wrote:\n${each(wrapper, (line) => `> ${line}`)}`],
+    ["in colour", each(wrapper, (line) => `\x1b[36m${line}\x1b[0m`)],
+    ["under a pager", `node-1:~ # cat it\n${wrapper}(END)\n`],
+  ])("reads the same %s", async (_, paste) => {
+    expect(await read(paste)).toEqual(await read(wrapper));
+  });
+});
 
 test("numbered YAML reads the same", async () => {
   const numbered = each(cloudConfig, (line, number) => `${String(number).padStart(6)}\t${line}`);

@@ -12,7 +12,8 @@ const anyPrompt =
 /** Root's bare prompt, or none. Either could be a line of a file, so the command must be beyond doubt. */
 const barePrompt =
   /^(?:# +)?(?=(?:sudo +)?(?:systemctl (?:--\S+ )*(?:cat|edit) \S|juju \S|cd \/\S*$|cd \S+ *(?:&&|;) *(?:sudo )?cat |(?:cat|less|more)(?: -\w+)? ["']?\S*[/.]\S+(?: *\|.*)?$|(?:cat|tee) .*<<))/;
-const afterRootPrompt = /^# +(?=(?:sudo|cat|cd|ls|env|grep|systemctl|journalctl|kubectl|crictl|ctr|docker|containerd)(?: |$))/;
+const afterRootPrompt =
+  /^# +(?=(?:sudo|cat|cd|ls|env|grep|systemctl|journalctl|kubectl|crictl|ctr|docker|containerd)(?: |$))/;
 /** The line above a prompt of two lines. */
 const promptHead = /^[┌╭]|^[\w.-]+@[\w.-]+[ :]|^~|^\/\S* on | in [~/]/;
 

@@ -38,16 +38,18 @@ class Splitter {
   private take(line: PastedLine, index: number): void {
     const text = line.text.trimStart();
     if (this.open?.until) {
-      if (text === this.open.until) this.open = undefined;
+      // `tee` prints the text again.
+      if (text === this.open.until) this.start(line, "other-command");
       else this.open.lines.push(line);
       return;
     }
     const previous = this.all[index - 1]?.text ?? "";
-    if (isPromptHead(text, this.all[index + 1]?.text ?? "")) return;
+    if (text.startsWith("[sudo] ") || isPromptHead(text, this.all[index + 1]?.text ?? "")) return;
     const typed = typedAt(text, this.prompt);
     if (typed) return this.command(line, typed, isPromptHead(previous, text) ? previous : "");
 
-    const gluedAt = line.raw.length < 2 ** 20 && gluedPromptAt(line.raw.trimEnd(), this.prompt);
+    const gluedAt =
+      !this.open?.marksLineEnds && line.raw.length < 2 ** 20 && gluedPromptAt(line.raw.trimEnd(), this.prompt);
     if (gluedAt) {
       this.content(withRaw(line, line.raw.slice(0, gluedAt)), previous);
       const rest = withRaw(line, line.raw.slice(gluedAt));
@@ -80,22 +82,22 @@ class Splitter {
     const isUnderway = open !== undefined && hasText(open);
     const isShownByTerminal = open?.openedBy === "heading" || open?.openedBy === "command";
 
-    const title = text.startsWith("#") && isShownByTerminal ? undefined : titlePath(text);
+    const isComment = text.startsWith("#") && (isShownByTerminal || (isUnderway && previous !== ""));
+    const title = isComment || headingPath(text) ? undefined : titlePath(text);
     const named = headingPath(text) ?? title;
     // A file's own first line is often a comment with its path.
     const isSystemctls = /\bsystemctl\b/.test(open?.heading.text ?? "");
     const isOwnComment =
       text.startsWith("#") && isShownByTerminal && !isSystemctls && (open.lines.length === 0 || open.path === named);
     if (named && !isOwnComment) {
-      const isFiltered = open?.flaw?.includes("some of");
-      this.start(line, "heading", { path: posix.normalize(named), flaw: isFiltered ? open?.flaw : undefined });
+      this.start(line, title ? "prose" : "heading", { path: posix.normalize(named), partial: open?.partial });
     } else if (this.fenced || !isProse(line.text)) {
       if (open && (isUnderway || text !== "" || isShownByTerminal)) open.lines.push(line);
       else if (text !== "") this.start(line, "nothing").lines.push(line);
     } else if (isUnderway && previous !== "" && !text.endsWith(":")) {
       // Between settings, it is the file's own. `trimmed` drops it if none follows.
       open.lines.push(line);
-    } else if (isUnderway || !open || (!isShownByTerminal && open.openedBy !== "other-command") || text.endsWith(":")) {
+    } else if (isUnderway || !open || open.openedBy === "prose" || previous === "" || text.endsWith(":")) {
       const isSameParagraph = open?.openedBy === "prose" && !isUnderway && previous !== "";
       this.start(line, "prose", { path: pathInProse(text) ?? (isSameParagraph ? open.path : undefined) });
     } else if (/No such file|Permission denied|No files found/.test(text)) this.open = undefined;
