@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
 import { repeated } from "../arguments.js";
+import { redact } from "../../formats/secrets/redactor.js";
 import { logText } from "../../report/log-text.js";
 import type { ProxyArguments } from "../proxy-arguments.js";
 
@@ -17,7 +18,7 @@ export function register(program: Command): void {
     .option("--parent <url>", "send everything on to this proxy: http[s]://[user:password@]host:port")
     // A misspelt option is quoted back, and may hold the parent's login.
     .configureOutput({
-      outputError: (text, write) => write(logText(text.replace(/(['=/])[^'=/:]*:(?!\/\/).*@/s, "$1***@"))),
+      outputError: (text, write) => write(logText(redact(text))),
     })
     .addHelpText(
       "after",

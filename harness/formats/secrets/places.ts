@@ -1,57 +1,69 @@
-import { percentDecoded } from "../percent-decoded.js";
+// All the places where a secret is known to stand. Each pattern takes time in proportion to the text's length.
+import { readAssignmentLine } from "../intent/assignments.js";
+import { longestPlainLine } from "../intent/long-lines.js";
+import { intendedVariable } from "../proxy-variables.js";
+import { disjoint, placesOf, type SecretPlace } from "./place.js";
+import { tomlPlaces } from "./toml-places.js";
+import { urlPlaces } from "./url-places.js";
 
-/** Where a secret stands in a line, by what surrounds it. */
-export interface SecretPlace {
-  start: number;
-  secret: string;
-  user?: string;
-  /** The secret is `user:password` in base64. */
-  base64: boolean;
-}
+const secretName = "(?:password|passwd|secret|token|_pass|(?:api|access|private)[_-]?key)";
+const setting = String.raw`(?:${secretName}|\bauth)\\?["']?[ \t]{0,32}[:=][ \t]{0,32}`;
+const configOption = String.raw`(?:--config|-c)[ =]/[\w./-]+`;
 
-// A password may hold anything, even spaces and quotes: it runs to the last at sign before the next URL or variable.
-const password = String.raw`(?!\d{1,5}(?:[\s"',]|[/:][^\s@]*\s|/\S*@sha\d))(?<secret>(?:(?!://|_proxy=)[^\n]){1,1024})(?=@[\w.[-])`;
-const names = String.raw`(?:password|passwd|secret|token|\bauth)["']?\s*[:=]\s*`;
-
-const patterns = [
-  String.raw`://(?<user>[^\s:/[]{0,256}):${password}`,
-  String.raw`_proxy\s*=\s*["'“‘]?(?![a-z0-9]+:/)(?<user>[^\s:/"']{1,256}):${password}`,
-  String.raw`authorization["']?\s*[:=]\s*[["'\s]*(?:Basic|Bearer)\s+(?<secret>[\w.~+/=-]+)`,
-  String.raw`${names}"{1,3}(?<secret>(?:[^"\\\n]|\\.){1,8192})"`,
-  String.raw`${names}'{1,3}(?<secret>[^'\n]{1,8192})'`,
-  String.raw`(?:password|passwd|secret|token|_pass|(?:api|access|private)[_-]?key)=(?<secret>[^\s"']{1,8192})`,
-  String.raw`(?:^|\s)(?:--user|--proxy-user|-u)[ =]["']?(?<user>[^\s:"']+):(?<secret>[^\s"']{1,1024})`,
-].map((source) => new RegExp(source, "dgi"));
-
-/** The login in a Basic header or in config.toml's `auth`. */
-export function basicLogin(encoded: string): { user: string; password: string } | undefined {
-  const text = Buffer.from(encoded, "base64").toString();
-  const isExact = Buffer.from(text).toString("base64").replace(/=+$/, "") === encoded.replace(/=+$/, "");
-  const colon = text.indexOf(":");
-  return isExact && colon >= 0 ? { user: text.slice(0, colon), password: text.slice(colon + 1) } : undefined;
-}
+const sources: [SecretPlace["kind"], string][] = [
+  [
+    "password",
+    String.raw`authorization\\?["']?[ \t]{0,32}[:=][ \t["'\\]{0,32}(?:Basic|Bearer) +(?<secret>[\w.~+/=-]+)`,
+  ],
+  ["password", String.raw`${setting}"{1,3}(?<secret>(?:[^"\\\n]|\\.)+)"`],
+  ["password", String.raw`${setting}\\"(?<secret>[^"\n]+)\\"`],
+  ["password", String.raw`${setting}'{1,3}(?<secret>[^'\n]+)'`],
+  ["password", String.raw`${secretName}=(?<secret>[^\s"']*[^\s"'\\])`],
+  ["password", String.raw`^[ \t]*${secretName}:[ \t]+(?<secret>[^\s"']+)`],
+  [
+    "password",
+    String.raw`(?:--user|--creds|--proxy-user|(?<!\S)-u)[ =]["']?(?<user>[^\s:"']{1,256}):(?<secret>[^\s"']+)`,
+  ],
+  ["password", String.raw`-----BEGIN [A-Z ]{0,32}PRIVATE KEY-----\s*(?<secret>[^]*?)(?=\s{0,2}-----END|(?![^]))`],
+  ["value", String.raw`(?:--header|(?<!\S)-H)[ =]["'][\w-]{1,64}: ?(?<secret>[^"'\n]+)`],
+  [
+    "command",
+    String.raw`\bExec(?:Start|Stop|Reload|Condition)(?:Pre|Post)? ?= ?\S*(?:[ \t]+${configOption})?[ \t]*(?<secret>(?:\\\r?\n|.)*)`,
+  ],
+];
+const patterns = sources.map(([kind, source]) => ({ kind, pattern: new RegExp(source, "dgim") }));
 
 /** In order, and never overlapping. */
-export function secretPlaces(line: string): SecretPlace[] {
-  const places: SecretPlace[] = [];
-  for (const match of patterns.flatMap((pattern) => [...line.matchAll(pattern)])) {
-    const [start = 0, end = 0] = match.indices?.groups?.secret ?? [];
-    const { secret = "", user } = match.groups ?? {};
-    if (places.some((other) => start < other.start + other.secret.length && other.start < end)) continue;
-    places.push({ start, secret, user, base64: /^["']?auth/i.test(match[0]) && basicLogin(secret) !== undefined });
-  }
-  return places.sort((a, b) => a.start - b.start);
+export function secretPlaces(text: string): SecretPlace[] {
+  const marked = patterns.flatMap(({ pattern, kind }) => placesOf(pattern, kind, text));
+  return disjoint([...tomlPlaces(text), ...urlPlaces(text), ...marked]);
 }
 
-export function replaceSecrets(line: string, replace: (place: SecretPlace) => string): string {
-  return secretPlaces(line).reduceRight(
-    (text, place) => text.slice(0, place.start) + replace(place) + text.slice(place.start + place.secret.length),
-    line,
-  );
+export function isProxyVariable(name: string): boolean {
+  return name.length <= 64 && (intendedVariable(name) !== undefined || /^\w+_proxy$/i.test(name));
 }
 
-/** What a password means once systemd has halved its percent signs and Go has decoded it. */
-export function meaningOf(spelling: string): string {
-  const halved = spelling.replaceAll("%%", "%");
-  return percentDecoded(halved) ?? halved;
+const furtherAssignment = /[\s;]["']?(\w+)=["']?((?<=")[^"]+|(?<=')[^']+|[^\s"']+)/g;
+
+/** A comment after a setting, and another variable after a proxy's. */
+function tailOf(line: string, start: number): SecretPlace[] {
+  if (line.length > longestPlainLine) return [];
+  const { assignments, comment } = readAssignmentLine(line, "environment-file");
+  const others = assignments.some(({ name }) => isProxyVariable(name))
+    ? [...line.matchAll(furtherAssignment)].flatMap(
+        ({ 0: whole, 1: name = "", 2: secret = "", index }): SecretPlace[] => {
+          const isNeeded = isProxyVariable(name) || /^(Default)?Env[a-z]*$/.test(name);
+          return isNeeded ? [] : [{ start: start + index + whole.length - secret.length, secret, kind: "value" }];
+        },
+      )
+    : [];
+  // systemd takes a proxy variable from what its author meant for a comment.
+  const words = /_proxy=/i.test(comment) ? "" : comment.replace(/^[#;/\s]+/, "");
+  return [...others, { start: start + line.length - words.length, secret: words, kind: "value" }];
+}
+
+/** For a node's file with only the lines that bear on a pull: its secrets, and what else those lines carry. */
+export function placesInKeptLines(text: string): SecretPlace[] {
+  const tails = [...text.matchAll(/.+/g)].flatMap(({ 0: line, index }) => tailOf(line, index));
+  return disjoint([...secretPlaces(text), ...tails]);
 }

@@ -1,11 +1,24 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Redactor } from "./redactor.js";
+import { redact, Redactor } from "./redactor.js";
 
 test.each([
   ["HTTPS_PROXY=http://svc:p@ss/w#rd@proxy:3128 next", "HTTPS_PROXY=http://svc:***@proxy:3128 next"],
   ["https_proxy=svc:pw@proxy:3128", "https_proxy=svc:***@proxy:3128"],
   ["Proxy-Authorization: Basic c3ZjOnB3", "Proxy-Authorization: Basic ***"],
+  ["http://ghp_abc@proxy:8080 http://ghp_abc:@p.test", "http://***@proxy:8080 http://***:@p.test"],
+  ["http:/svc:a b@proxy:3128 ask ops@corp.test", "http:/svc:***@proxy:3128 ask ops@corp.test"],
+  ['parse "svc:pw@proxy:3128"', 'parse "svc:***@proxy:3128"'],
+  [
+    'Get \\"https://b.test/a?ns=a.io&to=https://c&Sig=k%2F&abc\\"',
+    'Get \\"https://b.test/a?ns=a.io&to=***&Sig=***&***\\"',
+  ],
+  ["ExecStartPre=/bin/login a \\\n b\nUser=c", "ExecStartPre=/bin/login ***\nUser=c"],
+  ["ExecStart=/bin/containerd --config /etc/c.toml -k abc", "ExecStart=/bin/containerd --config /etc/c.toml ***"],
+  [
+    '[host."é".header]\nA = ["b",\n\'c\']\nB = "Bearer d"',
+    '[host."é".header]\nA = ["***",\n\'***\']\nB = "Bearer ***"',
+  ],
   ['password = "a b c"', 'password = "***"'],
   ["ctr image pull --user bob:pw quay.io/a", "ctr image pull --user bob:*** quay.io/a"],
   [
@@ -18,6 +31,19 @@ test.each(["https://quay.io:443/v2/a/b@sha256:abc", "failed to fetch anonymous t
   "leaves %j alone",
   (text) => expect(new Redactor().redact(text)).toBe(text),
 );
+
+test.each([
+  ["Ignoring invalid environment assignment 'export PW=a b': /etc/x", "assignment 'export PW=***': /etc/x"],
+  ["Invalid environment assignment, ignoring: rest-of-a-value", "ignoring: ***"],
+  ['Invalid syntax, ignoring: "A=b c" "HTTPS_PROXY=http://p:1', 'ignoring: "A=*** "HTTPS_PROXY=http://p:1'],
+  ["Failed to resolve specifiers in KEY=a%zb, ignoring: Invalid slot", "in KEY=***, ignoring: Invalid slot"],
+  ['Ignoring unknown escape sequences: "curl \\k"', 'sequences: "***"'],
+  ["Invalid environment assignment, ignoring: “HTTPS_PROXY=http://u:pw@p:1”", "“HTTPS_PROXY=http://u:***@p:1”"],
+  ["Invalid environment assignment, ignoring: .corp.test,10.0.0.0/8", "ignoring: .corp.test,10.0.0.0/8"],
+  ["Unknown key name 'Enviroment' in section 'Service', ignoring.", "'Enviroment' in section 'Service', ignoring."],
+])("of systemd's echo %j, only names and proxy settings stay", (text, end) => {
+  expect(redact(text).slice(-end.length)).toBe(end);
+});
 
 test("learns a password from a file, and masks it where a program echoes it bare", () => {
   const redactor = new Redactor();

@@ -1,6 +1,10 @@
+import { notFreeText, redactStep } from "../../evidence/redact-cell.js";
+import { splitLines } from "../../formats/lines.js";
+import { asUtf8 } from "../../formats/text.js";
+import { groupsOf } from "../../report/catalogue/entries.js";
 import type { Cause, Finding, Reproduction } from "../findings.js";
-import { linesOf, readable } from "./lines.js";
-import { decidingStep, groupBy, listed, notFreeText, redactStep } from "./outcomes.js";
+import { lastStep } from "../search.js";
+import { listed } from "./listed.js";
 import { diffFile, patchBetween, type Patch } from "./patch.js";
 import type { ReproJson, ReproResult } from "./repro-schema.js";
 import type { Secrets } from "./secrets.js";
@@ -10,14 +14,16 @@ interface Fixed extends Patch {
 }
 
 function quoteLine({ setup }: Reproduction, { file, line }: Cause, secrets: Secrets): string | undefined {
-  const content = setup.files.find(({ path }) => path === file)?.content;
-  const bytes = content && line !== null ? linesOf(readable(content))[line - 1] : undefined;
-  return bytes && secrets.quote(bytes);
+  const blamed = setup.files.find(({ path }) => path === file);
+  if (!blamed || line === null) return undefined;
+  const content = asUtf8(blamed.content);
+  const place = splitLines(content)[line - 1];
+  return place && secrets.quote(content.subarray(place.start, place.end));
 }
 
 function resultOf(reproduction: Reproduction, { finding, diff, instructions }: Fixed, secrets: Secrets): ReproResult {
   const { label, observed, reproduced, matchesLog, failure, route, fix } = finding;
-  const after = fix && decidingStep(fix.observed);
+  const after = fix && lastStep(fix.observed);
   return {
     label,
     containerd: observed.containerd,
@@ -26,7 +32,7 @@ function resultOf(reproduction: Reproduction, { finding, diff, instructions }: F
     matchesLog,
     failure,
     route,
-    message: redactStep(decidingStep(observed), secrets).message,
+    message: redactStep(lastStep(observed), secrets).message,
     causes: finding.causes.map((cause) => {
       const { code, file, line, explanation } = cause;
       return { code, file, line, explanation, text: quoteLine(reproduction, cause, secrets) };
@@ -69,7 +75,7 @@ export function accountOf(reproduction: Reproduction, secrets: Secrets): { json:
     return { finding, diff, instructions: [...new Set([...instructions, ...(finding.fix?.instructions ?? [])])] };
   });
   const proofs = (group: Fixed[]): number => group.filter(({ finding }) => finding.fix?.proved).length;
-  const fixes = groupBy(
+  const fixes = groupsOf(
     all.filter(({ finding }) => finding.fix),
     ({ diff, instructions }) => [diff.toString("latin1"), instructions],
   ).sort((a, b) => proofs(b) - proofs(a) || b.length - a.length);
@@ -88,7 +94,8 @@ export function accountOf(reproduction: Reproduction, secrets: Secrets): { json:
     notes: notesOn(reproduction, fixes),
     results: all.map((fixed) => resultOf(reproduction, fixed, secrets)),
   };
-  const json = secrets.redactAll(whole, notFreeText);
+  // A diff has only lines that may be shown.
+  const json = secrets.redactAll(whole, new Set([...notFreeText, "code", "diff"]));
   if (!chosen) return { json, diff: Buffer.alloc(0) };
   const { instructions } = chosen[0];
   const comments = [

@@ -1,15 +1,17 @@
+import { redactStep } from "../../evidence/redact-cell.js";
 import type { CellResult, WrittenFile } from "../../evidence/results.js";
+import { asUtf8 } from "../../formats/text.js";
 import type { NodeFile } from "../customer.js";
 import type { Finding, Observation, Reproduction } from "../findings.js";
 import type { Setup } from "../setup.js";
-import { linesOf, readable } from "./lines.js";
-import { decidingStep, redactStep } from "./outcomes.js";
+import { linesOf } from "./lines.js";
+import { lastStep } from "../search.js";
 import type { Secrets } from "./secrets.js";
 
 const shownLines = 200;
 
 function excerptOf({ path, content, role }: NodeFile, secrets: Secrets): WrittenFile {
-  const lines = linesOf(readable(content));
+  const lines = linesOf(asUtf8(content));
   const shown = role === "certificate" ? [] : lines.slice(0, shownLines);
   const excerpt = shown.map((line) => secrets.quote(line)).join("\n");
   const truncated = shown.length < lines.length;
@@ -36,7 +38,7 @@ export function cellsOf({ setup, findings }: Reproduction, secrets: Secrets): Ce
   };
   return [
     ...findings.map((finding) =>
-      cell("The customer's set-up", finding, setup, finding.observed, decidingStep(finding.observed).ok),
+      cell("The customer's set-up", finding, setup, finding.observed, lastStep(finding.observed).ok),
     ),
     ...findings.flatMap((finding) => {
       const { fix } = finding;

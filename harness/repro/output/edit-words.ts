@@ -1,17 +1,19 @@
-import { mask } from "../../formats/secrets/redactor.js";
+import { mask } from "../../formats/secrets/place.js";
+import { secretPlaces } from "../../formats/secrets/places.js";
+import { meaningOf } from "../../formats/secrets/spellings.js";
 import type { Edit } from "./hunks.js";
-import { longLine, tellingParts } from "./lines.js";
-import { meaningOf, secretPlaces } from "../../formats/secrets/places.js";
+import { longestText, longLine, tellingParts } from "./lines.js";
 import type { Secrets } from "./secrets.js";
 
-const longestCompared = 1024 * 1024;
+const unshown = "the present text, which is not shown";
 
 function passwordsIn(lines: Buffer[]): string[] {
-  return lines.flatMap(tellingParts).flatMap((text) => secretPlaces(text).map(({ secret }) => secret));
+  const places = lines.flatMap(tellingParts).flatMap(secretPlaces);
+  return places.filter(({ kind }) => kind === "password").map(({ secret }) => secret);
 }
 
 /** The masked text cannot show a change within the password, so it is told. */
-function explainMask({ removed, added }: Pick<Edit, "removed" | "added">): string {
+function explainPassword({ removed, added }: Pick<Edit, "removed" | "added">): string {
   const [before, after] = [passwordsIn(removed), passwordsIn(added)];
   const changed = after.find((password) => !before.includes(password));
   if (changed === undefined) return "the password as it is now";
@@ -26,14 +28,16 @@ function explainMask({ removed, added }: Pick<Edit, "removed" | "added">): strin
 /** The new lines, masked, below the sentence that leads to them. */
 export function withText(lead: string, edit: Pick<Edit, "removed" | "added">, secrets: Secrets): string {
   const lines = edit.added.map((line) => `    ${secrets.quote(line, longLine)}`);
-  const key = lines.some((line) => line.includes(mask)) ? `, where ${mask} is ${explainMask(edit)}` : "";
+  const [masks, passwords] = [lines.join("").split(mask).length - 1, passwordsIn(edit.added).length];
+  const others = masks > passwords ? `, or outside a login ${unshown}` : "";
+  const key = masks > 0 ? `, where ${mask} is ${passwords > 0 ? explainPassword(edit) + others : unshown}` : "";
   return [`${lead}${key}:`, ...lines].join("\n");
 }
 
 /** Where a line stays too long to print, only the part that changes, with a few characters around it. */
 function changeWithin({ removed: [old], added: [fixed, ...more] }: Edit, secrets: Secrets): string | undefined {
-  if (!old || !fixed || more.length > 0 || fixed.length <= longLine || old.length > longestCompared) return undefined;
-  const [before = "", after = ""] = [old, fixed].map((line) => secrets.redact(line.toString().trimEnd()));
+  if (!old || !fixed || more.length > 0 || fixed.length <= longLine || old.length > longestText) return undefined;
+  const [before = "", after = ""] = [old, fixed].map((line) => secrets.masked(line).trimEnd());
   const shorter = Math.min(before.length, after.length);
   let [start, end] = [0, 0];
   while (start < shorter && before[start] === after[start]) start++;

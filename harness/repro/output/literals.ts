@@ -1,11 +1,10 @@
 // TypeScript source for a customer's data. Whatever it holds, it stays data.
-import { byteOrderCall, isUtf16, linesOf, longLine, readable, textOf } from "./lines.js";
-import type { StandIns } from "./stand-ins.js";
+import type { StandIns } from "../../formats/secrets/stand-ins.js";
+import { asUtf8, utf16Encoding } from "../../formats/text.js";
+import { linesOf, longestText, longLine, textOf } from "./lines.js";
 
 /** The kernel passes no longer variable to a program, so only the length of such a word bears on a pull. */
 const longestVariable = 128 * 1024;
-/** systemd reads no longer line of a unit. */
-const longestLine = 1024 * 1024;
 const keptAtEachEnd = 300;
 
 /** Text, or a number of bytes of filler. */
@@ -45,7 +44,7 @@ function bytesLiteral(bytes: Buffer): string {
 
 function masked(bytes: Buffer, standIns: StandIns): Buffer {
   const { text, encoding } = textOf(bytes);
-  return Buffer.from(standIns.line(text), encoding);
+  return Buffer.from(standIns.text(text), encoding);
 }
 
 /** Its ends are masked before they are cut, since half a secret would not be known for one. */
@@ -57,21 +56,23 @@ function abridged(bytes: Buffer, standIns: StandIns): Piece[] {
   return [head, bytes.length - head.length - tail.length, tail];
 }
 
-function piecesOf(line: Buffer, standIns: StandIns): Piece[] {
-  if (line.length > longestLine) return abridged(line, standIns);
-  const safe = masked(line, standIns);
-  if (line.length <= longestVariable) return [safe];
+/** `bytes` are a short file or a line of a long one. */
+function piecesOf(bytes: Buffer, standIns: StandIns): Piece[] {
+  if (bytes.length > longestText) return abridged(bytes, standIns);
+  const safe = masked(bytes, standIns);
+  if (bytes.length <= longestVariable) return [safe];
   const words = safe.toString("latin1").split(/(?<=\s)/);
   return words.flatMap((word): Piece[] => {
-    const bytes = Buffer.from(word, "latin1");
-    if (word.length <= longestVariable + keptAtEachEnd) return [bytes];
-    return [bytes.subarray(0, keptAtEachEnd), word.length - 2 * keptAtEachEnd, bytes.subarray(-keptAtEachEnd)];
+    const whole = Buffer.from(word, "latin1");
+    if (word.length <= longestVariable + keptAtEachEnd) return [whole];
+    return [whole.subarray(0, keptAtEachEnd), word.length - 2 * keptAtEachEnd, whole.subarray(-keptAtEachEnd)];
   });
 }
 
 /** An argument for `node.write`. It may call `filler`. */
 export function contentLiteral(content: Buffer, standIns: StandIns): string {
-  const pieces = linesOf(readable(content)).flatMap((line) => piecesOf(line, standIns));
+  const bytes = asUtf8(content);
+  const pieces = (bytes.length > longestText ? linesOf(bytes) : [bytes]).flatMap((part) => piecesOf(part, standIns));
   const runs: (Buffer[] | number)[] = [[]];
   for (const piece of pieces) {
     const last = runs.at(-1);
@@ -80,5 +81,7 @@ export function contentLiteral(content: Buffer, standIns: StandIns): string {
   }
   const sources = runs.map((run) => (Array.isArray(run) ? bytesLiteral(Buffer.concat(run)) : `...filler(${run})`));
   if (sources.length > 1) return `[${sources.join(", ")}]`;
-  return isUtf16(content) ? `Buffer.from(${sources.join("")}, "utf16le")${byteOrderCall(content)}` : sources.join("");
+  const encoding = utf16Encoding(content);
+  if (!encoding) return sources.join("");
+  return `Buffer.from("\\ufeff" + ${sources.join("")}, "utf16le")${encoding === "utf-16be" ? ".swap16()" : ""}`;
 }

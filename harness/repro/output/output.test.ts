@@ -10,8 +10,8 @@ import { writeOutput } from "./index.js";
 import { reproJsonSchema } from "./repro-schema.js";
 import { dropIn, file, finding, observation, reproduction, setupOf } from "./testing/reproductions.js";
 
-const broken = setupOf([file("[Service]\nEnviroment=A=1\n")]);
-const fixed = setupOf([file("[Service]\nEnvironment=A=1\n")]);
+const broken = setupOf([file("[Service]\nEnviroment=NO_PROXY=a\n")]);
+const fixed = setupOf([file("[Service]\nEnvironment=NO_PROXY=a\n")]);
 
 async function handedOver(context, whole, folder = project(context)) {
   const verdict = await writeOutput(whole, folder);
@@ -30,17 +30,17 @@ test("the published schema is fresh (vitest's --update renews it)", async () => 
 test("versions that agree are told once, with the line and the diff", async (context) => {
   const { verdict } = await handedOver(context, reproduction(broken, [finding("1.6", fixed), finding("1.7", fixed)]));
   expect(verdict).toMatch(/^Reproduced, with a proved fix: quay.io\/acme\/app:1\n\nOn containerd 1.6.0 and 1.7.0\n/);
-  expect(verdict).toContain(`Cause: ${dropIn}:2\n    | Enviroment=A=1\n`);
-  expect(verdict.match(/\+Environment=A=1/g)).toHaveLength(1);
+  expect(verdict).toContain(`Cause: ${dropIn}:2\n    | Enviroment=NO_PROXY=a\n`);
+  expect(verdict.match(/\+Environment=NO_PROXY=a/g)).toHaveLength(1);
 });
 
 test("fix.diff serves most versions, and repro.json keeps each fix", async (context) => {
-  const other = setupOf([file("[Service]\nEnvironment=B=1\n")]);
+  const other = setupOf([file("[Service]\nEnvironment=NO_PROXY=b\n")]);
   const findings = [finding("1.4", other), finding("1.6", fixed), finding("1.7", fixed)];
   const { files, json, verdict } = await handedOver(context, reproduction(broken, findings));
-  expect(files["fix.diff"]).toContain("+Environment=A=1");
+  expect(files["fix.diff"]).toContain("+Environment=NO_PROXY=a");
   expect(json.diffFor).toEqual(["1.6", "1.7"]);
-  expect(json.results[0].fix.diff).toContain("+Environment=B=1");
+  expect(json.results[0].fix.diff).toContain("+Environment=NO_PROXY=b");
   expect(verdict).toContain("fix.diff has the one for 1.6 and 1.7");
 });
 

@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { project } from "../../../test/testing/cli.js";
@@ -30,16 +30,22 @@ function applied(context, before, after) {
   return { files, diff: diff.toString("latin1"), instructions };
 }
 
+const [a, b, c] = ["a", "b", "c"].map((host) => `Environment=NO_PROXY=${host}`);
+const beside = (name) => `${dirname(dropIn)}/${name}`;
+const latin1 = (text) => file(Buffer.from(text, "latin1"));
+
 test.for([
   ["a new file", [], [file("[Service]\n")]],
-  ["a deleted file", [file("a\n"), file("b\n", "/b")], [file("b\n", "/b")]],
-  ["CRLF", [file("a\r\nb\r\nc\r\n")], [file("a\r\nB\r\nc\r\n")]],
-  ["no final newline", [file("a\nb")], [file("a\nb\nc")]],
-  ["Latin-1", [file(Buffer.from("# caf\xe9\na\xa0\n", "latin1"))], [file(Buffer.from("# caf\xe9\na\n", "latin1"))]],
-  ["an odd path", [file("a\n", '/etc/a b\t"é\\\n.conf')], [file("b\n", '/etc/a b\t"é\\\n.conf')]],
-  ["a move, then an edit", [file(secretLine, "/x/a b"), file("a\n")], [file(secretLine, "/y/a.conf"), file("b\n")]],
-  ["a move with an edit", [file("a\nb\n", "/x/a")], [file("a\nc\n", "/x/a.conf", { movedFrom: "/x/a" })]],
+  ["a deleted file", [file(`${a}\n`), file("b\n", "/b")], [file("b\n", "/b")]],
+  ["CRLF", [file(`${a}\r\n${b}\r\n${c}\r\n`)], [file(`${a}\r\n${b},d\r\n${c}\r\n`)]],
+  ["no final newline", [file(`${a}\n${b}`)], [file(`${a}\n${b}\n${c}`)]],
+  ["Latin-1", [latin1(`# caf\xe9\n${a}\xa0\n`)], [latin1(`# caf\xe9\n${a}\n`)]],
+  ["an odd path", [file("a\n", '/etc/a b\t"é\\\n.conf')], [file("a\n")]],
+  ["a move, then an edit", [file(secretLine, "/x/a b"), file(a)], [file(secretLine, "/y/a.conf"), file(b)]],
+  ["a move with an edit", [file(a, beside("a"))], [file(b, beside("a.conf"), { movedFrom: beside("a") })]],
   ["a header above a secret", [file(secretLine)], [file(`[Service]\n${secretLine}`)]],
+  ["a line that is commented out", [file(`${a}\n${b}\n`)], [file(`# ${a}\n${b}\n`)]],
+  ["an edit between left-out lines", [file(`User=bob\n${a}\n# bob\n`)], [file(`User=bob\n${b}\n# bob\n`)]],
 ])("patch -p1 applies %s", ([, before, after], context) => {
   const { files, diff, instructions } = applied(context, before, after);
   expect(files).toEqual(contentsOf(after));
@@ -48,10 +54,13 @@ test.for([
 });
 
 test("any edit around lines with secrets applies exactly, and shows none of them", (context) => {
-  const stretch = fc.array(fc.constantFrom("a\n", "b\n", "c\r\n", "\n", "-- d\n"), { maxLength: 9 });
+  const stretch = fc.array(fc.constantFrom("a\n", "b\n", "c\r\n", "\n"), { maxLength: 9 });
   const property = fc.property(fc.array(fc.tuple(stretch, stretch), { minLength: 1, maxLength: 3 }), (stretches) => {
     // Each stretch has lines of its own, so that no edit moves a secret.
-    const side = (n) => stretches.map((pair, index) => pair[n].map((line) => index + line).join("")).join(secretLine);
+    const side = (n) =>
+      stretches
+        .map((pair, index) => pair[n].map((line) => `Environment=NO_PROXY=${index}${line}`).join(""))
+        .join(secretLine);
     const [before, after] = [[file(`top\n${side(0)}`)], [file(`top\n${side(1)}`)]];
     const { files, diff, instructions } = applied(context, before, after);
     expect(diff).not.toContain("bob");
@@ -74,14 +83,26 @@ test("a change to a line with a secret is an instruction, and the rest is still 
 });
 
 test.for([
-  ["UTF-16", [file(Buffer.from("\ufeffa\n", "utf16le"))], [file("a\n")], /^Save \S+ as UTF-8/],
+  ["UTF-16", [file(Buffer.from(`\ufeff${a}\n`, "utf16le"))], [file(`${a}\n`)], /^Save \S+ as UTF-8/],
   ["a certificate", [], [file("", "/ca.crt", { role: "certificate" })], /in PEM, as \/ca.crt/],
-  ["a huge line", [file(`A=${"1,".repeat(1e6)}\n`)], [file("A=1\n")], /replace line 1 with this:\n +A=1$/],
+  [
+    "a huge line",
+    [file(`${a}${"1,".repeat(1e6)}\n`)],
+    [file(`${a}\n`)],
+    /line 1 with this:\n +Environment=NO_PROXY=a$/,
+  ],
   [
     "a typo in a long line",
-    [file(`Ax=${"1,".repeat(1e4)}\n`)],
-    [file(`A=${"1,".repeat(1e4)}\n`)],
-    /Ax=[1,]{29}\n +A=[1,]{29}$/,
+    [file(`Environment=NO_PROXI=${"1,".repeat(1e4)}\n`)],
+    [file(`Environment=NO_PROXY=${"1,".repeat(1e4)}\n`)],
+    /NO_PROXI=[1,]{29}\n +Environment=NO_PROXY=[1,]{29}$/,
+  ],
+  ["commenting out a left-out line", [file("User=bob\n")], [file("# User=bob\n")], /not shown:\n +# \*\*\*$/],
+  [
+    "a change beside another variable",
+    [file(`${a} "PAT=bob" "KEY=bob"\n`)],
+    [file(`${b} "PAT=bob" "KEY=bob"\n`)],
+    /not shown:\n +Environment=NO_PROXY=b "PAT=\*\*\*"$/,
   ],
   ["a new file with a secret", [], [file(`[Service]\n${secretLine}`)], /^Create .*\n +\[Service\]\n.*bob:\*\*\*@/],
 ])("%s is an instruction, and fix.diff is empty", ([, before, after, words], context) => {

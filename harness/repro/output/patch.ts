@@ -1,9 +1,10 @@
+import { asUtf8, utf16Encoding } from "../../formats/text.js";
 import { logText } from "../../report/log-text.js";
 import type { NodeFile } from "../customer.js";
 import type { SetupFile } from "../setup.js";
 import { describeEdit, withText } from "./edit-words.js";
 import { editsBetween, endOf, growthOf, hunksOf, type Edit } from "./hunks.js";
-import { isUtf16, linesOf, longLine, readable } from "./lines.js";
+import { linesOf, longLine } from "./lines.js";
 import type { Secrets } from "./secrets.js";
 
 /** What `patch -p1` can do, and in words what it cannot. */
@@ -70,18 +71,13 @@ function patchFile({ before, after }: FileChange, secrets: Secrets): Patch {
     return byHand(`Save the CA certificate that signs what the node is shown, in PEM, as ${path}.`);
   }
 
-  const [old = [], fixed = []] = [before, after].map((file) => (file ? linesOf(readable(file.content)) : []));
-  if (before && after && isRewritten && isUtf16(before.content)) {
+  const [old = [], fixed = []] = [before, after].map((file) => (file ? linesOf(asUtf8(file.content)) : []));
+  if (before && after && isRewritten && utf16Encoding(before.content)) {
     const move = before.path === path ? [] : [`Rename ${before.path} to ${path}.`];
-    const save = isUtf16(after.content) ? [] : [`Save ${path} as UTF-8 without a byte order mark. It is UTF-16 now.`];
-    const unmarked = linesOf(
-      Buffer.from(
-        readable(before.content)
-          .toString()
-          .replace(/^\ufeff/, ""),
-      ),
-    );
-    return byHand(...move, ...save, ...editsBetween(unmarked, fixed).map((e) => describeEdit(path, e, 0, secrets)));
+    const save = utf16Encoding(after.content)
+      ? []
+      : [`Save ${path} as UTF-8 without a byte order mark. It is UTF-16 now.`];
+    return byHand(...move, ...save, ...editsBetween(old, fixed).map((e) => describeEdit(path, e, 0, secrets)));
   }
 
   const edits = editsBetween(old, fixed);
@@ -90,7 +86,7 @@ function patchFile({ before, after }: FileChange, secrets: Secrets): Patch {
     const described = edits.map((edit) => describeEdit(original, edit, 0, secrets)).reverse();
     return byHand(...described, `Keep any CONTAINERD_ or export that stands before the name in ${original}.`);
   }
-  if (!after && (old.length === 0 || !edits.every(fits) || (before && isUtf16(before.content)))) {
+  if (!after && (old.length === 0 || !edits.every(fits) || (before && utf16Encoding(before.content)))) {
     return byHand(`Delete ${path}.`);
   }
   if (!before && !edits.every(fits)) {
@@ -107,7 +103,7 @@ function patchFile({ before, after }: FileChange, secrets: Secrets): Patch {
   };
 }
 
-/** No line that holds a secret is in the diff, not even as context. */
+/** No line that holds a secret or was left out of the lab is in the diff, not even as context. */
 export function patchBetween(before: readonly NodeFile[], after: readonly SetupFile[], secrets: Secrets): Patch {
   const patches = changesBetween(before, after).map((change) => patchFile(change, secrets));
   return {

@@ -1,16 +1,16 @@
 import type { PullOptions } from "../../node/pulls.js";
 import type { Action } from "../actions.js";
 import { contentLiteral, literal } from "./literals.js";
-import type { StandIns } from "./stand-ins.js";
+import type { StandIns } from "../../formats/secrets/stand-ins.js";
 
 function maskedOptions({ env, args, login, ...rest }: PullOptions, standIns: StandIns): PullOptions {
   const variables = Object.entries(env ?? {}).map(([name, value]) => [
     name,
-    standIns.line(`${name}=${value}`).slice(name.length + 1),
+    standIns.text(`${name}=${value}`).slice(name.length + 1),
   ]);
   // A flag's value is known for a login only by the flag before it.
   const words = (args ?? []).map((word, index) =>
-    /^(--user|-u)$/.test(args?.[index - 1] ?? "") ? standIns.line(`-u ${word}`).slice(3) : standIns.line(word),
+    /^(--user|-u)$/.test(args?.[index - 1] ?? "") ? standIns.text(`-u ${word}`).slice(3) : standIns.text(word),
   );
   return {
     ...rest,
@@ -21,7 +21,7 @@ function maskedOptions({ env, args, login, ...rest }: PullOptions, standIns: Sta
 }
 
 /** An action as a statement in a function of `lab` that returns the deciding step. */
-export function statementFor(action: Action, standIns: StandIns): string {
+export function statementFor(action: Action, runtime: string, standIns: StandIns): string {
   switch (action.do) {
     case "move-proxy":
       return `lab.proxy.moveTo(${literal(action.to)});`;
@@ -58,9 +58,9 @@ export function statementFor(action: Action, standIns: StandIns): string {
     case "remove":
       return `await node.run(${literal(["rm", action.path])});`;
     case "restart":
-      return 'const start = await node.restart("containerd");\n  if (!start.ok) return start;';
+      return `const start = await node.restart(${literal(runtime)});\n  if (!start.ok) return start;`;
     case "warm-up":
-      return "await node.pull(image); // Whatever comes of it, containerd has now read the trust store.";
+      return `await node.pull(image); // Whatever comes of it, ${runtime} has now read the trust store.`;
     case "pull":
       if (Object.keys(action.options).length === 0) return "return node.pull(image);";
       return `return node.pull(image, ${literal(maskedOptions(action.options, standIns))});`;

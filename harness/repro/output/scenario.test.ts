@@ -1,16 +1,14 @@
 import { transformSync } from "esbuild";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { StandIns } from "../../formats/secrets/stand-ins.js";
+import { readToml, tomlPairs } from "../../formats/toml.js";
 import { contentLiteral, fillerSource } from "./literals.js";
 import { printScenario } from "./scenario.js";
 import { Secrets, textsOf } from "./secrets.js";
-import { StandIns } from "./stand-ins.js";
 import { file, finding, observation, reproduction, setupOf } from "./testing/reproductions.js";
 
-function standInsFor(content, login) {
-  const setup = setupOf([file(content)], { login });
-  return new StandIns(new Secrets(reproduction(setup, [])), textsOf(setup));
-}
+const standInsFor = (content) => new StandIns(textsOf(setupOf([file(content)])));
 
 const filler = transformSync(fillerSource, { loader: "ts" }).code;
 
@@ -48,7 +46,7 @@ test.for([
   ["%21%24", "!$", true],
 ])("written as %s, the password %s stays right or wrong", ([spelling, password, isRight]) => {
   const content = `HTTPS_PROXY=http://bob:${spelling}@p.test:3128\n`;
-  const standIns = standInsFor(content, { user: "bob", password });
+  const standIns = standInsFor(content);
   const login = standIns.login({ user: "bob", password });
   const sent = decodeURIComponent(new URL(written(content, standIns).toString().slice(12)).password);
   expect(sent === login.password).toBe(isRight);
@@ -56,11 +54,38 @@ test.for([
 });
 
 test("a registry's login in config.toml is masked alike in each spelling", () => {
-  const basic = (password) => Buffer.from(`bob:${password}`).toString("base64");
-  const toml = (password) => `password = "${password}"\nauth = "${basic(password)}"\n`;
-  const standIns = standInsFor(toml("hunter-22"));
-  expect(written(toml("hunter-22"), standIns).toString()).toBe(toml("xxxxxx-xx"));
+  const toml = (user, password) =>
+    `[plugins.cri.registry.auths.a]\nusername = "${user}"\npassword = "${password}"\nauth = "${btoa(`${user}:${password}`)}"\n`;
+  const standIns = standInsFor(toml("bob", "hunter-22"));
+  expect(written(toml("bob", "hunter-22"), standIns).toString()).toBe(toml("xxx", "xxxxxx-xx"));
   expect(standIns.login({ user: "bob", password: "hunter-22" }).password).toBe("xxxxxx-xx");
+});
+
+test("a token that stands as the user is the one that the lab wants", () => {
+  const content = "HTTPS_PROXY=http://ghp_Zebra9@p.test:3128\n";
+  const standIns = standInsFor(content);
+  expect(written(content, standIns).toString()).toBe("HTTPS_PROXY=http://xxx_xxxxxx@p.test:3128\n");
+  expect(standIns.login({ user: "ghp_Zebra9", password: "" })).toEqual({ user: "xxx_xxxxxx", password: "" });
+});
+
+test("a TOML file with stand-ins parses, and has the same keys and types", () => {
+  const text = fc.string({ unit: fc.constantFrom(..."aZ9\"'\\#=[]{}:/@%&? \né"), minLength: 1 });
+  const spellings = [
+    text.map((one) => JSON.stringify(one)),
+    text.map((one) => `'${one.replace(/['\n]/g, "-")}'`),
+    text.map((one) => `'''\n${one.replaceAll("'", "-")}'''`),
+    text.map((one) => `[\n${JSON.stringify(one)},\n"b"]`),
+    fc.constantFrom("12345", "0xBEEF", "1.5e3", "true"),
+  ];
+  const outline = (content) => tomlPairs({ path: "", content }).map(({ path, value }) => [path, value.kind]);
+  const property = fc.property(fc.oneof(...spellings), fc.oneof(...spellings), (one, other) => {
+    const content = Buffer.from(`[plugins.cri.registry]\nheaders.X-Key = ${one}\nauths.a = { password = ${other} }\n`);
+    const masked = written(content);
+    expect(readToml({ path: "", content: masked }).errorLine).toBeUndefined();
+    expect(outline(masked)).toEqual(outline(content));
+    expect(masked.toString()).not.toMatch(/(?<!%)Z|12345|BEEF/);
+  });
+  fc.assert(property, { seed: 5, numRuns: 200 });
 });
 
 test("each version asserts its own outcome, and the fixed twin meets a rejecting firewall", () => {

@@ -1,15 +1,18 @@
 import semver from "semver";
+import { StandIns } from "../../formats/secrets/stand-ins.js";
+import { groupsOf } from "../../report/catalogue/entries.js";
 import type { Finding, Observation, Reproduction } from "../findings.js";
 import { actionsFor } from "../rebuild/index.js";
 import type { Setup } from "../setup.js";
 import { fillerSource, literal } from "./literals.js";
-import { decidingStep, groupBy, listed } from "./outcomes.js";
+import { lastStep } from "../search.js";
+import { listed } from "./listed.js";
 import { textsOf, type Secrets } from "./secrets.js";
-import { StandIns } from "./stand-ins.js";
 import { statementFor } from "./scenario-calls.js";
 
 const heading = `// Written by \`pullrig repro\`. Run it with: pullrig run repro.scenario.ts
-// Passwords are stand-ins of the same shape. Lines that were kept out of the lab are blank.
+// Passwords, tokens and header values are stand-ins of the same shape.
+// Lines that were kept out of the lab are blank.
 import { expect, scenario, type Lab, type Step } from "pullrig";`;
 
 /** A set-up as the body of a function, and what it did on one version. */
@@ -19,10 +22,10 @@ interface Trial {
   observed: Observation;
 }
 
-function bodyOf(setup: Setup, secrets: Secrets): string {
-  const standIns = new StandIns(secrets, textsOf(setup));
+function bodyOf(setup: Setup): string {
+  const standIns = new StandIns(textsOf(setup));
   const actions = actionsFor(setup);
-  return actions.map((action) => `  ${statementFor(action, standIns)}`).join("\n");
+  return actions.map((action) => `  ${statementFor(action, setup.runtime.name, standIns)}`).join("\n");
 }
 
 /** The release series, unless two builds of one series were tried. */
@@ -34,13 +37,13 @@ function rangeOf({ observed }: Finding, all: readonly Finding[]): string {
 }
 
 function printTrials(trials: Trial[], name: string, title: string, all: Finding[], secrets: Secrets): string[][] {
-  const setups = groupBy(trials, ({ body }) => body);
+  const setups = groupsOf(trials, ({ body }) => body);
   return setups.map((sharing, index) => {
     const call = index === 0 ? name : `${name}${index + 1}`;
-    const outcomes = groupBy(sharing, ({ observed }) => [decidingStep(observed).failure, decidingStep(observed).route]);
+    const outcomes = groupsOf(sharing, ({ observed }) => [lastStep(observed).failure, lastStep(observed).route]);
     const scenarios = outcomes.map((group) => {
       const [{ observed, finding }] = group;
-      const { failure, route } = decidingStep(observed);
+      const { failure, route } = lastStep(observed);
       const ranges = [...new Set(group.map((trial) => rangeOf(trial.finding, all)))];
       const cause = secrets.redact(finding.causes.map(({ explanation }) => explanation).join(" "));
       const options = { containerd: ranges.join(" || "), about: failure && cause ? { cause } : undefined };
@@ -58,7 +61,7 @@ function printTrials(trials: Trial[], name: string, title: string, all: Finding[
 
 /** repro.scenario.ts: the actions that `repro` performed, and what each version made of them. */
 export function printScenario({ setup, findings }: Reproduction, secrets: Secrets): string {
-  const body = bodyOf(setup, secrets);
+  const body = bodyOf(setup);
   const asFound = findings.map((finding) => ({ finding, body, observed: finding.observed }));
   const fixed = findings.flatMap((finding) => {
     if (!finding.fix) return [];
@@ -66,7 +69,7 @@ export function printScenario({ setup, findings }: Reproduction, secrets: Secret
     return {
       finding,
       observed,
-      body: bodyOf({ ...mended, network: { ...mended.network, egress: "reject" } }, secrets),
+      body: bodyOf({ ...mended, network: { ...mended.network, egress: "reject" } }),
     };
   });
   const parts = [

@@ -1,93 +1,94 @@
 import { formatBytes, wholeWords } from "../../evidence/excerpt.js";
-import { mask, Redactor } from "../../formats/secrets/redactor.js";
-import { maskPasswordsIn } from "../../formats/secrets/mask.js";
+import { maskEchoes } from "../../formats/secrets/echoes.js";
+import { secretPlaces } from "../../formats/secrets/places.js";
+import { Redactor } from "../../formats/secrets/redactor.js";
+import { meaningOf } from "../../formats/secrets/spellings.js";
+import { asUtf8 } from "../../formats/text.js";
 import type { Reproduction } from "../findings.js";
 import type { Setup } from "../setup.js";
-import { linesOf, longLine, readable, tellingParts, textOf } from "./lines.js";
-import { basicLogin, meaningOf, replaceSecrets, secretPlaces } from "../../formats/secrets/places.js";
+import { longLine, tellingParts, textOf } from "./lines.js";
+import { ShownLines } from "./shown-lines.js";
 
-/** The Redactor leaves shorter secrets alone, or every such word would vanish. */
-const shortestAlone = 4;
 const shownCharacters = 400;
+/** Each makes every later redaction slower. */
+const mostUnshownWords = 500;
 
 function assignments(variables: Record<string, string> = {}): string[] {
   return Object.entries(variables).map(([name, value]) => `${name}=${value.slice(0, longLine)}`);
 }
 
-/** Every line of a set-up in which a secret may stand. */
+/** Every text of a set-up in which a secret may stand. */
 export function textsOf({ files, clientEnv, staleEnvironment, clientArgs }: Setup): string[] {
-  const lines = files.flatMap(({ content }) => linesOf(readable(content)).flatMap(tellingParts));
-  const continued = lines.flatMap((line, index) =>
-    /\\\r?\n$/.test(line) ? line.replace(/\\\r?\n$/, "") + (lines[index + 1] ?? "") : [],
-  );
-  return [...lines, ...continued, ...assignments(clientEnv), ...assignments(staleEnvironment), clientArgs.join(" ")];
+  const texts = files.flatMap(({ role, content }) => (role === "certificate" ? [] : tellingParts(asUtf8(content))));
+  return [...texts, ...assignments(clientEnv), ...assignments(staleEnvironment), clientArgs.join(" ")];
+}
+
+/** Long words with both letters and digits, which no sentence of a report needs. */
+function oddWords(text: string): string[] {
+  return (text.match(/[\w+-]{8,512}/g) ?? []).filter((word) => /\d/.test(word) && /[a-z]/i.test(word));
 }
 
 /** The redaction step of a reproduction, taught by all that the customer gave. */
-export class Secrets {
-  /** Each as it is written somewhere. */
-  readonly spellings = new Set<string>();
-  private readonly redactor = new Redactor();
+export class Secrets extends Redactor {
+  private readonly lines = new ShownLines();
 
   constructor({ customer, setup, findings, logged }: Reproduction) {
-    const setups = [{ ...setup, files: customer.files }, setup, ...findings.flatMap(({ fix }) => fix?.setup ?? [])];
-    const texts = new Set([
-      ...setups.flatMap(textsOf),
+    super();
+    const setups = [setup, ...findings.flatMap(({ fix }) => fix?.setup ?? [])];
+    for (const { files, network } of setups) {
+      this.lines.add(files);
+      if (network.proxy.login) this.add(network.proxy.login.password, network.proxy.login.user);
+    }
+    const inputs = new Set([{ ...setup, files: customer.files }, ...setups].flatMap(textsOf));
+    const texts = [
+      ...inputs,
       ...assignments(customer.runningEnvironment),
       ...customer.outsideSettings.flatMap(({ name, value }) => assignments({ [name]: value })),
       ...findings.flatMap(({ observed }) => assignments(observed.environment)),
       logged?.message ?? "",
+    ];
+    const places = [...texts.flatMap(secretPlaces), ...this.lines.places];
+    const named = setups.flatMap(({ files, image, network, clientArgs, clientEnv }) => [
+      ...[
+        image,
+        JSON.stringify({ ...network, proxy: network.proxy.host }),
+        clientArgs.join(" "),
+        ...assignments(clientEnv),
+      ],
+      ...files.map(({ path }) => path),
     ]);
-    for (const { login } of setups.map(({ network }) => network.proxy)) if (login) this.add(login.password, login.user);
-    for (const text of texts) this.learnFrom(text);
-    this.addPieces([...texts].map((text) => replaceSecrets(text, () => mask)).join("\n"));
+    const shownText = super.redact([this.lines.text(), ...named].join("\n"));
+    this.learn(places, shownText);
+
+    // Programs cut a login's password at a reserved character and echo a part. The customer's log may echo what was left out.
+    const pieces = places.flatMap(({ secret, user }) =>
+      user !== undefined ? meaningOf(secret).split(/[\s"'\\#/?@%:,;$]+/) : [],
+    );
+    const shownWords = new Set(oddWords(shownText));
+    const unshown = [...new Set([...inputs].flatMap(oddWords))].filter((word) => !shownWords.has(word));
+    for (const word of [...pieces, ...unshown.slice(0, mostUnshownWords)])
+      if (!shownText.includes(word)) this.add(word);
   }
 
-  redact(text: string): string {
-    return this.redactor.redact(replaceSecrets(text, () => mask));
+  override redact(text: string): string {
+    return maskEchoes(super.redact(text));
   }
 
-  /** Redacts every string in JSON data, but for the fields named in `except`. */
-  redactAll<T>(data: T, except: ReadonlySet<string>): T {
-    const visit = (key: string, value: unknown): unknown =>
-      typeof value === "string" && !except.has(key) ? this.redact(value) : value;
-    return JSON.parse(JSON.stringify(data, visit)) as T;
+  /** A line of a file without its end, with `***` for all that may not be shown. */
+  masked(line: Buffer): string {
+    return this.redact(textOf(this.lines.of(line)).text).replace(/\r?\n$/, "");
   }
 
   /** A password that is already written as `***` counts too: the node's own line differs from ours. */
   areIn(line: Buffer): boolean {
-    return tellingParts(line).some(
-      (text) => secretPlaces(text).length > 0 || this.redact(text) !== text || maskPasswordsIn(text) !== text,
-    );
+    const text = textOf(line).text.replace(/\r?\n$/, "");
+    return secretPlaces(text).length > 0 || this.masked(line) !== text;
   }
 
-  /** A line of a file, fit to be shown: masked, without its end, and cut short past `limit`. */
+  /** A masked line, cut short past `limit`. */
   quote(line: Buffer, limit = shownCharacters): string {
-    const text = this.redact(textOf(line.subarray(0, longLine)).text).replace(/\r?\n$/, "");
-    if (line.length <= longLine && text.length <= limit) return text;
+    const text = this.masked(line);
+    if (text.length <= limit) return text;
     return `${wholeWords(text.slice(0, shownCharacters / 2))}… (${formatBytes(line.length)})`;
-  }
-
-  private learnFrom(text: string): void {
-    this.redactor.learnFrom(text);
-    for (const { secret, user, base64 } of secretPlaces(text)) {
-      this.add(secret, user);
-      const login = base64 ? basicLogin(secret) : undefined;
-      if (login) this.add(login.password, login.user);
-    }
-  }
-
-  private add(secret: string, user = ""): void {
-    if (/^\**$/.test(secret)) return;
-    this.spellings.add(secret);
-    this.redactor.add(secret);
-    if (meaningOf(secret).length >= shortestAlone) return;
-    for (const form of [secret, meaningOf(secret)]) this.redactor.add(`${user}:${form}`);
-  }
-
-  /** Programs cut a password at a reserved character and echo a part. Words that the files show anyway are no secret. */
-  private addPieces(publicText: string): void {
-    const pieces = [...this.spellings].flatMap((secret) => meaningOf(secret).split(/[\s"'\\#/?@%:,;$]+/));
-    for (const piece of pieces) if (!publicText.includes(piece)) this.redactor.add(piece);
   }
 }

@@ -1,10 +1,13 @@
 import { describeStep, summarizeOutcome } from "../../evidence/describe-step.js";
+import { redactStep } from "../../evidence/redact-cell.js";
 import type { Step } from "../../evidence/results.js";
 import type { Route } from "../../evidence/traffic.js";
+import { groupsOf } from "../../report/catalogue/entries.js";
 import type { ReproVerdict, Story } from "../../report/html/repro-page.js";
 import type { Reproduction } from "../findings.js";
 import { optionsToTry } from "./options-to-try.js";
-import { decidingStep, groupBy, listed, redactStep } from "./outcomes.js";
+import { lastStep } from "../search.js";
+import { listed } from "./listed.js";
 import type { ReproJson, ReproResult } from "./repro-schema.js";
 import type { Secrets } from "./secrets.js";
 
@@ -18,20 +21,21 @@ const routeWords: Record<Route, string> = {
 };
 
 /** Go wraps errors from the left, so the cause is at the end. A unit that fails names it among systemd's other lines. */
-function lastPart(message: string, isPull: boolean): string {
+function lastPart({ message, action }: Step, runtime: string): string {
   const lines = message.trim().split("\n");
-  const telling = isPull
-    ? undefined
-    : lines.find((line) => /Failed (to execute|at step|to load env)|containerd: /.test(line));
+  const telling =
+    action !== "restart"
+      ? undefined
+      : lines.find((line) => /Failed (to execute|at step|to load env)/.test(line) || line.includes(`${runtime}: `));
   const line = telling ?? lines.at(-1) ?? "";
   if (line.length <= shownErrorLength) return line;
   const end = line.slice(-shownErrorLength);
   return `… ${end.replace(/^.*?: (?=.{40})/, "")}`;
 }
 
-function describeOutcome({ failure, route }: ReproResult, { action }: Step): string {
+function describeOutcome({ failure, route }: ReproResult, { action }: Step, runtime: string): string {
   if (failure === null) return `The pull works${route === "none" ? "" : `, ${routeWords[route]}`}.`;
-  if (action === "restart") return `containerd does not start: ${failure}.`;
+  if (action === "restart") return `${runtime} does not start: ${failure}.`;
   return `The pull fails with ${failure}, ${routeWords[route]}.`;
 }
 
@@ -62,19 +66,20 @@ function titleOf({ results }: ReproJson): string {
 
 /** What the terminal and the page both tell. Versions that agree are told once. */
 export function verdictOf(reproduction: Reproduction, json: ReproJson, secrets: Secrets): ReproVerdict {
-  const steps = reproduction.findings.map(({ observed }) => redactStep(decidingStep(observed), secrets));
+  const runtime = reproduction.setup.runtime.name;
+  const steps = reproduction.findings.map(({ observed }) => redactStep(lastStep(observed), secrets));
   const told = json.results.flatMap((result, index) => (steps[index] ? { result, step: steps[index] } : []));
-  const groups = groupBy(told, ({ result: { failure, route, matchesLog, causes, fix } }) => {
+  const groups = groupsOf(told, ({ result: { failure, route, matchesLog, causes, fix } }) => {
     return [failure, route, matchesLog, causes.map(({ code, file, line }) => [code, file, line]), fix];
   });
   const stories = groups.map((group): Story => {
     const [{ result, step }] = group;
     const { failure, causes, fix } = result;
     return {
-      versions: `containerd ${listed(group.map((member) => member.result.containerd))}`,
+      versions: `${runtime} ${listed(group.map((member) => member.result.containerd))}`,
       failed: failure !== null,
-      outcome: describeOutcome(result, step),
-      error: failure === null ? undefined : lastPart(step.message, step.action !== "restart"),
+      outcome: describeOutcome(result, step, runtime),
+      error: failure === null ? undefined : lastPart(step, runtime),
       log: compareWithLog(result, json),
       causes: causes.map(({ file, line, text, explanation }) => {
         return { place: file === null ? undefined : `${file}${line === null ? "" : `:${line}`}`, text, explanation };

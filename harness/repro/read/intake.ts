@@ -1,4 +1,5 @@
 import { UsageError } from "../../errors.js";
+import { redact } from "../../formats/secrets/redactor.js";
 import type { JujuInput } from "../../runtimes/containerd/juju-charm.js";
 import type { Customer, FileRole, NodeFile } from "../customer.js";
 import type { Limits } from "./limits.js";
@@ -26,9 +27,8 @@ export function onePlace(path: string): string {
 
 /** Notes quote paths from the input, which can hold anything. */
 function printable(note: string): string {
-  return note
+  return redact(note)
     .slice(0, 2000)
-    .replace(/:\/+[^\s/]*:\S*@/g, "://***@")
     .replace(/\p{Cc}/gu, "?");
 }
 

@@ -1,0 +1,48 @@
+// Registry logins and headers in config.toml and hosts.toml. Each place lies inside its quotes, so the file parses as before.
+import { UsageError } from "../../errors.js";
+import type { FileOnNode } from "../node-file.js";
+import { readToml, scalarsOf, tomlPairs } from "../toml.js";
+import type { SecretPlace } from "./place.js";
+
+const registryTable = /^[ \t\ufeff]*(?:\[[ \t]*)?(?:plugins|host|header)[ \t]*[.\]=]/m;
+const authScheme = /^(?:Basic|Bearer) +/;
+
+function kindAt(path: readonly string[]): SecretPlace["kind"] | undefined {
+  const key = path.at(-1) ?? "";
+  if (["password", "auth", "identitytoken"].includes(key)) return "password";
+  return key === "username" || path.slice(-3, -1).some((table) => /^headers?$/.test(table)) ? "value" : undefined;
+}
+
+function placesIn(file: FileOnNode, text: string): SecretPlace[] {
+  const values = tomlPairs(file).flatMap(({ path, value }) => {
+    const kind = kindAt(path);
+    if (!kind) return [];
+    return scalarsOf(value).flatMap(({ start, end, kind: type }): SecretPlace[] => {
+      const written = text.slice(start, end);
+      if (type !== "string") return /\d/.test(written) ? [{ start, secret: written, kind, isNumber: true }] : [];
+      const quotes = /^("""|''')/.test(written) ? 3 : 1;
+      const secret = written.slice(quotes, -quotes).replace(authScheme, "");
+      return [{ start: end - quotes - secret.length, secret, kind }];
+    });
+  });
+  const malformed = readToml(file).statements.flatMap((statement): SecretPlace[] => {
+    const kind = statement.kind === "malformed" && !statement.header && kindAt(statement.path);
+    if (!kind) return [];
+    const secret = text.slice(statement.start, statement.end).replace(/^[^=:]*[=:]\s*/, "");
+    return [{ start: statement.end - secret.length, secret, kind }];
+  });
+  return [...values, ...malformed];
+}
+
+export function tomlPlaces(text: string): SecretPlace[] {
+  if (!registryTable.test(text) || !/header|auth/.test(text)) return [];
+  // With one byte for each character, the reader's offsets are the text's.
+  const content = Buffer.from(text.replace("\ufeff", " ").replace(/[^\0-~]/g, "x"));
+  try {
+    return placesIn({ path: "", content }, text);
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
+    // Nothing is known to be harmless in a file that cannot be read.
+    return [{ start: 0, secret: text, kind: "command" }];
+  }
+}
