@@ -1,7 +1,7 @@
 import ipaddr from "ipaddr.js";
 import { networkInterfaces } from "node:os";
 import { describe, expect, test } from "vitest";
-import { execIn, nodeWithProxy, routesBetweenNodes, sharedRig } from "./testing/lab.js";
+import { execIn, routesBetweenNodes, sharedRig } from "./testing/lab.js";
 
 const { rig, withLab } = sharedRig();
 
@@ -57,8 +57,13 @@ test("the lab is closed, by its routes, addresses and resolvers", () =>
 describe("cells side by side", () => {
   const withTwoCells = (work) =>
     withLab(async (first) => {
-      const firstNode = await nodeWithProxy(first, { egress: "open" });
-      return withLab(async (second) => work(first, firstNode, second, await nodeWithProxy(second, { egress: "open" })));
+      const firstNode = await first.node({ egress: "open" });
+      await firstNode.useProxy();
+      return withLab(async (second) => {
+        const secondNode = await second.node({ egress: "open" });
+        await secondNode.useProxy();
+        return work(first, firstNode, second, secondNode);
+      });
     });
 
   test("opposite rules for one host name do not affect each other", () =>

@@ -5,7 +5,7 @@ import { Readable } from "node:stream";
 import { describe, expect, test } from "vitest";
 import { builtInVersions } from "../harness/engine/versions.js";
 import { project } from "./testing/cli.js";
-import { nodeWithProxy, sharedRig } from "./testing/lab.js";
+import { sharedRig } from "./testing/lab.js";
 
 const { withLab } = sharedRig();
 
@@ -47,7 +47,8 @@ describe.concurrent("a cell", () => {
   test("records each step's own traffic, with the rule and the bytes", () =>
     withLab(async (lab) => {
       const image = await lab.publish("quay.io/acme/app:1");
-      const node = await nodeWithProxy(lab);
+      const node = await lab.node({ egress: "reject" });
+      await node.useProxy();
       expect(await node.pull(image, { client: "ctr" })).toFailWith("connection-refused", { via: "direct" });
 
       lab.proxy.allow("*.docker.io");
@@ -86,7 +87,9 @@ describe.concurrent("a cell", () => {
   test("starts a pod once it has the sandbox image", () =>
     withLab(async (lab) => {
       await lab.publish("registry.k8s.io/pause:3.8");
-      expect(await (await nodeWithProxy(lab)).sandbox()).toMatchObject({ ok: true, started: true, route: "proxy" });
+      const node = await lab.node({ egress: "reject" });
+      await node.useProxy();
+      expect(await node.sandbox()).toMatchObject({ ok: true, started: true, route: "proxy" });
     }));
 
   test("writes exact bytes and copies folders, whatever their names", (context) =>

@@ -1,20 +1,16 @@
 import { describe, expect, test } from "vitest";
 import { project, pullrig, resultsIn, scenarioFile } from "./testing/cli.js";
-import { nodeWithProxy, serve, sharedRig } from "./testing/lab.js";
+import { serve, sharedRig } from "./testing/lab.js";
 
 const { withLab } = sharedRig();
 const seenBy = (step, part) => step.traffic.filter((event) => event.seenBy === part);
-
-async function useProxy(node, url) {
-  await node.dropIn("containerd", "proxy.conf", `[Service]\nEnvironment=HTTPS_PROXY=${url.replaceAll("%", "%%")}\n`);
-  expect(await node.restart("containerd")).toSucceed();
-}
 
 describe.concurrent("the cell's proxy", () => {
   test("refuses in each way, with rules that change between pulls", () =>
     withLab(async (lab) => {
       const image = await lab.publish("quay.io/acme/app:1");
-      const node = await nodeWithProxy(lab);
+      const node = await lab.node({ egress: "reject" });
+      await node.useProxy();
       const kinds = {
         403: "proxy-denied",
         407: "proxy-auth-required",
@@ -41,9 +37,10 @@ describe.concurrent("the cell's proxy", () => {
       lab.proxy.requireLogin(login);
       await lab.proxy.useTls();
       expect(lab.proxy.url).toBe("https://gateway.example:8443");
-      const node = await nodeWithProxy(lab);
+      const node = await lab.node({ egress: "reject" });
+      await node.useProxy();
       expect(await node.pull(image)).toFailWith("proxy-auth-required", { via: "proxy" });
-      await useProxy(node, lab.proxy.urlWith(login));
+      await node.useProxy({ proxy: lab.proxy.urlWith(login) });
       expect(await node.pull(image)).toSucceed({ via: "proxy" });
     }));
 
@@ -54,7 +51,8 @@ describe.concurrent("the cell's proxy", () => {
       const parent = lab.proxy.addParent({ login });
       parent.requireLogin(login);
       parent.deny("quay.io");
-      const node = await nodeWithProxy(lab);
+      const node = await lab.node({ egress: "reject" });
+      await node.useProxy();
       expect(await node.pull(image)).toFailWith("proxy-denied", { via: "proxy" });
       parent.allow("quay.io");
       const pull = await node.pull(image);
@@ -66,7 +64,8 @@ describe.concurrent("the cell's proxy", () => {
     withLab(async (lab) => {
       const [image, exempt] = await Promise.all([lab.publish("quay.io/acme/app:1"), lab.publish("ghcr.io/acme/app:1")]);
       const ca = await lab.proxy.intercept({ except: ["ghcr.io"] });
-      const node = await nodeWithProxy(lab);
+      const node = await lab.node({ egress: "reject" });
+      await node.useProxy();
       expect(await node.pull(exempt)).toSucceed({ via: "proxy" });
       await node.trust(ca);
       await node.restart("containerd");
@@ -77,7 +76,8 @@ describe.concurrent("the cell's proxy", () => {
   test("cannot reach a host or a node that is given by its address", () =>
     withLab(async (lab) => {
       const image = await lab.publish("quay.io/acme/app:1");
-      const node = await nodeWithProxy(lab);
+      const node = await lab.node({ egress: "reject" });
+      await node.useProxy();
       await serve(node, 8080, "HTTP/1.0 200 OK\r\nContent-Length: 0\r\n\r\n");
       const fetchNode = () => node.run(`curl -sSf --proxy ${lab.proxy.url} http://${node.address}:8080/`);
       expect(await fetchNode()).toSucceed({ via: "proxy" });
@@ -102,7 +102,8 @@ describe.concurrent("the cell's internet", () => {
   test("DNS can answer the node and the proxy differently, or not at all", () =>
     withLab(async (lab) => {
       const image = await lab.publish("quay.io/acme/app:1");
-      const node = await nodeWithProxy(lab, { egress: "open" });
+      const node = await lab.node({ egress: "open" });
+      await node.useProxy();
       lab.dns.set("quay.io", "SERVFAIL", { for: "node" });
       expect(await node.pull(image, { client: "ctr" })).toFailWith("dns-failure", {
         via: "none",
@@ -156,9 +157,9 @@ describe.concurrent("the cell's internet", () => {
 
       expect(await node.pull(image)).toFailWith("connection-refused", { via: "direct", message: "10.20.1.5:5000" });
       expect(await node.run("socat /dev/null TCP:10.20.1.6:5000")).toMatchObject({ ok: false, route: "direct" });
-      await useProxy(node, "http://10.9.9.9:8080");
+      await node.useProxy({ proxy: "http://10.9.9.9:8080" });
       expect(await node.pull(image)).toFailWith("proxy-unreachable", { via: "none" });
-      await useProxy(node, lab.proxy.url);
+      await node.useProxy();
       expect(await node.pull(image)).toSucceed({ via: "proxy" });
       expect((await node.run("nft list table ip watch")).stdout).toContain("counter packets 0");
     }));

@@ -6,13 +6,8 @@ import { project, pullrig, resultsIn, scenarioFile } from "./testing/cli.js";
 const scenarios = scenarioFile(String.raw`
 async function nodeWith(lab, url) {
   const node = await lab.node({ egress: "reject" });
-  await useProxy(node, url);
+  await node.useProxy({ proxy: url });
   return node;
-}
-
-async function useProxy(node, url) {
-  await node.dropIn("containerd", "proxy.conf", "[Service]\nEnvironment=HTTPS_PROXY=" + url.replaceAll("%", "%%") + "\n");
-  await node.restart("containerd");
 }
 
 scenario("rules", async ({ lab }) => {
@@ -38,7 +33,7 @@ scenario("logins", async ({ lab }) => {
   lab.proxy.requireLogin({ ...login, password: "a second one" });
   const node = await nodeWith(lab, lab.proxy.urlWith({ ...login, password: "not this one" }));
   await node.pull(image);
-  await useProxy(node, lab.proxy.urlWith(login));
+  await node.useProxy({ proxy: lab.proxy.urlWith(login) });
   await node.pull(image);
 });
 
@@ -49,7 +44,7 @@ scenario("tunnels and garbage", async ({ lab }) => {
   await node.run("bash -c 'exec 3<>/dev/tcp/" + lab.proxy.host + "/3128; printf \"CONNECT quay.io:443 HTTP/1.1\\r\\n\\r\\n\" >&3; head -n 1 <&3; setsid sleep 60 >/dev/null 2>&1 &'");
   await node.run("true");
   await node.run(viaProxy + " http://127.0.0.1:3128/");
-  await useProxy(node, lab.proxy.url.replace("http:", "https:"));
+  await node.useProxy({ proxy: lab.proxy.url.replace("http:", "https:") });
   await node.pull(image);
 });
 

@@ -3,8 +3,7 @@ import { expect, scenario } from "pullrig";
 scenario("the last rule that matches decides", { containerd: "any" }, async ({ lab }) => {
   const image = await lab.publish("quay.io/acme/app:1");
   const node = await lab.node({ egress: "reject" });
-  await node.dropIn("containerd", "proxy.conf", `[Service]\nEnvironment="HTTPS_PROXY=${lab.proxy.url}"\n`);
-  expect(await node.restart("containerd")).toSucceed();
+  await node.useProxy();
 
   lab.proxy.allow("*.io");
   lab.proxy.deny("quay.io");

@@ -22,6 +22,8 @@ export interface ScenarioOptions {
   containerd?: string;
   /** The cause and the fix in words, which results carry. */
   about?: About;
+  /** It waits out a long timer, so a first run starts it early. Later runs go by the times that they measured. */
+  slow?: boolean;
 }
 
 export type ScenarioBody = (context: ScenarioContext) => Promise<void> | void;

@@ -10,7 +10,7 @@ import { registerStandalone } from "./standalone.js";
 let collecting: { path: string; definitions: ScenarioDefinition[] } | undefined;
 
 function checkOptions(name: string, options: ScenarioOptions): void {
-  requireKnownOptions(`The scenario "${name}"`, options, ["containerd", "about"]);
+  requireKnownOptions(`The scenario "${name}"`, options, ["containerd", "about", "slow"]);
   const { containerd, about } = options;
   if (about) requireKnownOptions(`"about" of "${name}"`, about, ["cause", "fix", "report"]);
   if (containerd !== undefined && containerd !== anyVersion && !semver.validRange(containerd)) {

@@ -6,8 +6,8 @@ import type { PlannedCell } from "../lab/definition.js";
 
 const longWaitSeconds = 10;
 const waitsKept = 5000;
-/** What a scenario that has not run here yet is likely to wait for. */
-const signsOfWaiting = /timeout|timedOut|stall|trickle|hold-headers|"drop"/i;
+/** What a scenario that says it is slow is taken to wait for, until it has run here. */
+const usualWaitSeconds = 30;
 
 /** The seconds that cells spent in long steps when they last ran, by cell id. */
 function knownWaits(): Record<string, number> {
@@ -37,7 +37,7 @@ export function rememberWaits(cells: readonly CellResult[]): void {
 /** The long waits start first, so that they pass while the other cells use the cores. */
 export function longestFirst(cells: readonly PlannedCell[], known = knownWaits()): PlannedCell[] {
   const waitOf = ({ name, definition }: PlannedCell): number =>
-    known[cellId(name)] ?? (signsOfWaiting.test(String(definition.body)) ? 30 : 0);
+    known[cellId(name)] ?? (definition.options.slow ? usualWaitSeconds : 0);
   const waits = new Map(cells.map((cell) => [cell, waitOf(cell)]));
   return cells.toSorted((a, b) => (waits.get(b) ?? 0) - (waits.get(a) ?? 0));
 }

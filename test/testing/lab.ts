@@ -12,12 +12,6 @@ export function sharedRig() {
   return { rig, withLab };
 }
 
-export async function nodeWithProxy(lab, options = {}) {
-  const node = await lab.node({ egress: "reject", ...options });
-  await node.useProxy();
-  return node;
-}
-
 /** Makes the node answer every connection to the port with these bytes. */
 export async function serve(node, port, answer) {
   await node.write(`/srv/${port}`, answer);

@@ -1,5 +1,4 @@
 import { expect, scenario } from "pullrig";
-import { proxiedNode } from "./proxied-node.js";
 
 scenario(
   "the registry is allowed, but the CDN of its layers is not",
@@ -15,7 +14,8 @@ scenario(
     const image = await lab.publish("quay.io/acme/app:1");
     lab.proxy.allow("quay.io");
     lab.proxy.refuseWith("407");
-    const node = await proxiedNode(lab);
+    const node = await lab.node({ egress: "reject" });
+    await node.useProxy();
 
     const pull = await node.pull(image);
     expect(pull).toFailWith("proxy-auth-required", {

@@ -1,5 +1,4 @@
 import { expect, scenario } from "pullrig";
-import { proxiedNode } from "./proxied-node.js";
 
 scenario(
   "the proxy hangs up on the host that a manifest redirects to",
@@ -16,7 +15,8 @@ scenario(
     const image = await lab.publish("registry.k8s.io/ingress-nginx/controller:v1.5.1");
     lab.proxy.allow("registry.k8s.io");
     lab.proxy.refuseWith("close");
-    const node = await proxiedNode(lab);
+    const node = await lab.node({ egress: "reject" });
+    await node.useProxy();
 
     expect(await node.pull(image)).toFailWith("connection-cut", {
       via: "proxy",

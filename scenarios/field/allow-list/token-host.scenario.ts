@@ -1,5 +1,4 @@
 import { expect, scenario } from "pullrig";
-import { proxiedNode } from "./proxied-node.js";
 
 scenario(
   "the registry is allowed, but its token host is not",
@@ -14,7 +13,8 @@ scenario(
     await lab.registry("docker.io", { tokenHost: "auth.docker.io" });
     const image = await lab.publish("docker.io/library/busybox:1.36");
     lab.proxy.allow("registry-1.docker.io");
-    const node = await proxiedNode(lab);
+    const node = await lab.node({ egress: "reject" });
+    await node.useProxy();
 
     expect(await node.pull(image)).toFailWith("proxy-denied", {
       via: "proxy",

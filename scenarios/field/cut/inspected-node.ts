@@ -1,4 +1,4 @@
-import { expect, type Lab, type Node } from "pullrig";
+import type { Lab, Node } from "pullrig";
 
 /** Only a layer is this long, so a fault that starts here spares manifests and the image's config. */
 export const midLayer = 100_000;
@@ -7,7 +7,6 @@ export const midLayer = 100_000;
 export async function inspectedNode(lab: Lab): Promise<Node> {
   const node = await lab.node({ egress: "reject" });
   await node.trust(await lab.proxy.intercept());
-  await node.dropIn("containerd", "proxy.conf", `[Service]\nEnvironment="HTTPS_PROXY=${lab.proxy.url}"\n`);
-  expect(await node.restart("containerd")).toSucceed();
+  await node.useProxy();
   return node;
 }

@@ -19,8 +19,7 @@ scenario(
       message: /dial tcp: lookup quay\.io.*: no such host/,
     });
 
-    await node.dropIn("containerd", "proxy.conf", `[Service]\nEnvironment="HTTPS_PROXY=${lab.proxy.url}"\n`);
-    expect(await node.restart("containerd")).toSucceed();
+    await node.useProxy();
     expect(await node.pull(image)).toSucceed({ via: "proxy" });
   },
 );

@@ -13,20 +13,14 @@ scenario(
     const image = await lab.publish("quay.io/acme/app:1");
     lab.dns.set(lab.proxy.host, "NXDOMAIN");
     const node = await lab.node({ egress: "reject" });
-    await node.dropIn("containerd", "proxy.conf", `[Service]\nEnvironment="HTTPS_PROXY=${lab.proxy.url}"\n`);
-    expect(await node.restart("containerd")).toSucceed();
+    await node.useProxy();
 
     expect(await node.pull(image)).toFailWith("proxy-unreachable", {
       via: "none",
       message: /proxyconnect tcp: dial tcp: lookup proxy\.corp\.test.*: no such host/,
     });
 
-    await node.dropIn(
-      "containerd",
-      "proxy.conf",
-      `[Service]\nEnvironment="HTTPS_PROXY=http://${lab.proxy.address}:${lab.proxy.port}"\n`,
-    );
-    expect(await node.restart("containerd")).toSucceed();
+    await node.useProxy({ proxy: `http://${lab.proxy.address}:${lab.proxy.port}` });
     expect(await node.pull(image)).toSucceed({ via: "proxy" });
   },
 );

@@ -1,5 +1,4 @@
 import { expect, scenario } from "pullrig";
-import { proxiedNode } from "./proxied-node.js";
 
 const caFile = "/etc/containerd/proxy-ca.crt";
 
@@ -27,7 +26,8 @@ scenario(
     const listed = await lab.publish("quay.io/acme/app:1");
     const other = await lab.publish("ghcr.io/acme/agent:1");
     const ca = await lab.proxy.intercept();
-    const node = await proxiedNode(lab);
+    const node = await lab.node({ egress: "reject" });
+    await node.useProxy();
     await node.write(caFile, ca);
     await node.hosts("quay.io", `[host."https://quay.io"]\n  ca = "${caFile}"\n`);
     await node.config(containerd.satisfies(">=1.5") ? byHostsFile : byConfig);

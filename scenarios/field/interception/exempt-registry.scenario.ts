@@ -1,5 +1,4 @@
 import { expect, scenario } from "pullrig";
-import { proxiedNode } from "./proxied-node.js";
 
 scenario(
   "the registry is exempt from inspection, but its CDN is not",
@@ -13,7 +12,8 @@ scenario(
     await lab.registry("quay.io", { redirect: { blobs: "cdn01.quay.io" } });
     const image = await lab.publish("quay.io/acme/app:1");
     await lab.proxy.intercept({ except: ["quay.io"] });
-    const node = await proxiedNode(lab);
+    const node = await lab.node({ egress: "reject" });
+    await node.useProxy();
 
     expect(await node.pull(image)).toFailWith("untrusted-certificate", {
       via: "proxy",

@@ -1,5 +1,4 @@
 import { expect, scenario } from "pullrig";
-import { proxiedNode } from "./proxied-node.js";
 
 scenario(
   "the proxy re-signs TLS with a CA that the node lacks",
@@ -13,7 +12,8 @@ scenario(
   async ({ lab }) => {
     const image = await lab.publish("registry.k8s.io/pause:3.9");
     const ca = await lab.proxy.intercept();
-    const node = await proxiedNode(lab);
+    const node = await lab.node({ egress: "reject" });
+    await node.useProxy();
 
     expect(await node.pull(image)).toFailWith("untrusted-certificate", {
       via: "proxy",

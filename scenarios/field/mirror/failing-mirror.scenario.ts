@@ -44,6 +44,7 @@ scenario(
 scenario(
   "the first mirror drops packets, with a short progress timeout",
   {
+    slow: true,
     containerd: ">=1.7",
     about: {
       cause:

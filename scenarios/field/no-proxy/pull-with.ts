@@ -1,16 +1,11 @@
-import { expect, type Lab, type Step } from "pullrig";
+import type { Lab, Step } from "pullrig";
 
 /** Boots a node, with a registry inside its firewall. Each call of the result sets NO_PROXY, and pulls from there. */
 export async function nodeThatPullsFrom(lab: Lab, registry: string): Promise<(noProxy: string) => Promise<Step>> {
   const image = await lab.publish(`${registry}/acme/app:1`, { internal: true });
   const node = await lab.node({ egress: "reject" });
   return async (noProxy) => {
-    await node.dropIn(
-      "containerd",
-      "proxy.conf",
-      `[Service]\nEnvironment="HTTPS_PROXY=${lab.proxy.url}" "NO_PROXY=${noProxy}"\n`,
-    );
-    expect(await node.restart("containerd")).toSucceed();
+    await node.useProxy({ noProxy });
     return node.pull(image);
   };
 }

@@ -1,5 +1,4 @@
 import { expect, scenario } from "pullrig";
-import { proxiedNode } from "./proxied-node.js";
 
 scenario(
   "every request for a manifest is answered with 429",
@@ -11,7 +10,8 @@ scenario(
   },
   async ({ lab }) => {
     const image = await lab.publish("quay.io/acme/app:1");
-    const node = await proxiedNode(lab);
+    const node = await lab.node({ egress: "reject" });
+    await node.useProxy();
     await node.trust(await lab.proxy.intercept());
     expect(await node.restart("containerd")).toSucceed();
     const limit = lab.proxy.fault({ type: "rate-limit", retryAfterSeconds: 60, path: "*/manifests/*" });

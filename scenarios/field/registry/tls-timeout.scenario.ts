@@ -1,5 +1,4 @@
 import { expect, scenario } from "pullrig";
-import { proxiedNode } from "./proxied-node.js";
 
 scenario(
   "the tunnel opens, but the TLS handshake gets no answer",
@@ -11,7 +10,8 @@ scenario(
   },
   async ({ lab }) => {
     const image = await lab.publish("quay.io/acme/app:1");
-    const node = await proxiedNode(lab);
+    const node = await lab.node({ egress: "reject" });
+    await node.useProxy();
     const blackHole = lab.proxy.fault({ type: "stall", afterBytes: 0 });
 
     expect(await node.pull(image)).toFailWith("tls-timeout", {

@@ -4,6 +4,7 @@ import { scannedNode } from "./scanned-node.js";
 scenario(
   "the progress timer of 2.1 misses a stall in a layer's first MiB",
   {
+    slow: true,
     containerd: ">=2.1",
     about: {
       cause: "The proxy stops sending within a layer's first MiB, before the progress timer of 2.1 begins to watch it.",

@@ -4,6 +4,7 @@ import { scannedNode } from "./scanned-node.js";
 scenario(
   "a scanner holds a blob's headers for over 30 s",
   {
+    slow: true,
     about: {
       cause:
         "A virus scanner holds back a blob's headers for 40 s, and containerd waits, since it has no limit on that before 2.3.",

@@ -4,6 +4,7 @@ import { midLayer, publishLargeImage, scannedNode } from "./scanned-node.js";
 scenario(
   "a layer that stops arriving is given up from containerd 1.7",
   {
+    slow: true,
     about: {
       cause: "The proxy stops sending in the middle of a layer, and keeps the connection open.",
       fix: "Repair the proxy, then pull again.",

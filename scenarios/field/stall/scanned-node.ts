@@ -1,4 +1,4 @@
-import { expect, type Lab, type Node } from "pullrig";
+import type { Lab, Node } from "pullrig";
 
 /** Past a layer's first MiB. containerd writes a layer to its store in pieces of that size. */
 export const midLayer = 1_500_000;
@@ -13,11 +13,10 @@ export function publishLargeImage(lab: Lab): Promise<string> {
 export async function scannedNode(lab: Lab, progressTimeout: string): Promise<Node> {
   const node = await lab.node({ egress: "reject" });
   await node.trust(await lab.proxy.intercept());
-  await node.dropIn("containerd", "proxy.conf", `[Service]\nEnvironment="HTTPS_PROXY=${lab.proxy.url}"\n`);
   await node.config(`version = 2
 [plugins."io.containerd.grpc.v1.cri"]
   image_pull_progress_timeout = "${progressTimeout}"
 `);
-  expect(await node.restart("containerd")).toSucceed();
+  await node.useProxy();
   return node;
 }

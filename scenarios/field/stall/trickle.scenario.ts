@@ -4,6 +4,7 @@ import { midLayer, publishLargeImage, scannedNode } from "./scanned-node.js";
 scenario(
   "a trickle of bytes counts as progress before containerd 2.1",
   {
+    slow: true,
     about: {
       cause:
         "A layer arrives a few bytes at a time, which outlasts the client's deadline or, on 2.1, the progress timer.",

@@ -7,7 +7,7 @@ const about = {
 };
 
 // The bare time-out beside a curl that works is what misleads people here, so this one waits it out.
-scenario("curl works in the shell, while a pull by CRI times out", { about }, async ({ lab }) => {
+scenario("curl works in the shell, while a pull by CRI times out", { slow: true, about }, async ({ lab }) => {
   const image = await lab.publish("quay.io/acme/app:1");
   const node = await lab.node({ egress: "drop" });
   const env = { HTTPS_PROXY: lab.proxy.url };

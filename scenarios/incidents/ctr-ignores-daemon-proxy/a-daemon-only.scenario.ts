@@ -4,6 +4,7 @@ import { calico, workerWithDaemonProxy } from "./calico.js";
 scenario(
   "1a ctr uses the daemon's proxy only from containerd 2.0",
   {
+    slow: true,
     about: {
       cause:
         "Before containerd 2.0, `ctr` fetches images by itself, so the proxy in the daemon's unit does not apply to it.",

@@ -4,6 +4,7 @@ import { calico } from "./calico.js";
 scenario(
   "1d a proxy in the shell alone stops working at containerd 2.0",
   {
+    slow: true,
     about: {
       cause: "From containerd 2.0, `ctr` asks the daemon to fetch, so a proxy in the shell alone does not apply.",
       fix: "Set the proxy in containerd's unit, or give `ctr` the flag `--local`.",

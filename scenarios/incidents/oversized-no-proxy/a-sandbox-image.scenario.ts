@@ -4,6 +4,7 @@ import { pause, pauseTimedOut, runCharm } from "./charm.js";
 scenario(
   "2a the model's proxy is never rendered for containerd",
   {
+    slow: true,
     about: {
       cause:
         "The proxy is set in the deployment tool, but nothing writes it into containerd's unit, so the sandbox image is fetched directly.",
@@ -22,6 +23,7 @@ scenario(
 scenario(
   "2b a private registry for workloads leaves the sandbox image out",
   {
+    slow: true,
     about: {
       cause:
         "Workloads come from a private registry, but the sandbox image still has its default, outside the firewall.",

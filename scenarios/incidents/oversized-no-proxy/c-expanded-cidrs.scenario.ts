@@ -4,6 +4,7 @@ import { pause, pauseTimedOut, privateRanges, runCharm } from "./charm.js";
 scenario(
   "2c a 235 MB Environment= line is silently ignored",
   {
+    slow: true,
     about: {
       cause:
         "CIDRs in NO_PROXY were expanded to single addresses. systemd drops a line of 1 MiB or more in silence, with every variable on it.",

@@ -4,6 +4,7 @@ import { binary, binaryContent, firstBoot, hostUnit, podmanTimedOut, proxyDropIn
 scenario(
   "3a the pull unit has no proxy, and leaves a file that cannot run",
   {
+    slow: true,
     containerd: "any",
     about: {
       cause:
@@ -25,14 +26,18 @@ scenario(
   },
 );
 
-scenario("3c workaround: set the proxy in the pull unit, restart both", { containerd: "any" }, async ({ lab }) => {
-  const { node } = await firstBoot(lab);
-  expect(await node.start(pullUnit)).toFailWith("dial-timeout", podmanTimedOut);
+scenario(
+  "3c workaround: set the proxy in the pull unit, restart both",
+  { slow: true, containerd: "any" },
+  async ({ lab }) => {
+    const { node } = await firstBoot(lab);
+    expect(await node.start(pullUnit)).toFailWith("dial-timeout", podmanTimedOut);
 
-  await node.dropIn(pullUnit, "proxy.conf", proxyDropIn(lab));
+    await node.dropIn(pullUnit, "proxy.conf", proxyDropIn(lab));
 
-  expect(await node.restart(pullUnit)).toSucceed({ via: "proxy" });
-  expect(await node.read(binary)).toBe(binaryContent);
-  expect(await node.restart(hostUnit)).toSucceed();
-  expect(await node.journal()).toContain("machine-config-daemon ran pivot");
-});
+    expect(await node.restart(pullUnit)).toSucceed({ via: "proxy" });
+    expect(await node.read(binary)).toBe(binaryContent);
+    expect(await node.restart(hostUnit)).toSucceed();
+    expect(await node.journal()).toContain("machine-config-daemon ran pivot");
+  },
+);
