@@ -1,5 +1,5 @@
 import { defineConfig } from "vitest/config";
-import { testBase } from "./harness/host/test-base.js";
+import { testBase } from "./scripts/test-base.js";
 import { pullrig } from "./harness/vitest/plugin.js";
 
 const globalSetup = ["scripts/build.js"];
@@ -8,7 +8,14 @@ const env = { PULLRIG_BASE: testBase() };
 export default defineConfig({
   test: {
     projects: [
-      { test: { name: "unit", include: ["{harness,proxy,bench}/**/*.test.ts"], globalSetup, testTimeout: 30_000 } },
+      {
+        test: {
+          name: "unit",
+          include: ["{harness,proxy,bench,scripts}/**/*.test.ts"],
+          globalSetup,
+          testTimeout: 30_000,
+        },
+      },
       {
         test: {
           name: "lab",

@@ -12,7 +12,7 @@ import { refuseRequest, refuseSocket } from "./refusal.js";
 import { canonicalPath } from "./request-filter.js";
 import type { ProxyState } from "./state.js";
 import { streamTunnel } from "./stream-tunnel.js";
-import { parseConnectTarget, parseDecryptedTarget, parseHttpTarget } from "./target.js";
+import { parseConnectTarget, parseDecryptedTarget, parseHttpTarget } from "./request-target.js";
 import { acceptTls, describeTlsError, tcpSocketOf } from "./tls.js";
 import { tunnel } from "./tunnel.js";
 

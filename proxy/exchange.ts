@@ -1,6 +1,5 @@
 import type { Readable } from "node:stream";
-import type { ProxyRecord } from "./records.js";
-import type { Observer } from "./state.js";
+import type { Observer, ProxyRecord } from "./records.js";
 
 /** One request, from its head to its last byte. It keeps the request's record up to date. */
 export class Exchange {

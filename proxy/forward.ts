@@ -6,12 +6,12 @@ import { forwardedHeaders, framingHeaders } from "./headers.js";
 import type { Parent } from "./parent-url.js";
 import { pump } from "./pump.js";
 import { CHALLENGE, refuseRequest } from "./refusal.js";
-import type { HttpTarget } from "./target.js";
+import type { RequestTarget } from "./request-target.js";
 
 export interface Forwarding {
   request: IncomingMessage;
   response: ServerResponse;
-  target: HttpTarget;
+  target: RequestTarget;
   upstream: Socket;
   exchange: Exchange;
   headerBytes: number;

@@ -5,14 +5,14 @@ import { Connections } from "./connections.js";
 import { type ProxyConfig, settingsFrom } from "./config.js";
 import { Dispatcher } from "./dispatcher.js";
 import { DEFAULT_LIMITS, type Limits } from "./limits.js";
-import { type ProxyRecord, RecordLog } from "./records.js";
-import type { Observer, ProxyState } from "./state.js";
+import { type Observer, type ProxyRecord, RecordLog } from "./records.js";
+import type { ProxyState } from "./state.js";
 import { type Resolver, systemResolver } from "./upstream.js";
 
 export type { Fault, ProxyConfig, RefusalMode } from "./config.js";
 export type { Limits } from "./limits.js";
 export type { ProxyRecord } from "./records.js";
-export type { Rule } from "./rules.js";
+export type { ProxyRule } from "./rules.js";
 
 export interface ProxyOptions {
   host: string;

@@ -5,7 +5,7 @@ import { Logins } from "./logins.js";
 import { parseParentUrl } from "./parent-url.js";
 import { canonicalPath, passes } from "./request-filter.js";
 import { RuleSet } from "./rules.js";
-import { parseConnectTarget, parseHttpTarget } from "./target.js";
+import { parseConnectTarget, parseHttpTarget } from "./request-target.js";
 
 const holds = (...property) => fc.assert(fc.property(...property), { seed: 4, numRuns: 300 });
 const textOf = (characters) => fc.string({ unit: fc.constantFrom(...characters), maxLength: 8 });

@@ -71,3 +71,10 @@ export class RecordLog {
     if (oldest) this.#records.delete(oldest);
   }
 }
+
+/** Each method is called once for a request, with a copy of its record. */
+export interface Observer {
+  /** The decision is final. For an allowed request, the origin has not been dialled yet. */
+  decided?(record: ProxyRecord): void;
+  ended?(record: ProxyRecord): void;
+}

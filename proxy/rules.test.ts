@@ -2,8 +2,8 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseHost } from "./address.js";
 import { matches, parsePattern } from "./pattern.js";
-import { type Rule, RuleSet } from "./rules.js";
-import { parseConnectTarget } from "./target.js";
+import { type ProxyRule, RuleSet } from "./rules.js";
+import { parseConnectTarget } from "./request-target.js";
 
 test.each([
   ["quay.io", "QUAY.io.:443", true],
@@ -66,7 +66,7 @@ test("the rules are listed when none matches", () => {
 
 const seeded = { seed: 2, numRuns: 300 };
 const anyRules = fc.array(
-  fc.record<Rule>({
+  fc.record<ProxyRule>({
     action: fc.constantFrom("allow", "deny"),
     pattern: fc.constantFrom("*", "*.io", ".quay.io", "quay.io:80", "10.0.0.0/8", "10.0.0.1:443", "::/0"),
   }),

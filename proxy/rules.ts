@@ -4,7 +4,7 @@ import { checkRefusalMode, type RefusalMode } from "./refusal-modes.js";
 import { checkFilter, describeScope, passes, type ReadRequest, type RequestFilter } from "./request-filter.js";
 
 /** With a method or a path, a rule judges only requests that the proxy can read. */
-export interface Rule extends RequestFilter {
+export interface ProxyRule extends RequestFilter {
   action: "allow" | "deny";
   pattern: string;
   refusal?: RefusalMode;
@@ -12,7 +12,7 @@ export interface Rule extends RequestFilter {
 
 export interface Policy {
   /** The last rule that matches decides. */
-  rules: Rule[];
+  rules: ProxyRule[];
   otherwise: "allow" | "deny";
   /** For `otherwise`, and for rules that name none. The default is "403". */
   refusal?: RefusalMode;
@@ -28,12 +28,12 @@ export interface Subject extends Destination {
 export type Ruling = { decision: "allowed"; rule: string } | { decision: "denied"; rule: string; refusal: RefusalMode };
 
 interface CheckedRule {
-  rule: Rule;
+  rule: ProxyRule;
   pattern: Pattern;
   ruling: Ruling;
 }
 
-export function describeRule(rule: Rule): string {
+export function describeRule(rule: ProxyRule): string {
   return `${rule.action} ${describeScope(rule.pattern, rule)}${rule.refusal ? ` with ${rule.refusal}` : ""}`;
 }
 
@@ -70,13 +70,13 @@ function decides({ rule, pattern }: CheckedRule, subject: Subject): boolean {
   return matches(pattern, subject) && concerns(rule, subject);
 }
 
-function concerns(rule: Rule, { request, intercepted }: Subject): boolean {
+function concerns(rule: ProxyRule, { request, intercepted }: Subject): boolean {
   // A request can be allowed only if the tunnel that carries it is.
   if (!request && intercepted && rule.action === "allow") return true;
   return passes(rule, request);
 }
 
-function checkRule(rule: Rule, refusal: RefusalMode): CheckedRule {
+function checkRule(rule: ProxyRule, refusal: RefusalMode): CheckedRule {
   checkKeys("rule", rule, ["action", "pattern", "refusal", "method", "path"]);
   const pattern = parsePattern(rule.pattern);
   checkFilter(rule);

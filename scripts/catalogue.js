@@ -11,16 +11,16 @@ if (!folder || folder.startsWith("-") || others.length > 0) {
 }
 
 await build();
-const load = (module) => import(`../dist/harness/${module}.js`);
-const { exitStatus, UsageError } = await load("errors");
-const { packagePath } = await load("paths");
-const { cataloguedCells } = await load("report/catalogue/coverage");
-const { catalogueOf } = await load("report/catalogue/entries");
-const { catalogueFiles, staleDiffs } = await load("report/catalogue/files");
-const { readResults } = await load("report/read-results");
-const { resolveColumns } = await load("lab/columns");
-const { listScenarios } = await load("vitest/listing");
-const { displayPath, findScenarioFiles } = await load("vitest/scenario-files");
+const load = (module) => import(`../dist/${module}.js`);
+const { exitStatus, UsageError } = await load("harness/errors");
+const { packagePath } = await load("harness/paths");
+const { cataloguedCells } = await load("scripts/catalogue/coverage");
+const { catalogueOf } = await load("scripts/catalogue/entries");
+const { catalogueFiles, staleDiffs } = await load("scripts/catalogue/files");
+const { readResults } = await load("harness/report/read-results");
+const { resolveColumns } = await load("harness/lab/columns");
+const { listScenarios } = await load("harness/vitest/listing");
+const { displayPath, findScenarioFiles } = await load("harness/vitest/scenario-files");
 
 async function formatted({ path, text }) {
   const filepath = packagePath(path);

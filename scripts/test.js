@@ -8,8 +8,7 @@ function run(...args) {
 }
 
 await build();
-const { canInstall } = await import("../dist/harness/host/needs.js");
-const { testBase } = await import("../dist/harness/host/test-base.js");
+const { canInstall, testBase } = await import("../dist/scripts/test-base.js");
 process.env.PULLRIG_BASE = testBase();
 console.log(`The tests run with PULLRIG_BASE=${process.env.PULLRIG_BASE}.`);
 // Where no browser is found and none can be installed, the tests that need one are skipped.

@@ -2,7 +2,7 @@ import { exitStatus } from "../errors.js";
 import type { Results } from "../evidence/results.js";
 import { logText, oneLine } from "../report/log-text.js";
 import { countVerdicts } from "../report/matrix.js";
-import { describeAgreement, describeEngines } from "../report/proxy-engines.js";
+import { describeAgreement, describeProxyPrograms } from "../report/proxy-programs.js";
 import { describeRepeats } from "../report/repeats.js";
 import { describeTotals, errorsOutsideCells, mergeProblems } from "../report/run-problems.js";
 import { renderChanges, renderProblems, renderTable } from "../report/terminal.js";
@@ -34,7 +34,7 @@ export async function conclude(results: Results, folder: string): Promise<number
     ...[describeRepeats(cells) ?? []].flat(),
     ...(changes ? [renderChanges(changes, describeAgreement(results))] : []),
     cells.length > 0 || merge
-      ? [describeTotals(results), describeEngines(results)].filter(Boolean).join(", ")
+      ? [describeTotals(results), describeProxyPrograms(results)].filter(Boolean).join(", ")
       : "No cell falls to this shard.",
   ];
   for (const section of sections) console.log(`\n${section}`);

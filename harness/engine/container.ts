@@ -3,7 +3,7 @@ import type Docker from "dockerode";
 import { messageOf } from "../errors.js";
 import type { Engine } from "./connect.js";
 import { causeOfDeath } from "./health.js";
-import type { LabNetwork } from "./network.js";
+import type { EngineNetwork } from "./network.js";
 import { ownerLabels } from "./ownership.js";
 import { removeContainer } from "./sweep.js";
 
@@ -11,7 +11,7 @@ import { removeContainer } from "./sweep.js";
 export interface Placement {
   engine: Engine;
   runId: string;
-  network: LabNetwork;
+  network: EngineNetwork;
   /** The lab's name server. */
   dns: string;
 }

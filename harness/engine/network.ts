@@ -5,7 +5,7 @@ import { messageOf, RigError } from "../errors.js";
 import type { Engine } from "./connect.js";
 import { ownerLabels } from "./ownership.js";
 
-export interface LabNetwork {
+export interface EngineNetwork {
   name: string;
   /** A /20. */
   subnet: string;
@@ -27,7 +27,7 @@ function freeOnHostFirst(): string[] {
   return [...subnets.slice(start), ...subnets.slice(0, start)].sort((a, b) => inUse(a) - inUse(b));
 }
 
-export async function createLabNetwork({ docker }: Engine, runId: string): Promise<LabNetwork> {
+export async function createEngineNetwork({ docker }: Engine, runId: string): Promise<EngineNetwork> {
   const name = `pullrig-${runId}`;
   for (const subnet of freeOnHostFirst()) {
     try {

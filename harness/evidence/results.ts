@@ -94,7 +94,7 @@ export interface RunScope {
   shard?: Shard;
   /** Ours, unless given. */
   proxyEngine?: ProxyProgram;
-  /** Present when the baseline had another engine: which, and how many cells both ran. */
+  /** Present when the baseline had another proxy program: which, and how many cells both ran. */
   comparedWith?: { proxyEngine: ProxyProgram; cells: number };
 }
 

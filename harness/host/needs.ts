@@ -23,11 +23,6 @@ export function hasApt(): boolean {
   return process.platform === "linux" && hasProgram("apt-get") && hasProgram("dpkg");
 }
 
-/** Whether setup can install what is missing. */
-export function canInstall(): boolean {
-  return hasApt() && process.getuid?.() === 0;
-}
-
 /** What this machine lacks in order to run on that kind of engine. */
 export function missingFor(kind: Engine["kind"], { browser, bench }: Extras = {}): Needs {
   const packages: string[] = [];

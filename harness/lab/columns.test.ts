@@ -11,7 +11,7 @@ test.each([
   ["./my build.tar.gz", "my-build", { path: resolve("my build.tar.gz") }],
   ["/src/a=b/bin/", "bin", { path: "/src/a=b/bin" }],
 ])("%s is the column %s", (spelling, label, source) => {
-  expect(parseColumns(`1.7, ${spelling}`)[1]).toEqual({ label, spelling, image: { kind: "given", label, source } });
+  expect(parseColumns(`1.7, ${spelling}`)[1]).toEqual({ label, spelling, image: { kind: "custom", label, source } });
 });
 
 test.each([

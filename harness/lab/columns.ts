@@ -35,7 +35,7 @@ function onDisk(spelling: string, written: string, chosenLabel?: string): Column
     const owner = label === anyVersion ? "scenarios that run once" : "a built-in version";
     throw new UsageError(`The label "${label}" is reserved for ${owner}. Choose another, as in mine=${written}.`);
   }
-  return { label, spelling, image: { kind: "given", label, source: { path } } };
+  return { label, spelling, image: { kind: "custom", label, source: { path } } };
 }
 
 function parseColumn(spelling: string): Column {
@@ -43,7 +43,7 @@ function parseColumn(spelling: string): Column {
   const release = releaseNumber.exec(spelling)?.[1];
   if (release) {
     const label = `v${release}`;
-    return { label, spelling, image: { kind: "given", label, source: { release } } };
+    return { label, spelling, image: { kind: "custom", label, source: { release } } };
   }
   const [, label, path] = /^([^=/]*)=(.*)$/s.exec(spelling) ?? [];
   if (path !== undefined) return onDisk(spelling, path, label);
@@ -72,14 +72,14 @@ export function parseColumns(list?: string): Column[] {
  */
 export async function resolveColumns(list: string | undefined, onProgress?: (line: string) => void): Promise<Column[]> {
   const columns = parseColumns(list);
-  if (!columns.some(({ image }) => image.kind === "given")) return columns;
+  if (!columns.some(({ image }) => image.kind === "custom")) return columns;
 
   const { acquireEngine } = await import("../engine/connect.js");
   const { ensureImages } = await import("../engine/images/index.js");
   const engine = await acquireEngine();
   try {
     // One at a time, as each holds its binaries in memory.
-    for (const column of columns.filter(({ image }) => image.kind === "given")) {
+    for (const column of columns.filter(({ image }) => image.kind === "custom")) {
       try {
         const [image] = await ensureImages(engine, [column.image], onProgress);
         column.image = { kind: "ready", image: image! };

@@ -1,13 +1,14 @@
 import { newAuthority, certificateFor } from "../../proxy/certificates.js";
 import { checkConfig } from "../../proxy/config.js";
-import type { Fault, ProxyConfig, RefusalMode, Rule } from "../../proxy/index.js";
+import type { Fault, ProxyConfig, RefusalMode, ProxyRule } from "../../proxy/index.js";
 import { requireKnownOptions, UsageError } from "../errors.js";
-import { admitLogin, urlWithLogin } from "../node/logins.js";
+import { admitLogin } from "../node/logins.js";
 import type { Login, ProxyEntry } from "../services/protocol.js";
-import { proxyUrlOf, type LabState } from "./lab-state.js";
+import { proxyUrlOf, withLogin } from "../services/proxy-urls.js";
+import type { LabState } from "./lab-state.js";
 import { parseRegistry } from "../formats/image-reference.js";
 
-export type RuleOptions = Pick<Rule, "refusal" | "method" | "path">;
+export type RuleOptions = Pick<ProxyRule, "refusal" | "method" | "path">;
 type RuleArguments = [...patterns: string[]] | [...patterns: string[], options: RuleOptions];
 
 type WithoutId<T> = T extends unknown ? Omit<T, "id"> : never;
@@ -53,7 +54,7 @@ export class LabProxy {
   /** With the login percent-encoded, as a URL needs it. A unit file needs each % doubled on top of that. */
   urlWith(login: Login): string {
     requireKnownOptions("A login", login, ["user", "password"]);
-    return urlWithLogin(this.url, login);
+    return withLogin(this.url, login);
   }
 
   /** Puts the proxy at another name and port, such as those that a customer's files have. */
@@ -137,7 +138,7 @@ export class LabProxy {
     };
   }
 
-  private withRules(action: Rule["action"], args: (string | RuleOptions)[]): Rule[] {
+  private withRules(action: ProxyRule["action"], args: (string | RuleOptions)[]): ProxyRule[] {
     if (args.some(Array.isArray)) throw new UsageError(`Give ${action}() each pattern as an argument of its own.`);
     const options: RuleOptions = args.find((argument) => typeof argument === "object") ?? {};
     requireKnownOptions(`lab.proxy.${action}()`, options, ["refusal", "method", "path"]);

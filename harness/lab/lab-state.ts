@@ -8,14 +8,8 @@ import type { Step, WrittenFile } from "../evidence/results.js";
 import type { TrafficEvent } from "../evidence/traffic.js";
 import { Machine } from "../node/machine.js";
 import type { LabForNode, StepName } from "../node/steps.js";
-import type {
-  CellNetwork,
-  GatewayApi,
-  NodeEntry,
-  ProxyEntry,
-  ProxyProgram,
-  RegistryApi,
-} from "../services/protocol.js";
+import type { LabNetwork, GatewayApi, NodeEntry, ProxyProgram, RegistryApi } from "../services/protocol.js";
+import { proxyUrlOf } from "../services/proxy-urls.js";
 import type { Runtime } from "../runtimes/runtime.js";
 import { Watchdog } from "../watchdog.js";
 import { formatReference, parseReference } from "../formats/image-reference.js";
@@ -35,10 +29,6 @@ export class ScenarioEnded extends RigError {
     const steps = [...stepsUnderWay].map(({ action, subject }) => `${action} ${subject}`).join(", ");
     super(`The scenario ended with a call still under way${steps && ` (${steps})`}. Is an \`await\` missing in it?`);
   }
-}
-
-export function proxyUrlOf({ name, port, config }: ProxyEntry): string {
-  return `${config.tls ? "https" : "http"}://${name}:${port}`;
 }
 
 export class RigClosed extends RigError {
@@ -77,7 +67,7 @@ export class LabState implements LabForNode {
   translations?: Record<string, string>;
   private readonly translatedBy = new WeakMap<Machine, string>();
   /** Whoever changes it calls `networkChanged`. */
-  readonly network: CellNetwork;
+  readonly network: LabNetwork;
   private networkSent: Promise<void> = Promise.resolve();
   private sendQueued = false;
   private publishing: Promise<unknown> = Promise.resolve();
@@ -123,7 +113,7 @@ export class LabState implements LabForNode {
     this.networkSent = this.networkSent.then(() =>
       this.askGateway((gateway) => {
         this.sendQueued = false;
-        return (this.updateUnderWay = gateway.updateCell(this.id, this.network));
+        return (this.updateUnderWay = gateway.updateLab(this.id, this.network));
       }),
     );
     this.networkSent.catch(() => undefined);
@@ -260,8 +250,8 @@ export class LabState implements LabForNode {
     );
     // An update that is still under way would start a proxy after its lab has gone.
     await this.updateUnderWay?.catch(() => undefined);
-    await (await gateway).removeCell(this.id);
-    await (await registry).removeCell(this.id);
+    await (await gateway).removeLab(this.id);
+    await (await registry).removeLab(this.id);
     pools.proxies.giveBack(this.network.proxies);
     pools.nodes.giveBack(this.network.nodes);
     pools.hosts.giveBack(this.network.hosts);

@@ -2,7 +2,7 @@ import type { KeyPair } from "../../proxy/certificate-authority.js";
 import { newAuthority } from "../../proxy/certificates.js";
 import type { Engine } from "../engine/connect.js";
 import type { Placement } from "../engine/container.js";
-import { createLabNetwork } from "../engine/network.js";
+import { createEngineNetwork } from "../engine/network.js";
 import type { AddressPlan, GatewayApi, RegistryApi } from "../services/protocol.js";
 import type { Watchdog } from "../watchdog.js";
 import { AddressPool, planAddresses } from "./addresses.js";
@@ -61,7 +61,7 @@ async function startRegistry(
 /** Everything that it starts carries the run's label, by which `removeRun` ends it. */
 export async function startSharedNetwork(options: NetworkOptions): Promise<SharedNetwork> {
   const { engine, runId, watchdog } = options;
-  const network = await watchdog.wait(startSeconds, "the lab's network", createLabNetwork(engine, runId));
+  const network = await watchdog.wait(startSeconds, "the lab's network", createEngineNetwork(engine, runId));
   const plan = planAddresses(network.subnet);
   const placement = { engine, runId, network, dns: plan.gateway };
   const gateway = watchdog.wait(startSeconds, "the gateway to start", startGateway(placement, plan, options));

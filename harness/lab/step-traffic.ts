@@ -1,12 +1,12 @@
 import type { TrafficEvent } from "../evidence/traffic.js";
-import type { CellNetwork, LabRecord } from "../services/protocol.js";
+import type { LabNetwork, LabRecord } from "../services/protocol.js";
 
 /** The records of a lab that belong to one node's step, in order, with times from the step's start. */
 export function trafficOfNode(
   records: readonly LabRecord[],
   since: number,
   nodeAddress: string,
-  { proxies }: CellNetwork,
+  { proxies }: LabNetwork,
 ): TrafficEvent[] {
   // What the proxy sent on carries its own address. It is this node's if this node was using the proxy.
   const usedProxy = records.some(({ seenBy, sender }) => seenBy === "proxy" && sender === nodeAddress);

@@ -1,12 +1,12 @@
 import { isIP } from "node:net";
-import type { AddressPlan, CellNetwork } from "../services/protocol.js";
+import type { AddressPlan, LabNetwork } from "../services/protocol.js";
 
 /**
  * The nftables rules by which a node turns outside addresses into the lab's, or undefined if the lab has none.
  * They act in the node's output hook, so no packet leaves it with such an address on it.
  */
 export function translationRules(
-  network: CellNetwork,
+  network: LabNetwork,
   plan: AddressPlan,
   named?: Record<string, string>,
 ): string | undefined {

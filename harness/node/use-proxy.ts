@@ -1,8 +1,9 @@
 import { requireKnownOptions, UsageError } from "../errors.js";
 import { describeStep } from "../evidence/describe-step.js";
 import type { Login } from "../services/protocol.js";
+import { withLogin } from "../services/proxy-urls.js";
 import { writeFile } from "./files.js";
-import { admitLogin, urlWithLogin } from "./logins.js";
+import { admitLogin } from "./logins.js";
 import type { Machine } from "./machine.js";
 import type { LabForNode } from "./steps.js";
 import { runUnitJob } from "./unit-jobs.js";
@@ -21,7 +22,7 @@ function proxyVariablesFor(lab: LabForNode, options: UseProxyOptions): Record<st
   const plainUrl = typeof proxy === "string" ? proxy : proxy?.url;
   if (!plainUrl) throw new UsageError('"proxy" of node.useProxy() must be a URL, or one of the lab\'s proxies.');
   if (login) admitLogin(login, lab.redactor);
-  const url = login ? urlWithLogin(plainUrl, login) : plainUrl;
+  const url = login ? withLogin(plainUrl, login) : plainUrl;
   return { HTTP_PROXY: url, HTTPS_PROXY: url, ...(noProxy !== undefined && { NO_PROXY: [noProxy].flat().join(",") }) };
 }
 

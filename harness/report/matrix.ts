@@ -2,7 +2,7 @@ import { counted } from "../evidence/counted.js";
 import { nameFailure } from "../evidence/describe-step.js";
 import { anyVersion, verdicts, type CellResult, type Verdict } from "../evidence/results.js";
 
-export interface Column {
+export interface ColumnHeading {
   label: string;
   containerd: string | null;
   systemd: string | null;
@@ -28,15 +28,15 @@ export function compareNames(a: string, b: string): number {
 }
 
 /** The order that the run was given, which only a full row shows. A shard may have none. */
-function orderColumns(columns: Map<string, Column>, rows: Pick<Row, "cells">[]): Column[] {
+function orderColumns(columns: Map<string, ColumnHeading>, rows: Pick<Row, "cells">[]): ColumnHeading[] {
   const full = rows.find(({ cells }) => [...columns.keys()].every((label) => cells.has(label)));
   const labels = full ? [...full.cells.keys()] : [...columns.keys()].sort(compareNames);
   return labels.flatMap((label) => columns.get(label) ?? []);
 }
 
 /** The scenario by version table that every report draws. */
-export function matrixOf(cells: readonly CellResult[]): { columns: Column[]; rows: Row[] } {
-  const columns = new Map<string, Column>();
+export function matrixOf(cells: readonly CellResult[]): { columns: ColumnHeading[]; rows: Row[] } {
+  const columns = new Map<string, ColumnHeading>();
   const rows = new Map<string, Omit<Row, "differs">>();
   for (const cell of cells) {
     const { file, scenario, label, containerd, systemd } = cell;

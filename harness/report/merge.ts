@@ -1,7 +1,7 @@
 import { cellId, severity, type CellResult, type Results, type RunScope } from "../evidence/results.js";
 import { describeDifference } from "./changes.js";
 import { compareNames } from "./matrix.js";
-import { enginesOf, nameEngines } from "./proxy-engines.js";
+import { proxyProgramsOf, nameProxyPrograms } from "./proxy-programs.js";
 
 export interface MergeInput {
   path: string;
@@ -65,10 +65,10 @@ function labelConflicts(inputs: readonly MergeInput[]): string[] {
 }
 
 function engineConflicts(runs: RunScope[]): string[] {
-  const engines = enginesOf({ runs });
-  return engines.length > 1
+  const programs = proxyProgramsOf({ runs });
+  return programs.length > 1
     ? [
-        `Conflict in the proxy engine: the runs went through ${nameEngines(engines)}. Merge each engine's runs apart, and compare them with --baseline.`,
+        `Conflict in the proxy engine: the runs went through ${nameProxyPrograms(programs)}. Merge each engine's runs apart, and compare them with --baseline.`,
       ]
     : [];
 }

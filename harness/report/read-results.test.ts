@@ -3,12 +3,16 @@ import { join } from "node:path";
 import Ajv from "ajv";
 import { format, resolveConfig } from "prettier";
 import { expect, test } from "vitest";
+import { z } from "zod";
 import { project } from "../../test/testing/cli.js";
 import { packagePath } from "../paths.js";
 import { readResults } from "./read-results.js";
-import { resultsJsonSchema } from "./results-schema.js";
+import { resultsSchema } from "./results-schema.js";
 import { cell, results } from "./testing/results.js";
 import { writeReports } from "./write-reports.js";
+
+/** What is published as schemas/results.schema.json. */
+const jsonSchema = z.toJSONSchema(resultsSchema, { io: "input", target: "draft-7" });
 
 const published = packagePath("schemas/results.schema.json");
 const minimal = {
@@ -29,7 +33,7 @@ const minimal = {
 const text = JSON.stringify(minimal);
 
 test("the published schema is fresh (vitest's --update renews it)", async () => {
-  const json = await format(JSON.stringify(resultsJsonSchema()), {
+  const json = await format(JSON.stringify(jsonSchema), {
     ...(await resolveConfig(published)),
     parser: "json",
   });
@@ -37,7 +41,7 @@ test("the published schema is fresh (vitest's --update renews it)", async () => 
 });
 
 test("another validator reads the schema: a minimal file and more fields pass, a wrong verdict does not", () => {
-  const valid = new Ajv().compile(resultsJsonSchema());
+  const valid = new Ajv().compile(jsonSchema);
   expect(valid(minimal)).toBe(true);
   expect(valid(results([cell({ ticket: 7 })], { commit: "abc" }))).toBe(true);
   expect(valid(results([cell({ verdict: "ok" })]))).toBe(false);

@@ -139,8 +139,3 @@ export const resultsSchema = z
     cells: z.array(cell).describe("One for each file, scenario and label."),
   } satisfies Fields<Results>)
   .meta({ title: "pullrig results.json" });
-
-/** What is published as schemas/results.schema.json. */
-export function resultsJsonSchema(): object {
-  return z.toJSONSchema(resultsSchema, { io: "input", target: "draft-7" });
-}

@@ -1,8 +1,8 @@
 import { anyVersion, type CellResult, type Change, type Results, type Verdict } from "../evidence/results.js";
 import { codeBlock, fitting, inlineText } from "./markdown-text.js";
 import { passRate } from "./repeats.js";
-import { explanationOf, headlineOf, matrixOf, type Column, type Row } from "./matrix.js";
-import { describeAgreement, describeEngines } from "./proxy-engines.js";
+import { explanationOf, headlineOf, matrixOf, type ColumnHeading, type Row } from "./matrix.js";
+import { describeAgreement, describeProxyPrograms } from "./proxy-programs.js";
 import { describeTotals, mergeProblems } from "./run-problems.js";
 
 // GitHub drops a job summary of over 1 MiB whole, so each section has its share, in bytes.
@@ -41,7 +41,7 @@ function cellText(cell: CellResult | undefined): string {
     : marks[cell.verdict] + passRate(cell);
 }
 
-function columnTitle({ label, containerd, systemd }: Column): string {
+function columnTitle({ label, containerd, systemd }: ColumnHeading): string {
   const versions = [containerd && `containerd ${containerd}`, systemd && `systemd ${systemd}`];
   return [inlineText(label), ...versions.flatMap((text) => (text ? `<sub>${inlineText(text)}</sub>` : []))].join(
     "<br>",
@@ -109,7 +109,7 @@ export function renderSummary(results: Results): string {
     .filter(({ verdict }) => verdict === "skipped")
     .map((cell) => `- <b>${nameOf(cell)}</b>: ${inlineText(cell.reason ?? "skipped")}`);
   const blocks = [
-    `## pullrig${shard ? `, shard ${shard.index}/${shard.count}` : ""}: ${[describeTotals(results), describeEngines(results)].filter(Boolean).join(", ")}`,
+    `## pullrig${shard ? `, shard ${shard.index}/${shard.count}` : ""}: ${[describeTotals(results), describeProxyPrograms(results)].filter(Boolean).join(", ")}`,
     ...section("Errors outside any cell", results.errors?.map(warning) ?? [], budget.problems),
     ...section("The merged runs do not fit together", mergeProblems(results).map(warning), budget.problems),
     ...changesSection(results.changes, describeAgreement(results)),

@@ -3,7 +3,7 @@ import { indent } from "../evidence/describe-step.js";
 import { anyVersion, type CellResult, type Change, type Verdict } from "../evidence/results.js";
 import { colors } from "./colors.js";
 import { logText, oneLine } from "./log-text.js";
-import { explanationOf, headlineOf, matrixOf, type Column, type Row } from "./matrix.js";
+import { explanationOf, headlineOf, matrixOf, type ColumnHeading, type Row } from "./matrix.js";
 import { passRate } from "./repeats.js";
 
 const paint: Record<Verdict, (text: string) => string> = {
@@ -20,7 +20,12 @@ export function cellLine({ verdict, scenario, label, seconds }: CellResult): str
   return `${paint[verdict](marks[verdict])} ${oneLine(scenario)} [${oneLine(label)}] ${colors.dim(`${seconds.toFixed(1)} s`)}`;
 }
 
-function renderRow({ scenario, cells, differs }: Row, columns: Column[], widths: number[], nameWidth: number): string {
+function renderRow(
+  { scenario, cells, differs }: Row,
+  columns: ColumnHeading[],
+  widths: number[],
+  nameWidth: number,
+): string {
   const once = cells.get(anyVersion);
   const shown = once ? [once] : columns.map(({ label }) => cells.get(label));
   const texts = shown.map((cell, index) => {

@@ -10,7 +10,7 @@ export interface AddressPlan {
   nowhere: string;
   gateway: string;
   registry: string;
-  /** The ranges that cells draw addresses from, as CIDRs. */
+  /** The ranges that labs draw addresses from, as CIDRs. */
   proxies: string;
   nodes: string;
   hosts: string;
@@ -46,7 +46,7 @@ export interface ProxyEntry {
   config: ProxyConfig;
   /** Host names and addresses. */
   unreachable: string[];
-  /** Another proxy of the cell, and the login to show it. */
+  /** Another proxy of the lab, and the login to show it. */
   parent?: { address: string; login?: Login };
 }
 
@@ -62,8 +62,8 @@ export interface DnsOverride {
   asker?: (typeof askers)[number];
 }
 
-/** All that the gateway knows of a cell. The harness sends it whole after every change. */
-export interface CellNetwork {
+/** All that the gateway knows of a lab. The harness sends it whole after every change. */
+export interface LabNetwork {
   proxyProgram: ProxyProgram;
   /** The first is the nodes' own, and the rest are parents. */
   proxies: ProxyEntry[];
@@ -84,13 +84,13 @@ export interface GatewayApi {
   start(plan: AddressPlan): Promise<void>;
   /** Of the kernel that the whole lab shares. */
   limits(): Promise<MachineLimits>;
-  updateCell(cell: string, network: CellNetwork): Promise<void>;
+  updateLab(lab: string, network: LabNetwork): Promise<void>;
   /** Gives the time by the lab's clock. With a remote engine it is not the harness's. */
-  beginStep(cell: string): Promise<number>;
-  records(cell: string, since: number): Promise<LabRecord[]>;
+  beginStep(lab: string): Promise<number>;
+  records(lab: string, since: number): Promise<LabRecord[]>;
   /** By the fault's id. */
-  faultHits(cell: string): Record<string, number>;
-  removeCell(cell: string): Promise<void>;
+  faultHits(lab: string): Record<string, number>;
+  removeLab(lab: string): Promise<void>;
 }
 
 /** A host and port that answers the registry API. */
@@ -108,7 +108,7 @@ export interface Site {
   redirect?: { blobs?: string; manifests?: string };
 }
 
-/** Bytes that lie in the registry's container until their cell ends. */
+/** Bytes that lie in the registry's container until their lab ends. */
 export interface Spooled {
   name: string;
   bytes: number;
@@ -129,14 +129,14 @@ export interface ImageRequest {
 
 export interface RegistryApi {
   start(plan: AddressPlan, architecture: string): Promise<void>;
-  openSite(cell: string, site: Site): Promise<void>;
+  openSite(lab: string, site: Site): Promise<void>;
   /** A piece is in base64. */
-  appendToSpool(cell: string, name: string, piece: string): Promise<void>;
-  readFromSpool(cell: string, name: string, start: number, bytes: number): Promise<string>;
+  appendToSpool(lab: string, name: string, piece: string): Promise<void>;
+  readFromSpool(lab: string, name: string, start: number, bytes: number): Promise<string>;
   /** Gives the digest of the index or manifest list. */
-  publish(cell: string, hostAddress: string, image: ImageRequest): Promise<string>;
+  publish(lab: string, hostAddress: string, image: ImageRequest): Promise<string>;
   /** Makes the gzipped `docker save` archive of an image. */
-  archive(cell: string, reference: string, image: ImageRequest): Promise<Spooled>;
-  records(cell: string, since: number): LabRecord[];
-  removeCell(cell: string): Promise<void>;
+  archive(lab: string, reference: string, image: ImageRequest): Promise<Spooled>;
+  records(lab: string, since: number): LabRecord[];
+  removeLab(lab: string): Promise<void>;
 }

@@ -6,7 +6,7 @@ export function activeSince(since: number): (record: LabRecord) => boolean {
   return ({ at, until = at }) => until >= since;
 }
 
-/** A cell's newest records. A record may still be changed after it was added. */
+/** A lab's newest records. A record may still be changed after it was added. */
 export class RecordLog {
   private readonly records: LabRecord[] = [];
 

@@ -4,7 +4,7 @@ import { hostname } from "node:os";
 import { describe, test } from "vitest";
 import { hasProgram } from "../../harness/engine/private/programs.js";
 import { findBrowser } from "../../harness/host/browser.js";
-import { canBootstrap } from "../../harness/host/test-base.js";
+import { canBootstrap } from "../../scripts/test-base.js";
 
 const need = (what, isMet) => ({ what, isMet });
 const versionOf = (program) => spawnSync(program, ["--version"], { encoding: "utf8" }).stdout ?? "";

@@ -52,16 +52,16 @@ async function run(args: string[], flags: RunFlags): Promise<number> {
   const plan = { repeat: flags.repeat, filters, names, columns, concurrency, shard: flags.shard, proxyProgram };
   const { results, scenarios, signalStatus } = await runScenarios({ files, plan });
   if (baseline) {
-    const [{ changesSince }, { compareEngines, enginesOf }, { cellsInScope }] = await Promise.all([
+    const [{ changesSince }, { compareProxyPrograms, proxyProgramsOf }, { cellsInScope }] = await Promise.all([
       import("../../report/changes.js"),
-      import("../../report/proxy-engines.js"),
+      import("../../report/proxy-programs.js"),
       import("../baseline-scope.js"),
     ]);
     const earlier = cellsInScope(baseline.cells, args, plan, scenarios);
-    const [baselineProgram = "pullrig"] = enginesOf(baseline);
+    const [baselineProgram = "pullrig"] = proxyProgramsOf(baseline);
     if (baselineProgram === proxyProgram) results.changes = changesSince(earlier, results.cells);
     else {
-      const { changes, compared } = compareEngines(earlier, results.cells);
+      const { changes, compared } = compareProxyPrograms(earlier, results.cells);
       results.changes = changes;
       for (const scope of results.runs ?? []) scope.comparedWith = { proxyEngine: baselineProgram, cells: compared };
     }

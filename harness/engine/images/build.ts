@@ -9,18 +9,11 @@ import { bootstrapBase } from "./bootstrap.js";
 import { BuildFailure, BuildLog, type OnProgress } from "./build-log.js";
 import { networkArguments } from "./build-network.js";
 import { buildDockerfile } from "./dockerfile.js";
-import { readBinaries } from "./given/binaries.js";
-import { readTrial, trialScript } from "./given/trial.js";
+import { readBinaries } from "./custom-containerd/binaries.js";
+import { readTrial, trialScript } from "./custom-containerd/trial.js";
 import { askVersions, readVersions, type NodeVersions } from "./node-versions.js";
 import { withPackageSource } from "./package-source.js";
-import { binariesContext, imageLabel, referenceOf, type ImagePlan } from "./recipes.js";
-
-export interface LabImage {
-  tag: string;
-  /** What a node's binaries reported when it was built, such as "1.7.24" and "257". */
-  containerd?: string;
-  systemd?: string;
-}
+import { binariesContext, imageLabel, referenceOf, type ImagePlan, type LabImage } from "./recipes.js";
 
 interface UntaggedNode {
   id: string;
@@ -83,7 +76,7 @@ export class ImageBuilder {
       return { tag };
     }
 
-    const isNode = plan.containerd ?? plan.given;
+    const isNode = plan.containerd ?? plan.custom;
     const id = await withPackageSource(log, async (source) => {
       const network = await networkArguments(this.docker, source);
       const buildargs = { BASE: referenceOf(parent), SUITE: plan.suite, ...plan.buildArguments, ...network };
@@ -94,9 +87,9 @@ export class ImageBuilder {
 
     const node = plan.containerd
       ? await this.holdToVersion(id, plan.containerd, log)
-      : await this.tryGiven(id, plan.name);
+      : await this.tryCustom(id, plan.name);
     const { containerd, systemd } = node.versions;
-    const labels = `${imageLabel}=${plan.given ? "given" : "node"} ${containerdLabel}=${containerd} ${systemdLabel}=${systemd}`;
+    const labels = `${imageLabel}=${plan.custom ? "given" : "node"} ${containerdLabel}=${containerd} ${systemdLabel}=${systemd}`;
     const dockerfile = Buffer.from(`FROM ${node.id}\nLABEL ${labels}\n`);
     await buildDockerfile(this.docker, new Map([["Dockerfile", dockerfile]]), { t: tag }, log);
     return { tag, containerd, systemd };
@@ -113,11 +106,11 @@ export class ImageBuilder {
 
     log.changeCourse(`Debian ${suite} no longer has containerd ${label}; taking upstream's v${release}`);
     try {
-      const { fetchRelease } = await import("./given/release.js");
+      const { fetchRelease } = await import("./custom-containerd/release.js");
       const { Architecture } = await this.docker.getImage(id).inspect();
       const binaries = await readBinaries(await fetchRelease(release, Architecture, this.onProgress), Architecture);
       const upstream = await buildDockerfile(this.docker, binariesContext(binaries), { buildargs: { BASE: id } }, log);
-      const node = await this.tryGiven(upstream, `containerd v${release}`);
+      const node = await this.tryCustom(upstream, `containerd v${release}`);
       if (node.versions.containerd.startsWith(`${label}.`)) return node;
       throw new Error(`That release holds containerd ${node.versions.containerd}. Check PULLRIG_RELEASES_URL.`);
     } catch (error) {
@@ -126,7 +119,7 @@ export class ImageBuilder {
     }
   }
 
-  private async tryGiven(id: string, name: string): Promise<UntaggedNode> {
+  private async tryCustom(id: string, name: string): Promise<UntaggedNode> {
     try {
       return { id, versions: readTrial(await askVersions(this.docker, id, trialScript), name) };
     } catch (error) {

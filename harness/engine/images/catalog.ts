@@ -1,16 +1,17 @@
 import { RigError } from "../../errors.js";
 import type { Engine } from "../connect.js";
 import type { OnProgress } from "./build-log.js";
-import { ImageBuilder, type LabImage } from "./build.js";
-import { readBinaries } from "./given/binaries.js";
+import { ImageBuilder } from "./build.js";
+import { readBinaries } from "./custom-containerd/binaries.js";
 import {
   defaultNode,
-  planGiven,
+  planCustom,
   planImage,
   releaseTag,
-  type GivenSpec,
+  type CustomSpec,
   type ImagePlan,
   type ImageSpec,
+  type LabImage,
   type PackagedSpec,
   type PlanSettings,
 } from "./recipes.js";
@@ -44,14 +45,14 @@ export class ImageCatalog {
     mirrorSetting();
     if (spec.kind === "ready") return spec.image;
     if (spec.kind === "failed") throw new RigError(spec.reason);
-    if (spec.kind === "given") return this.ensureGiven(spec);
+    if (spec.kind === "custom") return this.ensureCustom(spec);
     return (await this.find(spec)) ?? this.builder.ensure(this.plan(spec));
   }
 
   /** The further tags by which another machine finds this image, whatever its default base and with no download. */
   async aliases(spec: ImageSpec): Promise<string[]> {
     if (spec.kind === "ready" || spec.kind === "failed") return [];
-    if (spec.kind !== "given") return [this.loadedTag(spec)];
+    if (spec.kind !== "custom") return [this.loadedTag(spec)];
     const { source } = spec;
     // A folder or a tarball is put on the loaded node again, which needs no network.
     if (!("release" in source)) return [];
@@ -63,16 +64,16 @@ export class ImageCatalog {
     return planImage(spec, { ...this.settings, base: { kind: "image", template: "loaded from a file" } }).tag;
   }
 
-  private async ensureGiven({ label, source }: GivenSpec): Promise<LabImage> {
+  private async ensureCustom({ label, source }: CustomSpec): Promise<LabImage> {
     const { architecture } = this.settings;
     const node = (await this.find(defaultNode))?.tag ?? this.plan(defaultNode);
     let path: string;
     if ("release" in source) {
       const loaded = await this.builder.find(releaseTag(source.release, node, this.settings));
       if (loaded) return loaded;
-      const { fetchRelease } = await import("./given/release.js");
+      const { fetchRelease } = await import("./custom-containerd/release.js");
       path = await fetchRelease(source.release, architecture, this.onProgress);
     } else path = source.path;
-    return this.builder.ensure(planGiven(label, await readBinaries(path, architecture), node, this.settings));
+    return this.builder.ensure(planCustom(label, await readBinaries(path, architecture), node, this.settings));
   }
 }

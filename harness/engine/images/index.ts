@@ -1,9 +1,15 @@
 import { messageOf, RigError, UsageError } from "../../errors.js";
 import type { Engine } from "../connect.js";
 import type { OnProgress } from "./build-log.js";
-import type { LabImage } from "./build.js";
 import { ImageCatalog } from "./catalog.js";
-import { allImageSpecs, imageLabel, sharedImageSpecs, type ImagePlan, type ImageSpec } from "./recipes.js";
+import {
+  allImageSpecs,
+  imageLabel,
+  sharedImageSpecs,
+  type ImagePlan,
+  type ImageSpec,
+  type LabImage,
+} from "./recipes.js";
 
 export type { ImageSpec, LabImage };
 export { allImageSpecs, imageLabel, sharedImageSpecs };

@@ -4,17 +4,23 @@ import { join } from "node:path";
 import { RigError, UsageError } from "../../errors.js";
 import { packagePath } from "../../paths.js";
 import { builtInVersions, defaultVersion, type BuiltInVersion } from "../versions.js";
-import type { LabImage } from "./build.js";
-import type { Binaries } from "./given/binaries.js";
+import type { Binaries } from "./custom-containerd/binaries.js";
 import type { BaseSetting } from "./settings.js";
+
+export interface LabImage {
+  tag: string;
+  /** What a node's binaries reported when it was built, such as "1.7.24" and "257". */
+  containerd?: string;
+  systemd?: string;
+}
 
 /** An image whose programs all come from Debian. */
 export type PackagedSpec =
   { kind: "node"; label: string } | { kind: "tools" } | { kind: "gateway" } | { kind: "registry" };
 
 /** The default node with other binaries: an upstream release such as "1.7.24", or a tarball or folder. */
-export interface GivenSpec {
-  kind: "given";
+export interface CustomSpec {
+  kind: "custom";
   label: string;
   source: { release: string } | { path: string };
 }
@@ -22,7 +28,7 @@ export interface GivenSpec {
 /** What came of an earlier attempt to make an image. */
 type SettledSpec = { kind: "ready"; image: LabImage } | { kind: "failed"; reason: string };
 
-export type ImageSpec = PackagedSpec | GivenSpec | SettledSpec;
+export type ImageSpec = PackagedSpec | CustomSpec | SettledSpec;
 
 /** Files by their path in the build context. They have no modes or times, which differ between checkouts. */
 export type BuildContext = Map<string, Buffer>;
@@ -39,7 +45,7 @@ export interface ImagePlan {
   /** The minor version of containerd that the image must turn out to hold. */
   containerd?: BuiltInVersion;
   /** It holds a user's binaries, which may turn out to be any version, or not to run. */
-  given?: boolean;
+  custom?: boolean;
   buildArguments?: Record<string, string>;
 }
 
@@ -103,21 +109,21 @@ export function binariesContext(binaries: Binaries, settings: Pick<PlanSettings,
   return context;
 }
 
-/** The label is not part of the tag: the same binaries are one image under any name. */
-export function planGiven(
+/** The label is not part of the tag: the same binaries are one image under any name. Saved images have "given" in theirs. */
+export function planCustom(
   label: string,
   binaries: Binaries,
   node: ImagePlan | string,
   settings: PlanSettings,
 ): ImagePlan {
   const context = binariesContext(binaries, settings);
-  const plan = tagged(settings, { name: "given", suite: defaultVersion.suite, parent: node, context, given: true });
+  const plan = tagged(settings, { name: "given", suite: defaultVersion.suite, parent: node, context, custom: true });
   return { ...plan, name: `containerd "${label}"` };
 }
 
 /** A tag that can be worked out without the release's tarball. Only `images load` sets it. */
 export function releaseTag(version: string, node: ImagePlan | string, settings: PlanSettings): string {
-  const plan = planGiven(version, new Map(), node, settings);
+  const plan = planCustom(version, new Map(), node, settings);
   return tagged(settings, { ...plan, name: "given", buildArguments: { version } }).tag;
 }
 

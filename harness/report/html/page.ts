@@ -1,6 +1,6 @@
 import { anyVersion, type CellResult, type Change, type Results, type Verdict } from "../../evidence/results.js";
-import { countVerdicts, headlineOf, matrixOf, type Column } from "../matrix.js";
-import { describeAgreement, describeEngines } from "../proxy-engines.js";
+import { countVerdicts, headlineOf, matrixOf, type ColumnHeading } from "../matrix.js";
+import { describeAgreement, describeProxyPrograms } from "../proxy-programs.js";
 import { describeTotals, errorsOutsideCells, mergeProblems } from "../run-problems.js";
 import type { ReproVerdict } from "./repro-page.js";
 
@@ -23,10 +23,10 @@ export interface Page {
   startedAt: string;
   seconds: number;
   counts: Record<Verdict, number>;
-  columns: Column[];
+  columns: ColumnHeading[];
   rows: PageRow[];
   problems: string[];
-  engines?: string;
+  proxyPrograms?: string;
   changes?: Change[];
   agreement?: string;
   /** Present on the page of `pullrig repro`, whose rows are set-ups. */
@@ -51,8 +51,12 @@ export function pageOf(results: Results): Page {
     columns,
     rows: pageRows.filter((row) => row.cells.length > 0),
     problems: [...errorsOutsideCells(results), ...mergeProblems(results)],
-    engines: describeEngines(results),
+    proxyPrograms: describeProxyPrograms(results),
     changes,
     agreement: describeAgreement(results),
   };
+}
+
+export function reproPageOf(repro: ReproVerdict, cells: CellResult[]): Page {
+  return { ...pageOf({ formatVersion: 1, startedAt: "", seconds: 0, cells }), title: repro.title, repro };
 }

@@ -1,6 +1,3 @@
-import type { CellResult } from "../../evidence/results.js";
-import { pageOf, type Page } from "./page.js";
-
 /** What some versions agree on, in words. */
 export interface Story {
   versions: string;
@@ -31,8 +28,4 @@ export interface ReproVerdict {
   used: string[];
   ignored: string[];
   leftOut: string[];
-}
-
-export function reproPageOf(repro: ReproVerdict, cells: CellResult[]): Page {
-  return { ...pageOf({ formatVersion: 1, startedAt: "", seconds: 0, cells }), title: repro.title, repro };
 }

@@ -1,7 +1,7 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { renderPage } from "../../report/html/index.js";
-import { reproPageOf } from "../../report/html/repro-page.js";
+import { reproPageOf } from "../../report/html/page.js";
 import { prepareOutput, replaceFile } from "../../report/write-reports.js";
 import type { Reproduction } from "../findings.js";
 import { accountOf } from "./account.js";

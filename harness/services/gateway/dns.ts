@@ -5,7 +5,7 @@ import type { DnsAnswer } from "../protocol.js";
 
 const responseCodes = { SERVFAIL: 2, NXDOMAIN: 3, REFUSED: 5 } as const;
 
-/** Gives undefined for a sender that belongs to no cell. */
+/** Gives undefined for a sender that belongs to no lab. */
 type LookUp = (sender: string, name: string, type: string) => DnsAnswer | undefined;
 
 function decode(message: Buffer): Packet | undefined {

@@ -1,4 +1,4 @@
-import type { AddressPlan, CellNetwork } from "../protocol.js";
+import type { AddressPlan, LabNetwork } from "../protocol.js";
 import { runProgram } from "../run-program.js";
 import { parseAttempts, type Attempt } from "./attempts.js";
 import { changesBetween, elementsFor, ruleset, table, type Elements } from "./ruleset.js";
@@ -25,15 +25,15 @@ export class Firewall {
   private known = new Map<string, Attempt>();
   private readonly forgotten: Attempt[] = [];
 
-  constructor(private readonly cells: () => CellNetwork[]) {}
+  constructor(private readonly labs: () => LabNetwork[]) {}
 
   async install(plan: AddressPlan): Promise<void> {
     await runProgram("nft", ["-f", "-"], ruleset(plan));
   }
 
-  /** Brings the kernel in line with the cells. */
+  /** Brings the kernel in line with the labs. */
   readonly apply = batched(async () => {
-    const wanted = elementsFor(this.cells());
+    const wanted = elementsFor(this.labs());
     const deletions = this.forgotten.splice(0).map((attempt) => `delete element ${table} ${idOf(attempt)}`);
     const commands = [...changesBetween(this.applied, wanted), ...deletions];
     if (commands.length > 0) await runProgram("nft", ["-f", "-"], commands.join("\n"));

@@ -3,13 +3,13 @@ import { freemem } from "node:os";
 import type { AddressPlan, GatewayApi } from "../protocol.js";
 import { serveHarness } from "../rpc.js";
 import { runProgram } from "../run-program.js";
-import { GatewayCell } from "./cell.js";
+import { GatewayLab } from "./lab.js";
 import { serveDns } from "./dns.js";
 import { Firewall } from "./firewall.js";
 
-const cells = new Map<string, GatewayCell>();
+const labs = new Map<string, GatewayLab>();
 let addresses: AddressPlan;
-const firewall = new Firewall(() => [...cells.values()].map(({ network }) => network));
+const firewall = new Firewall(() => [...labs.values()].map(({ network }) => network));
 
 async function setRoutes({ proxies, hosts, registry }: AddressPlan): Promise<void> {
   // With no default route, the gateway has no way to address anything outside the lab.
@@ -25,7 +25,7 @@ serveHarness({
       setRoutes(plan),
       firewall.install(plan),
       serveDns(plan.gateway, (sender, name, type) =>
-        [...cells.values()].find((cell) => cell.owns(sender))?.lookUp(sender, name, type),
+        [...labs.values()].find((lab) => lab.owns(sender))?.lookUp(sender, name, type),
       ),
     ]);
   },
@@ -35,29 +35,29 @@ serveHarness({
     return { inotifyInstances, freeMemoryBytes: freemem() };
   },
 
-  async updateCell(id, network) {
-    const cell = cells.get(id) ?? new GatewayCell(network, addresses.gateway);
-    cells.set(id, cell);
-    await cell.update(network);
+  async updateLab(id, network) {
+    const lab = labs.get(id) ?? new GatewayLab(network, addresses.gateway);
+    labs.set(id, lab);
+    await lab.update(network);
     await firewall.apply();
   },
 
-  beginStep: async (id) => cells.get(id)?.beginStep() ?? Date.now(),
+  beginStep: async (id) => labs.get(id)?.beginStep() ?? Date.now(),
 
   async records(id, since) {
-    const cell = cells.get(id);
-    if (!cell) throw new Error(`The gateway knows no cell ${id}.`);
+    const lab = labs.get(id);
+    if (!lab) throw new Error(`The gateway knows no lab ${id}.`);
     // A dial of no host, such as a mistyped proxy, is not a route to the registry.
     const attempts = (await firewall.attempts()).filter(({ destination }) => destination !== addresses.nowhere);
-    return cell.records(since, attempts);
+    return lab.records(since, attempts);
   },
 
-  faultHits: (id) => cells.get(id)?.faultHits() ?? {},
+  faultHits: (id) => labs.get(id)?.faultHits() ?? {},
 
-  async removeCell(id) {
-    const cell = cells.get(id);
-    cells.delete(id);
-    await cell?.close();
-    await firewall.forget(cell?.network.nodes.map(({ address }) => address) ?? []);
+  async removeLab(id) {
+    const lab = labs.get(id);
+    labs.delete(id);
+    await lab?.close();
+    await firewall.forget(lab?.network.nodes.map(({ address }) => address) ?? []);
   },
 } satisfies GatewayApi);

@@ -1,4 +1,4 @@
-import type { AddressPlan, CellNetwork, Egress } from "../protocol.js";
+import type { AddressPlan, LabNetwork, Egress } from "../protocol.js";
 
 export const table = "ip pullrig";
 export const firewallVerdicts = ["passed", "dropped", "rejected"] as const;
@@ -26,7 +26,7 @@ function recordingChain(verdict: FirewallVerdict): string {
   }`;
 }
 
-/** The rules never change: cells come and go as elements of the maps. No state is tracked, so none outlives a cell. */
+/** The rules never change: labs come and go as elements of the maps. No state is tracked, so none outlives a lab. */
 export function ruleset({ gateway, hosts }: AddressPlan): string {
   return `
 table ${table} {
@@ -56,9 +56,9 @@ table ${table} {
 }`;
 }
 
-function* cellElements({ proxies, nodes, hosts }: CellNetwork): Generator<[key: string, verdict: string]> {
+function* labElements({ proxies, nodes, hosts }: LabNetwork): Generator<[key: string, verdict: string]> {
   for (const { address, egress } of nodes) {
-    // Even an open node reaches only what its own cell has.
+    // Even an open node reaches only what its own lab has.
     yield [`otherwise { ${address}`, `goto ${egress === "drop" ? "dropped" : "rejected"}`];
     for (const proxy of proxies) yield [`paths { ${address} . ${proxy.address}`, "accept"];
     for (const peer of nodes) yield [`paths { ${address} . ${peer.address}`, "goto passed"];
@@ -69,8 +69,8 @@ function* cellElements({ proxies, nodes, hosts }: CellNetwork): Generator<[key: 
 
 export type Elements = ReadonlyMap<string, string>;
 
-export function elementsFor(cells: readonly CellNetwork[]): Elements {
-  return new Map(cells.flatMap((cell) => [...cellElements(cell)]));
+export function elementsFor(labs: readonly LabNetwork[]): Elements {
+  return new Map(labs.flatMap((lab) => [...labElements(lab)]));
 }
 
 /** The nft commands that turn one set of elements into the other. */

@@ -5,15 +5,15 @@ import type { RecordLog } from "../record-log.js";
 import { distributionSocket } from "./distribution.js";
 import { challengeFor, grantToken, tokenPath, type Answer } from "./login.js";
 
-/** What a site knows of its cell. */
+/** What a site knows of its lab. */
 export interface SiteContext {
-  cellId: string;
+  labId: string;
   log: RecordLog;
   sites(): Site[];
 }
 
 const apiPath = /^\/v2\/((.+)\/(manifests|blobs|tags|referrers)\/[^/]+)$/;
-/** Where redirects lead. Any site of the cell serves it, and with no login, as a CDN serves a signed URL. */
+/** Where redirects lead. Any site of the lab serves it, and with no login, as a CDN serves a signed URL. */
 const redirectedPath = /^\/content\/([\d.]+\/.+\/(?:manifests|blobs)\/[^/]+)$/;
 
 function answerItself(response: ServerResponse, record: LabRecord, { status, headers, json }: Answer): void {
@@ -43,14 +43,14 @@ function passToRegistry(request: IncomingMessage, response: ServerResponse, reco
 /** Gives the front end's own answer, or the path to ask the real registry for. */
 async function route(
   site: Site,
-  { cellId, sites }: SiteContext,
+  { labId, sites }: SiteContext,
   request: IncomingMessage,
   url: URL,
 ): Promise<Answer | string> {
   if (url.pathname === tokenPath) return grantToken(request, url, sites());
   if (request.method !== "GET" && request.method !== "HEAD") return { status: 405 };
   const redirected = redirectedPath.exec(url.pathname)?.[1];
-  if (redirected) return `/v2/${cellId}/${redirected}`;
+  if (redirected) return `/v2/${labId}/${redirected}`;
   if (url.pathname === "/v2/") return challengeFor(site, request) ?? "/v2/";
 
   const [, rest, repository, kind] = apiPath.exec(url.pathname) ?? [];
@@ -60,7 +60,7 @@ async function route(
     status: 307,
     headers: { location: `${elsewhere}/content/${site.contentOf}/${rest}` },
   };
-  return challengeFor(site, request, repository) ?? (redirect || `/v2/${cellId}/${site.contentOf}/${rest}`);
+  return challengeFor(site, request, repository) ?? (redirect || `/v2/${labId}/${site.contentOf}/${rest}`);
 }
 
 /** Records a site's requests, does its logins and redirects, and passes the rest to the real registry. */

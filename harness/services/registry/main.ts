@@ -4,19 +4,19 @@ import { buffer } from "node:stream/consumers";
 import type { RegistryApi } from "../protocol.js";
 import { serveHarness } from "../rpc.js";
 import { runProgram } from "../run-program.js";
-import { RegistryCell } from "./cell.js";
+import { RegistryLab } from "./lab.js";
 import { startDistribution } from "./distribution.js";
 import { saveArchive } from "./docker-save.js";
 import { pushImage } from "./push.js";
 import { buildBaseLayer, buildImage, type Platform } from "./test-image.js";
 
-const cells = new Map<string, RegistryCell>();
+const labs = new Map<string, RegistryLab>();
 let platform: Platform;
 
-function cellFor(id: string): RegistryCell {
-  const cell = cells.get(id) ?? new RegistryCell(id);
-  cells.set(id, cell);
-  return cell;
+function labFor(id: string): RegistryLab {
+  const lab = labs.get(id) ?? new RegistryLab(id);
+  labs.set(id, lab);
+  return lab;
 }
 
 serveHarness({
@@ -38,32 +38,31 @@ serveHarness({
     platform = { architecture, baseLayer };
   },
 
-  openSite: (id, site) => cellFor(id).open(site),
+  openSite: (id, site) => labFor(id).open(site),
 
-  appendToSpool: (id, name, piece) =>
-    cellFor(id).withSpool((spool) => spool.append(name, Buffer.from(piece, "base64"))),
+  appendToSpool: (id, name, piece) => labFor(id).withSpool((spool) => spool.append(name, Buffer.from(piece, "base64"))),
 
   readFromSpool: (id, name, start, bytes) =>
-    cellFor(id).withSpool(async (spool) => (await buffer(spool.read(name, start, bytes))).toString("base64")),
+    labFor(id).withSpool(async (spool) => (await buffer(spool.read(name, start, bytes))).toString("base64")),
 
   publish: (id, hostAddress, request) =>
-    cellFor(id).withSpool(async (spool, closing) => {
+    labFor(id).withSpool(async (spool, closing) => {
       const image = await buildImage(request, platform, spool, closing);
       return pushImage(id, `${id}/${hostAddress}/${request.repository}`, request, image);
     }),
 
   archive: (id, reference, request) =>
-    cellFor(id).withSpool(async (spool, closing) => {
+    labFor(id).withSpool(async (spool, closing) => {
       const image = await buildImage(request, platform, spool, closing);
       const name = randomUUID();
       return { name, bytes: await saveArchive(reference, image, spool.pathOf(name), closing) };
     }),
 
-  records: (id, since) => cells.get(id)?.log.since(since) ?? [],
+  records: (id, since) => labs.get(id)?.log.since(since) ?? [],
 
-  async removeCell(id) {
-    const cell = cells.get(id);
-    cells.delete(id);
-    await cell?.close();
+  async removeLab(id) {
+    const lab = labs.get(id);
+    labs.delete(id);
+    await lab?.close();
   },
 } satisfies RegistryApi);

@@ -20,8 +20,8 @@ const mediaTypes = {
 };
 
 const registry = new Pool("http://localhost", { socketPath: distributionSocket, headersTimeout: 0 });
-const uploads = new Map<string, { done: Promise<void>; size: number; cells: Set<string> }>();
-/** Blobs up to this size, such as the base layer, stay for the run's later cells. */
+const uploads = new Map<string, { done: Promise<void>; size: number; labs: Set<string> }>();
+/** Blobs up to this size, such as the base layer, stay for the run's later labs. */
 const largestKeptBytes = 4 * 1024 ** 2;
 const blobStore = "blobs";
 
@@ -43,20 +43,20 @@ async function upload(blob: Blob): Promise<void> {
   await put(`${location}&digest=${blob.digest}`, blob);
 }
 
-/** The registry's store is memory, so a large blob goes with the last cell that uses it. */
-export function releaseBlobs(cell: string): void {
-  for (const [digest, { size, cells }] of uploads) {
-    if (!cells.delete(cell) || cells.size > 0 || size <= largestKeptBytes) continue;
+/** The registry's store is memory, so a large blob goes with the last lab that uses it. */
+export function releaseBlobs(lab: string): void {
+  for (const [digest, { size, labs }] of uploads) {
+    if (!labs.delete(lab) || labs.size > 0 || size <= largestKeptBytes) continue;
     uploads.delete(digest);
     removeBlob(digest);
   }
 }
 
 /** A blob is uploaded once, and mounted into each repository that needs it. */
-async function pushBlob(cell: string, repository: string, blob: Blob): Promise<void> {
-  const shared = uploads.get(blob.digest) ?? { done: upload(blob), size: blob.size, cells: new Set<string>() };
+async function pushBlob(lab: string, repository: string, blob: Blob): Promise<void> {
+  const shared = uploads.get(blob.digest) ?? { done: upload(blob), size: blob.size, labs: new Set<string>() };
   uploads.set(blob.digest, shared);
-  shared.cells.add(cell);
+  shared.labs.add(lab);
   await shared.done;
   await call({ method: "POST", path: `/v2/${repository}/blobs/uploads/?mount=${blob.digest}&from=${blobStore}` }, 201);
 }
@@ -67,7 +67,7 @@ function descriptor(mediaType: string, { digest, size }: Blob): object {
 
 /** Pushes by the registry API: the blobs, the manifest by digest, then the index or manifest list by tag. */
 export async function pushImage(
-  cell: string,
+  lab: string,
   repository: string,
   { tag, format }: ImageRequest,
   { architecture, config, layers }: TestImage,
@@ -85,7 +85,7 @@ export async function pushImage(
     manifests: [{ ...descriptor(types.manifest, manifest), platform: { architecture, os: "linux" } }],
   });
 
-  await Promise.all([config, ...layers.map(({ gzip }) => gzip)].map((blob) => pushBlob(cell, repository, blob)));
+  await Promise.all([config, ...layers.map(({ gzip }) => gzip)].map((blob) => pushBlob(lab, repository, blob)));
   await put(`/v2/${repository}/manifests/${manifest.digest}`, manifest, types.manifest);
   await put(`/v2/${repository}/manifests/${tag}`, index, types.index);
   return index.digest;

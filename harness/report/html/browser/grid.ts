@@ -1,4 +1,4 @@
-import type { Column } from "../../matrix.js";
+import type { ColumnHeading } from "../../matrix.js";
 import type { Page, PageCell, PageRow } from "../page.js";
 import { html } from "./dom.js";
 import { admits, type Filter } from "./filters.js";
@@ -35,7 +35,7 @@ function drawLink(page: Page, cell: PageCell, once: boolean): HTMLAnchorElement 
   );
 }
 
-function drawHeading({ label, containerd, systemd }: Column): HTMLElement {
+function drawHeading({ label, containerd, systemd }: ColumnHeading): HTMLElement {
   const versions = [containerd && `containerd ${containerd}`, systemd && `systemd ${systemd}`];
   const notes = versions.map((version) => version && html("small", { title: version }, version));
   return html("th", { scope: "col", "data-label": label }, html("b", {}, label), notes);
@@ -88,7 +88,7 @@ export class Grid {
       this.entries.set(link.hash, { row, cell, link });
       return link;
     };
-    const inColumn = ({ label }: Column): HTMLElement => {
+    const inColumn = ({ label }: ColumnHeading): HTMLElement => {
       const cell = row.cells.find((candidate) => candidate.label === label);
       return html(
         "td",

@@ -23,7 +23,7 @@ const clear = button({}, "Clear the filters", () => {
 const nothingLeft = html("p", { class: "empty" }, "No scenario matches. ", clear);
 
 function drawHeader(): HTMLElement {
-  const { title, counts, startedAt, seconds, problems, engines } = page;
+  const { title, counts, startedAt, seconds, problems, proxyPrograms } = page;
   const isRed = counts.fail + counts["rig-error"] + problems.length > 0;
   const [tone, sign] = isRed ? ["fail", "✕"] : counts.pass > 0 ? ["pass", "✓"] : ["skipped", "–"];
   const started = startedAt && `${startedAt.slice(0, 16).replace("T", " ")} UTC`;
@@ -31,7 +31,13 @@ function drawHeader(): HTMLElement {
     "header",
     {},
     html("h1", {}, html("i", { class: tone, "aria-hidden": true }, sign), title),
-    html("p", {}, html("b", {}, "pullrig"), ` · ${joined(started, duration(seconds * 1000), engines)} · `, status),
+    html(
+      "p",
+      {},
+      html("b", {}, "pullrig"),
+      ` · ${joined(started, duration(seconds * 1000), proxyPrograms)} · `,
+      status,
+    ),
   );
 }
 

@@ -41,7 +41,7 @@ export function accessLines(policy: Policy, reachable: readonly string[]): strin
   return [
     "acl resolves dst all",
     ...reachable.filter((address) => isIPv4(address)).map((address) => `acl reachable dst ${address}`),
-    // An address outside the cell is not forbidden: there is no way to it.
+    // An address outside the lab is not forbidden: there is no way to it.
     "deny_info 503:ERR_CONNECT_FAIL reachable",
     // In Squid the first match wins.
     ...rules.reverse().flat(),

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { get, type IncomingMessage } from "node:http";
 import { text } from "node:stream/consumers";
 import type { ProxyRecord } from "../../../../proxy/index.js";
-import { parseConnectTarget, parseHttpTarget } from "../../../../proxy/target.js";
+import { parseConnectTarget, parseHttpTarget } from "../../../../proxy/request-target.js";
 
 /** No node can send from this address. */
 export const managerClient = "127.0.0.1";

@@ -4,14 +4,14 @@ import pLimit from "p-limit";
 import type { ProxyConfig, ProxyRecord } from "../../../../proxy/index.js";
 import { pollFor, within } from "../../../deadline.js";
 import { messageOf } from "../../../errors.js";
-import type { CellProxy, CellProxyOptions } from "../cell-proxy.js";
+import type { GatewayProxy, GatewayProxyOptions } from "../gateway-proxy.js";
 import { Account, askActiveRequests, parseAccessLog, parseActiveRequests } from "./account.js";
 import { SquidProcess } from "./process.js";
 import { loginsFile, squidConf, type SquidFiles } from "./squid-conf.js";
 
 const startSeconds = 25;
 
-class Squid implements CellProxy {
+class Squid implements GatewayProxy {
   private readonly files: SquidFiles;
   private readonly account = new Account();
   // Squid's port is closed while it reloads, so the cache manager cannot be asked then.
@@ -20,7 +20,7 @@ class Squid implements CellProxy {
   private conf = "";
 
   constructor(
-    private readonly options: CellProxyOptions,
+    private readonly options: GatewayProxyOptions,
     private readonly folder: string,
   ) {
     this.files = { conf: `${folder}/squid.conf`, accessLog: `${folder}/access.log`, logins: `${folder}/logins` };
@@ -70,7 +70,7 @@ class Squid implements CellProxy {
   }
 }
 
-export async function startSquid(options: CellProxyOptions): Promise<CellProxy> {
+export async function startSquid(options: GatewayProxyOptions): Promise<GatewayProxy> {
   const folder = await mkdtemp("/tmp/squid");
   // Squid gives up root before it makes its log.
   await chmod(folder, 0o777);

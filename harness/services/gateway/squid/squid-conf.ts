@@ -1,5 +1,5 @@
 import type { ProxyConfig } from "../../../../proxy/index.js";
-import type { CellProxyOptions } from "../cell-proxy.js";
+import type { GatewayProxyOptions } from "../gateway-proxy.js";
 import { accessLines } from "./access.js";
 import { logFormat, managerClient } from "./account.js";
 
@@ -22,7 +22,7 @@ acl logged_in proxy_auth REQUIRED
 http_access deny !logged_in`;
 }
 
-export function squidConf(options: CellProxyOptions, config: ProxyConfig, files: SquidFiles): string {
+export function squidConf(options: GatewayProxyOptions, config: ProxyConfig, files: SquidFiles): string {
   const { host, port, nameServer } = options;
   return `http_port ${host}:${port}
 visible_hostname squid.invalid
@@ -38,7 +38,7 @@ negative_dns_ttl 0 seconds
 server_persistent_connections off
 cache deny all
 
-# There is one Squid for each cell, so each is kept small.
+# There is one Squid for each lab, so each is kept small.
 cache_mem 0 MB
 max_filedescriptors 1024
 memory_pools off

@@ -5,16 +5,16 @@ import { changesSince } from "./changes.js";
 const names: Record<ProxyProgram, string> = { pullrig: "pullrig's proxy", squid: "Squid" };
 
 /** More than one only after a merge of runs that do not fit together. */
-export function enginesOf({ runs = [] }: Pick<Results, "runs">): ProxyProgram[] {
+export function proxyProgramsOf({ runs = [] }: Pick<Results, "runs">): ProxyProgram[] {
   return [...new Set(runs.map(({ proxyEngine = "pullrig" }) => proxyEngine))].sort();
 }
 
-export function nameEngines(engines: readonly ProxyProgram[]): string {
-  return engines.map((engine) => names[engine]).join(" and ");
+export function nameProxyPrograms(programs: readonly ProxyProgram[]): string {
+  return programs.map((program) => names[program]).join(" and ");
 }
 
-/** Only a cell that both engines ran to a verdict can agree or disagree. */
-export function compareEngines(
+/** Only a cell that both programs ran to a verdict can agree or disagree. */
+export function compareProxyPrograms(
   baseline: readonly CellResult[],
   cells: readonly CellResult[],
 ): { changes: Change[]; compared: number } {
@@ -25,11 +25,11 @@ export function compareEngines(
   return { changes: changesSince(baseline, shared).filter(({ change }) => change !== "gone"), compared: shared.length };
 }
 
-/** Whether the engines agree, if the baseline had another one. It stands above the changes. */
+/** Whether the programs agree, if the baseline had another one. It stands above the changes. */
 export function describeAgreement({ runs = [], changes = [], cells }: Results): string | undefined {
   const comparisons = runs.flatMap(({ comparedWith }) => comparedWith ?? []);
   if (!comparisons[0]) return undefined;
-  const pair = `${nameEngines(enginesOf({ runs }))} and the baseline (${names[comparisons[0].proxyEngine]})`;
+  const pair = `${nameProxyPrograms(proxyProgramsOf({ runs }))} and the baseline (${names[comparisons[0].proxyEngine]})`;
   const compared = comparisons.reduce((sum, comparison) => sum + comparison.cells, 0);
   if (compared === 0) return `Nothing to compare: ${pair} ran no cell in common.`;
   const count = `${counted(compared, "cell")} that both ran`;
@@ -40,7 +40,7 @@ export function describeAgreement({ runs = [], changes = [], cells }: Results): 
 }
 
 /** Nothing for a run with our own proxy, which is the usual one. */
-export function describeEngines(results: Results): string | undefined {
-  const engines = enginesOf(results);
-  return engines.includes("squid") ? `through ${nameEngines(engines)}` : undefined;
+export function describeProxyPrograms(results: Results): string | undefined {
+  const programs = proxyProgramsOf(results);
+  return programs.includes("squid") ? `through ${nameProxyPrograms(programs)}` : undefined;
 }

@@ -22,8 +22,8 @@ function shut({ server, sockets }: OpenSite): void {
   for (const socket of sockets) socket.resetAndDestroy();
 }
 
-/** One cell's share of the internet: its sites, their repositories and their records. */
-export class RegistryCell {
+/** One lab's share of the internet: its sites, their repositories and their records. */
+export class RegistryLab {
   readonly log = new RecordLog();
   private readonly listening = new Map<string, OpenSite>();
   private readonly spool: Spool;
@@ -34,7 +34,7 @@ export class RegistryCell {
     this.spool = new Spool(id);
   }
 
-  /** The cell's end signals such work to stop, and waits for it, so that it leaves nothing behind. */
+  /** The lab's end signals such work to stop, and waits for it, so that it leaves nothing behind. */
   withSpool<T>(work: (spool: Spool, closing: AbortSignal) => Promise<T>): Promise<T> {
     const done = work(this.spool, this.closing.signal);
     this.underWay = Promise.allSettled([this.underWay, done]).then(() => undefined);
@@ -44,7 +44,7 @@ export class RegistryCell {
   /** Takes the place of a site on the same address and port. */
   async open(site: Site): Promise<void> {
     const sites = (): Site[] => [...this.listening.values()].map((open) => open.site);
-    const listener = frontEnd(site, { cellId: this.id, log: this.log, sites });
+    const listener = frontEnd(site, { labId: this.id, log: this.log, sites });
     const server = site.authority
       ? createHttpsServer(await certificateFor(site.authority, site.name), listener)
       : createHttpServer(listener);

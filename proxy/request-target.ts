@@ -1,6 +1,6 @@
 import { type Endpoint, formatEndpoint, parseHost, parsePort, splitPort } from "./address.js";
 
-export interface HttpTarget extends Endpoint {
+export interface RequestTarget extends Endpoint {
   /** The host and port as the client wrote them, for the Host header. */
   authority: string;
   /** The path and query, untouched: a proxy must not normalise them (RFC 9110, 7.7). */
@@ -13,7 +13,7 @@ export function parseConnectTarget(text: string): Endpoint | undefined {
 }
 
 /** Reads the absolute `http://` URL of a plain request, dropping any login and fragment. */
-export function parseHttpTarget(text: string): HttpTarget | undefined {
+export function parseHttpTarget(text: string): RequestTarget | undefined {
   const [, authority, rest] = /^http:\/\/(?:[^/?#]*@)?([^/?#]*)([^#]*)/i.exec(text) ?? [];
   if (authority === undefined || rest === undefined) return undefined;
   const endpoint = parseAuthority(authority, 80);
@@ -25,7 +25,7 @@ export function parseDecryptedTarget(
   path: string,
   hostHeader: string | undefined,
   tunnel: Endpoint,
-): HttpTarget | undefined {
+): RequestTarget | undefined {
   const { host, port } = tunnel;
   const authority = hostHeader ?? formatEndpoint(tunnel);
   if (!path.startsWith("/") || parseAuthority(authority, port)?.host !== host) return undefined;

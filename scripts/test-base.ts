@@ -1,6 +1,11 @@
 import { spawnSync } from "node:child_process";
-import { hasProgram } from "../engine/private/programs.js";
-import { canInstall } from "./needs.js";
+import { hasProgram } from "../harness/engine/private/programs.js";
+import { hasApt } from "../harness/host/needs.js";
+
+/** Whether setup can install what is missing. */
+export function canInstall(): boolean {
+  return hasApt() && process.getuid?.() === 0;
+}
 
 /** Whether this user can run mmdebstrap. Anyone but root needs a user namespace with subordinate ids for it. */
 export function canBootstrap(): boolean {

@@ -1,7 +1,7 @@
-import { anyVersion } from "../../evidence/results.js";
-import { codeBlock } from "../markdown-text.js";
-import { compareNames } from "../matrix.js";
-import { groupsOf, type Catalogue, type Failure, type SetUp } from "./entries.js";
+import { anyVersion } from "../../harness/evidence/results.js";
+import { codeBlock } from "../../harness/report/markdown-text.js";
+import { compareNames } from "../../harness/report/matrix.js";
+import { groupsOf, type Catalogue, type Failure, type SetUp } from "../../harness/report/catalogue/entries.js";
 
 const introduction = `# Catalogue of failures
 

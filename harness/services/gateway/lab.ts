@@ -1,28 +1,29 @@
 import { isIP } from "node:net";
 import type { ProxyRecord } from "../../../proxy/index.js";
-import type { CellNetwork, DnsAnswer, LabRecord, ProxyEntry } from "../protocol.js";
+import type { LabNetwork, DnsAnswer, LabRecord, ProxyEntry } from "../protocol.js";
 import { activeSince, RecordLog } from "../record-log.js";
 import type { Attempt } from "./attempts.js";
-import { configOf, fromProxyRecord, startCellProxy, type CellProxy } from "./cell-proxy.js";
+import type { GatewayProxy } from "./gateway-proxy.js";
+import { configOf, fromProxyRecord, startProxyProgram } from "./proxy-programs.js";
 import { onlyClosed } from "./leftovers.js";
 
 // The kernel dates an attempt to a timer tick, and the listing that we work back from takes time too.
 const attemptClockSlack = 50;
 
-/** One cell's share of the gateway: its names, its proxies and their records. */
-export class GatewayCell {
+/** One lab's share of the gateway: its names, its proxies and their records. */
+export class GatewayLab {
   private readonly lookUps = new RecordLog();
   /** By address. */
-  private readonly listening = new Map<string, { port: number; proxy: CellProxy }>();
+  private readonly listening = new Map<string, { port: number; proxy: GatewayProxy }>();
   /** The proxies' open requests, by the time at which each step began. */
   private readonly openAtStep = new Map<number, ProxyRecord[]>();
 
   constructor(
-    public network: CellNetwork,
+    public network: LabNetwork,
     private readonly nameServer: string,
   ) {}
 
-  async update(network: CellNetwork): Promise<void> {
+  async update(network: LabNetwork): Promise<void> {
     this.network = network;
     for (const entry of network.proxies) await this.updateProxy(entry);
   }
@@ -74,7 +75,7 @@ export class GatewayCell {
     return (await Promise.all(this.proxies().map(async (proxy) => proxy.records()))).flat();
   }
 
-  private proxies(): CellProxy[] {
+  private proxies(): GatewayProxy[] {
     return [...this.listening.values()].map(({ proxy }) => proxy);
   }
 
@@ -86,7 +87,7 @@ export class GatewayCell {
 
     await running?.proxy.close();
     const resolve = (name: string): Promise<string | undefined> => this.resolveForProxy(host, name);
-    const proxy = await startCellProxy[this.network.proxyProgram]({
+    const proxy = await startProxyProgram[this.network.proxyProgram]({
       host,
       port,
       config,
@@ -118,7 +119,7 @@ export class GatewayCell {
     return override?.answer ?? (address ? { address } : "NXDOMAIN");
   }
 
-  // An address is no way around the cell's names: a proxy dials this cell's machines and nothing else.
+  // An address is no way around the lab's names: a proxy dials this lab's machines and nothing else.
   private async resolveForProxy(proxyAddress: string, host: string): Promise<string | undefined> {
     const answer = isIP(host)
       ? { address: this.entries().find(({ name }) => name === host)?.address ?? host }

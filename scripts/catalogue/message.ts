@@ -1,5 +1,5 @@
-import { classifyFailure } from "../../evidence/failure-kinds.js";
-import type { Step } from "../../evidence/results.js";
+import { classifyFailure } from "../../harness/evidence/failure-kinds.js";
+import type { Step } from "../../harness/evidence/results.js";
 
 /** Wrappers that most errors carry. They differ by client and version, and say nothing of the cause. */
 const wrappers = [

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
-import { UsageError } from "../../errors.js";
-import { anyVersion, type About, type CellResult, type Results } from "../../evidence/results.js";
+import { UsageError } from "../../harness/errors.js";
+import { anyVersion, type About, type CellResult, type Results } from "../../harness/evidence/results.js";
 
 /** A built-in scenario, as its file defines it today. */
 export interface Defined {

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import MarkdownIt from "markdown-it";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { cell, results, step } from "../testing/results.js";
+import { cell, results, step } from "../../harness/report/testing/results.js";
 import { cataloguedCells } from "./coverage.js";
 import { catalogueOf } from "./entries.js";
 import { catalogueFiles, staleDiffs } from "./files.js";

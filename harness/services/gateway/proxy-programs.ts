@@ -1,29 +1,10 @@
 import { startProxy, type ProxyConfig, type ProxyRecord } from "../../../proxy/index.js";
-import type { LabRecord, ProxyProgram, ProxyEntry } from "../protocol.js";
+import type { LabRecord, ProxyEntry, ProxyProgram } from "../protocol.js";
+import { proxyUrlOf, withLogin } from "../proxy-urls.js";
+import type { GatewayProxy, GatewayProxyOptions } from "./gateway-proxy.js";
 import { startSquid } from "./squid/index.js";
 
-/** A proxy that listens for one cell: ours, or a Squid in its place. */
-export interface CellProxy {
-  configure(config: ProxyConfig): void | Promise<void>;
-  /** With the requests that are still open. */
-  records(): ProxyRecord[] | Promise<ProxyRecord[]>;
-  faultHits(): Record<string, number>;
-  close(): Promise<void>;
-}
-
-export interface CellProxyOptions {
-  /** It listens here, and dials and asks DNS from here. */
-  host: string;
-  port: number;
-  config: ProxyConfig;
-  nameServer: string;
-  /** Gives what the name server would, and only ever an address of the cell. */
-  resolve(host: string): Promise<string | undefined>;
-  /** The addresses that it may dial, as they are now. */
-  reachable(): string[];
-}
-
-export const startCellProxy: Record<ProxyProgram, (options: CellProxyOptions) => Promise<CellProxy>> = {
+export const startProxyProgram: Record<ProxyProgram, (options: GatewayProxyOptions) => Promise<GatewayProxy>> = {
   pullrig: (options) => startProxy({ ...options, localAddress: options.host }),
   squid: startSquid,
 };
@@ -32,9 +13,8 @@ export const startCellProxy: Record<ProxyProgram, (options: CellProxyOptions) =>
 export function configOf({ config, parent }: ProxyEntry, proxies: readonly ProxyEntry[]): ProxyConfig {
   const next = proxies.find(({ address }) => address === parent?.address);
   if (!next) return config;
-  const { user, password } = parent?.login ?? {};
-  const login = user === undefined ? "" : `${encodeURIComponent(user)}:${encodeURIComponent(password ?? "")}@`;
-  return { ...config, parent: { url: `${next.config.tls ? "https" : "http"}://${login}${next.name}:${next.port}` } };
+  const url = proxyUrlOf(next);
+  return { ...config, parent: { url: parent?.login ? withLogin(url, parent.login) : url } };
 }
 
 export function fromProxyRecord(record: ProxyRecord): LabRecord {

@@ -1,0 +1,22 @@
+import type { ProxyConfig, ProxyRecord } from "../../../proxy/index.js";
+
+/** A proxy that listens for one lab: ours, or a Squid in its place. */
+export interface GatewayProxy {
+  configure(config: ProxyConfig): void | Promise<void>;
+  /** With the requests that are still open. */
+  records(): ProxyRecord[] | Promise<ProxyRecord[]>;
+  faultHits(): Record<string, number>;
+  close(): Promise<void>;
+}
+
+export interface GatewayProxyOptions {
+  /** It listens here, and dials and asks DNS from here. */
+  host: string;
+  port: number;
+  config: ProxyConfig;
+  nameServer: string;
+  /** Gives what the name server would, and only ever an address of the lab. */
+  resolve(host: string): Promise<string | undefined>;
+  /** The addresses that it may dial, as they are now. */
+  reachable(): string[];
+}

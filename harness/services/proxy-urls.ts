@@ -1,0 +1,11 @@
+import type { Login, ProxyEntry } from "./protocol.js";
+
+export function proxyUrlOf({ name, port, config }: ProxyEntry): string {
+  return `${config.tls ? "https" : "http"}://${name}:${port}`;
+}
+
+/** Percent-encoded, and in the place of any login that the URL has. */
+export function withLogin(url: string, { user, password }: Login): string {
+  const login = `${encodeURIComponent(user)}:${encodeURIComponent(password)}@`;
+  return url.replace(/^(\w+:\/\/)?([^/]*@)?/, (_, scheme = "") => `${scheme}${login}`);
+}

@@ -1,0 +1,39 @@
+import type { About, CellResult } from "../../harness/evidence/results.js";
+import { groupsOf, type Catalogue, type Failure, type SetUp } from "../../harness/report/catalogue/entries.js";
+import { compareNames } from "../../harness/report/matrix.js";
+import { distinctiveMessage } from "./message.js";
+
+function joinVersions<T extends SetUp>(entries: T[]): T[] {
+  return groupsOf(entries, (entry) => ({ ...entry, versions: [] })).map((group) => ({
+    ...group[0],
+    versions: [...new Set(group.flatMap(({ versions }) => versions))],
+  }));
+}
+
+function setUpOf({ file, scenario, label }: CellResult, { cause, fix, report }: About): SetUp {
+  return { cause, fix, report, file, scenario, versions: [label] };
+}
+
+/** Draws the catalogue from the cells that passed and have an `about`, in whatever order they come. */
+export function catalogueOf(cells: readonly CellResult[], versions: readonly string[]): Catalogue {
+  const ordered = cells.toSorted(
+    (a, b) => compareNames(a.file, b.file) || compareNames(a.scenario, b.scenario) || compareNames(a.label, b.label),
+  );
+  const failures: Failure[] = [];
+  const working: SetUp[] = [];
+  for (const cell of ordered) {
+    if (!cell.about || cell.verdict !== "pass") continue;
+    const setUp = setUpOf(cell, cell.about);
+    const failed = cell.steps.flatMap((step) =>
+      step.failure ? { kind: step.failure, message: distinctiveMessage(step), ...setUp } : [],
+    );
+    failures.push(...failed);
+    if (failed.length === 0) working.push(setUp);
+  }
+  return {
+    formatVersion: 1,
+    versions: [...versions],
+    failures: joinVersions(failures).sort((a, b) => compareNames(a.kind, b.kind)),
+    working: joinVersions(working),
+  };
+}
