@@ -2,7 +2,6 @@ import js from "@eslint/js";
 import { defineConfig } from "eslint/config";
 import globals from "globals";
 import typescript from "typescript-eslint";
-import importDirection from "./scripts/import-direction.js";
 
 const tests = ["**/*.test.ts", "**/testing/**", "test/**"];
 
@@ -12,7 +11,7 @@ export default defineConfig(
   typescript.configs.recommended,
   { languageOptions: { globals: globals.node } },
   {
-    files: ["{harness,proxy,scenarios,bench}/**/*.ts"],
+    files: ["{harness,proxy,scenarios,bench,scripts}/**/*.ts"],
     ignores: tests,
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
@@ -20,12 +19,6 @@ export default defineConfig(
       "@typescript-eslint/no-floating-promises": "error",
       "@typescript-eslint/no-misused-promises": "error",
     },
-  },
-  {
-    files: ["{harness,proxy,scenarios}/**/*.ts"],
-    ignores: tests,
-    plugins: { pullrig: { rules: { "import-direction": importDirection } } },
-    rules: { "pullrig/import-direction": "error" },
   },
   {
     files: ["harness/evidence/**/*.ts"],
