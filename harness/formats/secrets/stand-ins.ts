@@ -47,10 +47,10 @@ export class StandIns {
     return replacePlaces(text, places, (place) => this.standInFor(place));
   }
 
-  private standInFor({ secret, isNumber, user }: SecretPlace): string {
+  private standInFor({ secret, kind, isNumber, user }: SecretPlace): string {
     if (isNumber) return secret.startsWith("0x") ? "0x1" : secret.replace(/(?!^0[ob])\d/g, "1");
     const login = user === undefined ? basicLogin(secret) : undefined;
-    if (!login) return this.password(secret);
+    if (!login) return kind === "password" ? this.password(secret) : shapeOf(secret);
     return Buffer.from(`${maskPassword(login.user)}:${this.password(login.password)}`).toString("base64");
   }
 

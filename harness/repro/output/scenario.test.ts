@@ -61,6 +61,11 @@ test("a registry's login in config.toml is masked alike in each spelling", () =>
   expect(standIns.login({ user: "bob", password: "hunter-22" }).password).toBe("xxxxxx-xx");
 });
 
+test("header values of one shape get stand-ins of just that shape", () => {
+  const toml = (one, other) => `[host.a.header]\nA = "${one}"\nB = "Bearer ${other}"\n`;
+  expect(written(toml("abc-1", "def-2")).toString()).toBe(toml("xxx-x", "xxx-x"));
+});
+
 test("a token that stands as the user is the one that the lab wants", () => {
   const content = "HTTPS_PROXY=http://ghp_Zebra9@p.test:3128\n";
   const standIns = standInsFor(content);
