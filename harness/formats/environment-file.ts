@@ -82,8 +82,3 @@ export function readEnviron(entries: readonly string[]): Record<string, string> 
   const pairs = entries.filter((entry) => entry.includes("=")).map((entry) => entry.split(/=(.*)/s, 2));
   return Object.fromEntries(pairs) as Record<string, string>;
 }
-
-/** A line that systemd reads back as this variable. */
-export function formatAssignment(name: string, value: string): string {
-  return /[\s"'\\]/.test(value) ? `${name}="${value.replace(/["\\]/g, "\\$&")}"` : `${name}=${value}`;
-}

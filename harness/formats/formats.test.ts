@@ -95,7 +95,6 @@ test("registrySettings follows --config and imports", () => {
     ]),
   ).toEqual({
     configFile: main,
-    version: 2,
     configPath: { value: "/c", file: imported, line: 2 },
     sandboxImage: { value: "a.test/pause:1", file: main, line: 4 },
     mirrors: [

@@ -39,18 +39,11 @@ export interface Toml {
 
 const sizeLimit = 1024 * 1024;
 const deepest = 32;
+const tooDeep = `nests over ${deepest} deep, which no config needs. Flatten it.`;
 /** Bounds the work on a file that is not valid, whose lines are parsed one by one. */
 const mostLinesIfBroken = 5000;
 const arrayElement = "[]";
-
-function parse(text: string): AST.TOMLProgram | ParseError {
-  try {
-    return parseTOML(text, { tomlVersion: "1.1" });
-  } catch (error) {
-    if (error instanceof ParseError) return error;
-    throw error;
-  }
-}
+const parserOptions = { tomlVersion: "1.1" } as const;
 
 function guessedKey(line: string): string[] {
   const key = plainQuotes(decoded(line)).replaceAll("'", '"').split("=", 1)[0]!;
@@ -73,7 +66,7 @@ class TomlReader {
   }
 
   read(): Toml {
-    const whole = parse(this.text);
+    const whole = this.parse(this.text);
     if (whole instanceof ParseError) {
       this.toml.errorLine = lineAt(this.lines, whole.index).number;
       for (let index = 0; index < this.lines.length;) index = this.readStatementAt(index);
@@ -83,6 +76,17 @@ class TomlReader {
 
   private refuse(problem: string): never {
     throw new UsageError(`${this.file.path} ${problem}`);
+  }
+
+  private parse(text: string): AST.TOMLProgram | ParseError {
+    try {
+      return parseTOML(text, parserOptions);
+    } catch (error) {
+      if (error instanceof ParseError) return error;
+      // The parser ran out of stack.
+      if (error instanceof RangeError) this.refuse(tooDeep);
+      throw error;
+    }
   }
 
   /** Parses a statement by itself, or sets its first line aside. Returns the index of the line to go on from. */
@@ -95,7 +99,7 @@ class TomlReader {
       const piece = `${this.text.slice(this.offset, end)}\n`;
       if ((this.bytesParsed += piece.length) > 2 * sizeLimit || last >= mostLinesIfBroken)
         this.refuse(`is not valid TOML at line ${this.toml.errorLine}, and too long to read past it. Mend that line.`);
-      const parsed = parse(piece);
+      const parsed = this.parse(piece);
       if (!(parsed instanceof ParseError)) {
         this.add(parsed);
         return last + 1;
@@ -151,7 +155,7 @@ class TomlReader {
   }
 
   private shallow(path: string[]): string[] {
-    return path.length > deepest ? this.refuse(`nests over ${deepest} deep, which no config needs. Flatten it.`) : path;
+    return path.length > deepest ? this.refuse(tooDeep) : path;
   }
 
   private value(node: AST.TOMLContentNode, path: string[]): TomlValue {
@@ -169,7 +173,7 @@ class TomlReader {
   private string({ value, range }: AST.TOMLQuoted | AST.TOMLStringValue): string {
     if (/^\p{ASCII}*$/u.test(value)) return value;
     const { start, end } = this.span(range);
-    const [pair] = parseTOML(`key = ${decoded(this.text.slice(start, end))}`, { tomlVersion: "1.1" }).body[0].body;
+    const [pair] = parseTOML(`key = ${decoded(this.text.slice(start, end))}`, parserOptions).body[0].body;
     return ((pair as AST.TOMLKeyValue).value as AST.TOMLStringValue).value;
   }
 }
@@ -210,4 +214,20 @@ export function startsWithPath(path: readonly string[], start: readonly string[]
 
 export function pairAt(file: FileOnNode, path: readonly string[]): TomlPair | undefined {
   return tomlPairs(file).find((pair) => pair.path.length === path.length && startsWithPath(pair.path, path));
+}
+
+/** The file with other text in a span's place. The span's line ends stay, so that no later line changes its number. */
+export function replaceSpan<File extends FileOnNode>(
+  file: File,
+  { start, end }: Omit<Span, "line">,
+  text: string,
+): File {
+  const { content } = file;
+  const lineEnds = content.toString("latin1", start, end).replace(/[^\r\n]/g, "");
+  const padded = text.endsWith("]") ? `${text.slice(0, -1)}${lineEnds}]` : text + lineEnds;
+  return { ...file, content: Buffer.concat([content.subarray(0, start), Buffer.from(padded), content.subarray(end)]) };
+}
+
+export function formatKey(path: readonly string[]): string {
+  return path.map((name) => (/^[\w-]+$/.test(name) ? name : JSON.stringify(name))).join(".");
 }

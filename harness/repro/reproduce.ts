@@ -1,8 +1,8 @@
 import { UsageError } from "../errors.js";
 import type { Column } from "../lab/columns.js";
 import type { Rig } from "../lab/rig.js";
+import { runtimeOf } from "../runtimes/diagnoses.js";
 import { assumeSetup } from "./assume/setup.js";
-import { assumeVersion } from "./assume/version.js";
 import type { Finding, Observation, Reproduction } from "./findings.js";
 import { findFailures, findGap, readLog, type LoggedFailure } from "../explain/index.js";
 import { readFlags, type ReproFlags } from "./options.js";
@@ -45,12 +45,13 @@ export async function prepareCase(paths: string[], flags: ReproFlags): Promise<C
 
   const customer = await readCustomer(paths);
   const { setup, assumptions } = assumeSetup(customer, stated, image, logged);
-  const version = flags.containerd === undefined ? assumeVersion(customer.containerdVersion) : undefined;
+  const runtime = runtimeOf(setup);
+  const version = flags.containerd === undefined ? runtime.assumeVersion(customer.containerdVersion) : undefined;
   return {
     customer,
     setup,
     assumptions: [...customer.assumptions, ...(version ? [version.assumption] : []), ...assumptions],
-    leftOut: sanitize(setup.files).leftOut,
+    leftOut: sanitize(setup.files, runtime).leftOut,
     logged,
     versions: flags.containerd ?? version?.label,
   };

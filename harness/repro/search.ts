@@ -1,9 +1,8 @@
 import type { Step } from "../evidence/results.js";
-import { parseReference } from "../formats/image-reference.js";
+import { hostOf, parseReference } from "../formats/image-reference.js";
 import type { Customer } from "./customer.js";
 import { diagnose } from "./diagnose/index.js";
 import type { Cause, Diagnosis, Finding, Observation, Remedy } from "./findings.js";
-import { hostOf } from "../formats/image-reference.js";
 import { proxyVariables } from "../formats/proxy-variables.js";
 import type { Setup } from "./setup.js";
 

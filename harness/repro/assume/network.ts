@@ -1,14 +1,13 @@
-import { canBeLabHost } from "../../formats/image-reference.js";
+import { canBeLabHost, hostOf } from "../../formats/image-reference.js";
 import { maskPassword } from "../../formats/secrets/mask.js";
 import type { Customer } from "../customer.js";
 import { intendedProxy } from "../diagnose/index.js";
 import type { LoggedFailure } from "../../explain/index.js";
 import type { Stated } from "../options.js";
 import { namedMirrors } from "../rebuild/network-actions.js";
-import { hostOf } from "../../formats/image-reference.js";
 import type { AssumedProxy, Network } from "../setup.js";
 import { suggestedBy } from "./from-log.js";
-import { containerdService } from "../../runtimes/containerd/paths.js";
+import { assumedRuntime } from "../../runtimes/diagnoses.js";
 
 function assumeProxy(
   { files, outsideSettings, passwordsMasked }: Customer,
@@ -20,7 +19,7 @@ function assumeProxy(
   if (proxy) return proxy;
   const value = clientEnv.HTTPS_PROXY ?? clientEnv.https_proxy;
   const fromClient = value ? [{ name: "HTTPS_PROXY" as const, value, file: "--ctr-env", line: 1 }] : [];
-  const intended = intendedProxy({ runtime: containerdService, files }, [...outsideSettings, ...fromClient]);
+  const intended = intendedProxy({ runtime: assumedRuntime.service, files }, [...outsideSettings, ...fromClient]);
   if (intended && canBeLabHost(intended.host)) return { ...intended, tls: false, basis: "files" };
   return { host: "proxy.example", port: 3128, tls: false, basis: "placeholder" };
 }
@@ -34,7 +33,7 @@ function describeProxy({ proxy: { host, port, login, basis } }: Network): string
 }
 
 function describeDefaults(network: Network, stated: Stated, customer: Customer, registry: string): string[] {
-  const mirrors = [...namedMirrors(customer).keys()].filter(
+  const mirrors = [...namedMirrors({ runtime: assumedRuntime.service, files: customer.files }).keys()].filter(
     (mirror) => ![registry, ...network.internal.map(hostOf)].includes(hostOf(mirror)),
   );
   const limited = network.allow || network.internal.length > 0;

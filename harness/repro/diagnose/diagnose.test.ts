@@ -1,3 +1,4 @@
+import { parse } from "smol-toml";
 import { describe, expect, test } from "vitest";
 import type { Evidence } from "../findings.js";
 import { registrySettings } from "../../runtimes/containerd/config.js";
@@ -160,6 +161,25 @@ describe("a mirror", () => {
     expect(registrySettings(found!.remedy!.setup.files).configPath?.value).toBe(root);
   });
 
+  const cri = '"io.containerd.grpc.v1.cri"';
+  test.each([
+    `[plugins.${cri}]\n  registry.config_path = ""`,
+    `[plugins.${cri}]\n  registry.headers.a = ["b"]`,
+    `[plugins.${cri}]\n  registry = { config_path = '' } # none`,
+    `[plugins.${cri}]\n  registry = {}`,
+    `[plugins]\n${cri} = { sandbox_image = "é" }`,
+    `[plugins]\n${cri} = { registry.headers.a = ["b"] }`,
+    `plugins.${cri}.registry.headers.a = ["b"]\n[grpc]`,
+    `[ plugins . 'io.containerd.grpc.v1.cri' . "registry" ]\r\n'config_path' = """\r\n"""\r\n`,
+  ])("config_path is set in valid TOML, and nothing else changes: %j", (written) => {
+    const text = `version = 2\n${written}`;
+    const found = likeliest(setupOf([hosts("quay.io"), config(text)]));
+    const expected = parse(text);
+    (expected.plugins["io.containerd.grpc.v1.cri"].registry ??= {}).config_path = root;
+    expect(found?.code).toBe("no-config-path");
+    expect(parse(found!.remedy!.setup.files[1].content.toString())).toEqual(expected);
+  });
+
   test("goes into config.toml on 1.4", () => {
     const { files } = likeliest(setupOf([hosts("quay.io")]), { containerd: "1.4.13~ds1" })!.remedy!.setup;
     expect(registrySettings(files).mirrors).toContainEqual(
@@ -190,6 +210,11 @@ test.each([
     "config-value",
     '[plugins.cri.registry.mirrors.a]\nendpoint = "b"\n',
     '[plugins.cri.registry.mirrors.a]\nendpoint = ["b"]\n',
+  ],
+  [
+    "config-value",
+    "oom_score = 0\nplugins.cri = { sandbox_image = 1, a = 2 }\n",
+    "oom_score = 0\nplugins.cri = { a = 2 }\n",
   ],
   ["config-version", "\nversion = 3\n", "\nversion = 2\n"],
 ])("%s: %j", (code, text, mended) => {

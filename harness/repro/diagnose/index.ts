@@ -18,7 +18,7 @@ import { sizeLimits } from "./causes/size-limits.js";
 import { wrongProcess } from "./causes/wrong-process.js";
 import { wrongVariable } from "./causes/wrong-variable.js";
 import { analysePull, type CauseCheck, type RuntimeDiagnosis } from "./analysis.js";
-import { runtimeDiagnoses } from "../../runtimes/diagnoses.js";
+import { runtimeOf } from "../../runtimes/diagnoses.js";
 
 export { intendedProxy } from "./intended-proxy.js";
 
@@ -73,7 +73,7 @@ function complete({ setup, instructions }: Remedy, before: Setup): Remedy {
 /** The causes that the evidence supports, the likeliest first. */
 export function diagnose(evidence: Evidence): Diagnosis[] {
   if (evidence.pull?.ok) return [];
-  const runtime = runtimeDiagnoses[evidence.setup.runtime.name]!;
+  const runtime = runtimeOf(evidence.setup).diagnosis;
   const analysis = analysePull(evidence, runtime);
   return checksFor(runtime)
     .flatMap((check) => check(analysis) ?? [])

@@ -1,8 +1,8 @@
-import { isIP } from "node:net";
+import { readEtcHosts } from "../../formats/etc-hosts.js";
 import { canBeLabHost, hostOf, parseReference } from "../../formats/image-reference.js";
 import type { RegistryOptions } from "../../lab/registries.js";
 import type { Action } from "../actions.js";
-import { registrySettings } from "../../runtimes/containerd/config.js";
+import { runtimeOf } from "../../runtimes/diagnoses.js";
 import type { Network, Setup } from "../setup.js";
 
 function proxyActions({ proxy, allow, internal, intercept, refusal }: Network): Action[] {
@@ -19,10 +19,10 @@ function proxyActions({ proxy, allow, internal, intercept, refusal }: Network): 
 }
 
 /** The mirrors that the files name, as `HOST[:PORT]`, and whether each is plain HTTP. */
-export function namedMirrors({ files }: Pick<Setup, "files">): Map<string, boolean> {
-  const urls = registrySettings(files).mirrors.flatMap(
-    ({ url }) => URL.parse(url.includes("://") ? url : `https://${url}`) ?? [],
-  );
+export function namedMirrors(setup: Pick<Setup, "runtime" | "files">): Map<string, boolean> {
+  const urls = runtimeOf(setup)
+    .mirrorUrls(setup.files)
+    .flatMap((url) => URL.parse(url.includes("://") ? url : `https://${url}`) ?? []);
   return new Map(
     urls.filter(({ hostname }) => canBeLabHost(hostname)).map(({ host, protocol }) => [host, protocol === "http:"]),
   );
@@ -32,7 +32,7 @@ function registriesOf(setup: Setup): Map<string, RegistryOptions> {
   const { internal, tokenHost, cdnHost } = setup.network;
   const { registry, host } = parseReference(setup.image);
   const mirrors = namedMirrors(setup);
-  const plain = mirrors.get(registry) || setup.clientArgs.includes("--plain-http");
+  const plain = mirrors.get(registry) || runtimeOf(setup).pullsByPlainHttp(setup);
   const own: RegistryOptions = {
     ...(plain && { tls: "none" }),
     ...(internal.map(hostOf).includes(host) && { internal: true }),
@@ -51,13 +51,10 @@ function registriesOf(setup: Setup): Map<string, RegistryOptions> {
 
 /** The addresses that the customer's /etc/hosts gives to hosts that exist in the lab. */
 function addressesOf({ files }: Setup, hosts: readonly string[]): Record<string, string> {
-  const lines = files
-    .filter(({ role }) => role === "etc-hosts")
-    .flatMap(({ content }) => content.toString().split("\n"));
-  const pairs = lines.flatMap((line) => {
-    const [address = "", ...names] = line.replace(/#.*/s, "").trim().toLowerCase().split(/\s+/);
+  const lines = files.filter(({ role }) => role === "etc-hosts").flatMap(({ content }) => readEtcHosts(content));
+  const pairs = lines.flatMap(({ address, names }) => {
     const host = hosts.find((candidate) => names.includes(candidate));
-    return host && isIP(address) && canBeLabHost(address) ? [[address, host] as const] : [];
+    return host && address && canBeLabHost(address) ? [[address, host] as const] : [];
   });
   return Object.fromEntries(pairs);
 }

@@ -1,31 +1,29 @@
+import { proxyVariables } from "../../formats/proxy-variables.js";
+import { environmentDropIn } from "../../formats/systemd/environment-drop-in.js";
+import { localDropInFolder } from "../../formats/systemd/load-order.js";
+import { runtimeOf } from "../../runtimes/diagnoses.js";
 import type { Action } from "../actions.js";
-import type { FileRole, NodeFile } from "../customer.js";
+import type { NodeFile } from "../customer.js";
+import { readsItself } from "../runtime.js";
+import { isInTrustStore } from "../sanitize/destinations.js";
 import { sanitize } from "../sanitize/index.js";
 import type { Setup } from "../setup.js";
 import { networkActions } from "./network-actions.js";
-import { proxyVariables } from "../../formats/proxy-variables.js";
-import { environmentDropIn } from "../../formats/systemd/environment-drop-in.js";
-import { clientShellVariables } from "../login-shell.js";
-
-const trustStore = /^\/(usr\/(local\/)?share\/ca-certificates|etc\/(pki|ssl\/certs))\//;
-const earlierDropIn = "/etc/systemd/system/containerd.service.d/as-it-was-started.conf";
-/** What containerd reads for itself. The rest reaches it only through systemd. */
-export const readByContainerd: readonly FileRole[] = ["containerd-config", "hosts-toml", "certificate", "etc-hosts"];
 
 function writing({ path, role, content }: NodeFile, intercept: boolean): Action[] {
   if (role !== "certificate") return [{ do: "write", path, content }];
   // We have no key for a customer's CA, so one of the lab's stands in.
-  if (trustStore.test(path)) return intercept ? [{ do: "trust-proxy" }] : [];
+  if (isInTrustStore(path)) return intercept ? [{ do: "trust-proxy" }] : [];
   return [{ do: "write-ca", path, of: intercept ? "proxy" : "lab" }];
 }
 
-function nodeActions({ files, staleEnvironment, network }: Setup): Action[] {
-  const safe = sanitize(files).files;
+function nodeActions(setup: Setup, safe: NodeFile[]): Action[] {
+  const { runtime, staleEnvironment, network } = setup;
   const write = (some: NodeFile[]): Action[] => some.flatMap((file) => writing(file, network.intercept));
   if (!staleEnvironment) return [...write(safe), { do: "restart" }];
 
-  const wasSeen = ({ role, changedSinceStart }: NodeFile): boolean =>
-    readByContainerd.includes(role) && !changedSinceStart;
+  const earlierDropIn = `${localDropInFolder(runtime.unit)}/as-it-was-started.conf`;
+  const wasSeen = (file: NodeFile): boolean => readsItself(runtimeOf(setup), file) && !file.changedSinceStart;
   const late = safe.filter((file) => !wasSeen(file));
   return [
     ...write(safe.filter(wasSeen)),
@@ -37,26 +35,14 @@ function nodeActions({ files, staleEnvironment, network }: Setup): Action[] {
   ];
 }
 
-function pulling(setup: Setup): Action {
-  const { client, clientArgs, clientShell } = setup;
-  if (client === "sandbox") return { do: "sandbox" };
-  if (client === "cri") return { do: "pull", options: {} };
-  const env = clientShellVariables(setup);
-  const options = {
-    client,
-    ...(clientArgs.length > 0 && { args: clientArgs }),
-    ...(Object.keys(env).length > 0 && { env }),
-    ...(clientShell.startsWith("sudo") && { as: clientShell }),
-  };
-  return { do: "pull", options };
-}
-
 /** The calls that rebuild a set-up in a cell, and pull. */
 export function actionsFor(setup: Setup): Action[] {
+  const runtime = runtimeOf(setup);
+  const { files } = sanitize(setup.files, runtime);
   return [
     ...networkActions(setup),
     { do: "boot", egress: setup.network.egress },
-    ...nodeActions(setup),
-    pulling(setup),
+    ...nodeActions(setup, files),
+    runtime.pullAction(setup, files),
   ];
 }

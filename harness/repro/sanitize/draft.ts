@@ -1,5 +1,6 @@
 import { UsageError } from "../../errors.js";
 import { lineAt, splitLines, type Line } from "../../formats/lines.js";
+import { asUtf8, utf16Encoding } from "../../formats/text.js";
 
 interface Edit {
   start: number;
@@ -70,14 +71,11 @@ export function cleaned(path: string, content: Buffer, leftOut: string[], clean:
     clean(draft);
     return draft.result();
   };
-  const start = content.toString("latin1", 0, 8);
-  const bigEndian = /^(?:\xfe\xff|(?:\0[^\0]){4})/.test(start);
-  if (content.length % 2 === 1 || !(bigEndian || /^(?:\xff\xfe|(?:[^\0]\0){4})/.test(start))) return run(content);
+  const encoding = utf16Encoding(content);
+  if (!encoding) return run(content);
   if (content.length > utf16SizeLimit)
     throw new UsageError(`${path} is over 16 MiB of UTF-16. Convert it to UTF-8, or take it out of the input.`);
 
-  const inOrder = (bytes: Buffer): Buffer => (bigEndian ? Buffer.from(bytes).swap16() : bytes);
-  const text = inOrder(content).toString("utf16le");
-  const mark = text.startsWith("\ufeff") ? "\ufeff" : "";
-  return inOrder(Buffer.from(mark + run(Buffer.from(text.slice(mark.length))).toString(), "utf16le"));
+  const saved = Buffer.from(`\ufeff${run(asUtf8(content)).toString()}`, "utf16le");
+  return encoding === "utf-16be" ? saved.swap16() : saved;
 }

@@ -1,8 +1,10 @@
-import { isIP } from "node:net";
 import { readAssignments } from "../../formats/environment-file.js";
+import { readEtcHosts } from "../../formats/etc-hosts.js";
 import { newestSystemd } from "../../formats/systemd/unit-environment.js";
 import { nameIn, type Draft } from "./draft.js";
+import type { FileFormat } from "./placement.js";
 import { assignsOnlyProxies, looksLikeProxyName, startsWithProxyName } from "./proxy-names.js";
+import { isSafeEnvironmentFile } from "./verify.js";
 
 /** PAM reads a line in pieces of about this size, and some versions take each piece for a line. */
 const pamBuffer = 1000;
@@ -37,18 +39,16 @@ export function cleanEnvironmentFile(draft: Draft): void {
   }
 }
 
-export function cleanEtcHosts(draft: Draft): void {
-  for (const line of draft.lines) {
-    const entry = draft.head(line, 65536).split("#", 1)[0]!;
-    const [address = "", ...names] = entry.trim().split(/[ \t]+/);
-    if (line.end - line.start < 65536 && isIP(address) && names.every((name) => /^[\w.-]+$/.test(name))) continue;
+function cleanEtcHosts(draft: Draft): void {
+  for (const { line, address, empty } of readEtcHosts(draft.content)) {
+    if (address) continue;
     draft.blank(line);
-    if (address) draft.report(line.start, "not an address line");
+    if (!empty) draft.report(line.start, "not an address line");
   }
 }
 
 /** Keeps certificates in PEM, and so no private key. */
-export function cleanCertificate(draft: Draft): void {
+function cleanCertificate(draft: Draft): void {
   let inside = false;
   let reported = false;
   for (const line of draft.lines) {
@@ -61,3 +61,7 @@ export function cleanCertificate(draft: Draft): void {
     reported ||= text !== "";
   }
 }
+
+export const environmentFormat: FileFormat = { clean: cleanEnvironmentFile, isSafe: isSafeEnvironmentFile };
+export const etcHostsFormat: FileFormat = { clean: cleanEtcHosts };
+export const certificateFormat: FileFormat = { clean: cleanCertificate };

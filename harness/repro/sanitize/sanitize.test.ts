@@ -118,6 +118,43 @@ describe("destinations", () => {
     expect(unitEnvironment("containerd.service", files).variables.get("HTTP_PROXY").value).toBe("x");
   });
 
+  test.each(["proxy-société.conf", "代理.conf", "it's 100%.conf"])("a drop-in may be named %s", (name) => {
+    const given = dropIn("[Service]\n", name);
+    expect(sanitize([given])).toEqual({ files: [given], leftOut: [] });
+  });
+
+  test("what a config names elsewhere is moved, and the config points there", () => {
+    const moved = "/var/lib/pullrig-moved/data";
+    const { files } = sanitize([
+      config(`imports = ['/data/*.toml']\n`),
+      file(
+        "/data/a.toml",
+        "containerd-config",
+        'plugins.cri.registry.config_path = "/etc/containerd/certs.d:/data/é/"\n',
+      ),
+      file("/data/é/a.test/hosts.toml", "hosts-toml", 'ca = "../../ca.pem"\n'),
+      file("/data/ca.pem", "certificate", ""),
+    ]);
+    expect(Object.fromEntries(files.map(({ path, content }) => [path, content.toString()]))).toEqual({
+      "/etc/containerd/config.toml": `imports = ["${moved}/*.toml"]\n`,
+      [`${moved}/a.toml`]: `plugins.cri.registry.config_path = "/etc/containerd/certs.d:${moved}/é"\n`,
+      [`${moved}/é/a.test/hosts.toml`]: `ca = "${moved}/ca.pem"\n`,
+      [`${moved}/ca.pem`]: "",
+    });
+  });
+
+  test.each(["/data/*", "/etc/containerd/??.tom?"])("EnvironmentFile=%s reaches no config", (pattern) => {
+    const headers = '[plugins.cri.registry.headers]\nLD_PRELOAD = "/x"\n';
+    const { files } = sanitize([
+      dropIn(`[Service]\nEnvironmentFile=${pattern}\n`),
+      file("/data/a.env", "environment-file", ""),
+      config('imports = ["/data/a.toml", "é.toml"]\n'),
+      file("/data/a.toml", "containerd-config", headers),
+      file("/etc/containerd/é.toml", "containerd-config", headers),
+    ]);
+    expect(files[0].content.toString()).toBe("[Service]\n\n");
+  });
+
   test("a file of another format is never read for variables", () => {
     const { files } = sanitize([dropIn("[Service]\nEnvironmentFile=/etc/containerd/*\n"), config("version = 2\n")]);
     expect(unitEnvironment("containerd.service", files).variables.size).toBe(0);

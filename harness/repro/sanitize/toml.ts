@@ -1,28 +1,18 @@
-import { parse, TomlError } from "smol-toml";
-import { lineAt } from "../../formats/lines.js";
-import { criPlugins } from "../../runtimes/containerd/config.js";
 import { readToml, type Span, type TomlPair, type TomlStatement, type TomlValue } from "../../formats/toml.js";
 import type { Draft } from "./draft.js";
-import { fixedNames, placeOf, type KeyPattern } from "../../runtimes/containerd/allowed-keys.js";
+import { fixedNames, placeOf, type KeyPattern } from "./toml-keys.js";
 
 export interface TomlRules {
   keys: readonly KeyPattern[];
-  mayImport: (pattern: string) => boolean;
+  /** For the string of an allowed setting. */
+  keepsString(path: readonly string[], text: string): boolean;
+  /** Top-level keys of which no malformed line is kept. */
+  mustParse: string[];
 }
 
 /** Strings whose end every TOML parser finds in the same place. */
 // eslint-disable-next-line no-control-regex
 const plainString = /^(?:"(?:[^"\\\x00-\x1f]|\\["\\tnr])*"|'[^'\x00-\x1f]*'|("""|''')[\w\s.:/@*+-]*\1)$/;
-const caFile = /^(?!\/(?!etc\/|usr\/|opt\/|var\/(?:lib|snap)\/|home\/|root\/))(?!.*\.\.)[\w./:@+ -]*$/;
-
-export function parseToml(bytes: Buffer): { table: Record<string, unknown> } | { errorLine: number } {
-  try {
-    return { table: parse(bytes.toString().replace(/^\ufeff/, ""), { integersAsBigInt: "asNeeded" }) };
-  } catch (error) {
-    if (error instanceof TomlError) return { errorLine: error.line };
-    throw error;
-  }
-}
 
 class TomlCleaner {
   private readonly text: string;
@@ -72,7 +62,7 @@ class TomlCleaner {
     const written = this.text.slice(statement.start, statement.end);
     if (this.valid || /[\\{#]|"""|'''/.test(written)) return false;
     if (statement.header) return place === "table" && /^\[[^[\]=]*\]*\s*$/.test(written);
-    return place === "setting" && statement.path[0] !== "imports" && /^[^=]*=?[^=]*$/.test(written);
+    return place === "setting" && !this.rules.mustParse.includes(statement.path[0]!) && /^[^=]*=?[^=]*$/.test(written);
   }
 
   private keepsPair({ path, value }: TomlPair): boolean {
@@ -101,10 +91,7 @@ class TomlCleaner {
     if (value.kind !== "string") return value.kind !== "array" && value.kind !== "table";
     if (!plainString.test(this.text.slice(value.start, value.end))) return false;
     if (!this.valid && /[=[{]/.test(value.text)) return false;
-    if (path[0] === "imports") return this.rules.mayImport(value.text);
-    // Others may go with settings that are left out, such as the choice of a snapshotter.
-    if (path[0] === "disabled_plugins") return criPlugins.includes(value.text);
-    return /^ca(?:_file)?$/.test(path.at(-1)!) ? caFile.test(value.text) : true;
+    return this.rules.keepsString(path, value.text);
   }
 
   /** Blanks the parts of a list that are not kept, each with its comma. */
@@ -119,15 +106,15 @@ class TomlCleaner {
   }
 }
 
-/** Keeps the allowed settings of a config.toml or a hosts.toml. A file that does not parse still does not. */
+/** Keeps the allowed settings. A file that does not parse still does not. */
 export function cleanToml(draft: Draft, rules: TomlRules): void {
-  const before = parseToml(draft.content);
-  const cleaner = new TomlCleaner(draft, rules, "table" in before);
+  const { errorLine } = readToml(draft);
+  const cleaner = new TomlCleaner(draft, rules, errorLine === undefined);
   cleaner.clean();
   const { output } = cleaner;
 
-  const errorLine = "errorLine" in before && "table" in parseToml(output) ? before.errorLine : undefined;
-  const marked = errorLine ? (draft.lines[errorLine - 1] ?? lineAt(draft.lines, output.length)) : undefined;
+  const lostItsError = errorLine && !readToml({ path: draft.path, content: output }).errorLine;
+  const marked = lostItsError ? draft.lines[errorLine - 1] : undefined;
   if (marked) draft.report(marked.start, 'a line that is not valid TOML, for which a "?" stands');
   for (const line of draft.lines) {
     const bytes = output.toString("latin1", line.start, line.end);

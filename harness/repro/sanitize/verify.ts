@@ -3,9 +3,11 @@ import { loadEnvironmentFile } from "../../formats/environment-file.js";
 import { readDirectives } from "../../formats/systemd/unit-file.js";
 import { newestSystemd } from "../../formats/systemd/unit-environment.js";
 import { splitWords } from "../../formats/systemd/words.js";
+import type { FileOnNode } from "../../formats/node-file.js";
+import { utf16Encoding } from "../../formats/text.js";
+import { readToml, tomlEntries } from "../../formats/toml.js";
 import { isProxyName } from "./proxy-names.js";
-import { placeOf, type KeyPattern } from "../../runtimes/containerd/allowed-keys.js";
-import { parseToml } from "./toml.js";
+import { placeOf, type KeyPattern } from "./toml-keys.js";
 
 // A second look at the finished bytes, which shares no decision with the code that made them.
 
@@ -25,23 +27,20 @@ export function isSafeUnit(content: Buffer, mayRead: (value: string) => boolean)
   });
 }
 
-export function isSafeEnvironmentFile(content: Buffer): boolean {
+export function isSafeEnvironmentFile({ content }: FileOnNode): boolean {
   return [oldestSystemd, newestSystemd].every((systemd) =>
     (loadEnvironmentFile(content, systemd) ?? []).every(({ name }) => isProxyName(name) || !isVariableName(name)),
   );
 }
 
-export function isSafeToml(content: Buffer, keys: readonly KeyPattern[]): boolean {
-  const isTable = (value: unknown): value is object =>
-    typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof Date);
-  const holdsOnlyAllowed = (table: object, above: string[]): boolean =>
-    Object.entries(table).every(([key, value]) => {
-      const path = [...above, key];
-      if (isTable(value)) return placeOf(path, keys) === "table" && holdsOnlyAllowed(value, path);
-      return placeOf(path, keys) === "setting" && ![value].flat().some(isTable);
+export function isSafeToml(file: FileOnNode, keys: readonly KeyPattern[]): boolean {
+  const { content } = file;
+  if (!utf16Encoding(content) && !readToml(file).errorLine) {
+    return tomlEntries(file).every((entry) => {
+      const isTable = entry.kind === "header" || entry.value.kind === "table";
+      return placeOf(entry.path, keys) === (isTable ? "table" : "setting");
     });
-  const parsed = parseToml(content);
-  if ("table" in parsed) return holdsOnlyAllowed(parsed.table, []);
+  }
   // There is no telling how far another parser gets, so no name but an allowed one may stand before any "=".
   const names = new Set(keys.flat());
   const pieces = content.toString("latin1").replaceAll("\0", "").split("=");

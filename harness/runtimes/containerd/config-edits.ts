@@ -1,65 +1,37 @@
-import { configPath } from "./paths.js";
-import { configOption, registrySettings } from "./config.js";
-import type { Setup, SetupFile } from "../../repro/setup.js";
-import { longestPlainLine } from "../../formats/intent/long-lines.js";
 import { asUtf8 } from "../../formats/text.js";
-import { splitLines } from "../../formats/lines.js";
-import { addFile, editLine, insertAfter, replaceFile } from "../../repro/diagnose/edit/files.js";
+import { formatKey, pairAt, scalarsOf, tomlEntries } from "../../formats/toml.js";
+import { addFile, insertAfter, replaceFile } from "../../repro/diagnose/edit/files.js";
+import { setValue } from "../../repro/diagnose/edit/toml.js";
+import type { Setup, SetupFile } from "../../repro/setup.js";
+import { configOption, criPluginOf, registrySettings } from "./config.js";
+import { configPath } from "./paths.js";
 
-export interface TomlLine {
-  line: number;
-  text: string;
-  /** The table that it opens or stands in, without quotes or spaces. */
-  table: string;
-  key?: string;
-  isHeader: boolean;
-}
-
-const bare = (table: string): string => table.replace(/["'\s]/g, "");
-
-/** Lines with their tables. A TOML parser tells no line numbers, and reads no broken file. */
-export function tomlLines(file: SetupFile): TomlLine[] {
-  const content = asUtf8(file.content);
-  let table = "";
-  return splitLines(content).map(({ number, start, end }) => {
-    const text = content.toString("utf8", start, Math.min(end, start + longestPlainLine));
-    const header = /^\s*\[([^[\]]+)\]\s*(#.*)?$/.exec(text)?.[1];
-    if (header) table = bare(header);
-    return { line: number, text, table, key: /^\s*([\w-]+)\s*=/.exec(text)?.[1], isHeader: Boolean(header) };
-  });
-}
-
+/** As UTF-8, which is how it is read and edited. */
 export function mainConfig({ files }: Setup): SetupFile | undefined {
   const { configFile } = registrySettings(files);
-  return files.find(({ path }) => path === configFile);
+  const file = files.find(({ path }) => path === configFile);
+  return file && { ...file, content: asUtf8(file.content) };
 }
 
-/** The table of the CRI plugin's image settings, for the version that the file declares. */
-export function imagesTable(file: SetupFile | undefined): { version: number; declared: boolean; table: string } {
-  const lines = file ? tomlLines(file) : [];
-  const digits = lines.find(({ key, table }) => key === "version" && !table)?.text.match(/\d+/)?.[0];
-  const version = Number(digits ?? (lines.some(({ table }) => /^plugins\.(?!io\.)/.test(table)) ? 1 : 2));
-  const plugin = version >= 3 ? '"io.containerd.cri.v1.images"' : version === 2 ? '"io.containerd.grpc.v1.cri"' : "cri";
-  return { version, declared: digits !== undefined, table: `plugins.${plugin}` };
+/** The version that the file declares, or else the one that its tables are named for. */
+export function configVersion(file: SetupFile | undefined): { version: number; declared: boolean } {
+  const declaration = file && pairAt(file, ["version"]);
+  const version = Number(declaration && scalarsOf(declaration.value)[0]?.text);
+  if (version >= 0) return { version, declared: true };
+  const plugins = (file ? tomlEntries(file) : []).flatMap(({ path }) => (path[0] === "plugins" && path[1]) || []);
+  return { version: plugins.some((name) => !name.startsWith("io.")) ? 1 : 2, declared: false };
 }
 
-/** Sets a key of the CRI plugin's, in a table such as `.registry`. `value` is TOML. */
-export function setImageSetting(setup: Setup, subtable: string, key: string, value: string): Setup {
+/** Sets a key of the CRI plugin's, such as `registry.config_path`. `value` is TOML. */
+export function setImageSetting(setup: Setup, key: string[], value: string): Setup | undefined {
   const file = mainConfig(setup);
-  const { version, declared, table: parent } = imagesTable(file);
-  const [table, setting] = [parent + subtable, `${key} = ${value}`];
+  const { version, declared } = configVersion(file);
+  const path = ["plugins", criPluginOf(version), ...key];
   if (!file) {
-    const path = configOption(setup.files)?.value ?? configPath;
-    return addFile(setup, path, "containerd-config", ["version = 2", `[${table}]`, `  ${setting}`]);
+    const lines = ["version = 2", `[${formatKey(path.slice(0, -1))}]`, `  ${key.at(-1)} = ${value}`];
+    return addFile(setup, configOption(setup.files)?.value ?? configPath, "containerd-config", lines);
   }
-  const lines = tomlLines(file);
-  const inTable = lines.filter((line) => line.table === bare(table));
-  const [header, present] = [inTable[0], inTable.find((line) => line.key === key)];
-  const indent = (text: string): string => /^[ \t]*/.exec(text)?.[0] ?? "";
-  let edited: SetupFile;
-  if (present) edited = editLine(file, present.line, (text) => (text.includes(value) ? text : indent(text) + setting));
-  else if (header) edited = insertAfter(file, header.line, [`${indent(header.text)}  ${setting}`]);
-  else edited = insertAfter(file, Infinity, [`[${table}]`, `  ${setting}`]);
   // A file that declares no version is of version 1, in which the long table names mean nothing.
-  return replaceFile(setup, file, version === 2 && !declared ? insertAfter(edited, 0, ["version = 2"]) : edited);
+  const edited = setValue(version === 2 && !declared ? insertAfter(file, 0, ["version = 2"]) : file, path, value);
+  return edited && replaceFile(setup, file, edited);
 }

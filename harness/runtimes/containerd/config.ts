@@ -4,7 +4,9 @@ import type { NodeFile } from "../../repro/customer.js";
 import { decoded } from "../../formats/bytes.js";
 import { filesMatching } from "../../formats/wildcard.js";
 import { serviceDirectives, sinceReset } from "../../formats/systemd/load-order.js";
-import { scalarsOf, tomlEntries } from "../../formats/toml.js";
+import { intendedToml } from "../../formats/intent/toml.js";
+import { asUtf8 } from "../../formats/text.js";
+import { scalarsOf, tomlEntries, tomlPairs, type TomlEntry } from "../../formats/toml.js";
 import { unitEnvironment } from "../../formats/systemd/unit-environment.js";
 import { splitWords } from "../../formats/systemd/words.js";
 import type { Placed } from "../../formats/node-file.js";
@@ -20,7 +22,6 @@ export interface Mirror {
 export interface RegistrySettings {
   /** The config that containerd starts with, if it is among the files. */
   configFile?: string;
-  version?: number;
   configPath?: Placed;
   sandboxImage?: Placed;
   /** Those of every hosts.toml, whether containerd is told of its folder or not. */
@@ -30,15 +31,19 @@ export interface RegistrySettings {
 /** The CRI plugin's name in versions 1, 2 and 3 of the config. */
 export const criPlugins = ["cri", "io.containerd.grpc.v1.cri", "io.containerd.cri.v1.images"];
 
-type Entry = Placed & { path: string[] };
+export function criPluginOf(version: number): string {
+  return criPlugins[Math.min(Math.max(version, 1), criPlugins.length) - 1]!;
+}
 
-/** One for each table, and for each plain value, also of an array. */
-function entriesOf({ path: file, content }: NodeFile): Entry[] {
-  return tomlEntries({ path: file, content }).flatMap((entry) => {
-    const scalars =
-      entry.kind === "pair" && entry.value.kind !== "table" ? scalarsOf(entry.value) : [{ text: "", line: entry.line }];
-    return scalars.map(({ text, line }) => ({ path: entry.path, value: text, file, line }));
-  });
+export function isConfigPath({ path }: TomlEntry): boolean {
+  return path.at(-2) === "registry" && path.at(-1) === "config_path";
+}
+
+/** One for each plain value, also of an array. */
+function valuesOf({ path: file, content }: NodeFile): (Placed & { path: string[] })[] {
+  return tomlPairs({ path: file, content: asUtf8(content) }).flatMap(({ path, value }) =>
+    scalarsOf(value).map(({ text, line }) => ({ path, value: text, file, line })),
+  );
 }
 
 /** The `--config` of the unit's ExecStart=, read as data. */
@@ -66,9 +71,8 @@ export function registrySettings(files: readonly NodeFile[]): RegistrySettings {
   // A set grows while it is walked, and takes each import once.
   const loaded = new Set(main ? [main] : []);
   for (const config of loaded) {
-    for (const { path, ...placed } of entriesOf(config)) {
+    for (const { path, ...placed } of valuesOf(config)) {
       const [root, plugin = "", ...rest] = path;
-      if (root === "version" && config === main) settings.version = Number(placed.value);
       if (root === "imports")
         for (const file of filesMatching(posix.resolve(config.path, "..", placed.value), configs)) loaded.add(file);
       if (root !== "plugins" || !criPlugins.includes(plugin) || !placed.value) continue;
@@ -84,11 +88,11 @@ export function registrySettings(files: readonly NodeFile[]): RegistrySettings {
   for (const hosts of files.filter(({ role }) => role === "hosts-toml")) {
     const registry = posix.basename(posix.dirname(hosts.path));
     const seen = new Set<string>();
-    for (const { path, file, line } of entriesOf(hosts)) {
+    for (const { path, line } of tomlEntries(intendedToml(hosts))) {
       const [root, url] = path;
       if (root !== "host" || !url || seen.has(url)) continue;
       seen.add(url);
-      settings.mirrors.push({ registry, url, file, line, kind: "hosts-toml" });
+      settings.mirrors.push({ registry, url, file: hosts.path, line, kind: "hosts-toml" });
     }
   }
   return settings;

@@ -1,4 +1,6 @@
+import { localDropInFolder } from "../../formats/systemd/load-order.js";
 import type { NodeFile } from "../../repro/customer.js";
+import { containerdService } from "./paths.js";
 
 /** No ExecStart= of the customer's is kept, so this one starts the node's own containerd. */
 export function ownDropIn(configFile: string | undefined, taken: readonly NodeFile[]): NodeFile {
@@ -13,7 +15,7 @@ export function ownDropIn(configFile: string | undefined, taken: readonly NodeFi
     `ExecStart=/usr/bin/containerd${configFile ? ` --config "${configFile}"` : ""}`,
   ];
   return {
-    path: `/etc/systemd/system/containerd.service.d/${name}`,
+    path: `${localDropInFolder(containerdService.unit)}/${name}`,
     role: "drop-in",
     content: Buffer.from(`${lines.join("\n")}\n`),
     source: "pullrig",

@@ -1,8 +1,9 @@
 // The lists at the top of bin/collect.sh, made from the tables that `repro` reads a node by.
 import { expandSpecifiers } from "../../../formats/systemd/specifiers.js";
 import { newestSystemd } from "../../../formats/systemd/unit-environment.js";
-import { configKeys, fixedNames, hostsKeys } from "../../../runtimes/containerd/allowed-keys.js";
+import { configKeys, hostsKeys } from "../../../runtimes/containerd/allowed-keys.js";
 import { usualPlaces } from "../../../runtimes/diagnoses.js";
+import { fixedNames } from "../../sanitize/toml-keys.js";
 
 /** How the script masks a file in each role. The other roles are units and environment files. */
 const kinds = {

@@ -1,16 +1,16 @@
 // A distribution starts a runtime of its own. In the lab, a drop-in hands that one's variables to the packaged runtime.
 import { encoded } from "../../../formats/bytes.js";
-import { formatAssignment } from "../../../formats/environment-file.js";
 import { splitLines } from "../../../formats/lines.js";
-import { containerdService as service } from "../../../runtimes/containerd/paths.js";
-import { distributions } from "../../../runtimes/diagnoses.js";
+import { assumedRuntime, distributions } from "../../../runtimes/diagnoses.js";
 import type { NodeFile } from "../../customer.js";
+import { canonicalLines } from "../../diagnose/edit/variables.js";
 import type { Distribution } from "../../distribution.js";
 import type { Intake } from "../intake.js";
 import { pastLimit, sizeInWords } from "../limits.js";
 import { setsProxy } from "../text.js";
 import { dropInFolder, placeIn } from "./places.js";
 
+const { service } = assumedRuntime;
 const largestFile = 2 ** 21;
 
 /** A drop-in of ours, which hands environment files to the lab's runtime. */
@@ -36,7 +36,9 @@ function translation(file: NodeFile, distribution: Distribution): NodeFile | und
   const taken = new Set<number>();
   for (const { name, value, line } of variables) {
     // A shell can set two variables on one line, and systemd cannot.
-    lines[taken.has(line) ? lines.length : line - 1] = encoded(formatAssignment(name, value));
+    lines[taken.has(line) ? lines.length : line - 1] = encoded(
+      canonicalLines([{ name, value }], "environment-file")[0]!,
+    );
     taken.add(line);
   }
   if (lines.every((text, at) => text === "" || text === written[at])) return undefined;

@@ -4,25 +4,27 @@ import { skim } from "../text.js";
 import type { Root } from "../tree/root.js";
 import { readEnviron } from "../../../formats/environment-file.js";
 import { proxyVariables } from "../../../formats/proxy-variables.js";
+import { matchesWildcard } from "../../../formats/wildcard.js";
+import { assumedRuntime } from "../../../runtimes/diagnoses.js";
 
 /** Of a journal, only the end is kept. */
 const journalBytes = 4 * 2 ** 20;
-const versionPattern =
-  /^(?:containerd (?:\S+ )?v?|ii +containerd(?:\.io)?(?::\w+)? +(?:\d:)?|containerd(?:\.io)?-|RuntimeVersion: +v?)(\d+\.\d+\.\d+)/;
+const { service, version } = assumedRuntime;
+const versionOutputs = version.commands.map((command) => `/sos_commands/*/${command}`);
 
 /** Whether an entry's name suggests a fact, so that an archive need not be read twice for it. */
 export function isFact(name: string): boolean {
-  return /(^|\/)(\.pullrig\/|proc\/\d+\/(environ|comm)$|sos_commands\/.*(containerd|crictl_version|dpkg_-l|rpm_-qa|package-data))/.test(
-    name,
-  );
+  const output = /(?:^|\/)sos_commands\/.*?([^/]*)$/.exec(name)?.[1];
+  if (output === undefined) return /(^|\/)(\.pullrig\/|proc\/\d+\/(environ|comm)$)/.test(name);
+  return output.includes(service.name) || version.commands.some((command) => matchesWildcard(command, output));
 }
 
-/** sosreport copies /proc/PID/environ only if asked to. The unit's status tells which process is containerd. */
+/** sosreport copies /proc/PID/environ only if asked to. The unit's status tells which process is the daemon. */
 async function daemonEnvironPatterns(root: Root): Promise<string[]> {
-  const statuses = await root.read(root.glob("/sos_commands/*/systemctl_status_containerd*"));
+  const statuses = await root.read(root.glob(`/sos_commands/*/systemctl_status_${service.name}*`));
   const lines = [...statuses.values()].flatMap(({ content }) => skim(content));
   return lines
-    .flatMap((line) => /^Main PID: (\d+) \(containerd\)/.exec(line)?.[1] ?? [])
+    .flatMap((line) => new RegExp(`^Main PID: (\\d+) \\(${service.name}\\)`).exec(line)?.[1] ?? [])
     .map((id) => `/proc/${id}/environ`);
 }
 
@@ -41,15 +43,14 @@ export async function readFacts(root: Root, intake: Intake): Promise<void> {
   }
 
   if (root.glob("/.pullrig/*").length > 0) customer.passwordsMasked = true;
-  const commands = ["containerd_-*version*", "crictl_version", "dpkg_-l", "*rpm_-qa*"];
   customer.containerdVersion ??= await first(
-    "containerd's version",
-    ["/.pullrig/versions", ...commands.map((command) => `/sos_commands/*/${command}`)],
-    (content) => skim(content).flatMap((line) => versionPattern.exec(line)?.[1] ?? [])[0],
+    `${service.name}'s version`,
+    ["/.pullrig/versions", ...versionOutputs],
+    (content) => skim(content).flatMap((line) => version.line.exec(line)?.[1] ?? [])[0],
   );
   customer.journal ??= await first(
-    "containerd's journal",
-    ["/.pullrig/journal", "/sos_commands/*/journalctl*unit_containerd*", "/sos_commands/*/journalctl*-u_containerd*"],
+    `${service.name}'s journal`,
+    ["/.pullrig/journal", ...["unit", "-u"].map((flag) => `/sos_commands/*/journalctl*${flag}_${service.name}*`)],
     (content) => content.subarray(-journalBytes).toString(),
   );
   customer.runningEnvironment ??= await first(

@@ -7,14 +7,14 @@ import { setsProxy } from "../text.js";
 import type { Root } from "../tree/root.js";
 import { matchesWildcard } from "../../../formats/wildcard.js";
 import { mapDistribution } from "./distributions.js";
-import { usualPlaces } from "../../../runtimes/diagnoses.js";
-import type { Place } from "../../places.js";
-import { referencesOf, type Reference } from "./references.js";
+import { assumedRuntime, usualPlaces } from "../../../runtimes/diagnoses.js";
+import type { Place, Reference } from "../../places.js";
+import { referencesOf } from "./references.js";
 import { noteUsedAndIgnored } from "./summary.js";
 
 /** Each round can take another pass through an archive. */
 const deepestReference = 8;
-/** Roles that give way once containerd's own files name the path. */
+/** Roles that give way once the runtime's own files name the path. */
 const looseRoles: FileRole[] = ["login-environment", "other-unit", "profile"];
 
 function withoutKeys(content: Buffer): Buffer {
@@ -77,7 +77,7 @@ async function follow(followed: Set<NodeFile>, intake: Intake): Promise<Referenc
   for (let depth = 0; ; depth++) {
     const fresh = intake.customer.files.filter((file) => !followed.has(file));
     for (const file of fresh) followed.add(file);
-    const references = fresh.flatMap(referencesOf);
+    const references = referencesOf(fresh, intake.customer.files);
     if (references.length === 0) return missing;
     if (depth === deepestReference || references.length > intake.limits.readFiles) {
       const what = `files name other files ${deepestReference} deep, or ${intake.limits.readFiles} in all`;
@@ -100,8 +100,8 @@ export async function gatherFiles(intake: Intake): Promise<void> {
   const followed = new Set<NodeFile>();
   let missing = await follow(followed, intake);
   // A loose file waits for its turn, since one of an earlier kind may say where it belongs.
-  for (const kind of ["unit", "containerd-config", "hosts-toml", undefined]) {
-    missing = missing.filter((reference) => !takeLoose(reference, false, intake));
+  for (const kind of ["unit", ...assumedRuntime.configRoles, undefined]) {
+    missing = missing.filter((reference) => !intake.fileAt(reference.pattern) && !takeLoose(reference, false, intake));
     for (;;) {
       const waiting = intake.loose.filter((file) => kind === undefined || file.kind === kind);
       const next = waiting.find(({ known }) => known) ?? waiting[0];
@@ -111,7 +111,7 @@ export async function gatherFiles(intake: Intake): Promise<void> {
       missing.push(...(await follow(followed, intake)));
     }
   }
-  for (const { pattern, neededBy } of missing) {
+  for (const [pattern, neededBy] of new Map(missing.map(({ pattern, neededBy }) => [pattern, neededBy]))) {
     if (!neededBy || pattern.includes("*") || intake.fileAt(pattern)) continue;
     intake.note("assumptions", `${neededBy} names ${pattern}, which the input lacks. It is taken not to exist.`);
   }

@@ -1,10 +1,9 @@
 import { localDropInFolder } from "../../../formats/systemd/load-order.js";
 import { matchesWildcard } from "../../../formats/wildcard.js";
-import { containerdService } from "../../../runtimes/containerd/paths.js";
-import { usualPlaces } from "../../../runtimes/diagnoses.js";
+import { assumedRuntime, usualPlaces } from "../../../runtimes/diagnoses.js";
 import type { Place } from "../../places.js";
 
-export const dropInFolder = localDropInFolder(containerdService.unit);
+export const dropInFolder = localDropInFolder(assumedRuntime.service.unit);
 
 const patterns = usualPlaces().map((place) => ({ place, names: place.pattern.split("/").slice(1) }));
 

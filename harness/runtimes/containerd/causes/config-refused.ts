@@ -1,43 +1,46 @@
-import { parse, TomlError } from "smol-toml";
-import type { Diagnosis } from "../../../repro/findings.js";
-import type { SetupFile } from "../../../repro/setup.js";
-import { blame } from "../../../repro/diagnose/blame.js";
-import { imagesTable, mainConfig, tomlLines, type TomlLine } from "../config-edits.js";
-import { commentOut, editLine, replaceFile } from "../../../repro/diagnose/edit/files.js";
-import { asUtf8, plainText } from "../../../formats/text.js";
+import { byteOrderMark } from "../../../formats/bytes.js";
+import { lineRepairs } from "../../../formats/intent/toml.js";
+import { asUtf8, utf16Encoding } from "../../../formats/text.js";
+import {
+  pairAt,
+  readToml,
+  replaceSpan,
+  startsWithPath,
+  tomlEntries,
+  tomlPairs,
+  type TomlPair,
+  type TomlValue,
+} from "../../../formats/toml.js";
 import type { CauseCheck, PullAnalysis } from "../../../repro/diagnose/analysis.js";
+import { blame } from "../../../repro/diagnose/blame.js";
+import { commentOut, editLine, replaceFile } from "../../../repro/diagnose/edit/files.js";
+import { remove, rename } from "../../../repro/diagnose/edit/toml.js";
+import type { Diagnosis } from "../../../repro/findings.js";
+import { placeOf } from "../../../repro/sanitize/toml-keys.js";
+import type { SetupFile } from "../../../repro/setup.js";
+import { configKeys } from "../allowed-keys.js";
+import { configVersion, mainConfig } from "../config-edits.js";
+import { criPluginOf, isConfigPath } from "../config.js";
 
-function firstBadLine({ content }: SetupFile): number | undefined {
-  try {
-    parse(content.toString());
-    return undefined;
-  } catch (error) {
-    if (error instanceof TomlError) return error.line;
-    throw error;
-  }
+function badEncoding({ setup, versionIs }: PullAnalysis, file: SetupFile): Diagnosis | undefined {
+  const savedAs = (how: string, content: Buffer): Diagnosis => {
+    const explanation = `The file is saved ${how}, which containerd cannot read.`;
+    return blame("config-syntax", { file }, explanation, replaceFile(setup, file, { ...file, content }));
+  };
+  if (utf16Encoding(file.content)) return savedAs("as UTF-16", asUtf8(file.content));
+  const isMarked = file.content.toString("latin1", 0, byteOrderMark.length) === byteOrderMark;
+  if (!isMarked || !versionIs("<1.5 || >=2")) return undefined;
+  return savedAs("with a byte order mark", file.content.subarray(byteOrderMark.length));
 }
 
-const repairs: ((text: string) => string)[] = [
-  (text) => text.replace(/[“”‘’](\d+|true|false)[“”‘’]/, "$1"),
-  plainText,
-  (text) => plainText(text).replace(/^(\s*\[[^\]]*)$/, "$1]"),
-  (text) => plainText(text).replace(/^(\s*[\w-]+\s*=\s*\[[^\]]*)$/, "$1]"),
-  (text) => plainText(text).replace(/^(\s*[\w-]+)\s*[=:]\s*["']?([^"'[\]\s]+)["']?\s*$/, '$1 = "$2"'),
-];
-
 function badSyntax({ setup }: PullAnalysis, file: SetupFile): Diagnosis | undefined {
-  const content = asUtf8(file.content);
-  if (content !== file.content) {
-    const explanation = "The file is saved as UTF-16, which containerd cannot read.";
-    return blame("config-syntax", { file }, explanation, replaceFile(setup, file, { ...file, content }));
-  }
-  const found = firstBadLine(file);
+  const found = readToml(file).errorLine;
   if (found === undefined) return undefined;
   // A parser notices a missing bracket only on the next line.
   const candidates = [found, found - 1].flatMap((line) =>
-    repairs.map((repair) => ({ line, edited: editLine(file, line, repair) })),
+    lineRepairs.map((repair) => ({ line, edited: editLine(file, line, repair) })),
   );
-  const repaired = candidates.find(({ edited }) => (firstBadLine(edited) ?? Infinity) > found);
+  const repaired = candidates.find(({ edited }) => (readToml(edited).errorLine ?? Infinity) > found);
   const { line, edited } = repaired ?? { line: found, edited: commentOut(file, found) };
   const explanation = "This line is not valid TOML, or repeats a key or a table, so containerd refuses to start.";
   return blame("config-syntax", { file, line }, explanation, replaceFile(setup, file, edited));
@@ -45,68 +48,72 @@ function badSyntax({ setup }: PullAnalysis, file: SetupFile): Diagnosis | undefi
 
 function tooNew({ setup, versionIs, evidence }: PullAnalysis, file: SetupFile): Diagnosis | undefined {
   const newest = versionIs("<2") ? 2 : versionIs("<2.3") ? 3 : 4;
-  const lines = tomlLines(file);
-  const declaration = lines.find(({ key, table }) => key === "version" && !table);
-  if (!declaration || imagesTable(file).version <= newest) return undefined;
-  let edited = editLine(file, declaration.line, (text) => text.replace(/\d+/, String(newest)));
-  for (const { line } of lines.filter(
-    ({ isHeader, table }) => newest === 2 && isHeader && table.includes("images.registry"),
-  ))
-    edited = editLine(edited, line, (text) => text.replace("cri.v1.images", "grpc.v1.cri"));
+  const declaration = pairAt(file, ["version"]);
+  if (!declaration || configVersion(file).version <= newest) return undefined;
+  const lowered = replaceSpan(file, declaration.value, String(newest));
+  const ofRegistries = tomlEntries(lowered).filter(({ path }) => path[2] === "registry");
+  const edited = (newest === 2 && rename(lowered, ofRegistries, criPluginOf(3), criPluginOf(2))) || lowered;
   const explanation = `containerd ${evidence.containerd} reads a config of version ${newest} at most.`;
   return blame("config-version", { file, line: declaration.line }, explanation, replaceFile(setup, file, edited));
 }
 
-/** How a value starts, for the settings that are no strings. */
-const valueStarts: Record<string, RegExp> = {
-  version: /^\d/,
-  max_concurrent_downloads: /^\d/,
-  insecure_skip_verify: /^(true|false)/,
-  use_local_image_pull: /^(true|false)/,
-  endpoint: /^\[/,
-  imports: /^\[/,
-  disabled_plugins: /^\[/,
-};
+function shortName({ setup }: PullAnalysis, file: SetupFile, said: string): Diagnosis | undefined {
+  const entries = tomlEntries(file).filter(({ path }) => startsWithPath(path, ["plugins", criPluginOf(1)]));
+  if (!entries[0] || !/invalid plugin key URI \\?"cri/.test(said)) return undefined;
+  const edited = rename(file, entries, criPluginOf(1), criPluginOf(configVersion(file).version));
+  const explanation = "This table has its name from config version 1, which containerd refuses in a later version.";
+  return blame(
+    "config-table",
+    { file, line: entries[0].line },
+    explanation,
+    edited && replaceFile(setup, file, edited),
+  );
+}
 
-function hasWrongType({ key, text, table }: TomlLine): boolean {
-  if (!key || table.endsWith(".headers")) return false;
-  return !(valueStarts[key] ?? /^["'{]/).test(text.slice(text.indexOf("=") + 1).trimStart());
+/** Of the settings that are no strings. */
+const kinds: Record<string, TomlValue["kind"]> = {
+  version: "integer",
+  max_concurrent_downloads: "integer",
+  insecure_skip_verify: "boolean",
+  use_local_image_pull: "boolean",
+  endpoint: "array",
+  imports: "array",
+  disabled_plugins: "array",
+};
+const keyOf = ({ path }: TomlPair): string => path.at(-1)!;
+
+function hasWrongKind(setting: TomlPair): boolean {
+  return setting.path.at(-2) !== "headers" && setting.value.kind !== (kinds[keyOf(setting)] ?? "string");
 }
 
 /** A value that only lacks brackets, or has quotes too many, is kept. */
-function withRightType(file: SetupFile, culprit: TomlLine): SetupFile {
-  const { line, text } = culprit;
-  const mended = [text.replace(/["'](\d+|true|false)["']/, "$1"), text.replace(/(["']).*\1/, "[$&]")].find(
-    (other) => hasWrongType(culprit) && !hasWrongType({ ...culprit, text: other }),
-  );
-  return mended ? editLine(file, line, () => mended) : commentOut(file, line);
+function withRightKind(file: SetupFile, setting: TomlPair): SetupFile | undefined {
+  const { value } = setting;
+  const wanted = kinds[keyOf(setting)];
+  if (value.kind !== "string" || !wanted) return remove(file, setting);
+  if (wanted === "array") return replaceSpan(file, value, `[${JSON.stringify(value.text)}]`);
+  const spelling = wanted === "integer" ? /^\d+$/ : /^(?:true|false)$/;
+  return spelling.test(value.text) ? replaceSpan(file, value, value.text) : remove(file, setting);
 }
 
 function badSetting({ setup }: PullAnalysis, file: SetupFile, said: string): Diagnosis | undefined {
-  const lines = tomlLines(file);
-  const shortName =
-    /invalid plugin key URI \\?"cri/.test(said) &&
-    lines.filter(({ isHeader, table }) => isHeader && /^plugins\.cri\b/.test(table));
-  if (shortName && shortName[0]) {
-    const rename = (text: string): string => text.replace(/plugins\.["']?cri["']?/, imagesTable(file).table);
-    const edited = shortName.reduce((current, { line }) => editLine(current, line, rename), file);
-    const explanation = "This table has its name from config version 1, which containerd refuses in a later version.";
-    return blame("config-table", { file, line: shortName[0].line }, explanation, replaceFile(setup, file, edited));
-  }
+  // No other entered the lab, so containerd can have refused no other.
+  const settings = tomlPairs(file).filter(({ path }) => placeOf(path, configKeys) === "setting");
   const conflict = /cannot be set when .config_path/.test(said);
   const row = Number(/(?:[Ll]ine |row |\()(\d+)[,: ]/.exec(said)?.[1]);
   const culprit = conflict
-    ? lines.find(({ key, table }) => key === "config_path" && table.endsWith(".registry"))
-    : (lines.find(({ key }) => key && key.includes("_") && said.includes(key)) ??
+    ? settings.find(isConfigPath)
+    : (settings.find((setting) => keyOf(setting).includes("_") && said.includes(keyOf(setting))) ??
       // Most versions name neither the key nor its line.
-      lines.find(hasWrongType) ??
-      lines.find(({ line, key }) => key && line === row));
+      settings.find(hasWrongKind) ??
+      settings.find(({ line }) => line === row));
   if (!culprit) return undefined;
   const explanation = conflict
     ? "config_path cannot stand beside the older registry.mirrors or registry.configs tables, so the CRI plugin does not load."
-    : `containerd refuses the value of ${culprit.key}.`;
-  const mended = replaceFile(setup, file, withRightType(file, culprit));
-  return blame(conflict ? "config-conflict" : "config-value", { file, line: culprit.line }, explanation, mended);
+    : `containerd refuses the value of ${keyOf(culprit)}.`;
+  const edited = withRightKind(file, culprit);
+  const code = conflict ? "config-conflict" : "config-value";
+  return blame(code, { file, line: culprit.line }, explanation, edited && replaceFile(setup, file, edited));
 }
 
 export const configRefused: CauseCheck = (analysis) => {
@@ -118,10 +125,12 @@ export const configRefused: CauseCheck = (analysis) => {
   if (!file || !(refused || noService)) return undefined;
 
   const complaints = restart.journal.split("\n").filter((line) => /containerd: |invalid .*config/.test(line));
+  const said = [restart.message, ...complaints].join("\n");
   const configs = setup.files.filter(({ role }) => role === "containerd-config");
   return (
-    configs.map((config) => badSyntax(analysis, config)).find(Boolean) ??
+    configs.map((config) => badEncoding(analysis, config) ?? badSyntax(analysis, config)).find(Boolean) ??
     tooNew(analysis, file) ??
-    badSetting(analysis, file, [restart.message, ...complaints].join("\n"))
+    shortName(analysis, file, said) ??
+    badSetting(analysis, file, said)
   );
 };

@@ -1,9 +1,11 @@
 import { posix } from "node:path";
 import type { Diagnosis } from "../../../repro/findings.js";
-import { registrySettings } from "../config.js";
+import { intendedToml } from "../../../formats/intent/toml.js";
+import { pairAt, scalarsOf, tomlEntries, tomlPairs } from "../../../formats/toml.js";
+import { criPluginOf, isConfigPath, registrySettings } from "../config.js";
 import type { Setup, SetupFile } from "../../../repro/setup.js";
 import { blame, type Place } from "../../../repro/diagnose/blame.js";
-import { imagesTable, mainConfig, setImageSetting, tomlLines } from "../config-edits.js";
+import { configVersion, mainConfig, setImageSetting } from "../config-edits.js";
 import { moveFile } from "../../../repro/diagnose/edit/files.js";
 import type { CauseCheck, PullAnalysis } from "../../../repro/diagnose/analysis.js";
 
@@ -28,22 +30,20 @@ function untriedMirror({ setup, image, traffic }: PullAnalysis): Mirror | undefi
     .filter(({ role }) => role === "hosts-toml")
     .sort((a, b) => Number(folderOf(b) === image.registry) - Number(folderOf(a) === image.registry))
     .flatMap((file) => {
-      const lines = tomlLines(file);
-      const server = lines.find(({ key }) => key === "server")?.text.match(/["'](.+?)["']/)?.[1] ?? "";
-      const names = [folderOf(file), server].map(looseName);
+      const server = pairAt(intendedToml(file), ["server"])?.value;
+      const names = [folderOf(file), server?.kind === "string" ? server.text : ""].map(looseName);
       if (!names.some((name) => [registry, registry.replace(/:\d+$/, ""), "_default", "default", "*"].includes(name)))
         return [];
-      return lines
-        .filter(({ isHeader, table }) => isHeader && /^host\./.test(table) && !table.endsWith(".header"))
-        .map(({ line, table }) => ({ file, line, url: table.slice("host.".length) }))
+      return registrySettings([file])
+        .mirrors.map(({ line, url }) => ({ file, line, url }))
         .filter(({ url }) => looseName(url) !== registry);
     });
   const tried = ({ url }: Mirror): boolean => traffic.some(({ host }) => host === looseName(url).replace(/:\d+$/, ""));
   return mirrors.some(tried) ? undefined : mirrors[0];
 }
 
-const listInConfig = ({ setup, image }: PullAnalysis, url: string): Setup =>
-  setImageSetting(setup, `.registry.mirrors."${image.registry}"`, "endpoint", `[${JSON.stringify(url)}]`);
+const listInConfig = ({ setup, image }: PullAnalysis, url: string): Setup | undefined =>
+  setImageSetting(setup, ["registry", "mirrors", image.registry, "endpoint"], `[${JSON.stringify(url)}]`);
 
 function byCtr({ setup }: PullAnalysis, mirror: Mirror): Diagnosis | undefined {
   const root = rootOf(mirror.file);
@@ -60,12 +60,17 @@ function byCtr({ setup }: PullAnalysis, mirror: Mirror): Diagnosis | undefined {
   );
 }
 
+function isOlderTable([, , registry, table, host, setting]: string[]): boolean {
+  return (
+    registry === "registry" && (table === "mirrors" ? host !== undefined : table === "configs" && setting === "tls")
+  );
+}
+
 function byCri(analysis: PullAnalysis, mirror: Mirror): Diagnosis | undefined {
   const { setup, versionIs } = analysis;
   const root = rootOf(mirror.file);
   const config = mainConfig(setup);
-  const lines = config ? tomlLines(config) : [];
-  const setting = lines.findLast(({ key, table }) => key === "config_path" && table.endsWith(".registry"));
+  const setting = config && tomlPairs(config).findLast(isConfigPath);
   const place = config && { file: config, line: setting?.line };
   if (versionIs("<1.5")) {
     const explanation =
@@ -73,14 +78,14 @@ function byCri(analysis: PullAnalysis, mirror: Mirror): Diagnosis | undefined {
     return blame("hosts-toml-unsupported", mirror, explanation, listInConfig(analysis, mirror.url));
   }
   // containerd refuses config_path beside the older tables.
-  const older = lines.some(({ table }) => /\.registry\.(mirrors\.|configs\..*\.tls$)/.test(table));
+  const older = config && tomlEntries(config).some(({ path }) => isOlderTable(path));
   const mended = older
     ? listInConfig(analysis, mirror.url)
-    : setImageSetting(setup, ".registry", "config_path", JSON.stringify(root));
-  const { version, table, declared } = imagesTable(config);
-  const inRightTable = setting?.table === `${table.replaceAll('"', "")}.registry` && (declared || version === 1);
+    : setImageSetting(setup, ["registry", "config_path"], JSON.stringify(root));
+  const { version, declared } = configVersion(config);
+  const inRightTable = setting?.path[1] === criPluginOf(version) && (declared || version === 1);
   const effective = registrySettings(setup.files).configPath?.value;
-  if (setting && /["'][^"']+["']/.test(setting.text) && !inRightTable) {
+  if (setting && scalarsOf(setting.value)[0]?.text && !inRightTable) {
     const explanation =
       "config_path stands in a table that this file's config version does not have, so containerd ignores it.";
     return blame("config-table", place, explanation, mended);

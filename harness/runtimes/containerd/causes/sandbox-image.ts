@@ -1,7 +1,7 @@
 import { formatReference } from "../../../formats/image-reference.js";
 import { registrySettings } from "../config.js";
 import { blame } from "../../../repro/diagnose/blame.js";
-import { imagesTable, mainConfig, setImageSetting } from "../config-edits.js";
+import { configVersion, mainConfig, setImageSetting } from "../config-edits.js";
 import type { CauseCheck } from "../../../repro/diagnose/analysis.js";
 
 export const sandboxImage: CauseCheck = ({ setup, image, wentDirect, proxy, lost }) => {
@@ -13,14 +13,14 @@ export const sandboxImage: CauseCheck = ({ setup, image, wentDirect, proxy, lost
   const file = setup.files.find(({ path }) => path === configured?.file) ?? mainConfig(setup);
   const inside = JSON.stringify(formatReference({ ...image, registry }));
   const mended =
-    imagesTable(mainConfig(setup)).version >= 3
-      ? setImageSetting(setup, ".pinned_images", "sandbox", inside)
-      : setImageSetting(setup, "", "sandbox_image", inside);
+    configVersion(mainConfig(setup)).version >= 3
+      ? setImageSetting(setup, ["pinned_images", "sandbox"], inside)
+      : setImageSetting(setup, ["sandbox_image"], inside);
   return blame(
     "sandbox-image",
     file && { file, line: configured?.line },
     `The sandbox image is ${configured ? "set to come" : "left at its default, so it comes"} from ${image.registry}, which the node cannot reach. A registry for workloads does not change it.`,
-    { ...mended, client: "sandbox" },
+    mended && { ...mended, client: "sandbox" },
     `Copy the sandbox image to ${registry}, if it is not there yet.`,
   );
 };

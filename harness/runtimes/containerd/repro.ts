@@ -1,0 +1,27 @@
+import type { ReproRuntime } from "../../repro/runtime.js";
+import { registrySettings } from "./config.js";
+import { containerdDiagnosis } from "./diagnosis.js";
+import { assumeVersion } from "./nearest-version.js";
+import { containerdService } from "./paths.js";
+import { containerdPlaces } from "./places.js";
+import { references } from "./references.js";
+import { assumeClient, pullAction } from "./repro-client.js";
+import { containerdSanitizer } from "./sanitizer.js";
+
+export const containerdRepro: ReproRuntime = {
+  service: containerdService,
+  places: containerdPlaces,
+  configRoles: ["containerd-config", "hosts-toml"],
+  references,
+  version: {
+    commands: ["containerd_-*version*", "crictl_version", "dpkg_-l", "*rpm_-qa*"],
+    line: /^(?:containerd (?:\S+ )?v?|ii +containerd(?:\.io)?(?::\w+)? +(?:\d:)?|containerd(?:\.io)?-|RuntimeVersion: +v?)(\d+\.\d+\.\d+)/,
+  },
+  assumeVersion,
+  assumeClient,
+  sanitizer: containerdSanitizer,
+  mirrorUrls: (files) => registrySettings(files).mirrors.map(({ url }) => url),
+  pullsByPlainHttp: ({ clientArgs }) => clientArgs.includes("--plain-http"),
+  pullAction,
+  diagnosis: containerdDiagnosis,
+};
