@@ -1,7 +1,7 @@
 import { UsageError } from "../errors.js";
 import type { Column } from "../lab/columns.js";
 import type { Rig } from "../lab/rig.js";
-import { runtimeOf } from "../runtimes/diagnoses.js";
+import { runtimeOf } from "../runtimes/repro.js";
 import { assumeSetup } from "./assume/setup.js";
 import type { Finding, Observation, Reproduction } from "./findings.js";
 import { findFailures, findGap, readLog, type LoggedFailure } from "../explain/index.js";

@@ -7,7 +7,7 @@ import type { Stated } from "../options.js";
 import { namedMirrors } from "../rebuild/network-actions.js";
 import type { AssumedProxy, Network } from "../setup.js";
 import { suggestedBy } from "./from-log.js";
-import { assumedRuntime } from "../../runtimes/diagnoses.js";
+import { assumedRuntime } from "../../runtimes/repro.js";
 
 function assumeProxy(
   { files, outsideSettings, passwordsMasked }: Customer,

@@ -3,7 +3,7 @@ import { UsageError } from "../../errors.js";
 import { canBeLabHost, formatReference, parseReference } from "../../formats/image-reference.js";
 import type { Customer } from "../customer.js";
 import type { LoggedFailure } from "../../explain/index.js";
-import { assumedRuntime } from "../../runtimes/diagnoses.js";
+import { assumedRuntime } from "../../runtimes/repro.js";
 import { unitEnvironment } from "../../formats/systemd/unit-environment.js";
 import type { Stated } from "../options.js";
 import { readsItself } from "../runtime.js";

@@ -18,7 +18,7 @@ import { sizeLimits } from "./causes/size-limits.js";
 import { wrongProcess } from "./causes/wrong-process.js";
 import { wrongVariable } from "./causes/wrong-variable.js";
 import { analysePull, type CauseCheck, type RuntimeDiagnosis } from "./analysis.js";
-import { runtimeOf } from "../../runtimes/diagnoses.js";
+import { runtimeOf } from "../../runtimes/repro.js";
 
 export { intendedProxy } from "./intended-proxy.js";
 

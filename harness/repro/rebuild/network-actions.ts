@@ -2,7 +2,7 @@ import { readEtcHosts } from "../../formats/etc-hosts.js";
 import { canBeLabHost, hostOf, parseReference } from "../../formats/image-reference.js";
 import type { RegistryOptions } from "../../lab/registries.js";
 import type { Action } from "../actions.js";
-import { runtimeOf } from "../../runtimes/diagnoses.js";
+import { runtimeOf } from "../../runtimes/repro.js";
 import type { Network, Setup } from "../setup.js";
 
 function proxyActions({ proxy, allow, internal, intercept, refusal }: Network): Action[] {

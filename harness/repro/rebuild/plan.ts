@@ -1,7 +1,7 @@
 import { proxyVariables } from "../../formats/proxy-variables.js";
 import { environmentDropIn } from "../../formats/systemd/environment-drop-in.js";
 import { localDropInFolder } from "../../formats/systemd/load-order.js";
-import { runtimeOf } from "../../runtimes/diagnoses.js";
+import { runtimeOf } from "../../runtimes/repro.js";
 import type { Action } from "../actions.js";
 import type { NodeFile } from "../customer.js";
 import { readsItself } from "../runtime.js";

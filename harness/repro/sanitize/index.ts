@@ -1,5 +1,5 @@
 import { UsageError } from "../../errors.js";
-import { allPlaces, assumedRuntime } from "../../runtimes/diagnoses.js";
+import { allPlaces, assumedRuntime } from "../../runtimes/repro.js";
 import type { NodeFile } from "../customer.js";
 import { Destinations } from "./destinations.js";
 import { cleaned } from "./draft.js";

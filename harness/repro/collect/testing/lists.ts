@@ -2,7 +2,7 @@
 import { expandSpecifiers } from "../../../formats/systemd/specifiers.js";
 import { newestSystemd } from "../../../formats/systemd/unit-environment.js";
 import { configKeys, hostsKeys } from "../../../runtimes/containerd/allowed-keys.js";
-import { usualPlaces } from "../../../runtimes/diagnoses.js";
+import { usualPlaces } from "../../../runtimes/repro.js";
 import { fixedNames } from "../../sanitize/toml-keys.js";
 
 /** How the script masks a file in each role. The other roles are units and environment files. */

@@ -1,7 +1,7 @@
 // A distribution starts a runtime of its own. In the lab, a drop-in hands that one's variables to the packaged runtime.
 import { encoded } from "../../../formats/bytes.js";
 import { splitLines } from "../../../formats/lines.js";
-import { assumedRuntime, distributions } from "../../../runtimes/diagnoses.js";
+import { assumedRuntime, distributions } from "../../../runtimes/repro.js";
 import type { NodeFile } from "../../customer.js";
 import { canonicalLines } from "../../diagnose/edit/variables.js";
 import type { Distribution } from "../../distribution.js";

@@ -5,7 +5,7 @@ import type { Root } from "../tree/root.js";
 import { readEnviron } from "../../../formats/environment-file.js";
 import { proxyVariables } from "../../../formats/proxy-variables.js";
 import { matchesWildcard } from "../../../formats/wildcard.js";
-import { assumedRuntime } from "../../../runtimes/diagnoses.js";
+import { assumedRuntime } from "../../../runtimes/repro.js";
 
 /** Of a journal, only the end is kept. */
 const journalBytes = 4 * 2 ** 20;

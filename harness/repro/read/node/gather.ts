@@ -7,7 +7,7 @@ import { setsProxy } from "../text.js";
 import type { Root } from "../tree/root.js";
 import { matchesWildcard } from "../../../formats/wildcard.js";
 import { mapDistribution } from "./distributions.js";
-import { assumedRuntime, usualPlaces } from "../../../runtimes/diagnoses.js";
+import { assumedRuntime, usualPlaces } from "../../../runtimes/repro.js";
 import type { Place, Reference } from "../../places.js";
 import { referencesOf } from "./references.js";
 import { noteUsedAndIgnored } from "./summary.js";

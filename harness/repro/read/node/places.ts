@@ -1,6 +1,6 @@
 import { localDropInFolder } from "../../../formats/systemd/load-order.js";
 import { matchesWildcard } from "../../../formats/wildcard.js";
-import { assumedRuntime, usualPlaces } from "../../../runtimes/diagnoses.js";
+import { assumedRuntime, usualPlaces } from "../../../runtimes/repro.js";
 import type { Place } from "../../places.js";
 
 export const dropInFolder = localDropInFolder(assumedRuntime.service.unit);

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { environmentFileOf, readStatements } from "../../../formats/intent/statements.js";
 import { environmentFilePattern } from "../../../formats/systemd/unit-environment.js";
 import { readDirectives } from "../../../formats/systemd/unit-file.js";
-import { assumedRuntime } from "../../../runtimes/diagnoses.js";
+import { assumedRuntime } from "../../../runtimes/repro.js";
 import type { NodeFile } from "../../customer.js";
 import { isUnitFile } from "../../diagnose/unit-files.js";
 import type { Reference } from "../../places.js";
