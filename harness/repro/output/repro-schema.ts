@@ -42,7 +42,7 @@ const reproSchema = z
     logged: z.looseObject({ failure, message: text }).optional().describe("The failure in the customer's log."),
     assumptions: sentences,
     used: sentences.default([]).describe("What was taken from the input."),
-    ignored: sentences.default([]).describe("What in the input does not bear on a pull."),
+    ignored: sentences.default([]).describe("What in the input was not used, and why."),
     leftOut: sentences.default([]).describe("What was kept out of the lab, such as commands."),
     diffFor: z.array(text).default([]).describe("The labels of the results whose fix is in fix.diff."),
     notes: sentences.default([]).describe("What to know before applying the fix."),

@@ -17,7 +17,8 @@ export function isMime({ lines }: InputFile): boolean {
 export async function mimeParts({ label, path, content }: InputFile, intake: Intake): Promise<InputFile[]> {
   const { mimeBytes } = intake.limits;
   if (content.length > mimeBytes) throw pastLimit(label, `it is larger than ${sizeInWords(mimeBytes)}`);
-  const { text, html, attachments } = await PostalMime.parse(decodeText(content)).catch((error: unknown) => {
+  const message = decodeText(content).replace(/\r\n?/g, "\n");
+  const { text, html, attachments } = await PostalMime.parse(message).catch((error: unknown) => {
     throw new UsageError(`${label}: it is not valid MIME (${messageOf(error)}). Save its parts as files.`);
   });
   const part = (name: string, bytes: Buffer): InputFile =>

@@ -6,7 +6,7 @@ import type { Intake } from "../intake.js";
 import { pastLimit } from "../limits.js";
 import { mentionsPull } from "../node/summary.js";
 import { damageIn, textOf } from "../paste/file-text.js";
-import { headingPath, isProse } from "../paste/line-kinds.js";
+import { headingPath } from "../paste/line-kinds.js";
 import { pastedLines, unfolded, type PastedLine } from "../paste/lines.js";
 import { plainPrompt, type Typed } from "../paste/prompt.js";
 import { sectionsOf, type Section } from "../paste/sections.js";
@@ -32,7 +32,8 @@ function isOnNode({ path = "" }: Section): boolean {
 }
 
 /** Whether the input is more than a file of the node, whose every byte counts. */
-function isPaste({ path }: InputFile, lines: PastedLine[], sections: Section[]): boolean {
+function isPaste(file: InputFile, lines: PastedLine[], sections: Section[]): boolean {
+  const { path } = file;
   const written = lines.filter(({ text }) => text !== "");
   const isTyped = (typed?: Typed): boolean => Boolean(typed && (typed.command || typed.prompt.includes("@")));
   if (written.some(({ text }) => isTyped(plainPrompt(text.trim())) || pagerStatus(text) === "end")) return true;
@@ -41,11 +42,13 @@ function isPaste({ path }: InputFile, lines: PastedLine[], sections: Section[]):
   if (headings.length > 1 || headings.some((one) => posix.basename(one.path!) !== posix.basename(path))) return true;
   if (/\.(conf|service|toml|env|sh|crt|pem)$|\/(environment|hosts|profile|\.?(bash\.)?bashrc|\.\w*profile)$/.test(path))
     return false;
+  const kept = sections.flatMap((section) => section.lines).filter(({ text }) => text !== "");
+  const dropsLines = kept.length + headings.length < written.length;
   const texts = written.map(({ text }) => text);
   return (
     sections.some((section) => section.openedBy !== "nothing" && !headings.includes(section)) ||
     written.some(({ text, quoteDepth }) => quoteDepth > 0 || isFence(text) || plainPrompt(text)) ||
-    isProse(texts.at(-1) ?? "") ||
+    (dropsLines && looseFile.recognises(file)) ||
     withoutLineNumbers(texts)[0] !== texts[0]
   );
 }

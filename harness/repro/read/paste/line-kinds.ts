@@ -5,7 +5,9 @@ const statement =
 const shellOrUnit =
   /^(?:if|then|elif|else|fi|for|while|do|done|case|esac|export|unset|set|setenv|source|alias|ulimit|umask|echo|eval|test|Environment\w*|ExecStart\w*)(?:\s|$)/;
 const mailHeader = /^(?:From|To|Cc|Sent|Date|Subject):\s/;
-const signOff = /^(?:--\s*|[-_=*]{3,}|-{3,} ?\p{L}[\p{L} ]+\p{Ll} ?-{3,}|\p{Lu}\p{Ll}+[,.!:]?|\p{L}+[,:])$/u;
+const logEntry = /^time="|^level=\w+ |^[IWEF]\d{4} /;
+const signOff =
+  /^(?:--\s*|[-_=*:]{3,}|-{3,} ?\p{L}[\p{L} ]+\p{Ll} ?-{3,}|\p{Lu}\p{Ll}+[,.!:]?|\p{L}+,|\p{L}[\p{L}\d._-]*:)$/u;
 
 /** Whether the line can start a statement of a unit, an environment file, TOML, JSON or a hosts file. */
 export function isStatement(line: string): boolean {
@@ -14,7 +16,7 @@ export function isStatement(line: string): boolean {
 
 export function isProse(line: string): boolean {
   const text = line.trim();
-  if (mailHeader.test(text) || signOff.test(text)) return true;
+  if (mailHeader.test(text) || logEntry.test(text) || signOff.test(text)) return true;
   if (isStatement(text) || /^ {2}|^\t/.test(line)) return false;
   const words = text.split(" ").filter((word) => /^[*_(]*\p{L}[\p{L}\p{M}'’]*[*_)]*[,.:;!?]?$/u.test(word));
   const isUnspaced = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/u.test(text);
@@ -28,7 +30,9 @@ export function headingPath(line: string): string | undefined {
 
 /** The path of a line that has nothing else, as in `**\/etc/environment:**` or `==> /etc/environment <==`. */
 export function titlePath(line: string): string | undefined {
-  return /^[\s*_`=>#-]{0,12}(?:File: )?(\/(?:etc|run|lib|usr|var|opt)\/[\w./@-]*\w)[\s*_`=<:-]{0,12}$/.exec(line)?.[1];
+  return /^[\s*_`=>#-]{0,12}(?:File: |h\d\. |GNU nano \S+ +)?(\/(?:etc|run|lib|usr|var|opt)\/[\w./@-]*\w)[\s*_`=<:-]{0,12}$/.exec(
+    line,
+  )?.[1];
 }
 
 /** The file that a sentence speaks of: by its path, or else by the service that it names. */
@@ -38,6 +42,8 @@ export function pathInProse(line: string): string | undefined {
   );
   const files = new Set(paths?.filter((path) => !/(\/|\.d)$/.test(path)));
   if (files.size === 1) return [...files][0];
+  const label = /^[\w.-]+\.(?:conf|toml|env|service)(?=:$)/.exec(line)?.[0];
+  if (label) return label;
   const services = new Set(line.toLowerCase().match(/\b(?:containerd|docker|cri-?o|kubelet)\b(?!\.io)/g));
   const [service] = services;
   return services.size === 1 && service !== "containerd" ? `${service!.replace("-", "")}.service.d/` : undefined;

@@ -13,6 +13,10 @@ export interface PastedLine {
   quoteDepth: number;
 }
 
+/** A terminal that keeps a log can write the time before each line. */
+const recordedTime = /^\[[\d/ T-]{0,11}\d\d:\d\d:\d\d[\d.]{0,7}\] /;
+/** In a chat, a fence shares its line with the text. */
+const gluedFence = /^```(?=\S*[[=#])|(?<=[^\s`])```(?=\r?$)/g;
 const usualWidths = [80, 100, 120, 132];
 
 export function withRaw(line: Omit<PastedLine, "raw" | "text">, raw: string): PastedLine {
@@ -22,7 +26,7 @@ export function withRaw(line: Omit<PastedLine, "raw" | "text">, raw: string): Pa
 export function pastedLines(content: Buffer, most: number): PastedLine[] {
   const text = decodeText(content).replace(/\cZ$/, "");
   return text.split(text.includes("\n") ? "\n" : "\r", most).map((coloured, index) => {
-    const line = withoutColours(coloured);
+    const line = withoutColours(coloured).replace(recordedTime, "").replace(gluedFence, "");
     const marks = quoteMarks(line);
     return withRaw({ number: index + 1, quoteDepth: marks.split(">").length - 1 }, line.slice(marks.length));
   });

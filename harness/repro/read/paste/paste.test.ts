@@ -85,6 +85,13 @@ test.each([
   `#!/bin/sh\nset -e\nexport http_proxy=x\ncat > ${dockers} <<EOF\n${file}EOF\nsystemctl restart docker\n`,
   `$ cat ${dockers}\n${file}$ grep sandbox /etc/containerd/config.toml\nversion = 2\n`,
   `$ cat ${dockers}\n${file}`.replaceAll("\n", "\n\n"),
+  `$ cat ${dockers}\n${file}\nBR\nJo\njo@example.test | +1 555 0100\nhttps://example.test\n`,
+  `${dockers}:\n${file}\ntime="2024-03-04T10:00:40Z" level=error msg="PullImage failed"\n`,
+  `$ more ${dockerFolder}/*\n::::::::\n${dockers}\n::::::::\n${file}`,
+  `  GNU nano 6.2     ${dockers}\n${file}\n\n^G Help  ^O Write Out\n`,
+  `h3. ${dockers}\n{code:ini}\n${file}{code}\nplease check\n`,
+  `my file ${dockers}\n\`\`\`${file.trimEnd()}\`\`\`\n`,
+  each(`root@n:~# cat ${dockers}\n${file}`, (line) => `[10:00:01] ${line}`),
   `$ cat -n ${dockers}\n${each(file, (line, number) => `     ${number}\t${line}`)}`,
   `$ cat -A ${dockers}\n${each(file, (line) => `${line}$`)}`,
   `$ cat ${dockers}\n${file.trimEnd()}$ `,
@@ -105,6 +112,11 @@ test.each([
   [`\`\`\`\n${file}\`\`\`\n`, unnamed],
   [each(file, (line) => `> ${line}`), unnamed],
   [each(file, (line, number) => `${number}:${line}`), unnamed],
+  [`node-1 | CHANGED | rc=0 >>\n${file}`, unnamed],
+  [`${file}~\n~\n"http-proxy.conf" 4L, 98B\n`, unnamed],
+  [`Anna Berg  10:02 AM\nhere you go\n${file}Tom  10:04 AM\nthx\n`, unnamed],
+  [`http-proxy.conf:\n${file}`, ours],
+  [`docker-proxy.conf:\n${file}`, `${dockerFolder}/docker-proxy.conf`],
   [`We gave Docker this:\n\n${file}`, `${dockerFolder}/pasted.conf`],
   [`$ cat ${dockerFolder}/*.conf\n${file}`, `${dockerFolder}/pasted.conf`],
 ])("a file with no name is taken out of paste %#", async (paste, path) => {
@@ -135,6 +147,7 @@ test.each([
 
 test.each([
   ["a missing quote", file.replace('8080"', "8080")],
+  ["a stray last word", `${file}EOF\n`],
   ["a missing section", file.replace("[Service]\n", "")],
   ["a list over two lines", dropInWith("localhost,\n.example.test")],
   ["words without a #", file.replace("\n", "\nProxy for the lab\n")],

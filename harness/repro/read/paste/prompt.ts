@@ -17,6 +17,8 @@ const afterRootPrompt =
 /** The line above a prompt of two lines. */
 const promptHead = /^[┌╭]|^[\w.-]+@[\w.-]+[ :]|^~|^\/\S* on | in [~/]/;
 
+const longestTyped = 500;
+
 function split(line: string, prompt: string | undefined): Typed | undefined {
   return prompt === undefined ? undefined : { prompt: prompt.trim(), command: line.slice(prompt.length).trim() };
 }
@@ -46,7 +48,7 @@ export function gluedPromptAt(line: string, last = ""): number | undefined {
   const repeated = last.length > 2 ? line.indexOf(last, 1) : -1;
   if (repeated > 0) return repeated;
   const start = /(?<=["'\]\d])(?=\[?[a-z][\w-]{0,32}@|[$#%❯] ?$|[$❯] [a-z])|(?<=\S)(?=root@)/g;
-  const starts = [...line.matchAll(start)].map(({ index }) => index);
+  const starts = [...line.matchAll(start)].map(({ index }) => index).filter((at) => line.length - at < longestTyped);
   return starts.find((at) => {
     const rest = line.slice(at);
     const isLoneSign = !rest.includes("@");

@@ -2,8 +2,8 @@
 import { posix } from "node:path";
 import { isFence, pagerStatus } from "../../../formats/terminal.js";
 import { follow, type Shown } from "./commands.js";
-import { headingPath, isProse, pathInProse, titlePath } from "./line-kinds.js";
-import { withRaw, type PastedLine } from "./lines.js";
+import { headingPath, isProse, isStatement, pathInProse, titlePath } from "./line-kinds.js";
+import { hasOpenQuote, runsOn, withRaw, type PastedLine } from "./lines.js";
 import { folderIn, gluedPromptAt, isPromptHead, typedAt, type Typed } from "./prompt.js";
 
 export interface Section extends Partial<Shown> {
@@ -12,6 +12,8 @@ export interface Section extends Partial<Shown> {
   /** The line that opens it. Whatever was done to that line was done by the paste. */
   heading: PastedLine;
   lines: PastedLine[];
+  /** It stands between a command and the next prompt, so even a stray word in it is the file's. */
+  betweenPrompts?: boolean;
 }
 
 function hasText({ lines }: Section): boolean {
@@ -64,6 +66,7 @@ class Splitter {
   }
 
   private command(line: PastedLine, { prompt, command }: Typed, promptHead: string): void {
+    if (this.open?.openedBy === "command" || this.open?.openedBy === "heading") this.open.betweenPrompts = true;
     const inPrompt = folderIn(`${promptHead} ${prompt}`);
     // Some prompts show only the folder's last name, and fish shortens the others to a letter.
     const shownFolder = inPrompt?.replace(/^(\/\.?\w(?=\/))+\//, "");
@@ -91,7 +94,7 @@ class Splitter {
       text.startsWith("#") && isShownByTerminal && !isSystemctls && (open.lines.length === 0 || open.path === named);
     if (named && !isOwnComment) {
       this.start(line, title ? "prose" : "heading", { path: posix.normalize(named), partial: open?.partial });
-    } else if (this.fenced || !isProse(line.text)) {
+    } else if (this.fenced || !isProse(line.text) || (isShownByTerminal && /\.ya?ml$/.test(open.path ?? ""))) {
       if (open && (isUnderway || text !== "" || isShownByTerminal)) open.lines.push(line);
       else if (text !== "") this.start(line, "nothing").lines.push(line);
     } else if (isUnderway && previous !== "" && !text.endsWith(":")) {
@@ -104,9 +107,24 @@ class Splitter {
   }
 }
 
+/** Whether a line can be the first or the last of a file, even of one with a mistake in it. */
+function belongsInFile(line: string, previous: string): boolean {
+  const text = line.replace(/^\s*\d+(\t|\s*│ ?|:| )(?=\D)/, "");
+  if (text === "" || isProse(text)) return false;
+  if (isStatement(text) || /^[^\s:]*[=\]]|^\s*[[(<]?(\.{3}|…|snip|truncated)/i.test(text)) return true;
+  const isUnfinished = hasOpenQuote(previous) || /[,\\=]$/.test(previous) || previous.length >= 70;
+  return previous !== "" && (/^\s*[\w.-]*[,.]\S+$/.test(text) || (isUnfinished && runsOn(previous, text)));
+}
+
+/** Without what stands around the file: greetings, signatures, and the frames of editors and other tools. */
 function trimmed(section: Section): Section {
-  const end = section.lines.findLastIndex(({ text }) => text !== "" && !isProse(text)) + 1;
-  return { ...section, lines: section.lines.slice(0, end) };
+  const { lines } = section;
+  const isOwn = (text: string): boolean => Boolean(section.betweenPrompts) && text !== "" && !isProse(text);
+  const belongs = lines.map(({ text }, index) => isOwn(text) || belongsInFile(text, lines[index - 1]?.text ?? ""));
+  if (section.until || !belongs.includes(true)) return section;
+  const first = belongs.indexOf(true);
+  const startsWithBlanks = lines.slice(0, first).every(({ text }) => text === "");
+  return { ...section, lines: lines.slice(startsWithBlanks ? 0 : first, belongs.lastIndexOf(true) + 1) };
 }
 
 /** An empty file counts only under a heading, where it can mask another. */
