@@ -1,7 +1,7 @@
 // A section's text as the file on the node has it, or the damage that stands in the way.
 import { isCutAtScreenEdge, withoutLineNumbers } from "../../../formats/terminal.js";
 import { curlyQuotes } from "../../../formats/text.js";
-import { runsOn, type PastedLine } from "./lines.js";
+import { hasOpenQuote, runsOn, type PastedLine } from "./lines.js";
 import type { Section } from "./sections.js";
 
 /** A mail program wraps lines no sooner than here, and none lets a line with spaces grow past there. */
@@ -45,6 +45,8 @@ export function textOf({ heading, lines, openedBy, marksLineEnds }: Section): st
 }
 
 function mayBeWrapped({ text }: PastedLine, next: string, widest: number): boolean {
+  const isComplete = text.endsWith('"') && !hasOpenQuote(text) && !/[="\\]/.test(next);
+  if (isComplete) return false;
   const wouldReach = text.length + 1 + next.trimStart().split(" ", 1)[0]!.length;
   const isAtEdge = wouldReach > wrapWidths.least && widest <= Math.max(text.length + 1, wrapWidths.most);
   const continuesList = text.startsWith("Environment=") && !text.endsWith("\\") && /^\w+_proxy=/i.test(next);
