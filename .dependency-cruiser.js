@@ -45,7 +45,7 @@ export default {
       "runtime-repro-side",
       "The rest of a runtime's folder stands beside repro/.",
       { path: runtimes },
-      { path: [folders("cli", "vitest", "report", "lab", "host", "node", "engine"), "^harness/index\\.ts$"] },
+      { path: [folders("cli"), "^harness/index\\.ts$"] },
     ),
     rule(
       "formats-name-no-runtime",
