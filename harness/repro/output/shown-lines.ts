@@ -30,7 +30,8 @@ function coreOf(line: string): string {
 function nameOnly(text: string): string {
   const lead =
     /^(?:[#;] ?|(?:export )?["']?[A-Za-z_][\w-]{0,63} {0,32}= {0,32}["']?(?=[^\s"'=]))/.exec(text)?.[0] ?? "";
-  return lead + mask + (/["']/.exec(lead)?.[0] ?? "");
+  // The comma may part it from what a fix has added to an inline table.
+  return lead + mask + (/["']/.exec(lead)?.[0] ?? "") + (text.endsWith(",") ? "," : "");
 }
 
 /** `kept` has the length of `written`, with a space for each byte that was left out and a mark for each of a secret. */
