@@ -14,3 +14,9 @@ export function maskPassword(password: string): string {
     (found, escape?: string) => escape ?? standIns[Buffer.byteLength(found) - 1] ?? found,
   );
 }
+
+/** Whether a password in a file is what `collect` makes of this secret. Only the shape can tell. */
+export function isMaskOf(written: string, secret: string): boolean {
+  const shapeOf = (text: string): string => text.replace(/[\dA-Za-z]/g, "x");
+  return maskPassword(written) === written && shapeOf(written) === shapeOf(maskPassword(secret));
+}

@@ -1,5 +1,6 @@
 import { canBeLabHost, hostOf } from "../../formats/image-reference.js";
-import { maskPassword } from "../../formats/secrets/mask.js";
+import type { Login } from "../../../proxy/logins.js";
+import { isMaskOf, maskPassword } from "../../formats/secrets/mask.js";
 import type { Customer } from "../customer.js";
 import { intendedProxy } from "../diagnose/index.js";
 import type { LoggedFailure } from "../../explain/index.js";
@@ -9,17 +10,21 @@ import type { AssumedProxy, Network } from "../setup.js";
 import { suggestedBy } from "./from-log.js";
 import { assumedRuntime } from "../../runtimes/repro.js";
 
+/** Where the files have the login masked, the lab's proxy must want the masked one. */
+function loginAsInFiles(real: Login, written: Login | undefined, knownMasked: boolean): Login {
+  const standsFor = (mine: string, theirs: string): boolean => mine === theirs || isMaskOf(mine, theirs);
+  if (written && standsFor(written.user, real.user) && standsFor(written.password, real.password)) return written;
+  return knownMasked ? { ...real, password: maskPassword(real.password) } : real;
+}
+
 function assumeProxy(
   { files, outsideSettings, passwordsMasked }: Customer,
   { proxy, clientEnv }: Stated,
 ): AssumedProxy {
-  // The files have the masked password, so the proxy must want that one.
-  if (proxy?.login && passwordsMasked)
-    return { ...proxy, login: { ...proxy.login, password: maskPassword(proxy.login.password) } };
-  if (proxy) return proxy;
   const value = clientEnv.HTTPS_PROXY ?? clientEnv.https_proxy;
   const fromClient = value ? [{ name: "HTTPS_PROXY" as const, value, file: "--ctr-env", line: 1 }] : [];
   const intended = intendedProxy({ runtime: assumedRuntime.service, files }, [...outsideSettings, ...fromClient]);
+  if (proxy) return { ...proxy, login: proxy.login && loginAsInFiles(proxy.login, intended?.login, passwordsMasked) };
   if (intended && canBeLabHost(intended.host)) return { ...intended, tls: false, basis: "files" };
   return { host: "proxy.example", port: 3128, tls: false, basis: "placeholder" };
 }
