@@ -29,7 +29,9 @@ test("a warm call builds nothing, and lists every image as built", async () => {
   const progress = vi.fn();
   expect(await ensureImages(engine, allImageSpecs, progress)).toEqual(images);
   expect(progress).not.toHaveBeenCalled();
-  const wanted = (await listImages(engine)).filter(({ superseded, name }) => !superseded && name !== "given");
+  const wanted = (await listImages(engine)).filter(
+    ({ superseded, name }) => !superseded && !/^(given|own-)/.test(name),
+  );
   expect(wanted).toMatchObject(images.map(({ tag }) => ({ tag, present: true, size: expect.any(Number) })));
 });
 

@@ -2,7 +2,7 @@ import type { LimitFunction } from "p-limit";
 import type { Fault } from "../../proxy/index.js";
 import { within } from "../deadline.js";
 import type { ImageSpec, LabImage } from "../engine/images/index.js";
-import { messageOf, RigError } from "../errors.js";
+import { messageOf, RigError, UsageError } from "../errors.js";
 import { Redactor } from "../formats/secrets/redactor.js";
 import type { Step, WrittenFile } from "../evidence/results.js";
 import type { TrafficEvent } from "../evidence/traffic.js";
@@ -150,7 +150,7 @@ export class LabState implements LabForNode {
     const role = `${this.id}-node${this.network.nodes.push({ ...node, address })}`;
     this.networkChanged();
     const { tag } = await this.rig.image(image).catch((error: unknown) => {
-      this.watchdog.fail(new RigError(messageOf(error)));
+      if (!(error instanceof UsageError)) this.watchdog.fail(new RigError(messageOf(error)));
       throw error;
     });
     const spec = {

@@ -1,8 +1,7 @@
 import { isIPv4 } from "node:net";
-import { requireKnownOptions, requireOneOf, UsageError } from "../errors.js";
-import { Node } from "../node/node.js";
-import { defaultRuntime } from "../runtimes/index.js";
-import { egressModes, type Egress } from "../services/protocol.js";
+import { requireKnownOptions, UsageError } from "../errors.js";
+import type { Node } from "../node/node.js";
+import { bootNode, type NodeOptions } from "./boot-node.js";
 import { RigClosed, type LabState } from "./lab-state.js";
 import { hostNamed, LabDns, LabFirewall, setEgress } from "./hosts.js";
 import { LabProxy } from "./lab-proxy.js";
@@ -10,17 +9,6 @@ import { canBeLabHost, hostOf, parseReference } from "../formats/image-reference
 import { Registries, type Registry, type RegistryOptions } from "./registries.js";
 import type { Column } from "./columns.js";
 import { archiveImage, publishImage, type ImageOptions, type PublishOptions } from "./test-images.js";
-
-const tools = ["podman", "etcd"] as const;
-
-export interface NodeOptions {
-  /** What the firewall does with the node's direct traffic. `drop` unless given. */
-  egress?: Egress;
-  /** Its host name, by which the lab's other nodes find it. `node`, `node2` and so on unless given. */
-  name?: string;
-  /** Further programs. Such a node has containerd 1.7, whatever the lab's version. */
-  tools?: readonly (typeof tools)[number][];
-}
 
 /** The world of one scenario. No other lab sees its names, images, rules or records. */
 export class Lab {
@@ -81,17 +69,8 @@ export class Lab {
   }
 
   /** Boots a fresh machine. */
-  async node(options: NodeOptions = {}): Promise<Node> {
-    requireKnownOptions("lab.node()", options, ["egress", "name", "tools"]);
-    const { nodes } = this.state.network;
-    const egress = requireOneOf("egress", options.egress ?? "drop", egressModes);
-    const name = options.name ?? (nodes.length === 0 ? "node" : `node${nodes.length + 1}`);
-    if (!/^[a-z\d][a-z\d.-]{0,62}$/.test(name) || nodes.some((node) => node.name === name)) {
-      throw new UsageError(`A node cannot be named "${name}". Give a lower-case host name that no other node has.`);
-    }
-    const wanted = (options.tools ?? []).map((tool) => requireOneOf("tool", tool, tools));
-    const image = wanted.length > 0 ? ({ kind: "tools" } as const) : this.column.image;
-    return new Node(await this.state.boot({ name, egress }, defaultRuntime, image), this.state);
+  node(options: NodeOptions = {}): Promise<Node> {
+    return bootNode(this.state, this.column, options);
   }
 
   /** Removes its nodes, names and images. If the lab broke, it rejects with that, even if the error was caught before. */

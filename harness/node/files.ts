@@ -82,8 +82,8 @@ export async function writeFile(
   return describeFile(machine, path, start, bytes, redactor);
 }
 
-/** The whole text or an error, where a command's output would keep only its end. */
-export async function readFile(machine: Machine, path: string): Promise<string> {
+/** The whole file or an error, where a command's output would keep only its end. */
+export async function readFile(machine: Machine, path: string): Promise<Buffer> {
   const limit = largestReadMebibytes * 1024 ** 2;
   // A file that gives its size is refused at once, without a word. A device or a pipe is read up to the limit.
   const script = 'size=$(stat -Lc %s -- "$1") && [ "$size" -le "$2" ] && exec head -c "$(($2 + 1))" -- "$1"';
@@ -91,7 +91,7 @@ export async function readFile(machine: Machine, path: string): Promise<string> 
   head.stdin.end();
   const ended = Promise.all([head.status, buffer(head.stdout), text(head.stderr)]);
   const [status, content, complaint] = await machine.watchdog.wait(commandSeconds, `${path} to be read`, ended);
-  if (status === 0 && content.length <= limit) return content.toString();
+  if (status === 0 && content.length <= limit) return content;
   const tooLarge = `it has over ${largestReadMebibytes} MiB. Look at it there, with node.run and grep, tail or sha256sum.`;
   throw new UsageError(`Could not read ${path} on "${machine.name}": ${complaint.trim() || tooLarge}`);
 }

@@ -111,10 +111,10 @@ export class Machine {
   }
 
   async booted(): Promise<void> {
-    const { name, daemon } = this.runtime;
+    const { name, daemon, packages } = this.runtime;
     const script = `read -r _ </run/pullrig-ready; [ $# = 0 ] || [ -S "$1" ] ||
       { journalctl -q -n 15 -o cat -u "$2" >&2; exit 1; }`;
-    const awaited = daemon ? [daemon.socket, daemon.unit] : [];
+    const awaited = daemon && packages.length > 0 ? [daemon.socket, daemon.unit] : [];
     const ready = this.exec(["sh", "-c", script, "sh", ...awaited]).then(({ status, stderr }) => {
       if (status !== 0) throw new RigError(`${name} did not start on a fresh node:\n${stderr.trim()}`);
     });

@@ -72,6 +72,10 @@ export class Node {
 
   /** A file's text. */
   async read(path: string): Promise<string> {
+    return (await this.readBytes(path)).toString();
+  }
+
+  readBytes(path: string): Promise<Buffer> {
     return readFile(this.machine, path);
   }
 

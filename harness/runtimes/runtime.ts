@@ -27,7 +27,9 @@ export interface RunningTask {
 /** A runtime leaves out the parts that it lacks, and a node refuses the calls that would need them. */
 export interface Runtime {
   name: string;
-  /** A fresh node is ready once the socket exists. Steps compare this unit's written and running variables. */
+  /** Its Debian packages. `containerd` stands for the lab's own, which a node loses unless it is listed. */
+  packages: readonly string[];
+  /** A fresh node that has the packages is ready once the socket exists. Steps compare this unit's written and running variables. */
   daemon?: { unit: string; socket: string };
   /** Each becomes a tmpfs, since overlayfs cannot stack on the engine's overlayfs. */
   dataFolders: readonly string[];

@@ -51,6 +51,8 @@ export class ImageBuilder {
       log.stage("ready");
       return image;
     } catch (error) {
+      const mistake = error instanceof BuildFailure && plan.usersMistake?.(log.text);
+      if (mistake) throw new UsageError(mistake);
       throw error instanceof RigError || error instanceof UsageError ? error : log.failure(messageOf(error));
     } finally {
       log.close();

@@ -3,6 +3,7 @@ import type { Engine } from "../connect.js";
 import type { OnProgress } from "./build-log.js";
 import { ImageBuilder } from "./build.js";
 import { readBinaries } from "./custom-containerd/binaries.js";
+import { localImageId, planOwnNode } from "./own-nodes.js";
 import {
   defaultNode,
   planCustom,
@@ -12,6 +13,7 @@ import {
   type ImagePlan,
   type ImageSpec,
   type LabImage,
+  type OwnNodeSpec,
   type PackagedSpec,
   type PlanSettings,
 } from "./recipes.js";
@@ -23,7 +25,7 @@ export class ImageCatalog {
   private readonly settings: PlanSettings;
 
   constructor(
-    engine: Engine,
+    private readonly engine: Engine,
     private readonly onProgress?: OnProgress,
   ) {
     this.builder = new ImageBuilder(engine.docker, onProgress);
@@ -46,12 +48,13 @@ export class ImageCatalog {
     if (spec.kind === "ready") return spec.image;
     if (spec.kind === "failed") throw new RigError(spec.reason);
     if (spec.kind === "custom") return this.ensureCustom(spec);
+    if (spec.kind === "own") return this.ensureOwn(spec);
     return (await this.find(spec)) ?? this.builder.ensure(this.plan(spec));
   }
 
   /** The further tags by which another machine finds this image, whatever its default base and with no download. */
   async aliases(spec: ImageSpec): Promise<string[]> {
-    if (spec.kind === "ready" || spec.kind === "failed") return [];
+    if (spec.kind === "ready" || spec.kind === "failed" || spec.kind === "own") return [];
     if (spec.kind !== "custom") return [this.loadedTag(spec)];
     const { source } = spec;
     // A folder or a tarball is put on the loaded node again, which needs no network.
@@ -62,6 +65,13 @@ export class ImageCatalog {
 
   private loadedTag(spec: PackagedSpec): string {
     return planImage(spec, { ...this.settings, base: { kind: "image", template: "loaded from a file" } }).tag;
+  }
+
+  private async ensureOwn(spec: OwnNodeSpec): Promise<LabImage> {
+    const imageId = spec.image === undefined ? undefined : await localImageId(this.engine, spec.image);
+    const node = await this.ensure(spec.node);
+    const plan = planOwnNode(spec, { node: node.tag, imageId }, this.settings);
+    return typeof plan === "string" ? node : this.builder.ensure(plan);
   }
 
   private async ensureCustom({ label, source }: CustomSpec): Promise<LabImage> {

@@ -77,8 +77,8 @@ export async function listImages(engine: Engine): Promise<ListedImage[]> {
     ...held
       .filter(({ tags }) => !tags.some((tag) => current.has(tag)))
       .flatMap(({ name, size, tags: [tag] }) =>
-        // Only the user knows whether a build of their own is still wanted.
-        tag ? [{ name, tag, size, present: true, superseded: !tag.startsWith("pullrig/given:") }] : [],
+        // Only the user knows whether a build or a node of their own is still wanted.
+        tag ? [{ name, tag, size, present: true, superseded: !/^pullrig\/(given:|own-)/.test(tag) }] : [],
       ),
   ];
 }

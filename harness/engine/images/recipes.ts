@@ -25,10 +25,24 @@ export interface CustomSpec {
   source: { release: string } | { path: string };
 }
 
+/** A node as a scenario has asked for it. */
+export interface OwnNodeSpec {
+  kind: "own";
+  /** The lab's node. With `image`, it supplies only pullrig's files and containerd. */
+  node: ImageSpec;
+  /** The local name of the user's image. */
+  image?: string;
+  /** Whether it has containerd, which is never among `packages`. */
+  containerd: boolean;
+  packages: readonly string[];
+  /** The one unit of those packages that starts at boot. */
+  unit?: string;
+}
+
 /** What came of an earlier attempt to make an image. */
 type SettledSpec = { kind: "ready"; image: LabImage } | { kind: "failed"; reason: string };
 
-export type ImageSpec = PackagedSpec | CustomSpec | SettledSpec;
+export type ImageSpec = PackagedSpec | CustomSpec | OwnNodeSpec | SettledSpec;
 
 /** Files by their path in the build context. They have no modes or times, which differ between checkouts. */
 export type BuildContext = Map<string, Buffer>;
@@ -47,6 +61,8 @@ export interface ImagePlan {
   /** It holds a user's binaries, which may turn out to be any version, or not to run. */
   custom?: boolean;
   buildArguments?: Record<string, string>;
+  /** Reads a failed build's output. A message makes the failure the user's, and not the rig's. */
+  usersMistake?(output: string): string | undefined;
 }
 
 type RecipeName = "node" | "service" | "gateway" | "registry";
@@ -125,6 +141,17 @@ export function planCustom(
 export function releaseTag(version: string, node: ImagePlan | string, settings: PlanSettings): string {
   const plan = planCustom(version, new Map(), node, settings);
   return tagged(settings, { ...plan, name: "given", buildArguments: { version } }).tag;
+}
+
+/** One of the images that go on top of a node, or of a user's image. Each finds its own suite. */
+export function planLayer(
+  name: "own-packages" | "own-image" | "own-containerd",
+  parent: ImagePlan | string,
+  buildArguments: Record<string, string>,
+  settings: PlanSettings,
+): ImagePlan {
+  const files = { ...filesUnder(join("images", name), settings), ...(name === "own-packages" && installer) };
+  return tagged(settings, { name, suite: "", parent, context: readContext(files, settings), buildArguments });
 }
 
 function planRecipe(

@@ -9,6 +9,7 @@ const socket = "/run/containerd/containerd.sock";
 
 export const containerd: Runtime = {
   name,
+  packages: ["containerd"],
   daemon: { unit, socket },
   dataFolders: ["/var/lib/containerd"],
   defaultClient: "cri",

@@ -1,0 +1,76 @@
+import type { ImageSpec } from "../engine/images/index.js";
+import { requireKnownOptions, requireOneOf, UsageError } from "../errors.js";
+import { Node } from "../node/node.js";
+import { runtimes, type RuntimeName } from "../runtimes/index.js";
+import type { Runtime } from "../runtimes/runtime.js";
+import { egressModes, type Egress } from "../services/protocol.js";
+import type { Column } from "./columns.js";
+import type { LabState } from "./lab-state.js";
+
+const tools = ["podman", "etcd"] as const;
+// To apt, a name that ends in a hyphen means "remove it".
+const packageName = /^[a-z\d][a-z\d+.-]*[a-z\d+]$/;
+const imageName = /^\w[\w.:@-]*(\/\w[\w.:@-]*)*$/;
+
+export interface NodeOptions {
+  /** What the firewall does with the node's direct traffic. `drop` unless given. */
+  egress?: Egress;
+  /** Its host name, by which the lab's other nodes find it. `node`, `node2` and so on unless given. */
+  name?: string;
+  /** Further programs. Such a node has containerd 1.7, whatever the lab's version. */
+  tools?: readonly (typeof tools)[number][];
+  /** `containerd` unless given. With `none`, the scenario installs containerd itself. */
+  runtime?: RuntimeName;
+  /** Further Debian packages, in an image that is built once. None of their services starts at boot. */
+  packages?: readonly string[];
+  /** The local name of your own image, with systemd in it. */
+  image?: string;
+}
+
+function requirePackageNames(packages: readonly unknown[]): void {
+  if (!Array.isArray(packages)) throw new UsageError('"packages" of lab.node() must be a list, such as ["jq", "git"].');
+  for (const name of packages) {
+    if (typeof name === "string" && packageName.test(name)) continue;
+    throw new UsageError(
+      `${JSON.stringify(name)} is not the name of a Debian package. Give one name in each entry, in lower case and with no version.`,
+    );
+  }
+}
+
+function imageFor(options: NodeOptions, runtime: Runtime, column: Column): ImageSpec {
+  const { image, packages = [] } = options;
+  const hasTools = (options.tools ?? []).map((tool) => requireOneOf("tool", tool, tools)).length > 0;
+  requirePackageNames(packages);
+  if (image !== undefined && !(typeof image === "string" && imageName.test(image))) {
+    throw new UsageError(`${JSON.stringify(image)} is not an image's name. Give one such as "acme/node:1".`);
+  }
+  if (image && hasTools) {
+    throw new UsageError('"tools" names an image of pullrig\'s, so it cannot go with "image". Use "packages".');
+  }
+
+  const wanted = new Set([...runtime.packages, ...packages]);
+  // It comes from the lab's node and not from apt, so that it is the lab's version.
+  const containerd = wanted.delete("containerd");
+  const installsRuntime = runtime.packages.some((name) => wanted.has(name));
+  return {
+    kind: "own",
+    node: hasTools ? { kind: "tools" } : column.image,
+    image,
+    containerd,
+    packages: [...wanted].sort(),
+    unit: installsRuntime ? runtime.daemon?.unit : undefined,
+  };
+}
+
+export async function bootNode(state: LabState, column: Column, options: NodeOptions): Promise<Node> {
+  requireKnownOptions("lab.node()", options, ["egress", "name", "tools", "runtime", "packages", "image"]);
+  const { nodes } = state.network;
+  const egress = requireOneOf("egress", options.egress ?? "drop", egressModes);
+  const name = options.name ?? (nodes.length === 0 ? "node" : `node${nodes.length + 1}`);
+  if (!/^[a-z\d][a-z\d.-]{0,62}$/.test(name) || nodes.some((node) => node.name === name)) {
+    throw new UsageError(`A node cannot be named "${name}". Give a lower-case host name that no other node has.`);
+  }
+  const runtime =
+    runtimes[requireOneOf("runtime", options.runtime ?? "containerd", Object.keys(runtimes) as RuntimeName[])];
+  return new Node(await state.boot({ name, egress }, runtime, imageFor(options, runtime, column)), state);
+}
