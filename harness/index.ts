@@ -10,6 +10,7 @@ export type { Route, TrafficEvent } from "./evidence/traffic.js";
 export type { ImageOptions, PublishOptions } from "./lab/test-images.js";
 export type { LabDns, LabFirewall } from "./lab/hosts.js";
 export type { Registry, RegistryOptions } from "./lab/registries.js";
+export type { LabSite, SiteOptions } from "./lab/sites.js";
 export type { Egress, Login } from "./services/protocol.js";
 export type { FaultOptions, InjectedFault, LabProxy, RuleOptions } from "./lab/lab-proxy.js";
 export type { NodeOptions } from "./lab/boot-node.js";

@@ -19,6 +19,7 @@ test("every call refuses an unknown option, and names the nearest", () =>
       ["tokenHost", () => lab.registry("quay.io", { tokenhost: "a.test" })],
       ["blobs", () => lab.registry("quay.io", { redirect: { blob: "a.test" } })],
       ["password", () => lab.registry("ghcr.io", { login })],
+      ["redirects", () => lab.site("a.test", { redirect: {} })],
       ["for", () => lab.dns.set("quay.io", "NXDOMAIN", { from: "node" })],
       ["refusal", () => lab.proxy.deny("quay.io", { refuse: "407" })],
       ["method", () => lab.proxy.allow({ methods: "GET" })],

@@ -7,6 +7,7 @@ import { hostNamed, LabDns, LabFirewall, setEgress } from "./hosts.js";
 import { LabProxy } from "./lab-proxy.js";
 import { canBeLabHost, hostOf, parseReference } from "../formats/image-reference.js";
 import { Registries, type Registry, type RegistryOptions } from "./registries.js";
+import { defineSite, type LabSite, type SiteOptions } from "./sites.js";
 import type { Column } from "./columns.js";
 import { archiveImage, publishImage, type ImageOptions, type PublishOptions } from "./test-images.js";
 
@@ -30,6 +31,11 @@ export class Lab {
   /** Sets up how a registry behaves, before or after its images are published. A later call replaces an earlier one. */
   registry(host: string, options: RegistryOptions = {}): Promise<Registry> {
     return this.registries.define(host, options);
+  }
+
+  /** A web host behind the proxy, on HTTP and HTTPS. A later call replaces an earlier one. */
+  site(host: string, options: SiteOptions = {}): Promise<LabSite> {
+    return defineSite(this.state, host, options);
   }
 
   /** The CA that nodes trust, in PEM. */

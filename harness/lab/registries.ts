@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { newAuthority } from "../../proxy/certificates.js";
 import { requireKnownOptions, requireOneOf } from "../errors.js";
 import { admitLogin } from "../node/logins.js";
-import type { Login, Site } from "../services/protocol.js";
+import type { Listener, Login, Site } from "../services/protocol.js";
 import type { LabState } from "./lab-state.js";
 import { hostNamed } from "./hosts.js";
 import { hostOf, parseRegistry, type ImageReference } from "../formats/image-reference.js";
@@ -32,7 +32,7 @@ export interface Registry {
   ca: string;
 }
 
-function urlOf({ name, port, authority }: Site): string {
+export function urlOf({ name, port, authority }: Listener): string {
   return new URL(`${authority ? "https" : "http"}://${name}:${port}`).origin;
 }
 

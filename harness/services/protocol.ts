@@ -62,6 +62,12 @@ export interface DnsOverride {
   asker?: (typeof askers)[number];
 }
 
+/** A plain HTTP server in the lab that stands behind a site. */
+export interface Upstream {
+  address: string;
+  port: number;
+}
+
 /** All that the gateway knows of a lab. The harness sends it whole after every change. */
 export interface LabNetwork {
   proxyProgram: ProxyProgram;
@@ -70,6 +76,7 @@ export interface LabNetwork {
   dns: DnsOverride[];
   nodes: NodeEntry[];
   hosts: HostEntry[];
+  upstreams?: Upstream[];
 }
 
 /** An event with its sender's address, and with `at` and `until` still in milliseconds since the epoch. */
@@ -93,13 +100,24 @@ export interface GatewayApi {
   removeLab(lab: string): Promise<void>;
 }
 
-/** A host and port that answers the registry API. */
-export interface Site {
+/** A host and port on which the front end listens. */
+export interface Listener {
   name: string;
   address: string;
   port: number;
   /** Who signs its certificate. With none, it speaks plain HTTP. */
   authority?: KeyPair;
+}
+
+/** One that serves a folder of the registry's container, or passes requests on. */
+export interface WebSite extends Listener {
+  /** Locations by percent-encoded path. */
+  redirects: Record<string, string>;
+  source: { folder: string } | { upstream: Upstream };
+}
+
+/** One that answers the registry API. */
+export interface Site extends Listener {
   /** The address of the host whose images it serves: its own, unless it is a mirror. */
   contentOf: string;
   login?: Login;
@@ -112,6 +130,16 @@ export interface Site {
 export interface Spooled {
   name: string;
   bytes: number;
+}
+
+export interface SiteFile extends Spooled {
+  path: string;
+}
+
+export interface LaidOut {
+  folder: string;
+  /** What is wrong with the user's files. */
+  problem?: string;
 }
 
 export const imageFormats = ["oci", "docker"] as const;
@@ -130,6 +158,9 @@ export interface ImageRequest {
 export interface RegistryApi {
   start(plan: AddressPlan, architecture: string): Promise<void>;
   openSite(lab: string, site: Site): Promise<void>;
+  openWebSite(lab: string, site: WebSite): Promise<void>;
+  /** With `apt`, it adds an index of the packages among the files. */
+  layOutSite(lab: string, files: SiteFile[], apt: boolean): Promise<LaidOut>;
   /** A piece is in base64. */
   appendToSpool(lab: string, name: string, piece: string): Promise<void>;
   readFromSpool(lab: string, name: string, start: number, bytes: number): Promise<string>;

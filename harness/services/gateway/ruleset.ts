@@ -27,15 +27,25 @@ function recordingChain(verdict: FirewallVerdict): string {
 }
 
 /** The rules never change: labs come and go as elements of the maps. No state is tracked, so none outlives a lab. */
-export function ruleset({ gateway, hosts }: AddressPlan): string {
+export function ruleset({ gateway, registry, hosts }: AddressPlan): string {
   return `
 table ${table} {
   map paths { type ipv4_addr . ipv4_addr : verdict; }
   map otherwise { type ipv4_addr : verdict; }
+  map upstreams { type ipv4_addr . inet_service : verdict; }
   ${firewallVerdicts.map(recordingChain).join("")}
+  # The server behind a site talks with the front end alone, and cannot open a connection to it.
+  chain upstream {
+    ip saddr ${registry} accept
+    ip daddr ${registry} tcp flags & (syn | ack) != syn accept
+    ip saddr vmap @otherwise
+    meta l4proto tcp reject with tcp reset
+  }
   chain forward {
     type filter hook forward priority filter; policy drop
     ip saddr ${hosts} accept
+    ip daddr . tcp dport vmap @upstreams
+    ip daddr ${registry} ip saddr . tcp sport vmap @upstreams
     ip saddr . ip daddr vmap @paths
     ip saddr vmap @otherwise
   }
@@ -52,11 +62,18 @@ table ${table} {
   chain output {
     type filter hook output priority filter; policy accept
     icmp type redirect drop
+    ip daddr . tcp dport vmap @upstreams
   }
 }`;
 }
 
-function* labElements({ proxies, nodes, hosts }: LabNetwork): Generator<[key: string, verdict: string]> {
+function* labElements({
+  proxies,
+  nodes,
+  hosts,
+  upstreams = [],
+}: LabNetwork): Generator<[key: string, verdict: string]> {
+  for (const { address, port } of upstreams) yield [`upstreams { ${address} . ${port}`, "goto upstream"];
   for (const { address, egress } of nodes) {
     // Even an open node reaches only what its own lab has.
     yield [`otherwise { ${address}`, `goto ${egress === "drop" ? "dropped" : "rejected"}`];

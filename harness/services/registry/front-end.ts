@@ -1,9 +1,17 @@
-import { request as httpRequest, type IncomingMessage, type RequestListener, type ServerResponse } from "node:http";
-import { pipeline } from "node:stream";
-import type { LabRecord, Site } from "../protocol.js";
+import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
+import type { LabRecord, Listener, Site, WebSite } from "../protocol.js";
 import type { RecordLog } from "../record-log.js";
 import { distributionSocket } from "./distribution.js";
 import { challengeFor, grantToken, tokenPath, type Answer } from "./login.js";
+import { noteAnswer } from "./records.js";
+import { relay } from "./relay.js";
+import { serveWebSite } from "./web-site.js";
+
+/** What one address and port serves. With both, the registry has its own paths and the web site has the rest. */
+export interface Served {
+  registry?: Site;
+  web?: WebSite;
+}
 
 /** What a site knows of its lab. */
 export interface SiteContext {
@@ -17,27 +25,25 @@ const apiPath = /^\/v2\/((.+)\/(manifests|blobs|tags|referrers)\/[^/]+)$/;
 const redirectedPath = /^\/content\/([\d.]+\/.+\/(?:manifests|blobs)\/[^/]+)$/;
 
 function answerItself(response: ServerResponse, record: LabRecord, { status, headers, json }: Answer): void {
-  Object.assign(record, { answer: String(status), blocked: status >= 400 });
+  noteAnswer(record, status);
   response.writeHead(status, { ...headers, ...(json && { "content-type": "application/json" }) });
   response.end(json && JSON.stringify(json));
 }
 
 function passToRegistry(request: IncomingMessage, response: ServerResponse, record: LabRecord, path: string): void {
-  const { method, headers } = request;
-  const upstream = httpRequest({ socketPath: distributionSocket, method, path, headers }, (answer) => {
-    const status = answer.statusCode ?? 502;
-    Object.assign(record, { answer: String(status), blocked: status >= 400, until: Date.now() });
-    response.writeHead(status, answer.headers);
-    answer.on("data", (chunk: Buffer) => {
-      Object.assign(record, { bytes: (record.bytes ?? 0) + chunk.length, until: Date.now() });
-    });
-    pipeline(answer, response, () => undefined);
+  relay(request, response, record, {
+    // The types of http-proxy lack socketPath.
+    target: { socketPath: distributionSocket } as object,
+    path,
+    // Anything that we answered here could pass for a failure that a scenario expects.
+    onFailure(error) {
+      throw new Error(`The registry did not answer: ${error.message}`);
+    },
   });
-  // Anything that we answered here could pass for a failure that a scenario expects.
-  upstream.on("error", (error) => {
-    throw new Error(`The registry did not answer: ${error.message}`);
-  });
-  upstream.end();
+}
+
+function isRegistryPath(path: string): boolean {
+  return path === "/v2/" || path === tokenPath || apiPath.test(path) || redirectedPath.test(path);
 }
 
 /** Gives the front end's own answer, or the path to ask the real registry for. */
@@ -49,6 +55,8 @@ async function route(
 ): Promise<Answer | string> {
   if (url.pathname === tokenPath) return grantToken(request, url, sites());
   if (request.method !== "GET" && request.method !== "HEAD") return { status: 405 };
+  // Distribution would hang up on a long body, which must not pass for its death.
+  if (Number(request.headers["content-length"]) || request.headers["transfer-encoding"]) return { status: 400 };
   const redirected = redirectedPath.exec(url.pathname)?.[1];
   if (redirected) return `/v2/${labId}/${redirected}`;
   if (url.pathname === "/v2/") return challengeFor(site, request) ?? "/v2/";
@@ -63,21 +71,27 @@ async function route(
   return challengeFor(site, request, repository) ?? (redirect || `/v2/${labId}/${site.contentOf}/${rest}`);
 }
 
-/** Records a site's requests, does its logins and redirects, and passes the rest to the real registry. */
-export function frontEnd(site: Site, context: SiteContext): RequestListener {
+/** Records every request. For a registry it does the logins and redirects, and passes the rest to the real one. */
+export function frontEnd({ name, port }: Listener, served: Served, context: SiteContext): RequestListener {
   return (request, response) => {
-    const url = URL.parse(request.url ?? "", "https://site") ?? new URL("https://site");
+    const target = request.url ?? "";
+    // Against a base, //a/b would name the host a.
+    const url = URL.parse(target.startsWith("/") ? `https://site${target}` : target) ?? new URL("https://site");
     const record = context.log.add({
       seenBy: "registry",
       sender: request.socket.remoteAddress ?? "",
       at: Date.now(),
-      host: site.name,
-      port: site.port,
+      host: name,
+      port,
       request: `${request.method} ${url.pathname}`,
       answer: "no answer",
       blocked: true,
     });
-    route(site, context, request, url).then(
+    const { registry, web } = served;
+    if (web && !(registry && isRegistryPath(url.pathname))) {
+      return serveWebSite(web, url.pathname, request, response, record);
+    }
+    route(registry!, context, request, url).then(
       (next) =>
         typeof next === "string"
           ? passToRegistry(request, response, record, next)

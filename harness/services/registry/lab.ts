@@ -3,15 +3,15 @@ import { createServer as createHttpServer, type Server } from "node:http";
 import { createServer as createHttpsServer } from "node:https";
 import type { Socket } from "node:net";
 import { certificateFor } from "../../../proxy/certificates.js";
-import type { Site } from "../protocol.js";
+import type { Listener, Site } from "../protocol.js";
 import { RecordLog } from "../record-log.js";
 import { removeRepositories } from "./distribution.js";
-import { frontEnd } from "./front-end.js";
+import { frontEnd, type Served } from "./front-end.js";
 import { releaseBlobs } from "./push.js";
 import { Spool } from "./spool.js";
 
 interface OpenSite {
-  site: Site;
+  served: Served;
   server: Server;
   sockets: Set<Socket>;
 }
@@ -29,6 +29,7 @@ export class RegistryLab {
   private readonly spool: Spool;
   private readonly closing = new AbortController();
   private underWay: Promise<unknown> = Promise.resolve();
+  private opening: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly id: string) {
     this.spool = new Spool(id);
@@ -41,13 +42,32 @@ export class RegistryLab {
     return done;
   }
 
-  /** Takes the place of a site on the same address and port. */
-  async open(site: Site): Promise<void> {
-    const sites = (): Site[] => [...this.listening.values()].map((open) => open.site);
-    const listener = frontEnd(site, { labId: this.id, log: this.log, sites });
-    const server = site.authority
-      ? createHttpsServer(await certificateFor(site.authority, site.name), listener)
+  /** Takes the place of its like on the same address and port. Where a registry and a web site meet, the registry's TLS holds. */
+  open(place: Listener, added: Served): Promise<void> {
+    const opened = this.opening.then(() => this.listen(place, added));
+    this.opening = opened.catch(() => undefined);
+    return opened;
+  }
+
+  private async listen(place: Listener, added: Served): Promise<void> {
+    const key = `${place.address}:${place.port}`;
+    const previous = this.listening.get(key);
+    const served = { ...previous?.served, ...added };
+    const { authority } = served.registry ?? place;
+    const before = previous?.served.registry ?? previous?.served.web;
+    const replacesRegistry = added.registry && previous?.served.registry;
+    // A download under way outlives a change to its neighbour.
+    if (previous && !replacesRegistry && before?.authority?.cert === authority?.cert) {
+      return void Object.assign(previous.served, added);
+    }
+
+    const sites = (): Site[] => [...this.listening.values()].flatMap((open) => open.served.registry ?? []);
+    const listener = frontEnd(place, served, { labId: this.id, log: this.log, sites });
+    const server = authority
+      ? createHttpsServer(await certificateFor(authority, place.name), listener)
       : createHttpServer(listener);
+    // An upstream that stalls an upload must not turn into a 408 of ours.
+    server.requestTimeout = 0;
     // Node would close an idle connection after 5 s, just as a busy client might reuse it.
     server.keepAliveTimeout = 0;
     const sockets = new Set<Socket>();
@@ -56,14 +76,13 @@ export class RegistryLab {
       socket.on("close", () => sockets.delete(socket));
     });
 
-    const key = `${site.address}:${site.port}`;
-    const previous = this.listening.get(key);
     if (previous) shut(previous);
-    this.listening.set(key, { site, server, sockets });
-    await once(server.listen(site.port, site.address), "listening");
+    this.listening.set(key, { served, server, sockets });
+    await once(server.listen(place.port, place.address), "listening");
   }
 
   async close(): Promise<void> {
+    await this.opening;
     this.listening.forEach(shut);
     this.closing.abort();
     await this.underWay;

@@ -8,7 +8,11 @@ import { RegistryLab } from "./lab.js";
 import { startDistribution } from "./distribution.js";
 import { saveArchive } from "./docker-save.js";
 import { pushImage } from "./push.js";
+import { layOutSite } from "./site-folder.js";
 import { buildBaseLayer, buildImage, type Platform } from "./test-image.js";
+
+// http-proxy calls util._extend, and the warning would stand in the report of any later failure of this container.
+process.noDeprecation = true;
 
 const labs = new Map<string, RegistryLab>();
 let platform: Platform;
@@ -38,7 +42,11 @@ serveHarness({
     platform = { architecture, baseLayer };
   },
 
-  openSite: (id, site) => labFor(id).open(site),
+  openSite: (id, site) => labFor(id).open(site, { registry: site }),
+
+  openWebSite: (id, site) => labFor(id).open(site, { web: site }),
+
+  layOutSite: (id, files, apt) => labFor(id).withSpool((spool) => layOutSite(spool, files, apt)),
 
   appendToSpool: (id, name, piece) => labFor(id).withSpool((spool) => spool.append(name, Buffer.from(piece, "base64"))),
 

@@ -1,0 +1,91 @@
+import { requireKnownOptions, requireOneOf, UsageError } from "../errors.js";
+import { parseRegistry } from "../formats/image-reference.js";
+import type { Upstream, WebSite } from "../services/protocol.js";
+import { hostNamed, setEgress } from "./hosts.js";
+import type { LabState } from "./lab-state.js";
+import { urlOf } from "./registries.js";
+import { sendSiteFiles, type SiteFiles } from "./site-files.js";
+
+/** What holds for a site whatever serves it. */
+export interface SiteHostOptions {
+  /** With `none` it speaks only plain HTTP. */
+  tls?: "trusted" | "none";
+  /** It stands inside the firewall, so nodes reach it directly. */
+  internal?: boolean;
+  /** By path: another path, or a URL, to which it answers with a 302. */
+  redirects?: Record<string, string>;
+}
+
+export interface SiteOptions extends SiteHostOptions {
+  files?: SiteFiles;
+  /** Also serves an index of its `.deb` files, for the source `deb [trusted=yes] URL ./`. */
+  apt?: boolean;
+}
+
+export interface LabSite {
+  /** Such as `https://downloads.corp.test`. */
+  url: string;
+}
+
+/** Spells both sides as a client would, so that paths compare and locations fit in a header. */
+function parseRedirects(redirects: Record<string, string>): Record<string, string> {
+  const base = "https://site";
+  const pairs = Object.entries(redirects).map(([from, to]) => {
+    const path = URL.parse(`${base}/${from.replace(/^\//, "")}`);
+    const isPath = /^\/(?!\/)/.test(to);
+    const location = URL.parse(isPath ? base + to : to);
+    if (!path || path.search || !location || !/^https?:$/.test(location.protocol)) {
+      throw new UsageError(
+        `A site cannot redirect "${from}" to "${to}". Redirect a path with no query to /another/path or to an HTTP URL.`,
+      );
+    }
+    return [path.pathname, location.href.slice(isPath ? base.length : 0)] as const;
+  });
+  return Object.fromEntries(pairs);
+}
+
+/** The name and the options are checked before the source is made. */
+async function openSite(
+  state: LabState,
+  name: string,
+  options: SiteHostOptions,
+  makeSource: () => Promise<WebSite["source"]>,
+): Promise<LabSite> {
+  const isSecure = requireOneOf("tls", options.tls ?? "trusted", ["trusted", "none"]) === "trusted";
+  const redirects = parseRedirects(options.redirects ?? {});
+  const [secure, plain] = [parseRegistry(name, 443), parseRegistry(name, 80)];
+  const host = hostNamed(state, secure.host);
+  const site = { name: host.name, address: host.address, redirects, source: await makeSource() };
+  const https = { ...site, port: secure.port, authority: state.shared.authority };
+  const http = { ...site, port: plain.port };
+  // A name with a port has only that one to listen on.
+  const sites: WebSite[] = !isSecure ? [http] : http.port === https.port ? [https] : [https, http];
+  if (options.internal) setEgress(state, host.name, "open");
+  await state.askRegistry((registry) => Promise.all(sites.map((each) => registry.openWebSite(state.id, each))));
+  return { url: urlOf(sites[0]!) };
+}
+
+/** Puts a plain HTTP server of the lab behind the name. From now on the firewall lets only the front end reach that port. */
+export function openUpstreamSite(
+  state: LabState,
+  name: string,
+  upstream: Upstream,
+  options: SiteHostOptions = {},
+): Promise<LabSite> {
+  return openSite(state, name, options, async () => {
+    if (!Number.isInteger(upstream.port) || upstream.port < 1 || upstream.port > 65535) {
+      throw new UsageError(
+        '"port" of lab.site() is where the server listens for plain HTTP: a number from 1 to 65535.',
+      );
+    }
+    (state.network.upstreams ??= []).push(upstream);
+    state.networkChanged();
+    return { upstream };
+  });
+}
+
+export async function defineSite(state: LabState, name: string, options: SiteOptions): Promise<LabSite> {
+  requireKnownOptions("lab.site()", options, ["files", "apt", "redirects", "tls", "internal"]);
+  const { files = {}, apt = false } = options;
+  return openSite(state, name, options, async () => ({ folder: await sendSiteFiles(state, files, apt) }));
+}
