@@ -1,6 +1,6 @@
 import { createHash, randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { chmodSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { createServer, type IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
@@ -112,6 +112,8 @@ describe("behind a proxy, with a mirror", () => {
     const expectBothUsed = await useProxiedMirror("refusing");
     const temporary = mkdtempSync(join(tmpdir(), "pullrig-images-"));
     onTestFinished(() => rmSync(temporary, { recursive: true }));
+    // Without root, mmdebstrap works under subordinate ids, which must be able to enter.
+    chmodSync(temporary, 0o711);
     vi.stubEnv("TMPDIR", temporary);
     const plan = { ...freshPlan(), ...(kind === "bootstrap" && { parent: undefined }) };
     const progress: string[] = [];
