@@ -7,8 +7,8 @@ const runtimes = folders("runtimes");
 /** A part may import its own row, and those below. */
 const rows = [
   [folders("cli"), "^harness/index\\.ts$"],
-  [folders("explain", "repro")],
   [folders("vitest")],
+  [folders("explain", "repro")],
   [folders("report")],
   [folders("lab", "host")],
   [folders("node", "clients")],
@@ -45,7 +45,7 @@ export default {
       "runtime-repro-side",
       "The rest of a runtime's folder stands beside repro/.",
       { path: runtimes },
-      { path: [folders("cli"), "^harness/index\\.ts$"] },
+      { path: [folders("cli", "vitest"), "^harness/index\\.ts$"] },
     ),
     rule(
       "formats-name-no-runtime",

@@ -8,9 +8,10 @@ import type { Containerd, PlannedCell } from "./definition.js";
 import type { LabState } from "./lab-state.js";
 import { catchLooseErrors, owningLooseErrors } from "./loose-errors.js";
 import { Rig, type RigOptions } from "./rig.js";
-import { judge, judgeLooseError, type Judgement } from "./verdict.js";
+import { judge, judgeLooseError, withLikelyCause, type FindCause, type Judgement } from "./verdict.js";
 
 export interface RunnerOptions extends RigOptions {
+  findCause: FindCause;
   /** Called as a cell starts. */
   onOpen?(planned: PlannedCell, state: LabState): void;
   /** Its lab stays open until this resolves. */
@@ -98,7 +99,7 @@ export class CellRunner {
       const startedAt = performance.now();
       const judgement = await judge(state, definition.path, Promise.race([looseError, play()]));
       const seconds = Math.round(performance.now() - startedAt) / 1000;
-      record({ ...judgement, seconds });
+      record({ ...(await withLikelyCause(judgement, state, this.options.findCause)), seconds });
       // Closing the lab breaks off every call that is still under way, and one that nothing awaits then lands here.
       looseError.catch((error: unknown) => {
         if (judgement.verdict !== "pass") return;

@@ -7,12 +7,13 @@ import { Redactor } from "../formats/secrets/redactor.js";
 import type { Step, WrittenFile } from "../evidence/results.js";
 import type { TrafficEvent } from "../evidence/traffic.js";
 import { Machine } from "../node/machine.js";
-import type { LabForNode, StepName } from "../node/steps.js";
+import type { LabForNode, PullCircumstances, StepName } from "../node/steps.js";
 import type { LabNetwork, GatewayApi, NodeEntry, ProxyProgram, RegistryApi } from "../services/protocol.js";
 import { proxyUrlOf } from "../services/proxy-urls.js";
 import type { Runtime } from "../runtimes/runtime.js";
 import { Watchdog } from "../watchdog.js";
 import { formatReference, parseReference } from "../formats/image-reference.js";
+import type { PullRecord } from "./pull-record.js";
 import type { SharedNetwork } from "./shared-network.js";
 import type { Service } from "./service.js";
 import { trafficOfNode } from "./step-traffic.js";
@@ -54,6 +55,7 @@ export class LabState implements LabForNode {
   readonly steps: Step[] = [];
   readonly stepsUnderWay = new Set<StepName>();
   readonly files: WrittenFile[] = [];
+  readonly failedPulls = new Map<Step, PullRecord>();
   /** The seconds that each node took to boot. */
   readonly boots: number[] = [];
   readonly machines: Machine[] = [];
@@ -191,6 +193,10 @@ export class LabState implements LabForNode {
       this.askRegistry((registry) => registry.records(this.id, time)),
     ]);
     return trafficOfNode(records.flat(), time, nodeAddress, this.network);
+  }
+
+  noteFailedPull(step: Step, circumstances: PullCircumstances): void {
+    this.failedPulls.set(step, { ...circumstances, network: structuredClone(this.network) });
   }
 
   publishedDigests(image?: string): string[] {

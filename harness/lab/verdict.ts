@@ -4,10 +4,14 @@ import { messageOf, RigError } from "../errors.js";
 import { describeStep } from "../evidence/describe-step.js";
 import type { CellResult, Step } from "../evidence/results.js";
 import { ScenarioEnded, type LabState } from "./lab-state.js";
+import type { PullRecord } from "./pull-record.js";
 
 export type Judgement = Pick<CellResult, "verdict" | "reason">;
+/** Says in a line why a pull is likely to have failed, if it can. */
+export type FindCause = (pull: Step, record: PullRecord, state: LabState) => Promise<string | undefined>;
 
 const scenarioSeconds = 30 * 60;
+const causeSeconds = 60;
 /** Our matchers put this before the evidence of the step that they judged. */
 const evidenceHeading = "\n\nStep: ";
 
@@ -23,6 +27,16 @@ function explainFailure(error: unknown, path: string, steps: readonly Step[]): s
   const message = `${placeIn(path, error)}${messageOf(error)}`;
   const last = steps.at(-1);
   return last && !message.includes(evidenceHeading) ? `${message}\n\n${describeStep(last)}` : message;
+}
+
+/** If the step that a failure shows is a failed pull, puts its likely cause before it. Nothing here can change a verdict. */
+export async function withLikelyCause(judgement: Judgement, state: LabState, findCause: FindCause): Promise<Judgement> {
+  const { verdict, reason = "" } = judgement;
+  const shown = verdict === "fail" && [...state.failedPulls].findLast(([step]) => reason.includes(describeStep(step)));
+  if (!shown) return judgement;
+  const search = state.watchdog.race(findCause(...shown, state));
+  const cause = await within(causeSeconds, "the likely cause", search).catch(() => undefined);
+  return cause ? { verdict, reason: reason.replace(evidenceHeading, () => `\n${cause}${evidenceHeading}`) } : judgement;
 }
 
 /** A scenario whose fault never fired has not tested what it claims to. */

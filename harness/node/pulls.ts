@@ -50,6 +50,7 @@ export async function pullImage(machine: Machine, lab: LabForNode, image: string
     action: "pull",
     subject: image,
     client,
+    pullOptions: options,
     perform: async () => verified(await clients[client](machine, request), lab.publishedDigests(image)),
   });
   return step;
@@ -66,6 +67,7 @@ export async function startSandbox(
     action: "sandbox",
     subject: "RunPodSandbox",
     client: "cri",
+    pullOptions: {},
     perform: async () => verified(await runSandbox(machine, timeoutMs), lab.publishedDigests()),
   });
   return { ...step, started: result.started };

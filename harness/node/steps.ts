@@ -5,9 +5,18 @@ import { withComplaint } from "../evidence/settings.js";
 import { routeOf, type TrafficEvent } from "../evidence/traffic.js";
 import type { Attempt } from "../clients/client.js";
 import type { Machine } from "./machine.js";
+import type { ShellOptions } from "./shell.js";
 import { readJournal, unitSettings } from "./systemd.js";
 
 export type StepName = Pick<Step, "action" | "subject">;
+
+/** Where, when and how a pull was made. Times are by the lab's clock. */
+export interface PullCircumstances {
+  machine: Machine;
+  options: ShellOptions & { args?: readonly string[] };
+  startedAt: number;
+  endedAt: number;
+}
 
 /** What a node needs from the lab that it belongs to. */
 export interface LabForNode {
@@ -23,6 +32,7 @@ export interface LabForNode {
   readonly redactor: Redactor;
   /** The URL of the lab's own proxy, as it is now. */
   proxyUrl(): string;
+  noteFailedPull(step: Step, circumstances: PullCircumstances): void;
   readonly steps: Step[];
   readonly stepsUnderWay: Set<StepName>;
   readonly files: WrittenFile[];
@@ -30,6 +40,8 @@ export interface LabForNode {
 
 export interface StepPlan<Result extends Attempt> extends StepName {
   client?: string;
+  /** Set if the step is a pull. */
+  pullOptions?: PullCircumstances["options"];
   /** The unit whose settings bear on the step, if not the runtime's daemon. */
   unit?: string;
   perform(): Promise<Result & { failure?: FailureKind }>;
@@ -91,5 +103,7 @@ async function performAndRecord<Result extends Attempt>(
     journal,
   };
   lab.steps.push(step);
+  if (!ok && plan.pullOptions)
+    lab.noteFailedPull(step, { machine, options: plan.pullOptions, startedAt: since, endedAt: since + seconds * 1000 });
   return { step, result };
 }

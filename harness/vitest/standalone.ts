@@ -5,6 +5,7 @@ import { proxyPrograms, type CellResult, type ProxyProgram } from "../evidence/r
 import { parseColumns } from "../lab/columns.js";
 import type { CellRunner } from "../lab/cell-runner.js";
 import type { ScenarioDefinition } from "../lab/definition.js";
+import { findCause } from "./likely-cause.js";
 import { cellsOf } from "./matrix.js";
 
 let runner: Promise<CellRunner> | undefined;
@@ -22,6 +23,7 @@ function proxyProgramSetting(): ProxyProgram {
 async function startRunner(proxyProgram: ProxyProgram): Promise<CellRunner> {
   const { CellRunner } = await import("../lab/cell-runner.js");
   return new CellRunner({
+    findCause,
     proxyProgram,
     onProgress: (line) => process.stderr.write(`pullrig: ${line}\n`),
     onOverturned: ({ scenario, label, reason }) =>

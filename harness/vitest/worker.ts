@@ -7,6 +7,7 @@ import { Redactor } from "../formats/secrets/redactor.js";
 import type { CellResult } from "../evidence/results.js";
 import type { LabState } from "../lab/lab-state.js";
 import type { PlannedCell, ScenarioDefinition } from "../lab/definition.js";
+import { findCause } from "./likely-cause.js";
 import { cellsOf } from "./matrix.js";
 import { channelName, interruptedReason, type RunPlan, type WorkerEvent } from "./run-messages.js";
 import { displayPath } from "./scenario-files.js";
@@ -72,6 +73,7 @@ async function registerCells(definitions: ScenarioDefinition[], plan: RunPlan): 
   if (cells.length === 0) return send({ type: "planned", cells: [] });
   const { CellRunner } = await import("../lab/cell-runner.js");
   const runner = new CellRunner({
+    findCause,
     concurrency: plan.concurrency,
     proxyProgram: plan.proxyProgram,
     onProgress: (line) => send({ type: "progress", line }),

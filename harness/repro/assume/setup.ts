@@ -12,7 +12,10 @@ import type { Setup } from "../setup.js";
 import { assumeNetwork } from "./network.js";
 
 /** The daemon's variables, if it does not run as its files now say. */
-function staleEnvironmentOf({ files, runningEnvironment }: Customer): Record<string, string> | undefined {
+export function staleEnvironmentOf({
+  files,
+  runningEnvironment,
+}: Pick<Customer, "files" | "runningEnvironment">): Record<string, string> | undefined {
   if (!runningEnvironment) return undefined;
   const running = proxyVariables(runningEnvironment);
   const onDisk = Object.fromEntries(

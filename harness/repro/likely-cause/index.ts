@@ -1,0 +1,78 @@
+// The likely cause of a pull that failed in a scenario, by the rules of `repro`. No remedy is tried, so nothing is proved.
+import type { Step } from "../../evidence/results.js";
+import { findFailures } from "../../explain/index.js";
+import { intendedUrl } from "../../formats/proxy-url.js";
+import type { LabState } from "../../lab/lab-state.js";
+import type { PullRecord } from "../../lab/pull-record.js";
+import { assumedRuntime } from "../../runtimes/repro.js";
+import { staleEnvironmentOf } from "../assume/setup.js";
+import { diagnose } from "../diagnose/index.js";
+import type { Diagnosis, Evidence } from "../findings.js";
+import { clientShellVariables } from "../login-shell.js";
+import { textsOf } from "../output/secrets.js";
+import { isInTrustStore } from "../sanitize/destinations.js";
+import type { Setup } from "../setup.js";
+import { networkAtPull } from "./network.js";
+import { readNodeAtPull, type NodeAtPull } from "./node.js";
+
+const { service } = assumedRuntime;
+
+function setupOf(pull: Step, record: PullRecord, node: NodeAtPull, labCa: string): Setup | undefined {
+  const client = pull.action === "sandbox" ? "sandbox" : pull.client;
+  const image = client === "sandbox" ? findFailures(pull.message).at(-1)?.image : pull.subject;
+  if (!image || (client !== "cri" && client !== "ctr" && client !== "sandbox")) return undefined;
+
+  // Every node is born with the lab's CA, which stands for the public ones.
+  const files = node.files.filter(({ path, content }) => !isInTrustStore(path) || `${content}`.trim() !== labCa.trim());
+  const { args = [], env = {}, as = "root" } = record.options;
+  const shell = { files, clientEnv: env, clientShell: as };
+  const variables = { ...node.environment, ...(client === "ctr" && clientShellVariables(shell)) };
+  return {
+    ...shell,
+    runtime: service,
+    image,
+    client,
+    clientArgs: [...args],
+    staleEnvironment: staleEnvironmentOf({ files, runningEnvironment: node.environment }),
+    network: networkAtPull(record, pull, intendedUrl(variables.HTTPS_PROXY ?? variables.https_proxy ?? "")),
+  };
+}
+
+/** The daemon's last start as a step. One that a script or the boot made has left no record of its own. */
+function lastStart(pull: Step, steps: readonly Step[], running: boolean): Step {
+  const isStart = ({ node, action, subject }: Step): boolean =>
+    node === pull.node && /^(re)?start$/.test(action) && [service.name, service.unit].includes(subject);
+  const recorded = steps.slice(0, steps.indexOf(pull)).findLast(isStart);
+  return recorded?.ok === running ? recorded : { ...pull, ok: running, failure: null, message: "", journal: "" };
+}
+
+function inWords({ file, line, explanation, remedy }: Diagnosis, { files }: Setup): string {
+  const place = file === null ? "" : ` (${file}${line === null ? "" : `:${line}`})`;
+  // Instructions that go with a change to the files make no sense without it.
+  const sameFiles = remedy?.setup.files.every(({ content }, index) => content === files[index]?.content);
+  return [`Likely cause${place}: ${explanation}`, ...(remedy && sameFiles ? remedy.instructions : [])].join(" ");
+}
+
+/** One line for a failure's reason, or undefined where no rule fits. The lab's redactor learns what it may quote. */
+export async function likelyCause(pull: Step, record: PullRecord, state: LabState): Promise<string | undefined> {
+  const node = await readNodeAtPull(record);
+  const setup = node && setupOf(pull, record, node, state.shared.authority.cert);
+  if (!setup) return undefined;
+  const { environment, version } = node;
+  const running = environment !== undefined;
+  // A daemon that answered the pull has been stopped since.
+  if (!running && pull.failure !== "daemon-down") return undefined;
+
+  for (const text of textsOf(setup)) state.redactor.learnFrom(text);
+  const evidence: Evidence = {
+    setup,
+    containerd: version,
+    systemd: "",
+    environment,
+    restart: lastStart(pull, state.steps, running),
+    pull: running ? pull : undefined,
+    outsideSettings: [],
+  };
+  const [likeliest] = diagnose(evidence);
+  return likeliest && inWords(likeliest, setup);
+}

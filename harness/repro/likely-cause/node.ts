@@ -1,0 +1,65 @@
+import { posix } from "node:path";
+import { readEnviron } from "../../formats/environment-file.js";
+import { matchesWildcard } from "../../formats/wildcard.js";
+import type { PullRecord } from "../../lab/pull-record.js";
+import { assumedRuntime, usualPlaces } from "../../runtimes/repro.js";
+import type { NodeFile } from "../customer.js";
+import { Intake } from "../read/intake.js";
+import { defaultLimits } from "../read/limits.js";
+import { gatherFiles } from "../read/node/gather.js";
+import { referencesOf } from "../read/node/references.js";
+import { machineTree, outputOf, type MachineTree } from "../read/tree/machine.js";
+import { Root } from "../read/tree/root.js";
+
+export interface NodeAtPull {
+  files: NodeFile[];
+  /** The daemon's variables. Undefined if it is not running. */
+  environment?: Record<string, string>;
+  version: string;
+}
+
+const { service } = assumedRuntime;
+/** systemd makes this link at each start of the unit. */
+const startMark = `/run/systemd/units/invocation:${service.unit}`;
+const printEnviron = 'cat "/proc/$(systemctl show --property=MainPID --value "$1")/environ"';
+
+/** Whether the path matches the pattern, or is a folder on the way to it. */
+function leadsTo(pattern: string, path: string): boolean {
+  const names = pattern.split("/");
+  return path.split("/").every((name, depth) => depth < names.length && matchesWildcard(names[depth]!, name));
+}
+
+/** A file that was removed shows in its folder's time. The step itself may have touched a folder such as /run. */
+function changedAfter({ startedAt, endedAt }: PullRecord, files: NodeFile[], tree: MachineTree): boolean {
+  const patterns = [...usualPlaces(), ...referencesOf(files, files)].map(({ pattern }) => pattern);
+  const read = new Set([startMark, ...files.flatMap(({ path, source }) => [path, source])]);
+  return [...tree.changedAt].some(([path, time]) => {
+    if (read.has(path)) return time > startedAt;
+    if (time <= endedAt) return false;
+    const isFolder = !tree.entries.has(path.slice(1));
+    return patterns.some((pattern) => leadsTo(isFolder ? posix.dirname(pattern) : pattern, path));
+  });
+}
+
+/** Reads the node by `repro`'s table of places. Undefined if it may no longer be as the pull found it. */
+export async function readNodeAtPull(record: PullRecord): Promise<NodeAtPull | undefined> {
+  const { machine } = record;
+  const environ = await outputOf(machine, printEnviron, service.unit);
+  const version = assumedRuntime.version.line.exec(
+    String(await outputOf(machine, '"$1" --version', service.name)),
+  )?.[1];
+  const tree = await machineTree(machine);
+  const intake = new Intake(defaultLimits);
+  intake.roots.push(new Root(tree, "", defaultLimits));
+  await gatherFiles(intake);
+  intake.throwProblems();
+  if (!version || changedAfter(record, intake.customer.files, tree)) return undefined;
+
+  const daemonStartedAt = tree.changedAt.get(startMark) ?? Infinity;
+  // A file's source is its path with the links resolved.
+  const files = intake.customer.files.map((file) => ({
+    ...file,
+    changedSinceStart: (tree.changedAt.get(file.source) ?? 0) > daemonStartedAt,
+  }));
+  return { files, version, environment: environ.length > 0 ? readEnviron(String(environ).split("\0")) : undefined };
+}
