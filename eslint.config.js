@@ -20,6 +20,7 @@ export default defineConfig(
       "@typescript-eslint/no-misused-promises": "error",
     },
   },
+  { files: ["**/*.cjs"], rules: { "@typescript-eslint/no-require-imports": "off" } },
   {
     files: ["harness/evidence/**/*.ts"],
     ignores: tests,

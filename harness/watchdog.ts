@@ -2,6 +2,8 @@ import { within } from "./deadline.js";
 import { messageOf, RigError } from "./errors.js";
 import { explainShortage } from "./shortages.js";
 
+const anHourMs = 3_600_000;
+
 /**
  * Remembers the first thing that broke in a run or a cell, and ends every wait that depends on it.
  * A scenario that catches the error therefore still cannot pass.
@@ -23,12 +25,13 @@ export class Watchdog {
     return () => void this.listeners.delete(listener);
   }
 
-  /** Settles as `work` does, unless something breaks first. */
+  /** Settles as `work` does, unless something breaks first. Until then it keeps Node running, as the lab's streams do not. */
   race<T>(work: Promise<T>): Promise<T> {
-    return new Promise((resolve, reject) => {
+    const keepRunning = setInterval(() => undefined, anHourMs);
+    return new Promise<T>((resolve, reject) => {
       const unsubscribe = this.onFailure(reject);
       work.then(resolve, reject).finally(unsubscribe).catch(reject);
-    });
+    }).finally(() => clearInterval(keepRunning));
   }
 
   /** Waits for work of the rig's own, whose failure or lateness is a rig error. */

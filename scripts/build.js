@@ -1,8 +1,8 @@
 // Compiles the source to dist/, and bundles the programs that run in the lab's containers
 // and in the HTML report. With --package it also writes the types, and removes what no source accounts for.
 import { execFileSync } from "node:child_process";
-import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { globSync } from "tinyglobby";
@@ -52,12 +52,29 @@ async function compile() {
   return outputs.map(({ path }) => path);
 }
 
+/** TypeScript lets a CommonJS file import only CommonJS types, so each entry gets a twin that points at the real ones. */
+async function writeCommonJsTypes(entry) {
+  const { metafile } = await build({ entryPoints: [entry], format: "esm", metafile: true, write: false });
+  const from = `from "./${basename(entry)}" with { "resolution-mode": "import" };`;
+  const [{ exports: names }] = Object.values(metafile.outputs);
+  const lines = [
+    `import type * as entry ${from}`,
+    `export type * ${from}`,
+    ...names.map((name) => `export declare const ${name}: typeof entry.${name};`),
+    // A class is a type as well.
+    ...names.filter((name) => /^[A-Z]/.test(name)).map((name) => `export type ${name} = entry.${name};`),
+  ];
+  replaceFile(entry.replace(/\.js$/, ".d.cts"), `${lines.join("\n")}\n`);
+}
+
 async function buildPackage() {
   const written = new Set(await compile());
   for (const path of globSync("dist/**", { cwd: root, absolute: true, dot: true }))
     if (!written.has(path)) rmSync(path);
   const compiler = join(root, "node_modules/typescript/bin/tsc");
   execFileSync(process.execPath, [compiler, "-p", "tsconfig.types.json"], { cwd: root, stdio: "inherit" });
+  const { exports: entries } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+  for (const entry of Object.values(entries)) if (entry.types) await writeCommonJsTypes(join(root, entry.default));
 }
 
 /** vitest calls this before the tests, and would take a result for a function to call after them. */

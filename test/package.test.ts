@@ -1,15 +1,15 @@
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { packagePath } from "../harness/paths.js";
 import { resultsIn } from "./testing/cli.js";
 import {
-  copyCheckout,
   imageTags,
   installInEmptyProject,
   oneBuiltInCell,
   ownScenario,
+  packCheckout,
   shell,
   succeed,
 } from "./testing/package.js";
@@ -37,17 +37,27 @@ const userFiles = {
       // @ts-expect-error
       expect(await node.pull("quay.io/a")).toFailWith("no-such-kind");
     });`,
+  "library.ts": `import { RigError, startRig, type Lab, type Rig } from "pullrig/lab";
+    import { startProxy, type RunningProxy } from "pullrig/proxy";
+    export async function main(): Promise<RigError | RunningProxy> {
+      await using rig: Rig = await startRig({ concurrency: 2 });
+      const lab: Lab = await rig.lab({ containerd: "1.7" });
+      // @ts-expect-error
+      await lab.node({ egress: "closed" });
+      // @ts-expect-error
+      await rig.engine();
+      return lab.ca ? new RigError("x") : startProxy({ host: "127.0.0.1", port: 0, config: { rules: [], otherwise: "deny" } });
+    }`,
 };
+const typedFiles = ["own.scenario.ts", "mistakes.ts", "library.ts"];
 
 beforeAll(async () => {
-  const copy = join(scratch, "copy");
-  await copyCheckout(copy);
-  symlinkSync(packagePath("node_modules"), join(copy, "node_modules"));
-  mkdirSync(join(copy, "dist/harness"), { recursive: true });
-  writeFileSync(join(copy, "dist/harness/stale.js"), "");
-  const [{ filename }] = JSON.parse(await succeed(copy, ["npm", "pack", "--json", "--pack-destination", scratch]));
-  await installInEmptyProject(user, join(scratch, filename));
+  await installInEmptyProject(user, await packCheckout(scratch));
   for (const [name, content] of Object.entries(userFiles)) writeFileSync(join(user, name), content);
+  // As `npm init` makes it: with no "type", so its files are CommonJS.
+  mkdirSync(join(user, "plain"));
+  writeFileSync(join(user, "plain/package.json"), "{}");
+  for (const name of typedFiles) cpSync(join(user, name), join(user, "plain", name));
 });
 
 afterAll(() => rmSync(scratch, { recursive: true, force: true }));
@@ -64,9 +74,9 @@ test("the package holds what a user needs, and no tests, sources or stale files"
       "schemas/results.schema.json",
     ]),
   );
-  expect(files.filter((file) => /\.test\.|\btesting\b|stale\.js|^(harness|proxy|scripts|test)\b/.test(file))).toEqual(
-    [],
-  );
+  expect(
+    files.filter((file) => /\.test\.[jt]s|\btesting\b|stale\.js|^(harness|proxy|scripts|test)\b/.test(file)),
+  ).toEqual([]);
 });
 
 test("it uses the same images as the checkout", async () => {
@@ -83,12 +93,29 @@ test("it runs a built-in scenario and the project's own", async () => {
 });
 
 test.for([
+  ["node16", "node16"],
   ["nodenext", "nodenext"],
   ["esnext", "bundler"],
 ])("its types pass a strict check with module %s and resolution %s", async ([module, resolution]) => {
   const tsc = [process.execPath, packagePath("node_modules/typescript/bin/tsc"), "--noEmit", "--strict"];
   const options = ["--target", "es2023", "--module", module, "--moduleResolution", resolution];
-  expect(await shell(user, [...tsc, ...options, ...Object.keys(userFiles)])).toMatchObject({ status: 0, stdout: "" });
+  const files = [...Object.keys(userFiles), ...typedFiles.map((name) => `plain/${name}`)];
+  expect(await shell(user, [...tsc, ...options, ...files])).toMatchObject({ status: 0, stdout: "" });
+});
+
+test("the manual's node:test example passes, and can load neither vitest nor testcontainers", async () => {
+  const hook = `export function resolve(name, context, next) {
+    if (/^(@?vitest|testcontainers)\\b/.test(name)) throw new Error(name + " was loaded");
+    return next(name, context);
+  }`;
+  writeFileSync(join(user, "plain/hook.mjs"), hook);
+  writeFileSync(
+    join(user, "plain/register.mjs"),
+    'import { register } from "node:module"; register("./hook.mjs", import.meta.url);',
+  );
+  cpSync(packagePath("docs/examples/library.test.mjs"), join(user, "plain/library.mjs"));
+  const command = [process.execPath, "--import", "./register.mjs", "--test-reporter=tap", "library.mjs"];
+  expect(await succeed(join(user, "plain"), command)).toContain("# pass 1\n");
 });
 
 test("one line of vitest config runs the project's scenarios beside its other tests", async () => {

@@ -1,10 +1,9 @@
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, expect, test } from "vitest";
 import { RigError } from "../harness/errors.js";
 import "../harness/index.js";
-import { startRig } from "../harness/lab/rig.js";
+import { Rig } from "../harness/lab/rig.js";
 
-let rig;
-beforeAll(async () => (rig = await startRig()));
+const rig = new Rig();
 afterAll(() => rig.close());
 
 test("useProxy gives the runtime a login and a NO_PROXY, and close() removes the node", async () => {

@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { Agent } from "node:http";
 import { Agent as TlsAgent } from "node:https";
+import type { Socket } from "node:net";
 import { join } from "node:path";
 import { Duplex } from "node:stream";
 import Docker from "dockerode";
@@ -27,7 +28,12 @@ function sshAgent({ username, port, hostname }: URL): Agent {
     });
     const connection = Duplex.from({ readable: ssh.stdout, writable: ssh.stdin });
     ssh.on("error", (error) => connection.destroy(error));
-    return connection.on("error", () => ssh.kill()).on("close", () => ssh.kill());
+    connection.on("error", () => ssh.kill()).on("close", () => ssh.kill());
+    const unref = (): Duplex => {
+      for (const handle of [ssh, ssh.stdin as Socket, ssh.stdout as Socket]) handle.unref();
+      return connection;
+    };
+    return Object.assign(connection, { unref });
   };
   return Object.assign(new Agent(), { createConnection });
 }

@@ -1,4 +1,5 @@
-import { PassThrough, Writable, type Duplex, type Readable } from "node:stream";
+import type { Socket } from "node:net";
+import { PassThrough, Writable, type Readable } from "node:stream";
 import type Docker from "dockerode";
 import { messageOf } from "../errors.js";
 import type { Engine } from "./connect.js";
@@ -80,19 +81,20 @@ function create({ engine, runId, network, dns }: Placement, spec: ContainerSpec)
 }
 
 // dockerode's own attach() also sends its options as a body, which would land in the container's input.
-function attach(docker: Docker, id: string): Promise<Duplex> {
+function attach(docker: Docker, id: string): Promise<Socket> {
   // docker-modem cuts the last character off a path that has no options, hence the spare ampersand.
   const path = `/containers/${id}/attach?stream=1&stdin=1&stdout=1&stderr=1&`;
   return new Promise((resolve, reject) => {
     const request = { path, method: "POST", isStream: true, hijack: true, statusCodes: { 200: true } };
-    docker.modem.dial(request, (error, stream) => (error ? reject(error) : resolve(stream as Duplex)));
+    docker.modem.dial(request, (error, stream) => (error ? reject(error) : resolve(stream as Socket)));
   });
 }
 
 export async function startContainer(placement: Placement, spec: ContainerSpec): Promise<AttachedContainer> {
   const { docker } = placement.engine;
   const container = await create(placement, spec);
-  const stream = await attach(docker, container.id);
+  // An idle lab must not keep Node running.
+  const stream = (await attach(docker, container.id)).unref();
 
   const output = new PassThrough();
   let lastWords = "";

@@ -24,6 +24,7 @@ const removalSeconds = 120;
 export interface RigOptions {
   /** How many labs may be open at once. Unless given, as many as the engine's machine has room for. */
   concurrency?: number;
+  /** Ours unless given. */
   proxyProgram?: ProxyProgram;
   /** Hears of image builds. */
   onProgress?: (line: string) => void;
@@ -119,7 +120,7 @@ export class Rig {
 
   private async open(onBooted?: () => void): Promise<LabState> {
     const shared = await this.start();
-    const giveRoomBack = await takeTurn(this.slots);
+    const giveRoomBack = await this.watchdog.race(takeTurn(this.slots));
     if (this.watchdog.error) {
       giveRoomBack();
       throw this.watchdog.error;
@@ -166,18 +167,5 @@ export class Rig {
       this.slots.concurrency = labsThatFit(limits, await otherRuns(shared.placement.engine, this.runId));
       await pause(refitMs, undefined, { ref: false });
     }
-  }
-}
-
-/** A rig whose gateway and registry are up. One that cannot start leaves nothing behind. */
-export async function startRig(options: RigOptions = {}): Promise<Rig> {
-  const rig = new Rig(options);
-  try {
-    const { gateway, registry } = await rig.start();
-    await Promise.all([gateway, registry]);
-    return rig;
-  } catch (error) {
-    await rig.close();
-    throw error;
   }
 }

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { packagePath } from "../../harness/paths.js";
 
@@ -32,10 +32,21 @@ export async function copyCheckout(folder) {
   }
 }
 
-export async function installInEmptyProject(folder, source) {
+/** Packs a copy of the checkout in this folder, with a stale file in its dist/, and gives the tarball's path. */
+export async function packCheckout(scratch) {
+  const copy = join(scratch, "copy");
+  await copyCheckout(copy);
+  symlinkSync(packagePath("node_modules"), join(copy, "node_modules"));
+  mkdirSync(join(copy, "dist/harness"), { recursive: true });
+  writeFileSync(join(copy, "dist/harness/stale.js"), "");
+  const [{ filename }] = JSON.parse(await succeed(copy, ["npm", "pack", "--json", "--pack-destination", scratch]));
+  return join(scratch, filename);
+}
+
+export async function installInEmptyProject(folder, ...sources) {
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, "package.json"), JSON.stringify({ private: true, type: "module" }));
-  await succeed(folder, ["npm", "install", "--save-dev", "--prefer-offline", "--no-audit", "--no-fund", source]);
+  await succeed(folder, ["npm", "install", "--save-dev", "--prefer-offline", "--no-audit", "--no-fund", ...sources]);
 }
 
 /** The tags of the images that the copy of pullrig in this folder would use. */

@@ -1,0 +1,1 @@
+module.exports = require("./load.cjs")("../dist/harness/lab/index.js");

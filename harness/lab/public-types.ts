@@ -1,0 +1,20 @@
+// The types that both `pullrig` and `pullrig/lab` export.
+export type { FailureKind } from "../evidence/failure-kinds.js";
+export type { CellResult, Results, Step, Verdict } from "../evidence/results.js";
+export type { VariableFate, VariableFate as Setting } from "../evidence/settings.js";
+export type { Route, TrafficEvent } from "../evidence/traffic.js";
+export type { ImageOptions, PublishOptions } from "./test-images.js";
+export type { LabDns, LabFirewall } from "./hosts.js";
+export type { Registry, RegistryOptions } from "./registries.js";
+export type { LabSite, SiteOptions } from "./sites.js";
+export type { Egress, Login } from "../services/protocol.js";
+export type { FaultOptions, InjectedFault, LabProxy, RuleOptions } from "./lab-proxy.js";
+export type { NodeOptions } from "./boot-node.js";
+export type { Lab } from "./lab.js";
+export type { RunOptions, RunOutcome } from "../node/commands.js";
+export type { ContainerOptions, RunningTask } from "../runtimes/runtime.js";
+export type { Node } from "../node/node.js";
+export type { UseProxyOptions } from "../node/use-proxy.js";
+export type { PullOptions, SandboxOutcome } from "../node/pulls.js";
+export type { UnitOutcome } from "../node/unit-jobs.js";
+export type { UnitStatus } from "../node/systemd.js";
