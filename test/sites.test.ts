@@ -5,9 +5,9 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, onTestFinished, test } from "vitest";
 import { openUpstreamSite } from "../harness/lab/sites.js";
-import { serve, sharedRig } from "./testing/lab.js";
+import { execIn, serve, sharedRig } from "./testing/lab.js";
 
-const { withLab } = sharedRig();
+const { rig, withLab } = sharedRig();
 
 /** Runs curl on the node, through the proxy. */
 function curlOn(lab, node) {
@@ -71,6 +71,10 @@ test("a site serves files beside a registry, with redirects, ranges, rules and f
     const resumed = await curl(`-C - -o /tmp/app ${bigUrl} && sha256sum </tmp/app`);
     expect(answersOf(resumed)).toEqual(["cdn.test GET /v1/app%20%C3%A9.tgz 206"]);
     expect(resumed.stdout).toBe(download.stdout);
+
+    await lab.site("cdn.test", { files: { a: "plain" }, tls: "none" });
+    expect((await curl("http://cdn.test/a")).stdout).toBe("plain");
+    expect((await curl(bigUrl)).stderr).toContain("502");
   }));
 
 test("apt installs a package and its dependency from a site", () =>
@@ -152,6 +156,8 @@ test("an upstream gets requests as they were sent, and its failures reach the cl
 
     await serve(server, 86, "HTTP/1.1 099 Odd\r\nContent-Length: 0\r\n\r\n");
     expect((await curl(await siteOn(86))).exitStatus).toBe(52);
+    await serve(server, 88, "HTTP/1.1 101 Switching\r\nConnection: upgrade\r\nUpgrade: other\r\n\r\n");
+    expect((await curl(await siteOn(88))).exitStatus).toBe(52);
     expect(answersOf(await curl(await siteOn(87)))).toEqual(["p87.test GET / 502"]);
 
     expect((await node.run("curl -sS http://server:82")).exitStatus).toBe(7);
@@ -178,3 +184,18 @@ test("a site that cannot be made is refused, and the lab goes on", () =>
     }
     expect(await lab.site("a.test:8080", { tls: "none" })).toEqual({ url: "http://a.test:8080" });
   }));
+
+// It breaks the rig, so it comes last.
+test("a Distribution that does not answer is a rig error, with no warning of http-proxy's in it", async () => {
+  const { engine, runId } = (await rig.start()).placement;
+  const error = await withLab(async (lab) => {
+    const [node, image] = await Promise.all([
+      lab.node({ egress: "open" }),
+      lab.publish("quay.io/acme/app:1", { byDigest: true }),
+    ]);
+    await execIn(engine.docker, `pullrig-${runId}-registry`, "rm /run/distribution.sock");
+    await node.pull(image);
+  }).catch((thrown) => thrown);
+  expect(error).toMatchObject({ name: "RigError", message: expect.stringContaining("The registry did not answer") });
+  expect(error.message).not.toMatch(/deprecat/i);
+});

@@ -58,11 +58,16 @@ async function openSite(
   const site = { name: host.name, address: host.address, redirects, source: await makeSource() };
   const https = { ...site, port: secure.port, authority: state.shared.authority };
   const http = { ...site, port: plain.port };
-  // A name with a port has only that one to listen on.
-  const sites: WebSite[] = !isSecure ? [http] : http.port === https.port ? [https] : [https, http];
   if (options.internal) setEgress(state, host.name, "open");
-  await state.askRegistry((registry) => Promise.all(sites.map((each) => registry.openWebSite(state.id, each))));
-  return { url: urlOf(sites[0]!) };
+  await state.askRegistry(async (registry) => {
+    // A name with a port has only that one to listen on.
+    if (http.port === https.port) return registry.openWebSite(state.id, isSecure ? https : http);
+    await Promise.all([
+      registry.openWebSite(state.id, http),
+      isSecure ? registry.openWebSite(state.id, https) : registry.closeWebSite(state.id, https),
+    ]);
+  });
+  return { url: urlOf(isSecure ? https : http) };
 }
 
 /** Puts a plain HTTP server of the lab behind the name. From now on the firewall lets only the front end reach that port. */

@@ -159,6 +159,7 @@ export interface RegistryApi {
   start(plan: AddressPlan, architecture: string): Promise<void>;
   openSite(lab: string, site: Site): Promise<void>;
   openWebSite(lab: string, site: WebSite): Promise<void>;
+  closeWebSite(lab: string, place: Listener): Promise<void>;
   /** With `apt`, it adds an index of the packages among the files. */
   layOutSite(lab: string, files: SiteFile[], apt: boolean): Promise<LaidOut>;
   /** A piece is in base64. */

@@ -16,6 +16,10 @@ interface OpenSite {
   sockets: Set<Socket>;
 }
 
+function authorityOf({ registry, web }: Served): Listener["authority"] {
+  return (registry ?? web)?.authority;
+}
+
 function shut({ server, sockets }: OpenSite): void {
   server.close();
   // A reset leaves no socket behind that would keep sending to the address's next owner.
@@ -29,7 +33,7 @@ export class RegistryLab {
   private readonly spool: Spool;
   private readonly closing = new AbortController();
   private underWay: Promise<unknown> = Promise.resolve();
-  private opening: Promise<unknown> = Promise.resolve();
+  private changing: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly id: string) {
     this.spool = new Spool(id);
@@ -42,23 +46,26 @@ export class RegistryLab {
     return done;
   }
 
-  /** Takes the place of its like on the same address and port. Where a registry and a web site meet, the registry's TLS holds. */
-  open(place: Listener, added: Served): Promise<void> {
-    const opened = this.opening.then(() => this.listen(place, added));
-    this.opening = opened.catch(() => undefined);
-    return opened;
+  /** Changes what an address and port serves. Where a registry and a web site meet, the registry's TLS holds. */
+  change(place: Listener, changes: Served): Promise<void> {
+    const changed = this.changing.then(() => this.listen(place, changes));
+    this.changing = changed.catch(() => undefined);
+    return changed;
   }
 
-  private async listen(place: Listener, added: Served): Promise<void> {
+  private async listen(place: Listener, changes: Served): Promise<void> {
     const key = `${place.address}:${place.port}`;
     const previous = this.listening.get(key);
-    const served = { ...previous?.served, ...added };
-    const { authority } = served.registry ?? place;
-    const before = previous?.served.registry ?? previous?.served.web;
-    const replacesRegistry = added.registry && previous?.served.registry;
+    const served = { ...previous?.served, ...changes };
+    if (!served.registry && !served.web) {
+      if (previous) shut(previous);
+      return void this.listening.delete(key);
+    }
+    const authority = authorityOf(served);
+    const replacesRegistry = changes.registry && previous?.served.registry;
     // A download under way outlives a change to its neighbour.
-    if (previous && !replacesRegistry && before?.authority?.cert === authority?.cert) {
-      return void Object.assign(previous.served, added);
+    if (previous && !replacesRegistry && authorityOf(previous.served)?.cert === authority?.cert) {
+      return void Object.assign(previous.served, changes);
     }
 
     const sites = (): Site[] => [...this.listening.values()].flatMap((open) => open.served.registry ?? []);
@@ -82,7 +89,7 @@ export class RegistryLab {
   }
 
   async close(): Promise<void> {
-    await this.opening;
+    await this.changing;
     this.listening.forEach(shut);
     this.closing.abort();
     await this.underWay;

@@ -42,9 +42,11 @@ serveHarness({
     platform = { architecture, baseLayer };
   },
 
-  openSite: (id, site) => labFor(id).open(site, { registry: site }),
+  openSite: (id, site) => labFor(id).change(site, { registry: site }),
 
-  openWebSite: (id, site) => labFor(id).open(site, { web: site }),
+  openWebSite: (id, site) => labFor(id).change(site, { web: site }),
+
+  closeWebSite: (id, place) => labFor(id).change(place, { web: undefined }),
 
   layOutSite: (id, files, apt) => labFor(id).withSpool((spool) => layOutSite(spool, files, apt)),
 

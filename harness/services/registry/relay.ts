@@ -69,6 +69,8 @@ export function relay(
   proxy.on("proxyReq", (outgoing) => {
     restoreRequest(outgoing, request, path);
     outgoing.on("response", (incoming) => followAnswer(incoming, response, record));
+    // An answer that switches protocols ends the request with neither a response nor an error.
+    outgoing.on("close", () => response.headersSent || cut(response));
     response.on("close", () => outgoing.destroy());
   });
   proxy.on("proxyRes", (incoming) => {
