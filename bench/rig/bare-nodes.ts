@@ -2,7 +2,7 @@ import pLimit from "p-limit";
 import { parseColumns, runOnceColumn } from "../../harness/lab/columns.js";
 import type { Rig } from "../../harness/lab/rig.js";
 import { Machine } from "../../harness/node/machine.js";
-import { defaultRuntime } from "../../harness/runtimes/index.js";
+import { runtimes } from "../../harness/runtimes/index.js";
 import { Watchdog } from "../../harness/watchdog.js";
 
 let booted = 0;
@@ -19,7 +19,7 @@ export async function bareNode(rig: Rig, label: string): Promise<number> {
     name: "node",
     address: pools.nodes.take(),
     image: tag,
-    runtime: defaultRuntime,
+    runtime: runtimes.containerd,
     trustedCertificate: authority.cert,
   };
   const startedAt = performance.now();

@@ -7,7 +7,7 @@ import { runOnceColumn } from "../../harness/lab/columns.js";
 import { Rig } from "../../harness/lab/rig.js";
 import { Node } from "../../harness/node/node.js";
 import { packagePath } from "../../harness/paths.js";
-import { defaultRuntime } from "../../harness/runtimes/index.js";
+import { runtimes } from "../../harness/runtimes/index.js";
 import { timeRun } from "./command.js";
 import { inTurns, row, tableOf } from "./figures.js";
 
@@ -27,7 +27,7 @@ function fillWithFiles(root: string): void {
 
 async function copying(rig: Rig, source: string): Promise<string[]> {
   const [copy = NaN, pipe = NaN] = await rig.withLab(runOnceColumn, async (_, state) => {
-    const machine = await state.boot({ name: "node", egress: "drop" }, defaultRuntime, runOnceColumn.image);
+    const machine = await state.boot({ name: "node", egress: "drop" }, runtimes.containerd, runOnceColumn.image);
     const pipeTar = (to: string): Promise<unknown> => {
       const tar = spawn("tar", ["-cf", "-", "-C", source, "."], { stdio: ["ignore", "pipe", "inherit"] });
       return machine.exec(["sh", "-c", 'mkdir "$0" && tar -xf - -C "$0"', to], { input: tar.stdout });

@@ -5,5 +5,3 @@ import type { Runtime } from "./runtime.js";
 export const runtimes = { containerd, none } satisfies Record<string, Runtime>;
 
 export type RuntimeName = keyof typeof runtimes;
-
-export const defaultRuntime: Runtime = runtimes.containerd;

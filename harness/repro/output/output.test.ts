@@ -7,7 +7,7 @@ import { project } from "../../../test/testing/cli.js";
 import { packagePath } from "../../paths.js";
 import { timedOut } from "../../report/testing/results.js";
 import { writeOutput } from "./index.js";
-import { reproJsonSchema } from "./repro-schema.js";
+import { reproSchema } from "./repro-schema.js";
 import { dropIn, file, finding, observation, reproduction, setupOf } from "./testing/reproductions.js";
 
 const broken = setupOf([file("[Service]\nEnviroment=NO_PROXY=a\n")]);
@@ -17,13 +17,16 @@ async function handedOver(context, whole, folder = project(context)) {
   const verdict = await writeOutput(whole, folder);
   const files = Object.fromEntries(readdirSync(folder).map((name) => [name, readFileSync(join(folder, name), "utf8")]));
   const json = JSON.parse(files["repro.json"]);
-  expect(new Ajv().compile(reproJsonSchema())(json)).toBe(true);
+  expect(new Ajv().compile(reproSchema.toJSONSchema({ io: "input", target: "draft-7" }))(json)).toBe(true);
   return { verdict, files, json, folder };
 }
 
 test("the published schema is fresh (vitest's --update renews it)", async () => {
   const published = packagePath("schemas/repro.schema.json");
-  const json = await format(JSON.stringify(reproJsonSchema()), { ...(await resolveConfig(published)), parser: "json" });
+  const json = await format(JSON.stringify(reproSchema.toJSONSchema({ io: "input", target: "draft-7" })), {
+    ...(await resolveConfig(published)),
+    parser: "json",
+  });
   await expect(json).toMatchFileSnapshot(published);
 });
 

@@ -34,7 +34,8 @@ const result = z.looseObject({
   fix,
 });
 
-const reproSchema = z
+/** Published as schemas/repro.schema.json. */
+export const reproSchema = z
   .looseObject({
     formatVersion: z.literal(1),
     image: text.default(""),
@@ -52,8 +53,3 @@ const reproSchema = z
 
 export type ReproJson = z.output<typeof reproSchema>;
 export type ReproResult = z.output<typeof result>;
-
-/** What is published as schemas/repro.schema.json. */
-export function reproJsonSchema(): object {
-  return z.toJSONSchema(reproSchema, { io: "input", target: "draft-7" });
-}

@@ -7,12 +7,13 @@ import { gatherFiles } from "./node/gather.js";
 import { noteUnused } from "./node/summary.js";
 import { Intake } from "./intake.js";
 import { setsProxy } from "./text.js";
+import { assumedRuntime } from "../../runtimes/repro.js";
 
-const containerdsOwn = ["unit", "drop-in", "containerd-config", "hosts-toml"];
+const runtimesOwn = ["unit", "drop-in", ...assumedRuntime.configRoles];
 
 function isRelevant({ files, outsideSettings, runningEnvironment }: Customer): boolean {
   if (outsideSettings.length > 0 || runningEnvironment) return true;
-  return files.some(({ role, content }) => containerdsOwn.includes(role) || setsProxy(content));
+  return files.some(({ role, content }) => runtimesOwn.includes(role) || setsProxy(content));
 }
 
 /** Reads folders, archives and files that together describe one node. */

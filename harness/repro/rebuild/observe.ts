@@ -3,7 +3,6 @@ import type { Lab } from "../../lab/lab.js";
 import type { Column } from "../../lab/columns.js";
 import type { Rig } from "../../lab/rig.js";
 import type { Node } from "../../node/node.js";
-import { containerdService } from "../../runtimes/containerd/paths.js";
 import type { Action } from "../actions.js";
 import type { Observation } from "../findings.js";
 import type { Setup } from "../setup.js";
@@ -12,6 +11,7 @@ import { actionsFor } from "./plan.js";
 /** What earlier actions have given. `actionsFor` orders them so that each is there before it is used. */
 interface Stage {
   lab: Lab;
+  unit: string;
   node: Node;
   image: string;
   proxyCa: string;
@@ -40,8 +40,8 @@ const performers: Performers = {
   "trust-proxy": (_, { node, proxyCa }) => node.trust(proxyCa),
   remove: ({ path }, { node }) => node.run(["rm", path]),
   async restart(_, stage) {
-    stage.restart = await stage.node.restart(containerdService.unit);
-    if (stage.restart.ok) stage.environment = await stage.node.environment(containerdService.unit);
+    stage.restart = await stage.node.restart(stage.unit);
+    if (stage.restart.ok) stage.environment = await stage.node.environment(stage.unit);
   },
   "warm-up": (_, { node, image }) => node.pull(image),
   pull: async ({ options }, stage) => (stage.pull = await stage.node.pull(stage.image, options)),
@@ -53,7 +53,7 @@ export async function observe(rig: Rig, column: Column, setup: Setup): Promise<O
   const actions = actionsFor(setup);
   const [{ containerd = "", systemd = "" }] = await Promise.all([rig.image(column.image), rig.start()]);
   return rig.withLab(column, async (lab) => {
-    const stage = { lab } as Stage;
+    const stage = { lab, unit: setup.runtime.unit } as Stage;
     for (const action of actions) {
       await (performers[action.do] as (action: Action, stage: Stage) => unknown)(action, stage);
       if (action.do === "restart" && !stage.restart.ok) break;

@@ -51,3 +51,8 @@ export function placeOfHostsFile({ path, content }: FileOnNode): string | undefi
 export function placeOfEnvironmentFile(name: string): string {
   return `${posix.dirname(configPath)}/${name.replace(/\.env$/, "")}.env`;
 }
+
+export const foldersByName: [RegExp, string][] = [
+  [/^containerd$/, "/etc/default"],
+  [/^config\.toml$/, posix.dirname(configPath)],
+];

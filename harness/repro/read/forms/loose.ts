@@ -9,6 +9,7 @@ import * as containerd from "../../../runtimes/containerd/loose-files.js";
 import { configPath } from "../../../runtimes/containerd/paths.js";
 import type { Form, InputFile } from "./form.js";
 import { headingPath } from "../paste/line-kinds.js";
+import { distributions } from "../../../runtimes/repro.js";
 
 const signs: [FileRole, RegExp][] = [
   ["manager-config", /^(\[Manager\]|DefaultEnvironment\s*=)/],
@@ -23,11 +24,8 @@ const signs: [FileRole, RegExp][] = [
 const pathsByName: [RegExp, string][] = [
   [/^environment$/, "/etc"],
   [/^hosts$/, "/etc"],
-  [/^(containerd|k3s|k3s-agent|rke2-(server|agent))$/, "/etc/default"],
-  [/^k3s.*\.service\.env$/, "/etc/systemd/system"],
-  [/^rke2-.*\.env$/, "/usr/local/lib/systemd/system"],
-  [/^containerd-env$/, "/var/snap/microk8s/current/args"],
-  [/^config\.toml$/, posix.dirname(configPath)],
+  ...containerd.foldersByName,
+  ...distributions.flatMap(({ foldersByName }) => foldersByName),
   [/\.service$/, "/etc/systemd/system"],
 ];
 
@@ -75,12 +73,15 @@ function likeliestPath(kind: FileRole, file: InputFile): string | undefined {
       return `/usr/local/share/ca-certificates/${stem}.crt`;
     case "etc-hosts":
       return "/etc/hosts";
-    default:
-      if (/microk8s/i.test(name) || has(/^#.*microk8s/i)) return "/var/snap/microk8s/current/args/containerd-env";
-      if (/rke2/i.test(name) || has(/^RKE2_/)) return "/etc/default/rke2-server";
-      if (/k3s/i.test(name) || has(/^(K3S|CONTAINERD)_/)) return "/etc/systemd/system/k3s.service.env";
+    default: {
+      // RKE2's files have k3s's variables too, so the later row wins.
+      const owner = distributions.findLast(
+        (one) => name.toLowerCase().includes(one.name.toLowerCase()) || has(one.sign.line),
+      );
+      if (owner) return owner.sign.path;
       if (/\.sh$|profile|bashrc/.test(name) || has(/^#!/)) return `/etc/profile.d/${stem || "profile"}.sh`;
       return has(/^PATH=/) || /environment/.test(name) ? "/etc/environment" : undefined;
+    }
   }
 }
 

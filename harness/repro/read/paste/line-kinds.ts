@@ -1,3 +1,5 @@
+import { assumedRuntime } from "../../../runtimes/repro.js";
+
 // Tells the lines of a configuration file from the words of the person who sent it.
 
 const statement =
@@ -46,5 +48,7 @@ export function pathInProse(line: string): string | undefined {
   if (label) return label;
   const services = new Set(line.toLowerCase().match(/\b(?:containerd|docker|cri-?o|kubelet)\b(?!\.io)/g));
   const [service] = services;
-  return services.size === 1 && service !== "containerd" ? `${service!.replace("-", "")}.service.d/` : undefined;
+  return services.size === 1 && service !== assumedRuntime.service.name
+    ? `${service!.replace("-", "")}.service.d/`
+    : undefined;
 }
