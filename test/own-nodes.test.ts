@@ -1,5 +1,7 @@
 import { randomUUID } from "node:crypto";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import { BuildLog } from "../harness/engine/images/build-log.js";
+import { buildDockerfile } from "../harness/engine/images/dockerfile.js";
 import { listImages } from "../harness/engine/images/index.js";
 import { UsageError } from "../harness/errors.js";
 import { sharedRig } from "./testing/lab.js";
@@ -54,6 +56,16 @@ test("an image is told all that it lacks, and with that it is a node with the la
     await node.useProxy();
     const published = await lab.publish("quay.io/acme/app:1");
     expect(await node.pull(published)).toSucceed({ via: "proxy" });
+  }));
+
+test("an image with no shell and no accounts is the user's error", () =>
+  withLab(async (lab) => {
+    const { docker } = await rig.engine();
+    const image = `acme/empty:${randomUUID()}`;
+    const context = new Map([["Dockerfile", Buffer.from("FROM scratch\nCOPY Dockerfile /\n")]]);
+    await buildDockerfile(docker, context, { t: image }, new BuildLog(image, () => {}));
+    onTestFinished(() => docker.getImage(image).remove());
+    expect(await refusalOf(lab, { image })).toContain(`"${image}" has no /bin/sh`);
   }));
 
 test("a wrong package, image or runtime is the user's error, and the lab goes on", () =>

@@ -4,7 +4,7 @@ ARG NODE
 FROM ${NODE} AS node
 FROM ${BASE}
 LABEL pullrig.image=own-image
-USER root
+USER 0
 WORKDIR /
 SHELL ["/bin/sh", "-c"]
 

@@ -2,7 +2,7 @@
 ARG BASE
 FROM ${BASE}
 LABEL pullrig.image=own-packages
-USER root
+USER 0
 SHELL ["/bin/sh", "-c"]
 
 # The binaries and the unit may be no package's. runc stays if something else needs it.
