@@ -5,7 +5,7 @@ import { pipeline, Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { extract, type Header } from "tar-stream";
 import yauzl from "yauzl";
-import { messageOf, UsageError } from "./errors.js";
+import { messageOf, RigError, UsageError } from "./errors.js";
 
 type Bytes = AsyncIterable<Buffer>;
 
@@ -16,6 +16,8 @@ export interface Member {
   target?: string;
   /** Undefined if it holds more bytes than that. It must be called before the next member is asked for. */
   read(mostBytes: number): Promise<Buffer | undefined>;
+  /** In place of `read`, for content of any size. Only a tar's members have it. */
+  stream?: Bytes;
 }
 
 export interface UnpackLimits {
@@ -120,7 +122,7 @@ async function* tarMembers(bytes: Bytes, limits: UnpackLimits): AsyncGenerator<M
       if (kind !== "folder") limits.checkSize(entry.offset + size);
       const read = async (most: number): Promise<Buffer | undefined> =>
         size > most ? undefined : upTo(most, entry as Bytes);
-      yield { name, kind, target: linkname ?? undefined, read };
+      yield { name, kind, target: linkname ?? undefined, read, stream: entry as Bytes };
       entry.resume();
     }
   } finally {
@@ -167,7 +169,8 @@ export async function eachMember(
   try {
     for await (const member of unpacked(source, label, limits)) await visit(member);
   } catch (error) {
-    if (error instanceof UsageError || (error as NodeJS.ErrnoException).syscall) throw error;
+    if (error instanceof UsageError || error instanceof RigError || (error as NodeJS.ErrnoException).syscall)
+      throw error;
     throw new UsageError(`${label}: it is cut short or damaged (${messageOf(error)}). Ask for it again.`);
   } finally {
     source.destroy();

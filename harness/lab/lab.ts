@@ -60,9 +60,9 @@ export class Lab {
     return hostNamed(this.state, hostOf(host)).address;
   }
 
-  /** Makes a small runnable image exist under that name, and returns its full reference. */
+  /** Makes a small runnable image, or the user's own, exist under that name, and returns its full reference. */
   async publish(reference: string, options: PublishOptions = {}): Promise<string> {
-    requireKnownOptions("lab.publish()", options, ["format", "files", "byDigest", "internal"]);
+    requireKnownOptions("lab.publish()", options, ["format", "files", "from", "byDigest", "internal"]);
     const parsed = parseReference(reference);
     if (options.internal) setEgress(this.state, parsed.host, "open");
     return publishImage(this.state, this.registries, parsed, options);

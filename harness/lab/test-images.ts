@@ -17,6 +17,8 @@ export interface ImageOptions {
 }
 
 export interface PublishOptions extends ImageOptions {
+  /** The user's own image: its name on the engine, or the path or file URL of a `docker save` archive or an OCI layout. */
+  from?: string | URL;
   /** Returns `NAME@sha256:…` in place of the tag. */
   byDigest?: boolean;
   /** The registry stands inside the firewall, so nodes reach it directly. */
@@ -51,6 +53,42 @@ async function imageRequest(
   return { host, repository, tag, format, files: sources.map(({ path, bytes }) => ({ path, bytes })), contents };
 }
 
+/** Pushes what was sent to a host's repository. Gives its digest, or why the registry refused it. */
+type Push = (hostAddress: string) => Promise<string | UsageError>;
+
+async function sendTestImage(state: LabState, reference: ImageReference, options: ImageOptions): Promise<Push> {
+  const request = await imageRequest(state, reference, options);
+  return (hostAddress) =>
+    state.askRegistry((registry) => registry.publish(state.id, hostAddress, request), request.contents.bytes);
+}
+
+async function sendOwn(
+  state: LabState,
+  reference: ImageReference,
+  from: string | URL,
+  options: ImageOptions,
+): Promise<Push> {
+  const clash = (["files", "format"] as const).find((option) => options[option] !== undefined);
+  if (clash) {
+    throw new UsageError(
+      `lab.publish() cannot take \`${clash}\` with \`from\`, which publishes an image as it is. Leave one out.`,
+    );
+  }
+  // Loaded when used, so that other runs do not wait for zod.
+  const { sendOwnImage } = await import("./own-image.js");
+  const image = await sendOwnImage(state, reference, from);
+  const { repository, tag = "latest" } = reference;
+  return async (hostAddress) => {
+    const { refusal } = await state.askRegistry((registry) =>
+      registry.publishOwn(state.id, hostAddress, repository, tag, image),
+    );
+    if (refusal === undefined) return image.manifests.at(-1)!.digest;
+    return new UsageError(
+      `The registry refused a manifest of ${String(from)}: ${refusal}. Build or save the image again.`,
+    );
+  };
+}
+
 /** Gives the reference to pull it by. */
 export async function publishImage(
   state: LabState,
@@ -62,25 +100,24 @@ export async function publishImage(
   hostNamed(state, reference.host);
   const opened = registries.site(reference);
   opened.catch(() => undefined);
-  const sent = imageRequest(state, reference, options);
+  const { from } = options;
+  const sent = from === undefined ? sendTestImage(state, reference, options) : sendOwn(state, reference, from, options);
   sent.catch(() => undefined);
-  const pushed = state.queuePublish(async () => {
-    // Bad options fail this call below, and not the steps that wait on the queue.
-    const request = await sent.catch(() => undefined);
-    if (!request) return undefined;
-    const { contentOf } = await opened;
-    const digest = await state.askRegistry(
-      (registry) => registry.publish(state.id, contentOf, request),
-      request.contents.bytes,
-    );
-    state.published.set(formatReference({ ...reference, digest: undefined }), digest);
-    return digest;
+  const queued = state.queuePublish(async () => {
+    // Bad input fails this call below, and not the steps that wait on the queue.
+    const push = await sent.catch(() => undefined);
+    const outcome = await push?.((await opened).contentOf);
+    if (typeof outcome === "string") state.published.set(formatReference({ ...reference, digest: undefined }), outcome);
+    return outcome;
   });
   // From here on the scenario may change its buffers and files.
   await sent;
+  if (from === undefined && !reference.digest && !options.byDigest) return formatReference(reference);
+  const digest = await queued;
+  if (digest instanceof UsageError) throw digest;
   // A digest names content, so one that the scenario gave can only be replaced by our own.
-  if (reference.digest) return formatReference({ ...reference, digest: await pushed });
-  return formatReference(options.byDigest ? { ...reference, tag: undefined, digest: await pushed } : reference);
+  if (reference.digest) return formatReference({ ...reference, digest });
+  return formatReference(options.byDigest ? { ...reference, tag: undefined, digest } : reference);
 }
 
 export async function archiveImage(state: LabState, reference: ImageReference, options: ImageOptions): Promise<Buffer> {

@@ -142,6 +142,16 @@ export interface LaidOut {
   problem?: string;
 }
 
+export interface SpooledBlob extends Spooled {
+  digest: string;
+}
+
+/** A user's image. Each manifest follows those that it lists, so the last is the one to tag. */
+export interface OwnImage {
+  blobs: SpooledBlob[];
+  manifests: (SpooledBlob & { mediaType: string })[];
+}
+
 export const imageFormats = ["oci", "docker"] as const;
 
 export interface ImageRequest {
@@ -167,6 +177,13 @@ export interface RegistryApi {
   readFromSpool(lab: string, name: string, start: number, bytes: number): Promise<string>;
   /** Gives the digest of the index or manifest list. */
   publish(lab: string, hostAddress: string, image: ImageRequest): Promise<string>;
+  publishOwn(
+    lab: string,
+    hostAddress: string,
+    repository: string,
+    tag: string,
+    image: OwnImage,
+  ): Promise<{ refusal?: string }>;
   /** Makes the gzipped `docker save` archive of an image. */
   archive(lab: string, reference: string, image: ImageRequest): Promise<Spooled>;
   records(lab: string, since: number): LabRecord[];

@@ -1,11 +1,13 @@
 import { spawn } from "node:child_process";
 import { rmSync } from "node:fs";
-import { rm, statfs, writeFile } from "node:fs/promises";
+import { appendFile, link, mkdir, rm, statfs, symlink, writeFile } from "node:fs/promises";
 import { createInterface } from "node:readline";
 
 /** Where the real Distribution registry listens. Only this container can reach it. */
 export const distributionSocket = "/run/distribution.sock";
 const storage = "/var/lib/docker-registry";
+/** On the engine's disk, as the spool is. The storage is memory. */
+const adoptedBlobs = "/var/spool/pullrig/blobs";
 
 const config = {
   version: "0.1",
@@ -43,10 +45,28 @@ export async function requireRoom(bytes: number): Promise<void> {
   );
 }
 
+const hexOf = (digest: string): string => digest.slice("sha256:".length);
+const blobFolder = (hex: string): string => `${storage}/docker/registry/v2/blobs/sha256/${hex.slice(0, 2)}/${hex}`;
+
+/** Makes a spooled file a blob of the repository. An upload would copy it into memory, and this takes no time or room. */
+export async function adoptBlob(repository: string, digest: string, path: string): Promise<void> {
+  const hex = hexOf(digest);
+  const membership = `${storage}/docker/registry/v2/repositories/${repository}/_layers/sha256/${hex}`;
+  for (const folder of [adoptedBlobs, blobFolder(hex), membership]) await mkdir(folder, { recursive: true });
+  // Nothing was spooled for an empty blob.
+  await appendFile(path, "");
+  await link(path, `${adoptedBlobs}/${hex}`);
+  await symlink(`${adoptedBlobs}/${hex}`, `${blobFolder(hex)}/data`).catch((error: NodeJS.ErrnoException) => {
+    // The registry holds the same bytes as a manifest.
+    if (error.code !== "EEXIST") throw error;
+  });
+  await writeFile(`${membership}/link`, digest);
+}
+
 /** At once, so that it cannot cross a new upload of the same blob. */
 export function removeBlob(digest: string): void {
-  const hex = digest.slice("sha256:".length);
-  rmSync(`${storage}/docker/registry/v2/blobs/sha256/${hex.slice(0, 2)}/${hex}`, { recursive: true, force: true });
+  const hex = hexOf(digest);
+  for (const path of [blobFolder(hex), `${adoptedBlobs}/${hex}`]) rmSync(path, { recursive: true, force: true });
 }
 
 export async function removeRepositories(prefix: string): Promise<void> {

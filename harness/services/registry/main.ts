@@ -7,7 +7,7 @@ import { runProgram } from "../run-program.js";
 import { RegistryLab } from "./lab.js";
 import { startDistribution } from "./distribution.js";
 import { saveArchive } from "./docker-save.js";
-import { pushImage } from "./push.js";
+import { pushImage, pushOwnImage } from "./push.js";
 import { layOutSite } from "./site-folder.js";
 import { buildBaseLayer, buildImage, type Platform } from "./test-image.js";
 
@@ -60,6 +60,9 @@ serveHarness({
       const image = await buildImage(request, platform, spool, closing);
       return pushImage(id, `${id}/${hostAddress}/${request.repository}`, request, image);
     }),
+
+  publishOwn: (id, hostAddress, repository, tag, image) =>
+    labFor(id).withSpool((spool) => pushOwnImage(id, `${id}/${hostAddress}/${repository}`, tag, image, spool)),
 
   archive: (id, reference, request) =>
     labFor(id).withSpool(async (spool, closing) => {

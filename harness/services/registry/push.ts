@@ -1,23 +1,10 @@
 import { Readable } from "node:stream";
 import { Pool, type Dispatcher } from "undici";
-import type { ImageRequest } from "../protocol.js";
-import { distributionSocket, removeBlob, requireRoom } from "./distribution.js";
+import { mediaTypes } from "../media-types.js";
+import type { ImageRequest, OwnImage, SpooledBlob } from "../protocol.js";
+import { adoptBlob, distributionSocket, removeBlob, requireRoom } from "./distribution.js";
+import type { Spool } from "./spool.js";
 import { jsonBlob, type Blob, type TestImage } from "./test-image.js";
-
-const mediaTypes = {
-  oci: {
-    index: "application/vnd.oci.image.index.v1+json",
-    manifest: "application/vnd.oci.image.manifest.v1+json",
-    config: "application/vnd.oci.image.config.v1+json",
-    layer: "application/vnd.oci.image.layer.v1.tar+gzip",
-  },
-  docker: {
-    index: "application/vnd.docker.distribution.manifest.list.v2+json",
-    manifest: "application/vnd.docker.distribution.manifest.v2+json",
-    config: "application/vnd.docker.container.image.v1+json",
-    layer: "application/vnd.docker.image.rootfs.diff.tar.gzip",
-  },
-};
 
 const registry = new Pool("http://localhost", { socketPath: distributionSocket, headersTimeout: 0 });
 const uploads = new Map<string, { done: Promise<void>; size: number; labs: Set<string> }>();
@@ -25,11 +12,18 @@ const uploads = new Map<string, { done: Promise<void>; size: number; labs: Set<s
 const largestKeptBytes = 4 * 1024 ** 2;
 const blobStore = "blobs";
 
+/** The registry found fault with a request. */
+class Refusal extends Error {}
+
 async function call(options: Dispatcher.RequestOptions, expectedStatus: number): Promise<string> {
   const { statusCode, headers, body } = await registry.request(options);
   const text = await body.text();
-  if (statusCode !== expectedStatus) throw new Error(`${options.method} ${options.path} gave ${statusCode}: ${text}`);
-  return String(headers.location);
+  if (statusCode === expectedStatus) return String(headers.location);
+  const message = `${options.method} ${options.path} gave ${statusCode}: ${text}`;
+  // Some faults of a manifest come with status 500.
+  throw statusCode === 400 || text.includes('"MANIFEST_')
+    ? new Refusal(message, { cause: text.trim() })
+    : new Error(message);
 }
 
 function put(path: string, blob: Blob, type = "application/octet-stream"): Promise<string> {
@@ -43,7 +37,7 @@ async function upload(blob: Blob): Promise<void> {
   await put(`${location}&digest=${blob.digest}`, blob);
 }
 
-/** The registry's store is memory, so a large blob goes with the last lab that uses it. */
+/** The registry's store is small, so a large blob goes with the last lab that uses it. */
 export function releaseBlobs(lab: string): void {
   for (const [digest, { size, labs }] of uploads) {
     if (!labs.delete(lab) || labs.size > 0 || size <= largestKeptBytes) continue;
@@ -52,9 +46,9 @@ export function releaseBlobs(lab: string): void {
   }
 }
 
-/** A blob is uploaded once, and mounted into each repository that needs it. */
-async function pushBlob(lab: string, repository: string, blob: Blob): Promise<void> {
-  const shared = uploads.get(blob.digest) ?? { done: upload(blob), size: blob.size, labs: new Set<string>() };
+/** A blob is stored once, and mounted into each repository that needs it. */
+async function pushBlob(lab: string, repository: string, blob: Blob, store = upload): Promise<void> {
+  const shared = uploads.get(blob.digest) ?? { done: store(blob), size: blob.size, labs: new Set<string>() };
   uploads.set(blob.digest, shared);
   shared.labs.add(lab);
   await shared.done;
@@ -89,4 +83,32 @@ export async function pushImage(
   await put(`/v2/${repository}/manifests/${manifest.digest}`, manifest, types.manifest);
   await put(`/v2/${repository}/manifests/${tag}`, index, types.index);
   return index.digest;
+}
+
+function spooledBlob(spool: Spool, { digest, name, bytes }: SpooledBlob): Blob {
+  return { digest, size: bytes, read: () => spool.read(name, 0, bytes) };
+}
+
+/** Gives the registry's words if it refuses a manifest, since the user wrote that and the rig is sound. */
+export async function pushOwnImage(
+  lab: string,
+  repository: string,
+  tag: string,
+  { blobs, manifests }: OwnImage,
+  spool: Spool,
+): Promise<{ refusal?: string }> {
+  for (const blob of blobs) {
+    const adopt = ({ digest }: Blob): Promise<void> => adoptBlob(blobStore, digest, spool.pathOf(blob.name));
+    await pushBlob(lab, repository, spooledBlob(spool, blob), adopt);
+  }
+  try {
+    for (const manifest of manifests) {
+      const name = manifest === manifests.at(-1) ? tag : manifest.digest;
+      await put(`/v2/${repository}/manifests/${name}`, spooledBlob(spool, manifest), manifest.mediaType);
+    }
+    return {};
+  } catch (error) {
+    if (error instanceof Refusal) return { refusal: String(error.cause) };
+    throw error;
+  }
 }
