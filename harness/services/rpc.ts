@@ -6,6 +6,12 @@ function keepErrorMessages(_key: string, value: unknown): unknown {
   return value instanceof Error ? { message: value.message } : value;
 }
 
+/** birpc carries a thrown error in `e`. */
+function parseMessage(line: string): unknown {
+  const message = JSON.parse(line) as { e?: { message: string } };
+  return message.e ? { ...message, e: new Error(message.e.message) } : message;
+}
+
 /** Calls in both directions, as one JSON text a line. Deadlines are the caller's business. */
 export function connectRpc<Remote extends object>(
   local: object,
@@ -16,7 +22,7 @@ export function connectRpc<Remote extends object>(
     post: (line: string) => void output.write(`${line}\n`),
     on: (receive) => void createInterface({ input }).on("line", receive),
     serialize: (message) => JSON.stringify(message, keepErrorMessages),
-    deserialize: JSON.parse,
+    deserialize: parseMessage,
     timeout: -1,
   });
 }
