@@ -11,6 +11,7 @@ const rows = [
   [folders("explain", "repro")],
   [folders("report")],
   [folders("lab", "host")],
+  [folders("testcontainers")],
   [folders("node", "clients")],
   [folders("engine", "services")],
   ["^harness/(?!errors|index)[^/]+\\.ts$"],

@@ -14,6 +14,7 @@ test("every call refuses an unknown option, and names the nearest", () =>
       ["containerd", () => scenario("a", { contianerd: "any" }, () => {})],
       ["cause", () => scenario("a", { about: { couse: "" } }, () => {})],
       ["egress", () => lab.node({ egres: "open" })],
+      ["egress", () => lab.attach({}, { egres: "open" })],
       ["byDigest", () => lab.publish(image, { bydigest: true })],
       ["format", () => lab.archive(image, { fromat: "oci" })],
       ["tokenHost", () => lab.registry("quay.io", { tokenhost: "a.test" })],

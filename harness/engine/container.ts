@@ -23,6 +23,8 @@ export interface ContainerSpec {
   hostname: string;
   image: string;
   address: string;
+  /** In place of the image's own. */
+  entrypoint?: string[];
   env?: Record<string, string>;
   host: Docker.HostConfig;
 }
@@ -54,6 +56,7 @@ function create({ engine, runId, network, dns }: Placement, spec: ContainerSpec)
     name: `pullrig-${runId}-${spec.role}`,
     Image: spec.image,
     Hostname: spec.hostname,
+    Entrypoint: spec.entrypoint,
     Env: Object.entries(spec.env ?? {}).map(([name, value]) => `${name}=${value}`),
     Labels: ownerLabels(runId),
     // The input closes with our connection. Each container stops at that, and the engine then removes it.

@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { needs, skipWithout } from "../../test/testing/host-needs.js";
 import { ownerLabels } from "./ownership.js";
-import { isDeadRun } from "./sweep.js";
+import { guestLabel, isDeadRun } from "./sweep.js";
 
 const mine = ownerLabels("run");
 const ended = { ...mine, "pullrig.owner.pid": String(spawnSync("true").pid) };
@@ -15,6 +15,7 @@ test.each([
   ["an unseen owner's, old but running", elsewhere, 600, true, false],
   ["an unseen owner's, idle but new", elsewhere, 1, false, false],
   ["an unseen owner's, old and idle", elsewhere, 11, false, true],
+  ["an unseen owner's, old, with only a user's container running", { ...elsewhere, [guestLabel]: "a" }, 11, true, true],
 ])("whether a run is dead: %s", (_, labels, minutes, running, dead) => {
   const network = { labels, createdMs: 0, running: false };
   expect(isDeadRun([network, { labels, createdMs: 0, running }], minutes * 60_000)).toBe(dead);

@@ -13,6 +13,9 @@ interface Resource {
   running: boolean;
 }
 
+/** Marks a user's container. Unlike ours it does not stop when its run dies, so that it runs is no sign of life. */
+export const guestLabel = "pullrig.guest";
+
 const removalSeconds = 60;
 /** How long a run whose owner cannot be seen may go without a running container before it counts as dead. */
 const unseenOwnerGraceMs = 10 * 60_000;
@@ -85,7 +88,8 @@ export function removeAllRuns({ docker }: HasDocker): Promise<void> {
 export function isDeadRun(run: Pick<Resource, "labels" | "createdMs" | "running">[], nowMs: number): boolean {
   return run.every(({ labels, createdMs, running }) => {
     const owner = ownerState(labels);
-    return owner === "dead" || (owner === "unknown" && !running && nowMs - createdMs > unseenOwnerGraceMs);
+    const showsLife = running && !(guestLabel in labels);
+    return owner === "dead" || (owner === "unknown" && !showsLife && nowMs - createdMs > unseenOwnerGraceMs);
   });
 }
 

@@ -7,10 +7,11 @@ import { Redactor } from "../formats/secrets/redactor.js";
 import type { Step, WrittenFile } from "../evidence/results.js";
 import type { TrafficEvent } from "../evidence/traffic.js";
 import { Machine } from "../node/machine.js";
-import type { LabForNode, PullCircumstances, StepName } from "../node/steps.js";
+import type { LabForNode, PullCircumstances, StepName, StepPlace } from "../node/steps.js";
 import type { LabNetwork, GatewayApi, NodeEntry, ProxyProgram, RegistryApi } from "../services/protocol.js";
 import { proxyUrlOf } from "../services/proxy-urls.js";
 import type { Runtime } from "../runtimes/runtime.js";
+import type { Holder } from "../testcontainers/holder.js";
 import { Watchdog } from "../watchdog.js";
 import { formatReference, parseReference } from "../formats/image-reference.js";
 import type { PullRecord } from "./pull-record.js";
@@ -59,6 +60,8 @@ export class LabState implements LabForNode {
   /** The seconds that each node took to boot. */
   readonly boots: number[] = [];
   readonly machines: Machine[] = [];
+  /** How many of the network's nodes are the user's containers. */
+  containerCount = 0;
   /** Digests by full reference. */
   readonly published = new Map<string, string>();
   /** Every fault that the scenario has injected, even if it has been removed since. */
@@ -67,14 +70,14 @@ export class LabState implements LabForNode {
   skipReason?: string;
   /** Host names by outside address. */
   translations?: Record<string, string>;
-  private readonly translatedBy = new WeakMap<Machine, string>();
+  private readonly translatedBy = new WeakMap<StepPlace, string>();
   /** Whoever changes it calls `networkChanged`. */
   readonly network: LabNetwork;
   private networkSent: Promise<void> = Promise.resolve();
   private sendQueued = false;
   private publishing: Promise<unknown> = Promise.resolve();
   private updateUnderWay?: Promise<void>;
-  private readonly starts: Promise<Machine>[] = [];
+  private readonly starts: Promise<Machine | Holder>[] = [];
   private closing?: Promise<void>;
   private readonly leaveRig: () => void;
 
@@ -89,6 +92,10 @@ export class LabState implements LabForNode {
 
   get isClosed(): boolean {
     return this.closing !== undefined;
+  }
+
+  get nodeCount(): number {
+    return this.network.nodes.length - this.containerCount;
   }
 
   proxyUrl(): string {
@@ -177,7 +184,17 @@ export class LabState implements LabForNode {
     return this.watchdog.race(this.rig.throttleBoot(this.ifSound(boot), undefined));
   }
 
-  async beginStep(machine: Machine): Promise<number> {
+  /** What `start` makes of the gateway's image is removed with the lab. */
+  async startHolder(start: (image: string) => Promise<Holder>): Promise<Holder> {
+    const { tag } = await this.rig.image({ kind: "gateway" });
+    const started = this.ifSound(start)(tag);
+    this.starts.push(started);
+    const holder = await this.watchdog.wait(120, "the engine to start a container", started);
+    this.rig.onBooted?.();
+    return holder;
+  }
+
+  async beginStep(machine: StepPlace): Promise<number> {
     const rules = translationRules(this.network, this.shared.plan, this.translations);
     if (rules && rules !== this.translatedBy.get(machine)) {
       await machine.ask(["nft", "-f", "/dev/stdin"], rules);

@@ -52,7 +52,7 @@ export interface ExecOptions {
   seconds?: number;
 }
 
-async function readTail(stream: Readable): Promise<string> {
+export async function readTail(stream: Readable): Promise<string> {
   const chunks: Buffer[] = [];
   let bytes = 0;
   for await (const chunk of stream as AsyncIterable<Buffer>) {

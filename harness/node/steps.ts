@@ -4,8 +4,8 @@ import type { Step, WrittenFile } from "../evidence/results.js";
 import { withComplaint } from "../evidence/settings.js";
 import { routeOf, type TrafficEvent } from "../evidence/traffic.js";
 import type { Attempt } from "../clients/client.js";
-import type { Machine } from "./machine.js";
 import type { ShellOptions } from "./shell.js";
+import { Machine } from "./machine.js";
 import { readJournal, unitSettings } from "./systemd.js";
 
 export type StepName = Pick<Step, "action" | "subject">;
@@ -18,12 +18,15 @@ export interface PullCircumstances {
   endedAt: number;
 }
 
+/** Where a step is taken: on a machine, or in a container that has no systemd. `ask` runs in its network. */
+export type StepPlace = Pick<Machine, "name" | "address" | "ask">;
+
 /** What a node needs from the lab that it belongs to. */
 export interface LabForNode {
   /** Resolves once the lab's latest rules and images are in place. */
   settled(): Promise<void>;
   /** Puts the lab's latest rules in force, and gives the lab's clock. */
-  beginStep(machine: Machine): Promise<number>;
+  beginStep(place: StepPlace): Promise<number>;
   /** Drains the lab's records. It fails if any part that keeps them is gone. */
   trafficSince(time: number, nodeAddress: string): Promise<TrafficEvent[]>;
   /** The digests that the lab has published, under this reference or under any. */
@@ -56,32 +59,33 @@ export interface TakenStep<Result> {
 
 /** Does one thing on a node, gathers the evidence of it, and adds that to the lab's results. */
 export function takeStep<Result extends Attempt>(
-  machine: Machine,
+  place: StepPlace,
   lab: LabForNode,
   plan: StepPlan<Result>,
 ): Promise<TakenStep<Result>> {
   lab.stepsUnderWay.add(plan);
-  return performAndRecord(machine, lab, plan).finally(() => lab.stepsUnderWay.delete(plan));
+  return performAndRecord(place, lab, plan).finally(() => lab.stepsUnderWay.delete(plan));
 }
 
 async function performAndRecord<Result extends Attempt>(
-  machine: Machine,
+  place: StepPlace,
   lab: LabForNode,
   plan: StepPlan<Result>,
 ): Promise<TakenStep<Result>> {
-  const { action, subject, client, unit = machine.runtime.daemon?.unit } = plan;
-  const since = await lab.beginStep(machine);
+  const machine = place instanceof Machine ? place : undefined;
+  const { action, subject, client, unit = machine?.runtime.daemon?.unit } = plan;
+  const since = await lab.beginStep(place);
   const startedAt = performance.now();
   const result = await plan.perform();
   const seconds = Math.round(performance.now() - startedAt) / 1000;
 
   const [traffic, compared, journal] = await Promise.all([
-    lab.trafficSince(since, machine.address),
-    unit ? unitSettings(machine, unit) : [],
-    readJournal(machine, { since }),
+    lab.trafficSince(since, place.address),
+    machine && unit ? unitSettings(machine, unit) : [],
+    machine ? readJournal(machine, { since }) : "",
   ]);
   // systemd objects to a line when it loads the unit, which may have been in an earlier step.
-  const lastLoad = lab.steps.findLast((step) => step.node === machine.name && step.action === "restart");
+  const lastLoad = lab.steps.findLast((step) => step.node === place.name && step.action === "restart");
   const logged = action === "restart" ? journal : `${lastLoad?.journal ?? ""}${journal}`;
   const settings = compared.map((setting) => withComplaint(setting, logged));
   const { ok, message, exitStatus } = plan.conclude?.(result, journal) ?? result;
@@ -90,7 +94,7 @@ async function performAndRecord<Result extends Attempt>(
   const step = {
     action,
     subject,
-    node: machine.name,
+    node: place.name,
     client,
     ok,
     failure,

@@ -1,0 +1,39 @@
+import { requireKnownOptions, requireOneOf, UsageError } from "../errors.js";
+import { egressModes } from "../services/protocol.js";
+import { Guest, startGuest } from "../testcontainers/guest.js";
+import { Holder } from "../testcontainers/holder.js";
+import { copyOf, type Definition } from "../testcontainers/library.js";
+import { requireConfined } from "../testcontainers/refusals.js";
+import type { AttachOptions, LabContainer, UnstartedContainer } from "../testcontainers/types.js";
+import type { LabState } from "./lab-state.js";
+
+/** To the gateway, the user's container is one more node. */
+async function start(state: LabState, call: string, definition: Definition, options: AttachOptions): Promise<Guest> {
+  const { placement, pools } = state.shared;
+  const { nodes } = state.network;
+  const egress = requireOneOf("egress", options.egress ?? "drop", egressModes);
+  const name = options.name ?? (state.containerCount === 0 ? "container" : `container${state.containerCount + 1}`);
+  if (!/^[a-z\d][a-z\d.-]{0,62}$/.test(name) || nodes.some((node) => node.name === name)) {
+    throw new UsageError(`A container cannot be named "${name}". Give a lower-case host name that is not in use.`);
+  }
+  requireConfined(call, definition, placement.engine.docker);
+
+  const address = pools.nodes.take();
+  const role = `${state.id}-holder${++state.containerCount}`;
+  nodes.push({ name, address, egress });
+  state.networkChanged();
+  const spec = { role, name, address, hostname: definition.createOpts.Hostname ?? name };
+  const holder = await state.startHolder((image) => Holder.start(placement, { ...spec, image }, state.watchdog));
+  await holder.ready();
+  return new Guest(await startGuest(call, definition, holder, state), holder, state);
+}
+
+export async function attachContainer(
+  state: LabState,
+  container: UnstartedContainer,
+  options: AttachOptions,
+): Promise<LabContainer> {
+  const call = "lab.attach()";
+  requireKnownOptions(call, options, ["egress", "name"]);
+  return start(state, call, copyOf(call, container), options);
+}

@@ -1,0 +1,116 @@
+import type Docker from "dockerode";
+import { pollFor } from "../deadline.js";
+import type { Placement } from "../engine/container.js";
+import { requireKnownOptions, UsageError } from "../errors.js";
+import type { Command, RunOutcome } from "../node/commands.js";
+import { toMilliseconds } from "../node/duration.js";
+import { commandSeconds } from "../node/machine.js";
+import { invocation } from "../node/shell.js";
+import { takeStep, type LabForNode } from "../node/steps.js";
+import type { Watchdog } from "../watchdog.js";
+import { execIn } from "./exec.js";
+import type { Holder } from "./holder.js";
+import { startOn, type Definition } from "./library.js";
+import { requireConfined } from "./refusals.js";
+import { addTrust, trustVariables } from "./trust.js";
+import type { LabContainer } from "./types.js";
+
+export interface LabForGuest extends LabForNode {
+  readonly watchdog: Watchdog;
+  readonly shared: { placement: Placement; authority: { cert: string } };
+}
+
+/** Starts the user's container in the holder's network, and waits as its wait strategy says. */
+export async function startGuest(
+  call: string,
+  definition: Definition,
+  holder: Holder,
+  lab: LabForGuest,
+): Promise<Docker.Container> {
+  const { docker } = lab.shared.placement.engine;
+  let guest: Docker.Container | undefined;
+  const started = startOn(docker, definition, {
+    async create({ Env = [], ...options }) {
+      // A subclass may have added settings since the first look.
+      requireConfined(call, definition, docker);
+      lab.redactor.learnFrom(Env.join("\n"));
+      const { Config } = await docker.getImage(options.Image ?? "").inspect();
+      const trust = trustVariables([...Env, ...(Config.Env ?? [])]);
+      return (guest = await holder.createGuest({ ...options, Env: [...Env, ...trust] }));
+    },
+    async start(container) {
+      await addTrust(container, definition.hostConfig, lab.shared.authority.cert);
+      // Its first process must find the lab's rules in force.
+      await lab.beginStep(holder);
+      await container.start();
+    },
+  });
+  await lab.watchdog.race(started);
+  if (!guest) throw new UsageError(`The start() of the class given to ${call} made no container. Call super.start().`);
+  return guest;
+}
+
+/** The user's container, once it runs. */
+export class Guest implements LabContainer {
+  readonly name: string;
+  readonly address: string;
+
+  constructor(
+    private readonly container: Docker.Container,
+    private readonly holder: Holder,
+    private readonly lab: LabForGuest,
+  ) {
+    this.name = holder.name;
+    this.address = holder.address;
+  }
+
+  async run(command: Command, options: Parameters<LabContainer["run"]>[1] = {}): Promise<RunOutcome> {
+    requireKnownOptions("container.run()", options, ["env", "deadline"]);
+    const { env = {}, deadline } = options;
+    const seconds = deadline === undefined ? commandSeconds : toMilliseconds("deadline", deadline) / 1000;
+    const [words, subject] =
+      typeof command === "string" ? [["sh", "-c", command], command] : [command, command.join(" ")];
+    const { watchdog, redactor } = this.lab;
+    redactor.learnFrom(invocation([subject], { env }).join(" "));
+    await this.requireRunning();
+    const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
+    const { step, result } = await takeStep(this.holder, this.lab, {
+      action: "run",
+      subject,
+      perform: async () => {
+        const signal = `\`${subject.slice(0, 200)}\` to end in "${this.name}"`;
+        const { status, stdout, stderr } = await watchdog.wait(
+          seconds,
+          signal,
+          execIn(this.container, words, variables),
+        );
+        return { ok: status === 0, message: `${stdout}${stderr}`.trim(), exitStatus: status, stdout, stderr };
+      },
+    });
+    return { ...step, ...result };
+  }
+
+  /** Waits until the rest of the lab can connect to the port. A server that never listens is the user's fault. */
+  async listensOn(port: number, seconds: number): Promise<void> {
+    const dial = ["bash", "-c", `if : </dev/tcp/${this.address}/${port}; then echo open; fi`];
+    const end = performance.now() + seconds * 1000;
+    await pollFor(Infinity, `port ${port}`, async () => {
+      await this.requireRunning();
+      if (await this.holder.ask(dial)) return true;
+      if (performance.now() < end) return false;
+      throw new UsageError(
+        `After ${seconds} s, nothing listens on port ${port} of "${this.name}". ` +
+          "Have the server listen on 0.0.0.0, or give it longer with withStartupTimeout().",
+      );
+    });
+  }
+
+  private async requireRunning(): Promise<void> {
+    const { State } = await this.lab.watchdog.wait(commandSeconds, "the engine to answer", this.container.inspect());
+    if (State.Running) return;
+    throw new UsageError(
+      `The container "${this.name}" has ended with status ${State.ExitCode}. Give it a command that lasts, such as ` +
+        "`sleep infinity`, or read its output with withLogConsumer().",
+    );
+  }
+}

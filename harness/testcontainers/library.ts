@@ -1,0 +1,112 @@
+// All that depends on how testcontainers is made inside.
+import { AsyncLocalStorage } from "node:async_hooks";
+import { createRequire } from "node:module";
+import type Docker from "dockerode";
+import type * as Testcontainers from "testcontainers";
+import { UsageError } from "../errors.js";
+import type { UnstartedContainer } from "./types.js";
+
+type Client = Testcontainers.ContainerRuntimeClient;
+
+/** A `GenericContainer`, with the protected fields that hold its settings. */
+export interface Definition extends UnstartedContainer {
+  createOpts: Docker.ContainerCreateOptions;
+  hostConfig: Docker.HostConfig;
+  networkMode?: string;
+  networkAliases: string[];
+  reuse: boolean;
+  autoCleanup: boolean;
+  waitStrategy?: WaitStrategy;
+  startupTimeoutMs?: number;
+}
+
+export interface WaitStrategy {
+  /** Those of `Wait.forAll()`. */
+  waitStrategies?: WaitStrategy[];
+}
+
+/** The two requests to the engine that the lab makes in testcontainers' place. */
+export interface Overrides {
+  create(options: Docker.ContainerCreateOptions): Promise<Docker.Container>;
+  start(container: Docker.Container): Promise<void>;
+}
+
+const require = createRequire(import.meta.url);
+const labClient = new AsyncLocalStorage<Client>();
+const inside = <Exports>(path: string): Exports =>
+  require(`testcontainers/build/container-runtime/clients/${path}.js`) as Exports;
+let loaded: typeof Testcontainers | undefined;
+
+/**
+ * testcontainers finds one engine for the whole process, and has no way to be given another. So its look-up is wrapped:
+ * calls made for the lab get the lab's client, and all others go on to the look-up and its cache, which we never touch.
+ */
+function load(): typeof Testcontainers {
+  if (loaded) return loaded;
+  try {
+    require.resolve("testcontainers");
+  } catch {
+    throw new UsageError("A container needs the testcontainers package. Run `npm install --save-dev testcontainers`.");
+  }
+  const library = require("testcontainers") as typeof Testcontainers;
+  const lookUp = inside<{ getContainerRuntimeClient: () => Promise<Client> }>("client");
+  const original = lookUp.getContainerRuntimeClient;
+  lookUp.getContainerRuntimeClient = async () => labClient.getStore() ?? original();
+  if (library.getContainerRuntimeClient !== lookUp.getContainerRuntimeClient) {
+    throw new UsageError("This version of testcontainers cannot be led to the lab's engine. Install version 11.14.");
+  }
+  return (loaded = library);
+}
+
+function shallowCopy<T extends object>(original: T): T {
+  return Object.assign(Object.create(Object.getPrototypeOf(original) as object) as T, original);
+}
+
+function copyOfStrategy(strategy: WaitStrategy): WaitStrategy {
+  const parts = strategy.waitStrategies?.map(copyOfStrategy);
+  return Object.assign(shallowCopy(strategy), parts && { waitStrategies: parts });
+}
+
+/** Starting a container changes its object, so the lab starts a copy. */
+export function copyOf(call: string, container: UnstartedContainer): Definition {
+  if (!(container instanceof load().GenericContainer)) {
+    throw new UsageError(
+      `${call} takes a GenericContainer that has not been started. If this is one, \`npm ls testcontainers\` ` +
+        "will show two copies of the package, and the project must have one.",
+    );
+  }
+  const copy = shallowCopy(container as unknown as Definition);
+  return Object.assign(copy, {
+    createOpts: structuredClone(copy.createOpts),
+    hostConfig: structuredClone(copy.hostConfig),
+    waitStrategy: copy.waitStrategy && copyOfStrategy(copy.waitStrategy),
+    // The run's labels do the reaper's job.
+    autoCleanup: false,
+  });
+}
+
+function clientOn(docker: Docker, overrides: Overrides): Client {
+  type Made<Name extends string, Part> = Record<Name, new (docker: Docker, defaultRegistry?: string) => Part>;
+  const { DockerContainerClient } = inside<Made<"DockerContainerClient", Client["container"]>>(
+    "container/docker-container-client",
+  );
+  const { DockerImageClient } = inside<Made<"DockerImageClient", Client["image"]>>("image/docker-image-client");
+  const { DockerNetworkClient } = inside<Made<"DockerNetworkClient", Client["network"]>>(
+    "network/docker-network-client",
+  );
+  const indexServerAddress = "https://index.docker.io/v1/";
+  // Once any test has called exposeHostPorts(), testcontainers adds that network to every container.
+  const connectToNetwork = async (): Promise<void> => {};
+  return {
+    // The host's addresses serve only for exposed ports, and there are none.
+    info: { containerRuntime: { host: "localhost", hostIps: [], indexServerAddress } },
+    container: Object.assign(new DockerContainerClient(docker), overrides, { connectToNetwork }),
+    image: new DockerImageClient(docker, indexServerAddress),
+    network: new DockerNetworkClient(docker),
+  } as unknown as Client;
+}
+
+/** Has testcontainers pull the image, copy the files, start the container and wait for it, all on this engine. */
+export async function startOn(docker: Docker, definition: Definition, overrides: Overrides): Promise<void> {
+  await labClient.run(clientOn(docker, overrides), () => definition.start());
+}
