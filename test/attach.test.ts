@@ -170,6 +170,31 @@ test("each way around the firewall is refused by name, before anything starts", 
     await expect(lab.attach(new Late(bareImage))).rejects.toThrow("HostConfig.Dns");
   }));
 
+test("a site's container answers under the site's name, behind the proxy's rules", () =>
+  withLab(async (lab) => {
+    const serve = `setTimeout(() => require("http").createServer((request, response) => response.end(request.headers.host + request.url)).listen(8081), 1000)`;
+    const container = withNode().withEntrypoint(["node", "-e", serve]);
+    const [{ url }, node] = await Promise.all([
+      lab.site("nexus.acme.test", { container, port: 8081 }),
+      lab.node({ egress: "reject" }),
+    ]);
+    const download = (env) => node.run(["curl", "-sS", `${url}/tool.tgz`], { env });
+
+    expect(await download({ https_proxy: lab.proxy.url })).toMatchObject({
+      stdout: "nexus.acme.test/tool.tgz",
+      route: "proxy",
+    });
+    expect(await download({})).toMatchObject({ ok: false, route: "direct" });
+    lab.proxy.deny("nexus.acme.test");
+    expect((await download({ https_proxy: lab.proxy.url })).stderr).toContain("403");
+    expect(node.name).toBe("node");
+
+    await expect(lab.site("a.test", { container })).rejects.toThrow('"port" of lab.site()');
+    await expect(lab.site("a.test", { container, port: 80, files: {} })).rejects.toThrow("takes either");
+    const silent = { container: bare().withStartupTimeout(100), port: 80 };
+    await expect(lab.site("a.test", silent)).rejects.toThrow("nothing listens on port 80");
+  }));
+
 test("a container that has ended says so, and does not break the lab", () =>
   withLab(async (lab, state) => {
     const app = await lab.attach(bare().withCommand(["/busybox", "true"]).withWaitStrategy(Wait.forOneShotStartup()));

@@ -66,7 +66,7 @@ export async function bootNode(state: LabState, column: Column, options: NodeOpt
   requireKnownOptions("lab.node()", options, ["egress", "name", "tools", "runtime", "packages", "image"]);
   const { nodes } = state.network;
   const egress = requireOneOf("egress", options.egress ?? "drop", egressModes);
-  const name = options.name ?? (nodes.length === 0 ? "node" : `node${nodes.length + 1}`);
+  const name = options.name ?? (state.nodeCount === 0 ? "node" : `node${state.nodeCount + 1}`);
   if (!/^[a-z\d][a-z\d.-]{0,62}$/.test(name) || nodes.some((node) => node.name === name)) {
     throw new UsageError(`A node cannot be named "${name}". Give a lower-case host name that no other node has.`);
   }

@@ -1,11 +1,14 @@
 import { requireKnownOptions, requireOneOf, UsageError } from "../errors.js";
-import { egressModes } from "../services/protocol.js";
+import { egressModes, type Upstream } from "../services/protocol.js";
 import { Guest, startGuest } from "../testcontainers/guest.js";
 import { Holder } from "../testcontainers/holder.js";
 import { copyOf, type Definition } from "../testcontainers/library.js";
 import { requireConfined } from "../testcontainers/refusals.js";
 import type { AttachOptions, LabContainer, UnstartedContainer } from "../testcontainers/types.js";
 import type { LabState } from "./lab-state.js";
+
+/** testcontainers' own default. */
+const startupMs = 60_000;
 
 /** To the gateway, the user's container is one more node. */
 async function start(state: LabState, call: string, definition: Definition, options: AttachOptions): Promise<Guest> {
@@ -36,4 +39,16 @@ export async function attachContainer(
   const call = "lab.attach()";
   requireKnownOptions(call, options, ["egress", "name"]);
   return start(state, call, copyOf(call, container), options);
+}
+
+/** Starts the container behind a site. It stands on the internet side, so it reaches the lab's other hosts directly. */
+export async function startServer(state: LabState, container: UnstartedContainer, port: number): Promise<Upstream> {
+  const call = "lab.site()";
+  const definition = copyOf(call, container);
+  const server = await start(state, call, definition, {
+    egress: "open",
+    name: `site-server${state.containerCount + 1}`,
+  });
+  await server.listensOn(port, (definition.startupTimeoutMs ?? startupMs) / 1000);
+  return { address: server.address, port };
 }

@@ -2,6 +2,8 @@ import { isIPv4 } from "node:net";
 import { requireKnownOptions, UsageError } from "../errors.js";
 import type { Node } from "../node/node.js";
 import { bootNode, type NodeOptions } from "./boot-node.js";
+import type { AttachOptions, LabContainer, UnstartedContainer } from "../testcontainers/types.js";
+import { attachContainer } from "./containers.js";
 import { RigClosed, type LabState } from "./lab-state.js";
 import { hostNamed, LabDns, LabFirewall, setEgress } from "./hosts.js";
 import { LabProxy } from "./lab-proxy.js";
@@ -77,6 +79,11 @@ export class Lab {
   /** Boots a fresh machine. */
   node(options: NodeOptions = {}): Promise<Node> {
     return bootNode(this.state, this.column, options);
+  }
+
+  /** Starts a testcontainers `GenericContainer` behind the firewall, with the lab's DNS and CA. */
+  attach(container: UnstartedContainer, options: AttachOptions = {}): Promise<LabContainer> {
+    return attachContainer(this.state, container, options);
   }
 
   /** Removes its nodes, names and images. If the lab broke, it rejects with that, even if the error was caught before. */

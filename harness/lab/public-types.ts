@@ -11,6 +11,7 @@ export type { Egress, Login } from "../services/protocol.js";
 export type { FaultOptions, InjectedFault, LabProxy, RuleOptions } from "./lab-proxy.js";
 export type { NodeOptions } from "./boot-node.js";
 export type { Lab } from "./lab.js";
+export type { AttachOptions, LabContainer } from "../testcontainers/types.js";
 export type { RunOptions, RunOutcome } from "../node/commands.js";
 export type { ContainerOptions, RunningTask } from "../runtimes/runtime.js";
 export type { Node } from "../node/node.js";

@@ -1,6 +1,8 @@
 import { requireKnownOptions, requireOneOf, UsageError } from "../errors.js";
 import { parseRegistry } from "../formats/image-reference.js";
 import type { Upstream, WebSite } from "../services/protocol.js";
+import type { UnstartedContainer } from "../testcontainers/types.js";
+import { startServer } from "./containers.js";
 import { hostNamed, setEgress } from "./hosts.js";
 import type { LabState } from "./lab-state.js";
 import { urlOf } from "./registries.js";
@@ -20,6 +22,10 @@ export interface SiteOptions extends SiteHostOptions {
   files?: SiteFiles;
   /** Also serves an index of its `.deb` files, for the source `deb [trusted=yes] URL ./`. */
   apt?: boolean;
+  /** In place of `files`: a testcontainers `GenericContainer` that answers the site's requests. */
+  container?: UnstartedContainer;
+  /** Where that container listens for plain HTTP. */
+  port?: number;
 }
 
 export interface LabSite {
@@ -70,6 +76,11 @@ async function openSite(
   return { url: urlOf(isSecure ? https : http) };
 }
 
+function requirePort(port: number | undefined): asserts port is number {
+  if (port !== undefined && Number.isInteger(port) && port >= 1 && port <= 65535) return;
+  throw new UsageError('"port" of lab.site() is where the server listens for plain HTTP: a number from 1 to 65535.');
+}
+
 /** Puts a plain HTTP server of the lab behind the name. From now on the firewall lets only the front end reach that port. */
 export function openUpstreamSite(
   state: LabState,
@@ -78,11 +89,7 @@ export function openUpstreamSite(
   options: SiteHostOptions = {},
 ): Promise<LabSite> {
   return openSite(state, name, options, async () => {
-    if (!Number.isInteger(upstream.port) || upstream.port < 1 || upstream.port > 65535) {
-      throw new UsageError(
-        '"port" of lab.site() is where the server listens for plain HTTP: a number from 1 to 65535.',
-      );
-    }
+    requirePort(upstream.port);
     (state.network.upstreams ??= []).push(upstream);
     state.networkChanged();
     return { upstream };
@@ -90,7 +97,14 @@ export function openUpstreamSite(
 }
 
 export async function defineSite(state: LabState, name: string, options: SiteOptions): Promise<LabSite> {
-  requireKnownOptions("lab.site()", options, ["files", "apt", "redirects", "tls", "internal"]);
-  const { files = {}, apt = false } = options;
+  requireKnownOptions("lab.site()", options, ["files", "apt", "container", "port", "redirects", "tls", "internal"]);
+  const { files = {}, apt = false, container, port } = options;
+  if (container !== undefined || port !== undefined) {
+    if (!container || options.files || apt) {
+      throw new UsageError('lab.site() takes either "container" and "port", or "files" and "apt".');
+    }
+    requirePort(port);
+    return openUpstreamSite(state, name, await startServer(state, container, port), options);
+  }
   return openSite(state, name, options, async () => ({ folder: await sendSiteFiles(state, files, apt) }));
 }
