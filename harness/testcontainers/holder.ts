@@ -79,15 +79,13 @@ export class Holder {
     return this.watchdog.wait(answerSeconds, `\`${command[0]}\` in the network of "${this.name}"`, answer);
   };
 
-  createGuest({
-    Hostname: _ours,
-    HostConfig: host,
-    ...options
-  }: Docker.ContainerCreateOptions): Promise<Docker.Container> {
+  createGuest({ HostConfig: host, ...options }: Docker.ContainerCreateOptions): Promise<Docker.Container> {
     // An image's pull may outlast the lab.
     if (this.watchdog.error) return Promise.reject(this.watchdog.error);
     const guest = this.placement.engine.docker.createContainer({
       ...options,
+      // The holder has taken it, and the engine refuses a second.
+      Hostname: undefined,
       Labels: { ...options.Labels, ...ownerLabels(this.placement.runId), [guestLabel]: this.name },
       HostConfig: {
         ...host,
