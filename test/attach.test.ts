@@ -223,12 +223,14 @@ test("a lab that attaches nothing does not load testcontainers", async () => {
 
 test("other tests keep the engine that they name, and the next run removes what kill -9 left", async () => {
   // The server stands for the other tests' engine. It only has to be asked.
+  // startRig() would leave a process that removes the run, and here the sweep must do so.
   const child = spawn(
     process.execPath,
     script(`
       import { createServer } from "node:http";
       import { GenericContainer, getContainerRuntimeClient } from "testcontainers";
-      const rig = await startRig();
+      import { Rig } from "./dist/harness/lab/rig.js";
+      const rig = new Rig();
       await (await rig.lab()).attach(new GenericContainer("${bareImage}").withCommand(["/busybox", "sleep", "1000"]));
       const server = createServer((request) => console.log(rig.runId, request.url)).listen(0, "127.0.0.1", () => {
         process.env.DOCKER_HOST = "tcp://127.0.0.1:" + server.address().port;

@@ -107,7 +107,7 @@ async function performAndRecord<Result extends Attempt>(
     journal,
   };
   lab.steps.push(step);
-  if (!ok && plan.pullOptions)
+  if (!ok && machine && plan.pullOptions)
     lab.noteFailedPull(step, { machine, options: plan.pullOptions, startedAt: since, endedAt: since + seconds * 1000 });
   return { step, result };
 }
