@@ -1,0 +1,3 @@
+import { examplesPassOn } from "./testing/examples.js";
+
+examplesPassOn(process.execPath);

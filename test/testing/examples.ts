@@ -1,0 +1,51 @@
+import { cpSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, dirname, join } from "node:path";
+import { globSync } from "tinyglobby";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { packagePath } from "../../harness/paths.js";
+import { resultsIn } from "./cli.js";
+import { sharedRig } from "./lab.js";
+import { installInEmptyProject, packCheckout, shell } from "./package.js";
+
+const warning = /\(node:\d+\)|(Deprecation|Experimental)Warning|npm warn/;
+
+/** Defines the tests that run the worked examples on this Node, from the packed package in an empty project. */
+export function examplesPassOn(node) {
+  const scratch = mkdtempSync(join(tmpdir(), "pullrig-test-"));
+  const user = join(scratch, "project");
+  const env = { PATH: `${dirname(node)}${delimiter}${process.env.PATH}` };
+  const { rig } = sharedRig();
+
+  beforeAll(async () => {
+    const { dependencies, devDependencies } = JSON.parse(readFileSync(packagePath("package.json"), "utf8"));
+    const others = [`testcontainers@${devDependencies.testcontainers}`, `undici@${dependencies.undici}`];
+    await installInEmptyProject(user, await packCheckout(scratch), ...others);
+    cpSync(join(user, "node_modules/pullrig/examples"), join(user, "examples"), { recursive: true });
+  });
+  afterAll(() => rmSync(scratch, { recursive: true, force: true }));
+
+  async function runWithoutWarning(command, variables = {}) {
+    const { status, stdout, stderr } = await shell(user, command, { ...env, ...variables });
+    expect(status, stdout + stderr).toBe(0);
+    expect(stdout + stderr).not.toMatch(warning);
+    return stdout;
+  }
+
+  test.concurrent.for(["ansible", "cloud-init"])("the %s example and its broken twin pass", async (name) => {
+    const pullrig = [node, "node_modules/.bin/pullrig"];
+    await runWithoutWarning([...pullrig, "run", `./examples/${name}`, "--containerd", "1.7", "--out", name]);
+    const verdicts = resultsIn(user, name).cells.map(({ verdict }) => verdict);
+    expect(verdicts.length).toBeGreaterThanOrEqual(2);
+    expect(new Set(verdicts)).toEqual(new Set(["pass"]));
+  });
+
+  test.concurrent("the fetch-through-proxy example and its broken twin pass under node:test", async () => {
+    const files = globSync("examples/fetch-through-proxy/*.test.mjs", { cwd: user });
+    expect(files).not.toEqual([]);
+    // The gateway's image has Node in it, and needs no registry.
+    const { tag } = await rig.image({ kind: "gateway" });
+    const report = await runWithoutWarning([node, "--test", "--test-reporter=tap", ...files], { NODE_IMAGE: tag });
+    expect(Number(/^# pass (\d+)/m.exec(report)[1])).toBeGreaterThanOrEqual(2);
+  });
+}
