@@ -2,6 +2,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { createRequire } from "node:module";
 import type Docker from "dockerode";
+import semver from "semver";
 import type * as Testcontainers from "testcontainers";
 import { UsageError } from "../errors.js";
 import type { UnstartedContainer } from "./types.js";
@@ -31,6 +32,7 @@ export interface Overrides {
   start(container: Docker.Container): Promise<void>;
 }
 
+const knownVersions = "^11.14";
 const require = createRequire(import.meta.url);
 const labClient = new AsyncLocalStorage<Client>();
 const inside = <Exports>(path: string): Exports =>
@@ -48,13 +50,15 @@ function load(): typeof Testcontainers {
   } catch {
     throw new UsageError("A container needs the testcontainers package. Run `npm install --save-dev testcontainers`.");
   }
+  // Checked here and not by npm, so that a project with another version can still install pullrig for its scenarios.
+  const { version } = require("testcontainers/package.json") as { version: string };
+  if (!semver.satisfies(version, knownVersions)) {
+    throw new UsageError(`The lab cannot use testcontainers ${version}. Install testcontainers@${knownVersions}.`);
+  }
   const library = require("testcontainers") as typeof Testcontainers;
   const lookUp = inside<{ getContainerRuntimeClient: () => Promise<Client> }>("client");
   const original = lookUp.getContainerRuntimeClient;
   lookUp.getContainerRuntimeClient = async () => labClient.getStore() ?? original();
-  if (library.getContainerRuntimeClient !== lookUp.getContainerRuntimeClient) {
-    throw new UsageError("This version of testcontainers cannot be led to the lab's engine. Install version 11.14.");
-  }
   return (loaded = library);
 }
 
