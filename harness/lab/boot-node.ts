@@ -6,6 +6,7 @@ import type { Runtime } from "../runtimes/runtime.js";
 import { egressModes, type Egress } from "../services/protocol.js";
 import type { Column } from "./columns.js";
 import type { LabState } from "./lab-state.js";
+import { requireFreeName } from "./hosts.js";
 
 const tools = ["podman", "etcd"] as const;
 // To apt, a name that ends in a hyphen means "remove it".
@@ -64,12 +65,9 @@ function imageFor(options: NodeOptions, runtime: Runtime, column: Column): Image
 
 export async function bootNode(state: LabState, column: Column, options: NodeOptions): Promise<Node> {
   requireKnownOptions("lab.node()", options, ["egress", "name", "tools", "runtime", "packages", "image"]);
-  const { nodes } = state.network;
   const egress = requireOneOf("egress", options.egress ?? "drop", egressModes);
   const name = options.name ?? (state.nodeCount === 0 ? "node" : `node${state.nodeCount + 1}`);
-  if (!/^[a-z\d][a-z\d.-]{0,62}$/.test(name) || nodes.some((node) => node.name === name)) {
-    throw new UsageError(`A node cannot be named "${name}". Give a lower-case host name that no other node has.`);
-  }
+  requireFreeName(state, "node", name);
   const runtime =
     runtimes[requireOneOf("runtime", options.runtime ?? "containerd", Object.keys(runtimes) as RuntimeName[])];
   return new Node(await state.boot({ name, egress }, runtime, imageFor(options, runtime, column)), state);

@@ -1,4 +1,4 @@
-import { requireKnownOptions, requireOneOf, UsageError } from "../errors.js";
+import { requireKnownOptions, requireOneOf } from "../errors.js";
 import { egressModes, type Upstream } from "../services/protocol.js";
 import { Guest, startGuest } from "../testcontainers/guest.js";
 import { Holder } from "../testcontainers/holder.js";
@@ -6,6 +6,7 @@ import { copyOf, type Definition } from "../testcontainers/library.js";
 import { requireConfined } from "../testcontainers/refusals.js";
 import type { AttachOptions, LabContainer, UnstartedContainer } from "../testcontainers/types.js";
 import type { LabState } from "./lab-state.js";
+import { requireFreeName } from "./hosts.js";
 
 /** testcontainers' own default. */
 const startupMs = 60_000;
@@ -16,9 +17,7 @@ async function start(state: LabState, call: string, definition: Definition, opti
   const { nodes } = state.network;
   const egress = requireOneOf("egress", options.egress ?? "drop", egressModes);
   const name = options.name ?? (state.containerCount === 0 ? "container" : `container${state.containerCount + 1}`);
-  if (!/^[a-z\d][a-z\d.-]{0,62}$/.test(name) || nodes.some((node) => node.name === name)) {
-    throw new UsageError(`A container cannot be named "${name}". Give a lower-case host name that is not in use.`);
-  }
+  requireFreeName(state, "container", name);
   requireConfined(call, definition, placement.engine.docker);
 
   const address = pools.nodes.take();
