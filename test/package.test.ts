@@ -50,6 +50,8 @@ const userFiles = {
     }`,
 };
 const typedFiles = ["own.scenario.ts", "mistakes.ts", "library.ts"];
+/** vitest would run a second file that is named as a scenario. */
+const plainCopyOf = (name) => `plain/${name.replace(".scenario", "")}`;
 
 beforeAll(async () => {
   await installInEmptyProject(user, await packCheckout(scratch));
@@ -57,7 +59,7 @@ beforeAll(async () => {
   // As `npm init` makes it: with no "type", so its files are CommonJS.
   mkdirSync(join(user, "plain"));
   writeFileSync(join(user, "plain/package.json"), "{}");
-  for (const name of typedFiles) cpSync(join(user, name), join(user, "plain", name));
+  for (const name of typedFiles) cpSync(join(user, name), join(user, plainCopyOf(name)));
 });
 
 afterAll(() => rmSync(scratch, { recursive: true, force: true }));
@@ -99,7 +101,7 @@ test.for([
 ])("its types pass a strict check with module %s and resolution %s", async ([module, resolution]) => {
   const tsc = [process.execPath, packagePath("node_modules/typescript/bin/tsc"), "--noEmit", "--strict"];
   const options = ["--target", "es2023", "--module", module, "--moduleResolution", resolution];
-  const files = [...Object.keys(userFiles), ...typedFiles.map((name) => `plain/${name}`)];
+  const files = [...Object.keys(userFiles), ...typedFiles.map(plainCopyOf)];
   expect(await shell(user, [...tsc, ...options, ...files])).toMatchObject({ status: 0, stdout: "" });
 });
 
