@@ -17,11 +17,6 @@ export function addFile(setup: Setup, path: string, role: FileRole, lines: reado
   return { ...setup, files: [...setup.files, file] };
 }
 
-function lineAt({ content }: SetupFile, number: number): Line | undefined {
-  for (const line of splitLines(content)) if (line.number === number) return line;
-  return undefined;
-}
-
 function splice(file: SetupFile, start: number, end: number, text: string): SetupFile {
   const { content } = file;
   return { ...file, content: Buffer.concat([content.subarray(0, start), Buffer.from(text), content.subarray(end)]) };
@@ -29,7 +24,7 @@ function splice(file: SetupFile, start: number, end: number, text: string): Setu
 
 /** Changes one line's text. Its ending and all other bytes stay. */
 export function editLine(file: SetupFile, number: number, edit: (text: string) => string): SetupFile {
-  const line = lineAt(file, number);
+  const line = splitLines(file.content)[number - 1];
   return line ? splice(file, line.start, line.end, edit(file.content.toString("utf8", line.start, line.end))) : file;
 }
 
