@@ -8,6 +8,7 @@ import {
   readdirSync,
   readFileSync,
   rmSync,
+  symlinkSync,
   truncateSync,
   writeFileSync,
 } from "node:fs";
@@ -15,15 +16,17 @@ import { connect, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { pollFor } from "../harness/deadline.js";
 import { acquireEngine } from "../harness/engine/connect.js";
-import { ensureImages } from "../harness/engine/images/index.js";
+import { ensureImages, needsNoDownload } from "../harness/engine/images/index.js";
 import { indexEntry } from "../harness/engine/images/saved-index.js";
 import { release, serve, tarball } from "../harness/engine/images/testing/releases.js";
+import { defaultVersion, upstreamVersions } from "../harness/engine/versions.js";
 import { packagePath } from "../harness/paths.js";
 import { project, pullrig, resultsIn, scenarioFile, startPullrig } from "./testing/cli.js";
 import { needs } from "./testing/host-needs.js";
+import { succeed } from "./testing/package.js";
 import { startEmptyEngine } from "./testing/private-engine.js";
 
 const names = ["containerd", "containerd-shim-runc-v2", "ctr"];
@@ -77,6 +80,50 @@ test("a folder and a served release each run as a column", async (context) => {
     { ...common, label: "mine", rerun: expect.stringContaining(`mine=${build}`) },
     { ...common, label: `v${version}`, rerun: expect.stringContaining(`--containerd ${version}`) },
   ]);
+});
+
+/** A copy of pullrig in which 1.6 comes from upstream and is still supported, since no test can get a newer binary. */
+function withUpstreamLabel(context) {
+  const copy = project(context);
+  for (const name of ["bin", "dist", "images", "scenarios", "schemas", "package.json"])
+    cpSync(packagePath(name), join(copy, name), { recursive: true });
+  symlinkSync(packagePath("node_modules"), join(copy, "node_modules"));
+  const rows = [{ label: "1.6", release: version, endOfLife: "2999-01-01" }, defaultVersion];
+  writeFileSync(join(copy, "images/versions.json"), JSON.stringify(rows));
+  return copy;
+}
+
+test("a supported version is downloaded once, run under its label, and then listed", async (context) => {
+  const cwd = project(context, scenario);
+  const copy = withUpstreamLabel(context);
+  const { url, requests } = await serve(releaseFiles);
+  const env = { PULLRIG_RELEASES_URL: url, PULLRIG_CACHE: join(cwd, "cache"), no_proxy: "127.0.0.1" };
+  const inCopy = (...args) => succeed(cwd, [process.execPath, join(copy, "bin/pullrig.js"), ...args], env);
+
+  await inCopy("run", "pull.scenario.ts", "--containerd", "supported");
+  expect(resultsIn(cwd).cells).toMatchObject([
+    { label: "1.6", containerd: version, verdict: "pass", rerun: expect.stringMatching(/--containerd 1\.6$/) },
+  ]);
+  requests.length = 0;
+  const [tag] = /^pullrig\/given:\S+/m.exec(await inCopy("images", "build", "--containerd", "1.6"));
+  expect(await inCopy("images", "list")).toMatch(new RegExp(`^node 1\\.6 +built .*${tag}$`, "m"));
+  expect(requests).toEqual([]);
+});
+
+test("a label needs no download once it is cached, and a release of another version cannot stand for it", async (context) => {
+  const cwd = project(context, scenario);
+  const row = upstreamVersions.at(-1);
+  const [contents] = Object.values(releaseFiles);
+  const { url } = await serve(release(row.release, engine.architecture, contents));
+  const env = { PULLRIG_RELEASES_URL: url, PULLRIG_CACHE: join(cwd, "cache"), no_proxy: "127.0.0.1" };
+  for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
+  context.onTestFinished(() => void vi.unstubAllEnvs());
+  expect([await needsNoDownload(engine, "1.7"), await needsNoDownload(engine, row.label)]).toEqual([true, false]);
+
+  const { status, output } = await pullrig(["run", "pull.scenario.ts", "--containerd", row.label], { cwd, env });
+  expect(status, output).toBe(2);
+  expect(output).toContain(`holds containerd ${version}, so it cannot stand for "${row.label}"`);
+  expect(await needsNoDownload(engine, row.label)).toBe(true);
 });
 
 test("plain vitest takes the same forms", (context) => {

@@ -30,7 +30,7 @@ test("a warm call builds nothing, and lists every image as built", async () => {
   expect(await ensureImages(engine, allImageSpecs, progress)).toEqual(images);
   expect(progress).not.toHaveBeenCalled();
   const wanted = (await listImages(engine)).filter(
-    ({ superseded, name }) => !superseded && !/^(given|own-|kubernetes)/.test(name),
+    ({ superseded, tag }) => !superseded && !/^pullrig\/(given|own-|kubernetes)/.test(tag),
   );
   expect(wanted).toMatchObject(images.map(({ tag }) => ({ tag, present: true, size: expect.any(Number) })));
 });

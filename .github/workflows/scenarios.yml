@@ -21,7 +21,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        containerd: ["1.4", "1.6", "1.7", "2.1"]
+        containerd: ["1.4", "1.6", "1.7", "2.0", "2.1", "2.2", "2.3", "2.4"]
     env:
       VERSION: ${{ matrix.containerd }}
     steps:

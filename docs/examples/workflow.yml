@@ -6,7 +6,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        containerd: ["1.7", "2.1"]
+        containerd: ["1.7", "supported"]
     steps:
       - uses: actions/checkout@v7
       - uses: actions/setup-node@v7

@@ -1,14 +1,18 @@
 import { Argument, InvalidArgumentError, Option } from "commander";
-import { builtInVersions } from "../engine/versions.js";
+import { builtInVersions, supportedVersions, upstreamVersions, type LabelledVersion } from "../engine/versions.js";
 import { maxShards, proxyPrograms, type Shard } from "../evidence/results.js";
 
-export const builtInLabels = builtInVersions.map(({ label }) => label).join(",");
+const labelsOf = (versions: readonly LabelledVersion[]): string[] => versions.map(({ label }) => label);
+
+export const builtInLabels = labelsOf(builtInVersions).join(",");
 
 /** The forms of a version, for the help of each command that takes --containerd. */
 export const versionFormsHelp = `
 A version in --containerd is one of these:
-  1.7         a built-in version: ${builtInLabels.replaceAll(",", ", ")}
-  v1.7.24     an upstream release, which is downloaded once. Set
+  1.7         a built-in version: ${labelsOf(builtInVersions).join(", ")}
+  2.3         a version from upstream's releases: ${labelsOf(upstreamVersions).join(", ")}
+  supported   those that upstream supports today: ${labelsOf(supportedVersions()).join(", ") || "none"}
+  v1.7.24     any upstream release. A release is downloaded once. Set
               PULLRIG_RELEASES_URL to download it from a mirror.
   LABEL=PATH  your own build: a .tar, a .tar.gz or a folder of binaries`;
 

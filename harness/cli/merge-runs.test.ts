@@ -33,6 +33,13 @@ describe.concurrent("pullrig merge", () => {
     expect(resultsIn(cwd, "out").cells).toHaveLength(4);
   });
 
+  test("refuses shards that took the supported versions on different days", async (context) => {
+    const on = (labels, index) => ({ ...shard("2.3", index), runs: [{ labels, shard: { index, count: 2 } }] });
+    const { status, output } = await merge(context, { a: on(["2.0", "2.3"], 1), b: on(["2.3"], 2) }, ["a", "b"]);
+    context.expect(status).toBe(2);
+    context.expect(output).toContain("Missing shard 2/2 of containerd 2.0,2.3. Shard 2/2 ran on 2.3 instead.");
+  });
+
   test("folds cells that agree, and keeps what it does not know", async (context) => {
     const steps = [step({ ok: false, failure: "a-later-kind", note: 1 })];
     const runs = {

@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { resolve } from "node:path";
-import { expect, test } from "vitest";
+import { afterEach, expect, test, vi } from "vitest";
 import { parseColumns } from "./columns.js";
 
 test.each([
@@ -26,4 +26,31 @@ test.each([
   ["1.7,", /Unknown containerd version ""/],
 ])("%s is refused", (list, message) => {
   expect(() => parseColumns(list)).toThrow(message);
+});
+
+const labelsIn = (list?: string) => parseColumns(list).map(({ label }) => label);
+
+afterEach(() => void vi.useRealTimers());
+
+test("the default is what Debian packages, and another label is an upstream release of that version", () => {
+  expect(labelsIn()).toEqual(["1.4", "1.6", "1.7", "2.1"]);
+  for (const label of ["2.0", "2.2", "2.3", "2.4"]) {
+    const source = { release: expect.stringMatching(`^${label}\\.\\d+$`) };
+    expect(parseColumns(label)).toEqual([{ label, image: { kind: "custom", label, source } }]);
+  }
+});
+
+test.each([
+  ["2026-09-30T12:00:00Z", "supported", ["1.7", "2.0", "2.2", "2.3", "2.4"]],
+  ["2027-03-31T23:59:59Z", "supported", ["2.0", "2.3", "2.4"]],
+  ["2027-04-01T00:00:00Z", "supported", ["2.3", "2.4"]],
+  ["2027-04-01T00:00:00Z", "1.7, supported,2.3", ["1.7", "2.4", "2.3"]],
+])("at %s, %s is %j", (now, list, labels) => {
+  vi.setSystemTime(now);
+  expect(labelsIn(list)).toEqual(labels);
+});
+
+test("supported is refused once it names nothing", () => {
+  vi.setSystemTime("2099-01-01");
+  expect(() => parseColumns("1.7,supported")).toThrow(/past its end of life. Upgrade pullrig/);
 });

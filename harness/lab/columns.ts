@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, resolve } from "node:path";
 import type { ImageSpec } from "../engine/images/index.js";
-import { builtInVersions, defaultVersion } from "../engine/versions.js";
+import { builtInVersions, defaultVersion, supportedVersions, upstreamVersions } from "../engine/versions.js";
 import { RigError, UsageError } from "../errors.js";
 import { anyVersion } from "../evidence/results.js";
 
@@ -10,13 +10,14 @@ import { anyVersion } from "../evidence/results.js";
 export interface Column {
   label: string;
   image: ImageSpec;
-  /** How the user wrote it, if it is not a built-in version. */
+  /** How the user wrote it, if its label alone does not name it. */
   spelling?: string;
 }
 
 export const runOnceColumn: Column = { label: anyVersion, image: { kind: "node", label: defaultVersion.label } };
 
 const builtInLabels = builtInVersions.map(({ label }) => label);
+const supportedKeyword = "supported";
 const releaseNumber = /^v?(\d+\.\d+\.\d+(?:-(?:alpha|beta|rc)\.?\d+)?)$/;
 const validLabel = /^\w[\w.+-]{0,63}$/;
 
@@ -40,6 +41,9 @@ function onDisk(spelling: string, written: string, chosenLabel?: string): Column
 
 function parseColumn(spelling: string): Column {
   if (builtInLabels.includes(spelling)) return { label: spelling, image: { kind: "node", label: spelling } };
+  const upstream = upstreamVersions.find(({ label }) => label === spelling);
+  if (upstream)
+    return { label: spelling, image: { kind: "custom", label: spelling, source: { release: upstream.release } } };
   const release = releaseNumber.exec(spelling)?.[1];
   if (release) {
     const label = `v${release}`;
@@ -49,14 +53,29 @@ function parseColumn(spelling: string): Column {
   if (path !== undefined) return onDisk(spelling, path, label);
   if (spelling.includes("/") || existsSync(spelling)) return onDisk(spelling, spelling);
   throw new UsageError(
-    `Unknown containerd version "${spelling}". Choose from: ${builtInLabels.join(", ")}. ` +
+    `Unknown containerd version "${spelling}". Choose from: ${builtInLabels.join(", ")} (built in), ` +
+      `${upstreamVersions.map(({ label }) => label).join(", ")} (downloaded), or ${supportedKeyword}. ` +
       "Or give a release such as v1.7.24, or LABEL=PATH for a tarball or a folder of binaries.",
+  );
+}
+
+function supportedLabels(): string[] {
+  const labels = supportedVersions().map(({ label }) => label);
+  if (labels.length > 0) return labels;
+  throw new UsageError(
+    "Every containerd version that this pullrig knows is past its end of life. Upgrade pullrig, or name the releases, as in v2.3.4.",
   );
 }
 
 /** Reads the value of `--containerd`, with no download and no engine. With none, it is every built-in version. */
 export function parseColumns(list?: string): Column[] {
-  const columns = (list?.split(",") ?? builtInLabels).map((spelling) => parseColumn(spelling.trim()));
+  const spellings = list?.split(",").map((spelling) => spelling.trim()) ?? builtInLabels;
+  const columns = spellings
+    .flatMap((spelling) =>
+      // A list such as "2.3,supported" must stay valid whether or not 2.3 is still supported.
+      spelling === supportedKeyword ? supportedLabels().filter((label) => !spellings.includes(label)) : spelling,
+    )
+    .map(parseColumn);
   const repeated = columns.find(({ label }, at) => columns.findIndex((other) => other.label === label) < at);
   if (repeated) {
     throw new UsageError(

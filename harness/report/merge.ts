@@ -15,16 +15,24 @@ function distinctBy<T>(items: T[], keyOf: (item: T) => string): T[] {
 /** Each set of versions, split in its own way, must be whole. */
 function missingShards(runs: readonly RunScope[]): string[] {
   const splits = runs.flatMap(({ labels, shard }) =>
-    shard ? { versions: labels.toSorted(compareNames).join(","), ...shard } : [],
+    shard ? { labels, versions: labels.toSorted(compareNames).join(","), ...shard } : [],
   );
-  return distinctBy(splits, ({ versions, count }) => `${count} ${versions}`).flatMap(({ versions, count }) => {
+  return distinctBy(splits, ({ versions, count }) => `${count} ${versions}`).flatMap(({ labels, versions, count }) => {
     const present = splits
       .filter((split) => split.versions === versions && split.count === count)
       .map(({ index }) => index);
     const missing = Array.from({ length: count }, (_, index) => index + 1).filter((index) => !present.includes(index));
     if (missing.length === 0) return [];
     const names = missing.map((index) => `${index}/${count}`).join(", ");
-    return `Missing shard${missing.length > 1 ? "s" : ""} ${names} of containerd ${versions}. Add the results to the merge.`;
+    // Two shards read "supported" differently if a version's support ends between their starts.
+    const stray = splits.find(
+      (split) =>
+        split.count === count && missing.includes(split.index) && split.labels.some((label) => labels.includes(label)),
+    );
+    const advice = stray
+      ? `Shard ${stray.index}/${count} ran on ${stray.versions} instead. Run every shard on the same versions.`
+      : "Add the results to the merge.";
+    return `Missing shard${missing.length > 1 ? "s" : ""} ${names} of containerd ${versions}. ${advice}`;
   });
 }
 

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import type { Engine } from "../../engine/connect.js";
 import type { ImageSpec, ListedImage } from "../../engine/images/index.js";
+import { upstreamVersions } from "../../engine/versions.js";
 import { builtInLabels, versionFormsHelp } from "../arguments.js";
 import { catchInterrupts } from "../interrupts.js";
 import { withEngine } from "../with-engine.js";
@@ -161,6 +162,13 @@ async function list(engine: Engine): Promise<void> {
     );
 
   if (images.some(({ present }) => !present)) console.log('\n"pullrig images build" builds the missing images.');
+  const unbuilt = upstreamVersions
+    .map(({ label }) => label)
+    .filter((label) => !images.some(({ name }) => name === `node ${label}`));
+  if (unbuilt.length > 0)
+    console.log(
+      `\n"pullrig images build --containerd ${unbuilt.join(",")}" adds those versions from upstream's releases.`,
+    );
   if (images.some(({ superseded }) => superseded)) console.log('\n"pullrig clean --images" frees the space.');
 }
 

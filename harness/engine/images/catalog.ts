@@ -1,4 +1,4 @@
-import { RigError } from "../../errors.js";
+import { RigError, UsageError } from "../../errors.js";
 import type { Engine } from "../connect.js";
 import type { OnProgress } from "./build-log.js";
 import { BuildOrder } from "./build-order.js";
@@ -62,6 +62,25 @@ export class ImageCatalog {
   async find(spec: PackagedSpec): Promise<LabImage | undefined> {
     const own = await this.builder.find(this.plan(spec).tag);
     return own ?? (baseIsChosen() ? undefined : this.builder.find(this.loadedTag(spec)));
+  }
+
+  /** The image that a run on this upstream release would use, if it needs neither a download nor a build. */
+  async findRelease(release: string): Promise<LabImage | undefined> {
+    const loaded = await this.findLoadedRelease(release);
+    if (loaded) return loaded;
+    const path = await this.cachedTarball(release);
+    if (!path) return undefined;
+    const plan = await this.planBinaries(release, path).catch((error: unknown) => {
+      // A tarball with no usable binaries has no image. A run that asks for it says why.
+      if (!(error instanceof UsageError)) throw error;
+    });
+    const image = plan ? await this.builder.find(plan.tag) : undefined;
+    return image && isSameMinorVersion(image, release) ? image : undefined;
+  }
+
+  /** Whether this upstream release's image was loaded from a file, or its tarball is in the cache. */
+  async holdsRelease(release: string): Promise<boolean> {
+    return Boolean((await this.findLoadedRelease(release)) ?? (await this.cachedTarball(release)));
   }
 
   /** Other builds make way for these, each of which the caller must go on to `ensure`. */
@@ -143,16 +162,39 @@ export class ImageCatalog {
     return this.builder.ensure(plan);
   }
 
-  private async ensureCustom({ label, source }: CustomSpec): Promise<LabImage> {
-    const { architecture } = this.settings;
-    const node = (await this.find(defaultNode))?.tag ?? this.plan(defaultNode);
-    let path: string;
-    if ("release" in source) {
-      const loaded = await this.builder.find(releaseTag(source.release, node, this.settings));
-      if (loaded) return loaded;
-      const { fetchRelease } = await import("./custom-containerd/release.js");
-      path = await fetchRelease(source.release, architecture, this.onProgress);
-    } else path = source.path;
-    return this.builder.ensure(planCustom(label, await readBinaries(path, architecture), node, this.settings));
+  private async nodeBelowCustom(): Promise<ImagePlan | string> {
+    return (await this.find(defaultNode))?.tag ?? this.plan(defaultNode);
   }
+
+  private async findLoadedRelease(release: string): Promise<LabImage | undefined> {
+    return this.builder.find(releaseTag(release, await this.nodeBelowCustom(), this.settings));
+  }
+
+  private async cachedTarball(release: string): Promise<string | undefined> {
+    const { cachedRelease } = await import("./custom-containerd/release.js");
+    return cachedRelease(release, this.settings.architecture);
+  }
+
+  private async planBinaries(label: string, path: string): Promise<ImagePlan> {
+    const binaries = await readBinaries(path, this.settings.architecture);
+    return planCustom(label, binaries, await this.nodeBelowCustom(), this.settings);
+  }
+
+  private async ensureCustom({ label, source }: CustomSpec): Promise<LabImage> {
+    if ("path" in source) return this.builder.ensure(await this.planBinaries(label, source.path));
+    const loaded = await this.findLoadedRelease(source.release);
+    if (loaded) return loaded;
+    const { fetchRelease } = await import("./custom-containerd/release.js");
+    const path = await fetchRelease(source.release, this.settings.architecture, this.onProgress);
+    const image = await this.builder.ensure(await this.planBinaries(label, path));
+    if (isSameMinorVersion(image, source.release)) return image;
+    throw new UsageError(
+      `The release v${source.release} holds containerd ${image.containerd}, so it cannot stand for "${label}". ` +
+        `Check PULLRIG_RELEASES_URL, and delete ${path}.`,
+    );
+  }
+}
+
+function isSameMinorVersion({ containerd }: LabImage, release: string): boolean {
+  return containerd?.split(".", 2).join(".") === release.split(".", 2).join(".");
 }

@@ -104,16 +104,24 @@ async function isCached(path: string): Promise<boolean> {
   }
 }
 
+function pathInCache({ variable, cachedAs }: ReleaseFile): string {
+  // Two sources may serve different files under one name.
+  const source = createHash("sha256")
+    .update(maskCredentials(releasesSetting(variable)))
+    .digest("hex");
+  return cachePath("releases", source.slice(0, 12), cachedAs);
+}
+
+/** The file's path in the cache, if it is there and whole. */
+export async function cachedReleaseFile(file: ReleaseFile): Promise<string | undefined> {
+  const path = pathInCache(file);
+  return (await isCached(path)) ? path : undefined;
+}
+
 /** The file's path in the cache. It matches its published checksum. */
 export async function fetchReleaseFile(file: ReleaseFile, onProgress?: OnProgress): Promise<string> {
-  const source = releasesSetting(file.variable);
-  const address = `${source}/${file.path}`;
-  // Two sources may serve different files under one name.
-  const path = cachePath(
-    "releases",
-    createHash("sha256").update(maskCredentials(source)).digest("hex").slice(0, 12),
-    file.cachedAs,
-  );
+  const address = `${releasesSetting(file.variable)}/${file.path}`;
+  const path = pathInCache(file);
   if (await isCached(path)) return path;
 
   onProgress?.(`${file.release}: downloading ${maskCredentials(address)}`);

@@ -1,5 +1,6 @@
 import { messageOf, RigError, UsageError } from "../../errors.js";
 import type { Engine } from "../connect.js";
+import { builtInVersions, upstreamVersions } from "../versions.js";
 import type { OnProgress } from "./build-log.js";
 import { ImageCatalog } from "./catalog.js";
 import { allImageSpecs, imageLabel, lineage, sharedImageSpecs, type ImageSpec, type LabImage } from "./recipes.js";
@@ -42,7 +43,15 @@ export async function ensureImages(
   );
 }
 
-/** Each image that a full run needs, and then our others. An image with no tag is listed by its id. */
+/** Whether a label such as "2.3" can run with no download of containerd: it is built in, loaded or cached. */
+export async function needsNoDownload(engine: Engine, label: string): Promise<boolean> {
+  const upstream = upstreamVersions.find((version) => version.label === label);
+  return upstream
+    ? new ImageCatalog(engine).holdsRelease(upstream.release)
+    : builtInVersions.some((version) => version.label === label);
+}
+
+/** Each image that a default run needs, the upstream versions that are built, and then our others. An image with no tag is listed by its id. */
 export async function listImages(engine: Engine): Promise<ListedImage[]> {
   const catalog = new ImageCatalog(engine);
   const needed = await Promise.all(
@@ -51,7 +60,13 @@ export async function listImages(engine: Engine): Promise<ListedImage[]> {
       return { plan, tag: (await catalog.find(spec))?.tag ?? plan.tag };
     }),
   );
-  const current = new Set(needed.flatMap(({ plan, tag }) => [tag, ...lineage(plan)]));
+  const named = needed.map(({ plan: { name }, tag }) => ({ name, tag }));
+  // One at a time, as each holds its binaries in memory.
+  for (const { label, release } of upstreamVersions) {
+    const image = await catalog.findRelease(release);
+    if (image) named.push({ name: `node ${label}`, tag: image.tag });
+  }
+  const current = new Set([...named.map(({ tag }) => tag), ...needed.flatMap(({ plan }) => lineage(plan))]);
   const held = (await engine.docker.listImages({ filters: { label: [imageLabel] } })).map((image) => {
     const tags = (image.RepoTags ?? []).filter((tag) => tag !== "<none>:<none>");
     // An image that a user built on one of ours has our label too.
@@ -59,7 +74,7 @@ export async function listImages(engine: Engine): Promise<ListedImage[]> {
     return { name: image.Labels[imageLabel] ?? "", tags: ours, size: image.Size };
   });
   return [
-    ...needed.map(({ plan: { name }, tag }) => {
+    ...named.map(({ name, tag }) => {
       const size = held.find(({ tags }) => tags.includes(tag))?.size;
       return { name, tag, present: size !== undefined, size, superseded: false };
     }),
