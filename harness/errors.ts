@@ -30,5 +30,5 @@ export function requireKnownOptions<T extends object>(call: string, options: T, 
   }
   const unknown = Object.keys(options).find((option) => !(known as string[]).includes(option));
   if (unknown === undefined) return;
-  throw new UsageError(`${call} has no option ${JSON.stringify(unknown)}. ${didYouMean(unknown, known)} ${advice}`);
+  throw new UsageError(`${call} has no option ${JSON.stringify(unknown)}.${didYouMean(unknown, known)} ${advice}`);
 }

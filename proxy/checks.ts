@@ -21,7 +21,7 @@ export function checkKeys(what: string, value: unknown, known: readonly string[]
   const [unknown] = Object.entries(value).find(([key, setting]) => setting !== undefined && !known.includes(key)) ?? [];
   if (unknown === undefined) return;
   throw new Error(
-    `Bad proxy ${what}: unknown setting ${JSON.stringify(unknown)}. ${didYouMean(unknown, known)} ${advice}`,
+    `Bad proxy ${what}: unknown setting ${JSON.stringify(unknown)}.${didYouMean(unknown, known)} ${advice}`,
   );
 }
 

@@ -74,7 +74,7 @@ test("a failed expectation on a pull names the likely cause, where the evidence 
     const [, wanted] = cases[scenario];
     const line = /^Likely cause.*/m.exec(reason)?.[0];
     expect.soft([verdict, line], `${scenario}: ${reason}`).toEqual(["fail", wanted && expect.stringMatching(wanted)]);
-    expect.soft(reason, scenario).toContain("\n\nStep: pull ");
+    expect.soft(reason, scenario).toMatch(/\n\n(Step|Last step): pull /);
     if (line) expect.soft(output).toContain(line);
   }
   expect(output + JSON.stringify(cells)).not.toMatch(/s3cret|proved/);

@@ -197,6 +197,24 @@ describe("a cell", () => {
     );
   });
 
+  test("opens at the step that broke, and is marked if it changed since the baseline", async (context) => {
+    const steps = [timedOut, step({ ok: false, failure: "proxy-denied" }), step()];
+    const failed = cell({ verdict: "fail", reason: "Line 9: no\n- `a`\n+ `b`", steps, brokeAt: { line: 9, step: 1 } });
+    const passed = cell({ label: "2.1", steps: steps.with(1, step()) });
+    const changes = [{ ...failed, change: "verdict", description: "pass → fail" }];
+    const page = await openUrl(context, saved(context, renderHtml(results([failed, passed], { changes }))));
+    const links = page.locator(".row a");
+    expect(await links.allInnerTexts()).toEqual([
+      expect.stringMatching(/step 2: proxy-denied\s+Δ changed/),
+      expect.not.stringContaining("Δ"),
+    ]);
+    await links.first().click();
+    expect(await page.locator(".cards > li > details[open] > summary").allInnerTexts()).toEqual([
+      expect.stringMatching(/^2\. pull[^]*the scenario failed here/),
+    ]);
+    expect(await page.locator(".reason > pre").innerText()).toBe(failed.reason);
+  });
+
   test("of the released version's results still opens", async (context) => {
     const released = JSON.parse(readFileSync(packagePath("test/release/results.json"), "utf8"));
     const page = await openUrl(context, saved(context, renderHtml(released)));

@@ -1,5 +1,6 @@
 import { exitStatus } from "../errors.js";
 import type { Results } from "../evidence/results.js";
+import { baselineWarning } from "../report/baseline-notes.js";
 import { logText, oneLine } from "../report/log-text.js";
 import { countVerdicts } from "../report/matrix.js";
 import { describeAgreement } from "../report/proxy-programs.js";
@@ -30,9 +31,11 @@ export async function conclude(results: Results, folder: string): Promise<number
   const { cells, seconds, changes, merge } = results;
   const sections = [
     ...renderProblems(cells),
-    ...(cells.some((cell) => cell.verdict !== "rig-error") ? [renderTable(cells), renderLegend(cells)] : []),
+    ...(cells.some((cell) => cell.verdict !== "rig-error")
+      ? [renderTable(cells, changes), renderLegend(cells, changes)]
+      : []),
     ...[describeRepeats(cells) ?? []].flat(),
-    ...(changes ? [renderChanges(changes, describeAgreement(results))] : []),
+    ...(changes ? [renderChanges(changes, describeAgreement(results), baselineWarning(results))] : []),
     cells.length > 0 || merge
       ? describeTotals(results)
       : "This shard has nothing to run, because every selected scenario belongs to another shard.",

@@ -33,9 +33,3 @@ export function wholeWords(start: string): string {
 export function lastLines(text: string, count: number): string {
   return text.trimEnd().split("\n").slice(-count).join("\n");
 }
-
-/** What results keep of a long output: its end, where the error is. */
-export function keepEnd(text: string, limit = 16 * 1024): string {
-  if (text.length <= limit) return text;
-  return `… (the first ${formatBytes(text.length - limit)} are left out)\n${text.slice(-limit)}`;
-}

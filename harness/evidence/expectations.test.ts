@@ -27,8 +27,8 @@ test.for([
 
 test("a step that made no connection says whether it looked a name up", () => {
   const lookup = { seenBy: "dns", from: "node", at: 0, host: "quay.io", request: "A", answer: "NXDOMAIN" };
-  expect(describeStep(step({ route: "none" }))).toContain("\nRoute: no network traffic\n");
+  expect(describeStep(step({ route: "none" }))).toMatch(/\nRoute: no network traffic$/);
   expect(describeStep(step({ route: "none", traffic: [lookup] }))).toMatch(
-    /\nRoute: no network traffic except DNS lookups\n.*quay\.io A → NXDOMAIN\n/,
+    /\nRoute: no network traffic except DNS lookups\n.*quay\.io A → NXDOMAIN$/,
   );
 });

@@ -1,4 +1,4 @@
-import { keepEnd } from "./excerpt.js";
+import { abridge } from "./abridge.js";
 import { withoutChatter } from "./journal.js";
 import type { Redactor } from "../formats/secrets/redactor.js";
 import type { CellResult, Step } from "./results.js";
@@ -8,10 +8,17 @@ export const notFreeText = new Set(
   "file scenario label containerd systemd verdict rerun action client as failure route seenBy from status".split(" "),
 );
 
+/** What results keep of a step's output, and of its journal. */
+const keptRoom = { lines: Infinity, characters: 16 * 1024 };
+
+export function maskStep(step: Step, redactor: Redactor): Step {
+  return redactor.redactAll({ ...step, journal: withoutChatter(step.journal) }, notFreeText);
+}
+
 /** Long outputs are cut after they are masked, since half a secret would not be known for one. */
 export function redactStep(step: Step, redactor: Redactor): Step {
-  const redacted = redactor.redactAll({ ...step, journal: withoutChatter(step.journal) }, notFreeText);
-  return { ...redacted, message: keepEnd(redacted.message), journal: keepEnd(redacted.journal) };
+  const masked = maskStep(step, redactor);
+  return { ...masked, message: abridge(masked.message, keptRoom), journal: abridge(masked.journal, keptRoom) };
 }
 
 /** Every result passes here before it leaves the harness. */

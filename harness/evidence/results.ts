@@ -75,6 +75,14 @@ export interface Program {
   node: string;
 }
 
+/** Where a scenario first failed. */
+export interface BreakPoint {
+  /** The line in the scenario's file. */
+  line?: number;
+  /** The index in `steps` of the step that did not end as expected. Absent if something other than a step failed. */
+  step?: number;
+}
+
 /** One scenario on one containerd version. */
 export interface CellResult extends CellName {
   /** What the binary reports. Null for a scenario that runs once, or when no node image could be had. */
@@ -86,6 +94,8 @@ export interface CellResult extends CellName {
   about?: About;
   /** Why the verdict is not `pass`. */
   reason?: string;
+  /** Only a failed cell has it, and not in every results file. */
+  brokeAt?: BreakPoint;
   /** The command that runs this one cell again. */
   rerun?: string;
   /** The scenario's place in its file, by which a merge restores the order. */
@@ -115,6 +125,8 @@ export interface RunScope {
   proxyEngine?: ProxyProgram;
   /** Present when the baseline had another proxy program: which, and how many cells both ran. */
   comparedWith?: { proxyEngine: ProxyProgram; cells: number };
+  /** Set by a merge in which other runs had a baseline. */
+  noBaseline?: boolean;
 }
 
 /** How a cell differs from the baseline. */

@@ -1,42 +1,33 @@
 import { describeFault } from "../../proxy/config.js";
 import { within } from "../deadline.js";
-import { messageOf, RigError } from "../errors.js";
-import { describeStep } from "../evidence/describe-step.js";
+import { RigError } from "../errors.js";
 import type { CellResult, Step } from "../evidence/results.js";
+import { explainFailure, lastStepHeading, stepHeading } from "./failure-reason.js";
 import { ScenarioEnded, type LabState } from "./lab-state.js";
 import type { PullRecord } from "./pull-record.js";
 
-export type Judgement = Pick<CellResult, "verdict" | "reason">;
+export type Judgement = Pick<CellResult, "verdict" | "reason" | "brokeAt">;
 /** Says in a line why a pull is likely to have failed, if it can. */
 export type FindCause = (pull: Step, record: PullRecord, state: LabState) => Promise<string | undefined>;
 
 const scenarioSeconds = 30 * 60;
 const causeSeconds = 60;
-/** Our matchers put this before the evidence of the step that they judged. */
-const evidenceHeading = "\n\nStep: ";
 
-function placeIn(path: string, error: unknown): string {
-  const stack = (error instanceof Error && error.stack) || "";
-  const frame = stack.split("\n").find((line) => /^\s+at /.test(line) && line.includes(path));
-  const line = frame && /:(\d+):\d+\)?$/.exec(frame)?.[1];
-  return line ? `Line ${line}: ` : "";
-}
-
-/** Why a scenario failed. An error from anything but our matchers gets the last step's evidence too. */
-function explainFailure(error: unknown, path: string, steps: readonly Step[]): string {
-  const message = `${placeIn(path, error)}${messageOf(error)}`;
-  const last = steps.at(-1);
-  return last && !message.includes(evidenceHeading) ? `${message}\n\n${describeStep(last)}` : message;
-}
-
-/** If the step that a failure shows is a failed pull, puts its likely cause before it. Nothing here can change a verdict. */
+/** If the step that a failure shows first is a failed pull, adds its likely cause. Nothing here can change a verdict. */
 export async function withLikelyCause(judgement: Judgement, state: LabState, findCause: FindCause): Promise<Judgement> {
-  const { verdict, reason = "" } = judgement;
-  const shown = verdict === "fail" && [...state.failedPulls].findLast(([step]) => reason.includes(describeStep(step)));
-  if (!shown) return judgement;
-  const search = state.watchdog.race(findCause(...shown, state));
+  const { verdict, reason = "", brokeAt } = judgement;
+  const showsLastStep = reason.includes(lastStepHeading);
+  const step = showsLastStep ? state.steps.at(-1) : state.steps[brokeAt?.step ?? -1];
+  const record = step && state.failedPulls.get(step);
+  if (verdict !== "fail" || !record) return judgement;
+  const search = state.watchdog.race(findCause(step, record, state));
   const cause = await within(causeSeconds, "the likely cause", search).catch(() => undefined);
-  return cause ? { verdict, reason: reason.replace(evidenceHeading, () => `\n${cause}${evidenceHeading}`) } : judgement;
+  if (!cause) return judgement;
+  // The scenario may have expected its last pull to fail, so that pull's cause does not lead.
+  const explained = showsLastStep
+    ? `${reason}\n${cause}`
+    : reason.replace(stepHeading, () => `\n${cause}${stepHeading}`);
+  return { ...judgement, reason: explained };
 }
 
 /** A scenario whose fault never fired has not tested what it claims to. */
@@ -49,10 +40,11 @@ async function requireFaultsFired(state: LabState): Promise<void> {
   );
 }
 
-export function judgeLooseError(error: unknown, path: string, { steps }: LabState): Judgement {
-  if (error instanceof ScenarioEnded) return { verdict: "fail", reason: error.message };
+export function judgeLooseError(error: unknown, path: string, state: LabState): Judgement {
+  if (error instanceof ScenarioEnded) return { verdict: "fail", reason: error.message, brokeAt: {} };
   if (error instanceof RigError) return { verdict: "rig-error", reason: error.message };
-  return { verdict: "fail", reason: `The scenario did not await this. ${explainFailure(error, path, steps)}` };
+  const { reason, brokeAt } = explainFailure(error, path, state);
+  return { verdict: "fail", reason: `The scenario did not await this. ${reason}`, brokeAt };
 }
 
 /** Turns whatever comes of a scenario into a verdict. `path` is its file, whose line a failure names. */
@@ -69,10 +61,11 @@ export async function judge(state: LabState, path: string, playing: Promise<void
       return {
         verdict: "fail",
         reason: "pullrig closes a scenario's lab when the scenario ends. Take out lab.close().",
+        brokeAt: {},
       };
     }
     if (broken) return { verdict: "rig-error", reason: broken.message };
     if (state.skipReason) return { verdict: "skipped", reason: state.skipReason };
-    return { verdict: "fail", reason: explainFailure(error, path, state.steps) };
+    return { verdict: "fail", ...explainFailure(error, path, state) };
   }
 }

@@ -2,8 +2,10 @@ import fc from "fast-check";
 import MarkdownIt from "markdown-it";
 import { SaxesParser } from "saxes";
 import { describe, expect, test } from "vitest";
+import { baselineWarning } from "./baseline-notes.js";
 import { changesSince } from "./changes.js";
 import { renderJunit } from "./junit.js";
+import { mergeResults } from "./merge.js";
 import { renderSummary } from "./summary.js";
 import { cellLine, renderChanges, renderLegend, renderProblems, renderTable } from "./terminal.js";
 import { cell, results, step, timedOut } from "./testing/results.js";
@@ -165,4 +167,46 @@ test("each report defines a rig error where it has one, and only there", () => {
 test("the terminal's legend explains ≠ only where a row has it", () => {
   expect(renderLegend(mixed.cells)).toContain("≠ marks");
   expect(renderLegend([cell()])).not.toContain("≠");
+});
+
+test.each([
+  [{ line: 9, step: 1 }, "step 2: proxy-denied"],
+  [{ line: 9, step: 2 }, "step 3: success, via proxy"],
+  [{ line: 9 }, "at line 9"],
+  [undefined, "via proxy"],
+])("a cell that broke at %j is labelled %s, and not by the failure that it expected", (brokeAt, label) => {
+  const steps = [timedOut, step({ ok: false, failure: "proxy-denied" }), step()];
+  const failed = cell({ verdict: "fail", steps, brokeAt });
+  for (const report of [renderTable([failed]), renderSummary(results([failed]))]) {
+    expect(report).toContain(label);
+    expect(report).not.toContain("dial-timeout");
+  }
+});
+
+test("only the cells that changed since the baseline are marked in the grid", () => {
+  const cells = [cell(), cell({ label: "2.1", steps: [timedOut] })];
+  const changes = changesSince([cell(), cell({ label: "2.1" })], cells);
+  expect(renderTable(cells, changes)).toMatch(/pulls +✓ +✓ Δ/);
+  expect(renderLegend(cells, changes)).toContain("Δ marks");
+  expect(renderSummary(results(cells, { changes }))).toContain("| ✅ | ✅ **Δ** dial-timeout |");
+  expect(renderSummary(results(cells)) + renderLegend(cells)).not.toContain("Δ");
+});
+
+test("a merge names the shard that had no baseline, even when it is merged again", () => {
+  const shard = (index, fields) => ({
+    path: `shard${index}`,
+    results: results([cell({ scenario: `s${index}` })], {
+      runs: [{ labels: ["1.7"], shard: { index, count: 2 } }],
+      ...fields,
+    }),
+  });
+  const merged = mergeResults([shard(1, { changes: [] }), shard(2)]);
+  for (const all of [merged, mergeResults([{ path: "merged", results: merged }])]) {
+    for (const report of [renderSummary(all), renderChanges(all.changes, undefined, baselineWarning(all))]) {
+      expect(report).toContain("There was no baseline for shard 2/2 of containerd 1.7,");
+      expect(report).not.toContain("Nothing changed since the baseline");
+    }
+  }
+  expect(baselineWarning(mergeResults([shard(1), shard(2)]))).toBeUndefined();
+  expect(baselineWarning(mergeResults([shard(1, { changes: [] }), shard(2, { changes: [] })]))).toBeUndefined();
 });

@@ -1,6 +1,6 @@
 import { counted } from "../evidence/counted.js";
-import { describeRoute, nameFailure } from "../evidence/describe-step.js";
-import { anyVersion, verdicts, type CellResult, type Verdict } from "../evidence/results.js";
+import { describeRoute, nameFailure, summarizeOutcome } from "../evidence/describe-step.js";
+import { anyVersion, verdicts, type CellResult, type Step, type Verdict } from "../evidence/results.js";
 import { groupsOf } from "../evidence/groups-of.js";
 
 export interface ColumnHeading {
@@ -71,8 +71,22 @@ export function describeCounts(cells: readonly Pick<CellResult, "verdict">[]): s
   return [`${pass} passed`, `${fail} failed`, ...rest.filter(Boolean)].join(", ");
 }
 
-/** A cell's story in a few words: its first failure, and the last pull if that came later and worked. */
-export function headlineOf({ steps }: CellResult): string {
+/** What broke a failed cell. Where that was not recorded, its last step is the best clue. */
+function breakHeadline({ steps, brokeAt }: CellResult): string {
+  if (!brokeAt) return storyOf(steps.slice(-1));
+  const { step: index = -1, line } = brokeAt;
+  const step = steps[index];
+  if (step) return `step ${index + 1}: ${nameFailure(step) ?? summarizeOutcome(step)}`;
+  return line ? `at line ${line}` : "outside any step";
+}
+
+/** A cell in a few words. */
+export function headlineOf(cell: CellResult): string {
+  return cell.verdict === "fail" ? breakHeadline(cell) : storyOf(cell.steps);
+}
+
+/** The first failure, and the last pull if that came later and worked. */
+function storyOf(steps: readonly Step[]): string {
   const failed = steps.findIndex(({ ok }) => !ok);
   const last = steps.slice(failed + 1).findLast(({ action, route }) => action === "pull" || route !== "none");
   const ending = last?.ok && last.route !== "none" ? describeRoute(last.route) : undefined;

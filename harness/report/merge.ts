@@ -110,9 +110,10 @@ function unknownFields(results: Results): object {
 }
 
 /** Inputs may give an unknown field different values, so each run keeps its own too. */
-function runsOf(results: Results): RunScope[] {
+function runsOf(results: Results, othersHadBaseline: boolean): RunScope[] {
   const runs = results.runs ?? [{ labels: [...new Set(results.cells.map(({ label }) => label))] }];
-  return runs.map((run) => ({ ...unknownFields(results), ...run }));
+  const noBaseline = othersHadBaseline && !results.changes;
+  return runs.map((run) => ({ ...unknownFields(results), ...run, ...(noBaseline && { noBaseline }) }));
 }
 
 /** Joins runs by file, scenario and label. The order of the inputs does not matter. */
@@ -120,7 +121,11 @@ export function mergeResults(unordered: readonly MergeInput[]): Results {
   const inputs = unordered.toSorted((a, b) => compareNames(a.path, b.path));
   const all = inputs.map(({ results }) => results);
   const { cells, conflicts } = joinCells(inputs);
-  const runs = distinctBy(all.flatMap(runsOf), (run) => JSON.stringify(run));
+  const hasBaseline = all.some(({ changes }) => changes);
+  const runs = distinctBy(
+    all.flatMap((results) => runsOf(results, hasBaseline)),
+    (run) => JSON.stringify(run),
+  );
   const errors = [...new Set(all.flatMap((results) => results.errors ?? []))];
   const inherited = all.flatMap(({ merge }) => merge?.conflicts ?? []);
   return {
@@ -138,7 +143,7 @@ export function mergeResults(unordered: readonly MergeInput[]): Results {
       missingShards: missingShards(runs),
       conflicts: [...new Set([...inherited, ...engineConflicts(runs), ...labelConflicts(inputs), ...conflicts])],
     },
-    changes: all.some(({ changes }) => changes)
+    changes: hasBaseline
       ? distinctBy(
           all.flatMap(({ changes }) => changes ?? []),
           cellId,

@@ -4,6 +4,7 @@ import {
   maxShards,
   proxyPrograms,
   verdicts,
+  type BreakPoint,
   type CellResult,
   type Change,
   type Program,
@@ -105,6 +106,13 @@ const cell = z.looseObject({
   verdict: z.enum(verdicts),
   about: z.looseObject({ cause: text, fix: text.optional(), report: text.optional() }).optional(),
   reason: text.optional().describe("Why the verdict is not pass."),
+  brokeAt: z
+    .looseObject({
+      line: amount.optional().describe("The line in the scenario's file."),
+      step: amount.optional().describe("The index in steps, from 0, of the step that did not end as expected."),
+    } satisfies Fields<BreakPoint>)
+    .optional()
+    .describe("Where a failed scenario first failed."),
   rerun: text.optional().describe("The command that runs this cell again."),
   repeats: z.looseObject({ runs: amount, passed: amount }).optional().describe("With --repeat."),
   boots: z.array(amount).optional().describe("The seconds that each node took to boot."),
@@ -124,6 +132,7 @@ const run = z.looseObject({
     .looseObject({ proxyEngine: z.enum(proxyPrograms), cells: amount })
     .optional()
     .describe("Present when the baseline had another proxy engine: which, and how many cells both ran."),
+  noBaseline: z.boolean().optional().describe("Set by a merge in which other runs had a baseline."),
 } satisfies Fields<RunScope>);
 
 const change = z.looseObject({

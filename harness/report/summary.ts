@@ -1,11 +1,12 @@
 import { anyVersion, type CellResult, type Change, type Results, type Verdict } from "../evidence/results.js";
+import { baselineWarning, changeFinder, describeNoChanges } from "./baseline-notes.js";
 import { codeBlock, fitting, inlineText } from "./markdown-text.js";
 import { passRate } from "./repeats.js";
 import { explanationOf, headlineOf, isJudged, matrixOf, rigErrorsOf, type ColumnHeading, type Row } from "./matrix.js";
 import { describePrograms } from "./programs.js";
 import { describeAgreement } from "./proxy-programs.js";
 import { describeTotals, mergeProblems } from "./run-problems.js";
-import { cellDefinition, differenceMeaning, passMeaning, rigErrorDefinition } from "./terms.js";
+import { cellDefinition, changeMeaning, differenceMeaning, passMeaning, rigErrorDefinition } from "./terms.js";
 
 // GitHub drops a job summary of over 1 MiB whole, so each section has its share, in bytes.
 const budget = { problems: 30_000, changes: 100_000, table: 500_000, failures: 300_000, skipped: 30_000 };
@@ -35,11 +36,11 @@ function tableLine(texts: string[]): string {
   return `| ${texts.join(" | ")} |`;
 }
 
-function cellText(cell: CellResult | undefined): string {
+function cellText(cell: CellResult | undefined, changeOf: (cell: CellResult) => Change | undefined): string {
   if (!cell) return "";
   const headline = isJudged(cell) && cell.steps.length > 0 ? ` ${inlineText(headlineOf(cell))}` : "";
   const programs = describePrograms([cell]);
-  return `${marks[cell.verdict]}${passRate(cell)}${headline}${programs && `<br><sub>${inlineText(programs)}</sub>`}`;
+  return `${marks[cell.verdict]}${passRate(cell)}${changeOf(cell) ? " **Δ**" : ""}${headline}${programs && `<br><sub>${inlineText(programs)}</sub>`}`;
 }
 
 function columnTitle({ label, containerd, systemd }: ColumnHeading): string {
@@ -49,7 +50,8 @@ function columnTitle({ label, containerd, systemd }: ColumnHeading): string {
   );
 }
 
-function table(cells: readonly CellResult[]): string[] {
+function table({ cells, changes }: Results): string[] {
+  const changeOf = changeFinder(changes);
   const { columns, rows } = matrixOf(cells);
   if (rows.length === 0) return ["There are no cells."];
   const once = cells.some(({ label }) => label === anyVersion);
@@ -57,7 +59,7 @@ function table(cells: readonly CellResult[]): string[] {
   const titles = ["Scenario", ...columns.map(columnTitle), ...(once ? ["Runs once"] : [])];
   const line = (row: Row): string => {
     const name = `${row.differs ? "**≠** " : ""}${inlineText(row.scenario)}<br><sub>${inlineText(row.file)}</sub>`;
-    return tableLine([name, ...labels.map((label) => cellText(row.cells.get(label)))]);
+    return tableLine([name, ...labels.map((label) => cellText(row.cells.get(label), changeOf))]);
   };
   const urgency = (row: Row): number => ([...row.cells.values()].some(isBad) ? 2 : Number(row.differs));
   const shown = new Set(
@@ -72,7 +74,7 @@ function table(cells: readonly CellResult[]): string[] {
       "\n",
     ),
     ...leftOut(rows.length - shown.size),
-    `✅ ${passMeaning} **≠** ${differenceMeaning}`,
+    `✅ ${passMeaning} **≠** ${differenceMeaning}${cells.some(changeOf) ? ` **Δ** ${changeMeaning}` : ""}`,
   ];
 }
 
@@ -91,8 +93,8 @@ function failures(cells: readonly CellResult[]): string[] {
   ];
 }
 
-function changesSection(changes: Change[] | undefined, agreement?: string): string[] {
-  if (changes?.length === 0) return [agreement ?? "Nothing changed since the baseline."];
+function changesSection(changes: Change[] | undefined, agreement?: string, warning?: string): string[] {
+  if (changes?.length === 0) return [agreement ?? describeNoChanges(warning)];
   const items = changes?.map((change) => `- <b>${nameOf(change)}</b>: ${inlineText(change.description)}`);
   return section(agreement ?? "Changed since the baseline", items ?? [], budget.changes);
 }
@@ -105,13 +107,15 @@ export function renderSummary(results: Results): string {
   const skipped = cells
     .filter(({ verdict }) => verdict === "skipped")
     .map((cell) => `- <b>${nameOf(cell)}</b>: ${inlineText(cell.reason ?? "skipped")}`);
+  const noBaseline = baselineWarning(results);
   const blocks = [
     `## pullrig${shard ? `, shard ${shard.index}/${shard.count}` : ""}: ${describeTotals(results)}`,
     cells.some(({ verdict }) => verdict === "rig-error") ? `${cellDefinition} ${rigErrorDefinition}` : cellDefinition,
     ...section("Errors outside any cell", results.errors?.map(warning) ?? [], budget.problems),
     ...section("The merged runs do not fit together", mergeProblems(results).map(warning), budget.problems),
-    ...changesSection(results.changes, describeAgreement(results)),
-    ...table(cells),
+    ...changesSection(results.changes, describeAgreement(results), noBaseline),
+    ...(noBaseline ? [`⚠️ ${inlineText(noBaseline)}`] : []),
+    ...table(results),
     ...section("Failures", failures(cells), budget.failures, "\n\n"),
     ...section("Skipped", skipped, budget.skipped),
   ];

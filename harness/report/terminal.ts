@@ -1,12 +1,13 @@
 import { dirname } from "node:path/posix";
 import { indent } from "../evidence/describe-step.js";
 import { anyVersion, type CellResult, type Change, type Verdict } from "../evidence/results.js";
+import { changeFinder, describeNoChanges } from "./baseline-notes.js";
 import { colors } from "./colors.js";
 import { logText, oneLine } from "./log-text.js";
 import { explanationOf, headlineOf, isJudged, matrixOf, rigErrorsOf, type ColumnHeading, type Row } from "./matrix.js";
 import { describePrograms } from "./programs.js";
 import { passRate } from "./repeats.js";
-import { differenceMeaning, passMeaning, rigErrorDefinition } from "./terms.js";
+import { changeMeaning, differenceMeaning, passMeaning, rigErrorDefinition } from "./terms.js";
 
 const paint: Record<Verdict, (text: string) => string> = {
   pass: colors.green,
@@ -15,8 +16,6 @@ const paint: Record<Verdict, (text: string) => string> = {
   "rig-error": colors.yellow,
 };
 const marks: Record<Verdict, string> = { pass: "✓", fail: "✗ FAIL", skipped: "- skip", "rig-error": "! RIG ERROR" };
-
-const markOf = (cell: CellResult): string => marks[cell.verdict] + passRate(cell);
 
 export function cellLine(cell: CellResult): string {
   const { verdict, scenario, label, seconds } = cell;
@@ -29,6 +28,7 @@ function renderRow(
   columns: ColumnHeading[],
   widths: number[],
   nameWidth: number,
+  markOf: (cell: CellResult) => string,
 ): string {
   const once = cells.get(anyVersion);
   const shown = once ? [once] : columns.map(({ label }) => cells.get(label));
@@ -46,7 +46,7 @@ function outcomes(cells: Row["cells"], differs: boolean): string {
   const labelsByHeadline = new Map<string, string[]>();
   for (const cell of cells.values()) {
     if (!isJudged(cell)) continue;
-    const headline = cell.steps.length > 0 ? headlineOf(cell) : "no steps";
+    const headline = cell.steps.length > 0 || cell.brokeAt ? headlineOf(cell) : "no steps";
     labelsByHeadline.set(headline, [...(labelsByHeadline.get(headline) ?? []), cell.label]);
   }
   const groups = [...labelsByHeadline].sort(([, a], [, b]) => b.length - a.length);
@@ -57,7 +57,9 @@ function outcomes(cells: Row["cells"], differs: boolean): string {
 }
 
 /** Scenarios by version, under their folders. */
-export function renderTable(cells: readonly CellResult[]): string {
+export function renderTable(cells: readonly CellResult[], changes?: readonly Change[]): string {
+  const changeOf = changeFinder(changes);
+  const markOf = (cell: CellResult): string => `${marks[cell.verdict]}${passRate(cell)}${changeOf(cell) ? " Δ" : ""}`;
   const { columns, rows } = matrixOf(cells);
   const titles = columns.map(({ label, containerd }) =>
     oneLine(containerd?.startsWith(`${label.replace(/^v/, "")}.`) ? containerd : label),
@@ -87,16 +89,18 @@ export function renderTable(cells: readonly CellResult[]): string {
     const group = dirname(row.file) === "." ? row.file : dirname(row.file);
     if (group !== lastGroup) lines.push(colors.bold(oneLine(group)));
     lastGroup = group;
-    lines.push(renderRow(row, columns, widths, nameWidth));
+    lines.push(renderRow(row, columns, widths, nameWidth, markOf));
   }
   return lines.join("\n");
 }
 
 /** How to read the table. */
-export function renderLegend(cells: readonly CellResult[]): string {
+export function renderLegend(cells: readonly CellResult[], changes?: readonly Change[]): string {
   const lines = [
     `${marks.pass} ${passMeaning}`,
     "The last column shows the first failure, if any, and the route of the last pull if that worked.",
+    ...(cells.some(({ verdict }) => verdict === "fail") ? ["For a failed scenario, it shows what broke instead."] : []),
+    ...(cells.some(changeFinder(changes)) ? [`Δ ${changeMeaning}`] : []),
     ...(matrixOf(cells).rows.some(({ differs }) => differs) ? [`≠ ${differenceMeaning}`] : []),
   ];
   return lines.map((line) => colors.dim(line)).join("\n");
@@ -116,10 +120,11 @@ export function renderProblems(cells: readonly CellResult[]): string[] {
   return [...failures, ...rigErrors, ...(rigErrors.length > 0 ? [rigErrorDefinition] : [])];
 }
 
-export function renderChanges(changes: readonly Change[], agreement?: string): string {
-  if (changes.length === 0) return agreement ?? "Nothing changed since the baseline.";
+export function renderChanges(changes: readonly Change[], agreement?: string, warning?: string): string {
+  const warnings = warning ? [colors.yellow(`Warning: ${oneLine(warning)}`)] : [];
+  if (changes.length === 0) return [agreement ?? describeNoChanges(warning), ...warnings].join("\n");
   const lines = changes.map(
     ({ scenario, label, description }) => `  ${oneLine(`${scenario} [${label}]: ${description}`)}`,
   );
-  return [colors.bold(agreement ?? "Changed since the baseline"), ...lines].join("\n");
+  return [colors.bold(agreement ?? "Changed since the baseline"), ...lines, ...warnings].join("\n");
 }

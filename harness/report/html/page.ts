@@ -1,4 +1,5 @@
 import { anyVersion, type CellResult, type Change, type Results, type Verdict } from "../../evidence/results.js";
+import { baselineWarning, changeFinder } from "../baseline-notes.js";
 import { countVerdicts, headlineOf, matrixOf, type ColumnHeading } from "../matrix.js";
 import { describeAgreement, describeProxyPrograms } from "../proxy-programs.js";
 import { describeTotals, errorsOutsideCells, mergeProblems } from "../run-problems.js";
@@ -9,6 +10,8 @@ export interface PageCell extends CellResult {
   headline: string;
   /** Present on the odd ones out in a row that differs. */
   difference?: Difference;
+  /** How it differs from the baseline. */
+  change?: string;
 }
 
 export interface PageRow {
@@ -32,6 +35,7 @@ export interface Page {
   proxyPrograms?: string;
   changes?: Change[];
   agreement?: string;
+  baselineWarning?: string;
   /** Present on the page of `pullrig repro`, whose rows are set-ups. */
   repro?: ReproVerdict;
 }
@@ -39,12 +43,14 @@ export interface Page {
 export function pageOf(results: Results): Page {
   const { cells, startedAt, seconds, changes } = results;
   const { columns, rows } = matrixOf(cells);
+  const changeOf = changeFinder(changes);
   const pageRows = rows.flatMap(({ file, scenario, differs, cells: byLabel }) => {
     const differences = differencesAmong([...byLabel.values()]);
     const all = [...byLabel.values()].map((cell) => ({
       ...cell,
       headline: headlineOf(cell),
       difference: differences.get(cell),
+      change: changeOf(cell)?.description,
     }));
     // Merged runs can hold a scenario both ways, if its options changed between them.
     return [false, true].map((once) => {
@@ -62,6 +68,7 @@ export function pageOf(results: Results): Page {
     proxyPrograms: describeProxyPrograms(results),
     changes,
     agreement: describeAgreement(results),
+    baselineWarning: baselineWarning(results),
   };
 }
 

@@ -49,7 +49,7 @@ function describeFacts({ once }: PageRow, cell: PageCell): string {
 
 /** All the evidence of one cell. Only the one on the screen is given `close`. */
 export function drawCell(page: Page, row: PageRow, cell: PageCell, close?: () => void): View {
-  const { scenario, file, verdict, rerun, about, difference } = cell;
+  const { scenario, file, verdict, rerun, about, difference, change } = cell;
   const { sign, word } = wordsFor(page)[verdict];
   const header = view(
     "header",
@@ -71,6 +71,7 @@ export function drawCell(page: Page, row: PageRow, cell: PageCell, close?: () =>
         " ",
         difference.description,
       ),
+    change && view("p", { class: "notice differs" }, view("b", {}, "Δ Changed since the baseline:"), " ", change),
     about && drawAbout(about),
     !page.repro &&
       view(

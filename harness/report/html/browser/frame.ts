@@ -1,4 +1,4 @@
-import { cellDefinition, differenceMeaning, passMeaning, rigErrorDefinition } from "../../terms.js";
+import { cellDefinition, changeMeaning, differenceMeaning, passMeaning, rigErrorDefinition } from "../../terms.js";
 import type { Page } from "../page.js";
 import { view, type View } from "./view.js";
 import { duration, joined } from "./words.js";
@@ -21,11 +21,11 @@ export function drawHeader({ title, counts, startedAt, seconds, problems, proxyP
   );
 }
 
-export function drawFooter({ repro }: Page): View {
+export function drawFooter({ repro, changes }: Page): View {
   const keys = { "← ↑ ↓ →": "move", Enter: "open", Esc: "close", ...(!repro && { "/": "filter" }) };
   const legend = repro
     ? "A cell is one configuration on one version. It holds the network traffic, environment variables, journal and files."
-    : `${cellDefinition} ✓ ${passMeaning} ≠ ${differenceMeaning} ${rigErrorDefinition}`;
+    : `${cellDefinition} ✓ ${passMeaning} ≠ ${differenceMeaning}${changes?.length ? ` Δ ${changeMeaning}` : ""} ${rigErrorDefinition}`;
   return view(
     "footer",
     {},

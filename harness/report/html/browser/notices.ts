@@ -1,5 +1,6 @@
 import { counted } from "../../../evidence/counted.js";
 import type { CellName } from "../../../evidence/results.js";
+import { describeNoChanges } from "../../baseline-notes.js";
 import type { Page } from "../page.js";
 import { linkTo } from "./address.js";
 import { fold, list, prose } from "./parts.js";
@@ -18,9 +19,9 @@ function drawProblems(problems: string[]): View {
   return view("div", { class: "notice rig-error", role: "alert" }, title, list(problems.map(prose)));
 }
 
-function drawChanges({ changes = [], agreement }: Page): View {
+function drawChanges({ changes = [], agreement, baselineWarning }: Page): View {
   if (changes.length === 0)
-    return view("p", { class: "notice skipped" }, agreement ?? "Nothing changed since the baseline.");
+    return view("p", { class: "notice skipped" }, agreement ?? describeNoChanges(baselineWarning));
   const items = changes.map((change) => [
     change.change === "gone" ? nameOf(change) : drawLink(change),
     `: ${change.description}`,
@@ -31,7 +32,11 @@ function drawChanges({ changes = [], agreement }: Page): View {
 
 /** What concerns the whole run, above the grid. */
 export function drawNotices(page: Page): Child {
-  return [page.problems.length > 0 && drawProblems(page.problems), page.changes && drawChanges(page)];
+  return [
+    page.problems.length > 0 && drawProblems(page.problems),
+    page.changes && drawChanges(page),
+    page.baselineWarning && view("p", { class: "notice rig-error" }, page.baselineWarning),
+  ];
 }
 
 /** For a link from another run, or one that was cut short. */

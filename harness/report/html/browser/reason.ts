@@ -2,11 +2,18 @@ import type { PageCell } from "../page.js";
 import { fold, prose } from "./parts.js";
 import { view, type Child } from "./view.js";
 
-/** The reason's first paragraph. A failure's first line quotes the scenario's own values, so its backticks stay. */
+/** A failure's lines quote the scenario's own values, so their backticks stay. Only its likely cause is prose. */
+function drawFailureLine(line: string): Child {
+  if (line.startsWith("\nLikely cause")) return prose(line);
+  if (/^\n(- |Expected:)/.test(line)) return view("samp", { class: "expected" }, line);
+  if (/^\n(\+ |Got:|Happened:)/.test(line)) return view("samp", { class: "got" }, line);
+  return line.startsWith("\n ") ? view("samp", {}, line) : line;
+}
+
+/** The reason's first paragraph. */
 export function drawLead({ reason = "", verdict }: PageCell): Child {
   const [lead = ""] = reason.split("\n\n", 1);
-  const [first = "", ...rest] = lead.split(/(?=\n)/);
-  return [verdict === "fail" ? first : prose(first), rest.map(prose)];
+  return lead.split(/(?=\n)/).map(verdict === "fail" ? drawFailureLine : prose);
 }
 
 export function drawReason(cell: PageCell): Child {

@@ -81,9 +81,7 @@ function drawEvidence(step: Step): Child {
     message && section(ok ? "Output" : "Error message", view("pre", { class: !ok && "error" }, message)),
     traffic.length > 0 && section("Hosts contacted", drawHosts(traffic)),
     settings.length > 0 && section("Environment variables of the systemd unit", drawSettings(settings)),
-    journal
-      ? fold(journalHeading, !ok, view("pre", {}, journal))
-      : view("p", { class: "quiet" }, "Nothing was logged in the journal."),
+    journal && fold(journalHeading, !ok, view("pre", {}, journal)),
   ];
 }
 
@@ -103,9 +101,11 @@ interface Showing {
   nameNode: boolean;
   /** It is the first step at which this version differs from the others. */
   differs: boolean;
+  /** It did not end as the scenario expects. */
+  broke: boolean;
 }
 
-export function drawStep(step: Step, { number, open, nameNode, differs }: Showing): View {
+export function drawStep(step: Step, { number, open, nameNode, differs, broke }: Showing): View {
   const { action, subject, commands, client, node, ok, route, seconds, settings } = step;
   const lost = settings.filter(({ status }) => status === "missing" || status === "differs").length;
   // A step with only DNS lookups has no route either.
@@ -113,6 +113,7 @@ export function drawStep(step: Step, { number, open, nameNode, differs }: Showin
   const summary = [
     view("b", {}, `${number}. ${action}`),
     view("code", { class: "subject" }, !(action === "run" && commands) && breakable(subject)),
+    broke && view("span", { class: "badge fail" }, "the scenario failed here"),
     differs && view("span", { class: "tag" }, "≠ differs here"),
     lost > 0 && view("span", { class: "badge rig-error" }, `${counted(lost, "variable")} not in effect`),
     view("span", { class: ok ? "good" : "bad" }, ok ? "✓ ok" : `✕ ${nameFailure(step) ?? "failed"}`),
