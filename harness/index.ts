@@ -1,6 +1,6 @@
 import "./vitest/matchers.js";
 
-export { expect } from "vitest";
+export { expect } from "./vitest/expect.js";
 export { scenario } from "./vitest/scenario.js";
 
 export type { Containerd, ScenarioContext, ScenarioOptions } from "./lab/definition.js";

@@ -33,6 +33,14 @@ function containerdOf(label: string, { containerd: version = "" }: LabImage): Co
   return { label, version, satisfies };
 }
 
+/** The verdict under `scenario.fails`. A rig error and a skip say nothing of the scenario, so they stay. */
+function inverted(judgement: Judgement): Judgement {
+  const { verdict, reason } = judgement;
+  if (verdict === "fail") return { verdict: "pass", reason: `It failed, as scenario.fails expects. ${reason}` };
+  if (verdict !== "pass") return judgement;
+  return { verdict: "fail", reason: 'It is marked with scenario.fails, but it passed. Take out ".fails".' };
+}
+
 /** Runs each cell of the matrix in a lab of its own, and gives its result. It needs no test runner. */
 export class CellRunner {
   readonly rig: Rig;
@@ -49,8 +57,6 @@ export class CellRunner {
    * Throws only for a bad setting, which concerns the whole run.
    */
   async run(planned: PlannedCell): Promise<CellResult> {
-    const rank = this.cellsAsked++;
-    if (rank === 0) this.rig.buildFirst(planned.column);
     const blank = { containerd: null, systemd: null, seconds: 0, steps: [], files: [] };
     const result: CellResult = {
       ...planned.name,
@@ -59,6 +65,9 @@ export class CellRunner {
       verdict: "rig-error",
       rerun: planned.rerun,
     };
+    if (planned.definition.skip) return { ...result, verdict: "skipped", reason: planned.definition.skip };
+    const rank = this.cellsAsked++;
+    if (rank === 0) this.rig.buildFirst(planned.column);
     try {
       return await this.runOnImage(planned, result, rank);
     } catch (error) {
@@ -112,13 +121,17 @@ export class CellRunner {
         owningLooseErrors(onLooseError, () => definition.body({ lab, containerd }));
 
       const startedAt = performance.now();
-      const judgement = await judge(state, definition.path, Promise.race([looseError, play()]));
+      const played = await judge(state, definition.path, Promise.race([looseError, play()]));
+      // A scenario that closed its lab is mistaken, and whether the lab was sound is unknown.
+      const judgement = definition.fails && !state.isClosed ? inverted(played) : played;
       const seconds = Math.round(performance.now() - startedAt) / 1000;
       record({ ...(await withLikelyCause(judgement, state, this.options.findCause)), seconds });
       // Closing the lab breaks off every call that is still under way, and one that nothing awaits then lands here.
       looseError.catch((error: unknown) => {
         if (judgement.verdict !== "pass") return;
-        record({ ...judgeLooseError(error, definition.path, state), seconds });
+        const late = judgeLooseError(error, definition.path, state);
+        if (definition.fails && late.verdict === "fail") return;
+        record({ ...late, seconds });
         if (returned) this.options.onOverturned(result);
       });
       if (result.verdict !== "rig-error") await this.options.beforeClose?.(result, state);

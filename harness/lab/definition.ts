@@ -36,7 +36,15 @@ export interface ScenarioSummary {
   options: ScenarioOptions;
 }
 
-export interface ScenarioDefinition extends ScenarioSummary {
+/** What `scenario.only`, `scenario.skip` and `scenario.fails` set. */
+export interface Modifiers {
+  only?: boolean;
+  /** Why it does not run. */
+  skip?: string;
+  fails?: boolean;
+}
+
+export interface ScenarioDefinition extends ScenarioSummary, Modifiers {
   body: ScenarioBody;
 }
 

@@ -32,7 +32,7 @@ export interface Overrides {
   start(container: Docker.Container): Promise<void>;
 }
 
-const knownVersions = "^11.14";
+const knownVersions = "^11.14 || ^12";
 const require = createRequire(import.meta.url);
 const labClient = new AsyncLocalStorage<Client>();
 const inside = <Exports>(path: string): Exports =>
@@ -53,7 +53,7 @@ function load(): typeof Testcontainers {
   // Checked here and not by npm, so that a project with another version can still install pullrig for its scenarios.
   const { version } = require("testcontainers/package.json") as { version: string };
   if (!semver.satisfies(version, knownVersions)) {
-    throw new UsageError(`The lab cannot use testcontainers ${version}. Install testcontainers@${knownVersions}.`);
+    throw new UsageError(`The lab cannot use testcontainers ${version}. Install version 12, or 11.14 on Node.js 20.`);
   }
   const library = require("testcontainers") as typeof Testcontainers;
   const lookUp = inside<{ getContainerRuntimeClient: () => Promise<Client> }>("client");

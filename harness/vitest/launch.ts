@@ -34,6 +34,7 @@ async function prepareVitest(request: WorkerRequest, pool: PoolRunnerInitializer
       include: ["entry.js"],
       exclude: [],
       watch: false,
+      update: request.plan?.update,
       cache: false,
       pool,
       // The rig decides how many labs are open.

@@ -14,6 +14,8 @@ export interface RunPlan extends Selection {
   repeat?: number;
   shard?: Shard;
   proxyProgram?: ProxyProgram;
+  /** Rewrites the snapshots that differ. */
+  update?: boolean;
   /** Keeps each cell open after its scenario, until the interrupt. */
   hold?: boolean;
 }

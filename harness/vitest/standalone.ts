@@ -6,8 +6,10 @@ import { parseColumns } from "../lab/columns.js";
 import type { CellRunner } from "../lab/cell-runner.js";
 import type { ScenarioDefinition } from "../lab/definition.js";
 import { explanationOf } from "../report/matrix.js";
+import { withOwnExpect } from "./expect.js";
 import { findCause } from "./likely-cause.js";
 import { cellsOf } from "./matrix.js";
+import { keepSnapshots } from "./snapshots.js";
 
 let runner: Promise<CellRunner> | undefined;
 let cellsRunning = 0;
@@ -55,14 +57,19 @@ export function registerStandalone(definition: ScenarioDefinition): void {
   const proxyProgram = proxyProgramSetting();
   // The rig decides how many labs are open. This holds for one file, so a project's other tests keep their limit.
   vi.setConfig({ maxConcurrency: Number.MAX_SAFE_INTEGER });
+  const { only, skip, name, path } = definition;
+  // The harness keeps its own deadlines. It also applies `fails`, since vitest would let a rig error pass.
+  const options = { timeout: 0, only, skip: skip !== undefined };
   for (const cell of cellsOf(definition, parseColumns(process.env.PULLRIG_CONTAINERD || undefined), proxyProgram)) {
-    // The harness keeps its own deadlines, which it reports as rig errors.
-    test.concurrent(`${cell.name.scenario} [${cell.name.label}]`, { timeout: 0 }, async (context) => {
+    test.concurrent(`${cell.name.scenario} [${cell.name.label}]`, options, async (context) => {
       cellsRunning++;
       runner ??= startRunner(proxyProgram);
-      const result = await runner.then((started) => started.run(cell)).finally(() => cellsRunning--);
+      const result = await runner
+        .then((started) => started.run(withOwnExpect(cell, context)))
+        .finally(() => cellsRunning--);
       concludeTest(result, context);
     });
   }
   afterAll(closeRunnerIfIdle, 0);
+  afterAll(() => keepSnapshots(path, (key) => key.includes(`${name} [`)));
 }

@@ -7,6 +7,8 @@ import { Redactor } from "../formats/secrets/redactor.js";
 import type { CellResult } from "../evidence/results.js";
 import type { LabState } from "../lab/lab-state.js";
 import type { PlannedCell, ScenarioDefinition } from "../lab/definition.js";
+import { withOwnExpect } from "./expect.js";
+import { vitestConfig } from "./internals.js";
 import { findCause } from "./likely-cause.js";
 import { cellsOf } from "./matrix.js";
 import { channelName, interruptedReason, type RunPlan, type WorkerEvent } from "./run-messages.js";
@@ -15,6 +17,7 @@ import { collectScenarios } from "./scenario.js";
 import { startingOrder } from "./schedule.js";
 import { selectScenarios } from "./selection.js";
 import { inShard } from "./shard.js";
+import { openSnapshots, saveSnapshots, snapshotFileOf } from "./snapshots.js";
 import { concludeTest } from "./standalone.js";
 
 type Load = (path: string) => Promise<unknown>;
@@ -67,11 +70,23 @@ async function holdOpen(result: CellResult, state: LabState): Promise<void> {
   return new Promise((resolve) => watchdog.onFailure(() => resolve()));
 }
 
+function refuseOnlyInCi(definitions: ScenarioDefinition[]): void {
+  const marked = definitions.find(({ only }) => only);
+  if (!marked || vitestConfig().allowOnly) return;
+  throw new UsageError(
+    `${displayPath(marked.path)} has scenario.only on "${marked.name}", which would keep CI from running the file's other scenarios. Take out ".only".`,
+  );
+}
+
 async function registerCells(definitions: ScenarioDefinition[], plan: RunPlan): Promise<void> {
+  refuseOnlyInCi(definitions);
   const cells = selectScenarios(definitions, plan)
     .flatMap((definition) => cellsOf(definition, plan.columns, plan.proxyProgram))
     .filter(({ name }) => inShard(name, plan.shard));
   if (cells.length === 0) return send({ type: "planned", cells: [] });
+  const { repeat = 1 } = plan;
+  const paths = new Set(cells.map(({ definition }) => definition.path));
+  await Promise.all([...paths].map((path) => openSnapshots(path, repeat)));
   const { CellRunner } = await import("../lab/cell-runner.js");
   const runner = new CellRunner({
     findCause,
@@ -93,18 +108,27 @@ async function registerCells(definitions: ScenarioDefinition[], plan: RunPlan): 
   };
   send({ type: "planned", cells: cells.map(({ name }) => name), runId: runner.rig.runId });
 
-  // Each run of a cell is an object of its own, as two of them may be open at once.
-  const round = startingOrder(cells);
-  const runs = Array.from({ length: plan.repeat ?? 1 }, () => round.map((cell) => ({ ...cell })));
-  for (const cell of runs.flat()) {
-    test.concurrent(`${cell.name.scenario} [${cell.name.label}]`, { timeout: 0 }, async (context) => {
+  const ordered = startingOrder(cells);
+  const runs = Array.from({ length: repeat }, (_, round) => ordered.map((planned) => ({ planned, round })));
+  for (const { planned, round } of runs.flat()) {
+    test.concurrent(`${planned.name.scenario} [${planned.name.label}]`, { timeout: 0 }, async (context) => {
+      const cell = withOwnExpect(planned, context, snapshotFileOf(planned.definition.path, round));
       const result = await runner.run(cell).catch(refuse);
       openRedactors.delete(cell);
       send({ type: "finished", result });
       concludeTest(result, context);
     });
   }
-  afterAll(() => runner.close(), 0);
+  afterAll(async () => {
+    try {
+      for (const path of paths) {
+        const line = await saveSnapshots(path);
+        if (line) send({ type: "progress", line });
+      }
+    } finally {
+      await runner.close();
+    }
+  }, 0);
 }
 
 export async function defineRun(load: Load): Promise<void> {

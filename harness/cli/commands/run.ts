@@ -23,6 +23,7 @@ interface RunFlags {
   repeat?: number;
   shard?: Shard;
   baseline?: string;
+  update?: boolean;
   proxyEngine: ProxyProgram;
   out: string;
 }
@@ -58,8 +59,8 @@ async function run(args: string[], flags: RunFlags): Promise<number> {
   const columns = await resolveColumns(flags.containerd, (line) => console.log(logText(line)));
   await prepareOutput(flags.out);
 
-  const { scenario: names, concurrency, proxyEngine: proxyProgram } = flags;
-  const plan = { repeat: flags.repeat, filters, names, columns, concurrency, shard: flags.shard, proxyProgram };
+  const { scenario: names, concurrency, update, proxyEngine: proxyProgram } = flags;
+  const plan = { repeat: flags.repeat, filters, names, columns, concurrency, shard: flags.shard, update, proxyProgram };
   const { results, scenarios, signalStatus } = await runScenarios({ files, plan });
   if (baseline) {
     const [{ changesSince }, { compareProxyPrograms, proxyProgramsOf }, { cellsInScope }] = await Promise.all([
@@ -111,6 +112,7 @@ export function register(program: Command): void {
       "compare with an earlier run, given as its results.json or its folder, and list the cells whose verdict, failure kinds or routes changed",
     )
     .addOption(proxyEngineOption())
+    .option("-u, --update", "rewrite the snapshots that differ, and write those that are missing")
     .option("--bisect", "for `git bisect run`: exit with status 125 (skip this commit) in place of 2 or 3")
     .addOption(resultsFolderOption())
     .addHelpText(
