@@ -4,6 +4,7 @@ import { createExpect, expect as sharedExpect, type ExpectStatic, type RunnerTes
 import { RigError, UsageError } from "../errors.js";
 import type { PlannedCell } from "../lab/definition.js";
 import { restrictTestOfAssertions, standInFor, type AssertingTask, type RecordedError } from "./internals.js";
+import { softly } from "./soft.js";
 
 const currentCell = new AsyncLocalStorage<{ expect: ExpectStatic; task: RunnerTestCase }>();
 const currentExpect = (): ExpectStatic => currentCell.getStore()?.expect ?? sharedExpect;
@@ -31,10 +32,8 @@ for (const method of needingTheirCell) {
   });
 }
 
-function revive({ cause, ...recorded }: RecordedError & { name?: string }): Error {
-  const error = recorded.name === RigError.name ? new RigError(recorded.message) : new Error(recorded.message);
-  const { name = error.name, stack, actual, expected, showDiff, operator } = recorded as Record<string, unknown>;
-  return Object.assign(error, { name, stack, actual, expected, showDiff, operator }, cause && { cause: revive(cause) });
+function revive({ message, stack, actual, expected }: RecordedError): Error {
+  return Object.assign(new Error(message), { stack, actual, expected });
 }
 
 /** `.resolves` wraps a rejection in an error of its own, and a broken lab must not pass for a failed expectation. */
@@ -72,23 +71,25 @@ export function withOwnExpect(
   snapshotFile = context.task.file.filepath,
 ): PlannedCell {
   const body: PlannedCell["definition"]["body"] = async (scenarioContext) => {
-    const failures: unknown[] = [];
-    let onSoftFailure = (error: Error): void => void failures.push(error);
+    const found = new Set<unknown>();
+    let onSoftFailure = (error: unknown): void => void found.add(error);
     const errors = { push: (error: RecordedError) => onSoftFailure(revive(error)) };
     const fields: AssertingTask = { result: { errors }, promises: [], onFinished: [] };
     const task = standInFor(context.task, snapshotFile, fields);
     const own = createExpect(task);
+    own.soft = (value, message) => softly(own(value, message), (error) => onSoftFailure(error));
     try {
       await currentCell.run({ expect: own, task }, () => cell.definition.body(scenarioContext));
       await finishAssertions(own, fields);
     } catch (error) {
-      failures.push(error);
+      found.add(error);
     }
     // From now on it is a loose error, which overturns a pass.
     onSoftFailure = (error) => void Promise.reject(error);
     // vitest's `expect.requireAssertions` setting goes by this count.
     context.expect.setState({ assertionCalls: own.getState().assertionCalls });
 
+    const failures = [...found];
     if (failures.length === 0) return;
     failures.forEach(addSnapshotAdvice);
     const all = failures.length > 1 && new AggregateError(failures, `${failures.length} expectations failed.`);

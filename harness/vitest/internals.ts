@@ -4,7 +4,9 @@ import { chai, TestRunner, type RunnerTestCase, type SerializedConfig } from "vi
 /** A failure as vitest records it: a plain object, whose `actual` and `expected` are already printed. */
 export interface RecordedError {
   message: string;
-  cause?: RecordedError;
+  stack?: string;
+  actual?: string;
+  expected?: string;
 }
 
 /** The fields in which an `expect` leaves work for the end of its test. */

@@ -1,0 +1,31 @@
+import { chai } from "vitest";
+
+const isThenable = (value: unknown): value is PromiseLike<unknown> =>
+  typeof (value as Partial<PromiseLike<unknown>> | undefined)?.then === "function";
+
+/**
+ * The same assertion, which hands its failure to `onFailure` and lets the scenario go on. vitest's own `expect.soft`
+ * keeps only a printed copy of the values, in which a secret can no longer be masked with certainty.
+ */
+export function softly<T extends object>(assertion: T, onFailure: (error: unknown) => void): T {
+  const chained = (value: unknown): unknown => (value instanceof chai.Assertion ? softly(value, onFailure) : value);
+  return new Proxy(assertion, {
+    get(target, key) {
+      const member: unknown = Reflect.get(target, key);
+      if (typeof member !== "function" || member instanceof chai.Assertion) return chained(member);
+      // An inline snapshot finds its line by counting stack frames, so no wrapper may stand in between.
+      if (String(key).endsWith("InlineSnapshot")) {
+        chai.util.flag(target, "soft", true);
+        return member;
+      }
+      return (...args: unknown[]) => {
+        try {
+          const result: unknown = member.apply(target, args);
+          return isThenable(result) ? result.then(undefined, onFailure) : chained(result);
+        } catch (error) {
+          return onFailure(error);
+        }
+      };
+    },
+  });
+}
