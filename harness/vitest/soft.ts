@@ -3,6 +3,12 @@ import { chai } from "vitest";
 const isThenable = (value: unknown): value is PromiseLike<unknown> =>
   typeof (value as Partial<PromiseLike<unknown>> | undefined)?.then === "function";
 
+/** `.resolves` notes the stack as it is read, and an inline snapshot finds its line by counting those frames. */
+function hideOwnFrame(assertion: object): void {
+  const noted = chai.util.flag(assertion, "error") as Error | undefined;
+  if (noted) noted.stack = noted.stack?.replace(/\n.*vitest\/soft\.[jt]s:.*/, "");
+}
+
 /**
  * The same assertion, which hands its failure to `onFailure` and lets the scenario go on. vitest's own `expect.soft`
  * keeps only a printed copy of the values, in which a secret can no longer be masked with certainty.
@@ -12,8 +18,9 @@ export function softly<T extends object>(assertion: T, onFailure: (error: unknow
   return new Proxy(assertion, {
     get(target, key) {
       const member: unknown = Reflect.get(target, key);
+      if (key === "resolves" || key === "rejects") hideOwnFrame(target);
       if (typeof member !== "function" || member instanceof chai.Assertion) return chained(member);
-      // An inline snapshot finds its line by counting stack frames, so no wrapper may stand in between.
+      // A wrapper's frame would make an inline snapshot miss its line, so vitest records that failure.
       if (String(key).endsWith("InlineSnapshot")) {
         chai.util.flag(target, "soft", true);
         return member;
