@@ -27,7 +27,7 @@ scenario(
 scenario(
   "the kubelet has its sandbox image, but the proxy refuses the workload's registry",
   {
-    containerd: "1.4 || 2.1",
+    containerd: "1.4 || >=2.1",
     about: {
       cause: "The proxy allows Kubernetes' own registry, but not the one that has the workload's image.",
       fix: "Add that registry to the proxy's allow-list, or use one that the node can reach.",
