@@ -121,7 +121,7 @@ function claimOf(message: string, { generatedMessage }: Assertion): string {
   return (generatedMessage ? message.split("\n", 1)[0]! : message)
     .replace(/\n\(\d+ matching propert\w+ omitted from actual\)/, "")
     .replace(/(?<![\w\\])'(?:[^'\\\n]|\\.){0,200}'/g, (quoted) => (/…'$|\\/.test(quoted) ? "'…'" : quoted))
-    .replace(/(?<=Error: )[^…\n]{1,200}…|(?<![^\s'])[^\s'…]+…/g, "…")
+    .replace(/(?<=Error: )[^…\n]{1,200}…|(?<![^\s'])[^\s'…]+…(?!\})/g, "…")
     .replace(/\{ [^{}]{0,200}(?:…|Object \()[^{}]{0,200}\}/g, "{…}")
     .replace(/\n\s*\n/g, "\n")
     .trimEnd();

@@ -38,7 +38,7 @@ function tableLine(texts: string[]): string {
 
 function cellText(cell: CellResult | undefined, changeOf: (cell: CellResult) => Change | undefined): string {
   if (!cell) return "";
-  const headline = isJudged(cell) && cell.steps.length > 0 ? ` ${inlineText(headlineOf(cell))}` : "";
+  const headline = isJudged(cell) && (cell.steps.length > 0 || cell.brokeAt) ? ` ${inlineText(headlineOf(cell))}` : "";
   const programs = describePrograms([cell]);
   return `${marks[cell.verdict]}${passRate(cell)}${changeOf(cell) ? " **Δ**" : ""}${headline}${programs && `<br><sub>${inlineText(programs)}</sub>`}`;
 }
