@@ -18,7 +18,9 @@ function expectToFitSchema(name) {
 }
 
 // The soak test runs them on the other versions.
-test("its scenarios pass unchanged", { timeout: 1_200_000 }, (context) => runReleasedScenarios(context, "1.7"));
+test("its scenarios pass after the upgrade steps", { timeout: 1_200_000 }, (context) =>
+  runReleasedScenarios(context, "1.7"),
+);
 
 test("its results.json opens whole, and serves as a baseline", async (context) => {
   expectToFitSchema("results.json");

@@ -39,7 +39,7 @@ test("a doubled backslash in a drop-in is in effect, and a lab that broke reject
   const { settings } = await node.restart("containerd");
   expect(settings).toMatchObject([{ written: "CORP\\svc", effective: "CORP\\svc", status: "in-effect" }]);
 
-  await node.waitFor("a signal that never comes", "false", { deadline: "200ms" }).catch(() => undefined);
+  await node.run("kill -48 1; sleep 60").catch(() => undefined);
   await expect(lab.close()).rejects.toThrow(RigError);
 });
 

@@ -21,7 +21,7 @@ test("a step records what ran, with which variables and shell, and after which f
     expect([reloaded.filesBefore, restarted.filesBefore]).toEqual([1, 2]);
 
     expect(await node.run("echo $A", { env: { A: "b c" }, as: "sudo -E" })).toMatchObject({
-      commands: [["bash", "-c", "echo $A"]],
+      commands: [["bash", "-o", "pipefail", "-c", "echo $A"]],
       env: ["A=b c"],
       as: "sudo -E",
       stdout: "b c\n",

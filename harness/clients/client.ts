@@ -1,3 +1,4 @@
+import type { FailureKind } from "../evidence/failure-kinds.js";
 import type { Step } from "../evidence/results.js";
 import type { Login } from "../services/protocol.js";
 import type { Machine } from "../node/machine.js";
@@ -7,6 +8,8 @@ export interface PullRequest extends ShellOptions {
   image: string;
   /** The client's own deadline. */
   timeoutMs?: number;
+  /** The step's deadline, at which the client is ended. */
+  seconds: number;
   login?: Login;
   /** Further flags for the client's pull command. */
   args?: readonly string[];
@@ -18,6 +21,8 @@ export interface Attempt extends Pick<Step, "commands" | "call"> {
   ok: boolean;
   message: string;
   exitStatus?: number;
+  /** Set where the kind does not follow from the words. */
+  failure?: FailureKind;
 }
 
 export interface PullAttempt extends Attempt {

@@ -2,6 +2,7 @@ import { UsageError } from "../errors.js";
 import { parseReference } from "../formats/image-reference.js";
 import type { Machine } from "../node/machine.js";
 import { invocation } from "../node/shell.js";
+import { attemptOf, supervise } from "../node/supervise.js";
 import type { Login } from "../services/protocol.js";
 import { describeCall, digestsIn, type PullAttempt, type PullRequest } from "./client.js";
 
@@ -17,21 +18,22 @@ function configWith({ user, password }: Login, image: string): string {
 }
 
 export async function pullByDocker(machine: Machine, request: PullRequest): Promise<PullAttempt> {
-  const { image, timeoutMs, login, args = [] } = request;
+  const { image, timeoutMs, login, seconds, args = [] } = request;
   if (timeoutMs !== undefined) throw new UsageError("docker pull has no timeout flag. Drop clientTimeout.");
   if ((await machine.exec(["sh", "-c", "command -v docker"])).status !== 0) {
     throw new UsageError(`The node "${machine.name}" has no Docker. Boot it with lab.node({ runtime: "docker" }).`);
   }
   const docker = login ? ["sh", "-c", withConfigFromInput, "sh"] : ["docker"];
   const command = [...docker, "pull", "--quiet", ...args, image];
-  const { status, stderr } = await machine.exec(invocation(command, request), {
+  const ended = await supervise(machine, invocation(command, request), {
+    seconds,
     input: login && configWith(login, image),
   });
   const held =
-    status === 0
+    ended.status === 0
       ? await machine.exec(["docker", "image", "inspect", "--format", "{{.RepoDigests}}", image])
       : undefined;
   const digests = digestsIn(held?.stdout ?? "");
   const call = login && describeCall("A temporary config.json", { login });
-  return { ok: status === 0, message: stderr.trim(), exitStatus: status, digests, commands: [command], call };
+  return { ...attemptOf(ended, ended.stderr), digests, commands: [command], call };
 }

@@ -3,6 +3,7 @@ import { UsageError } from "../errors.js";
 import { parseReference } from "../formats/image-reference.js";
 import type { Machine } from "../node/machine.js";
 import { invocation } from "../node/shell.js";
+import { supervise } from "../node/supervise.js";
 import { unitStatus } from "../node/systemd.js";
 import { describeCall, type Attempt, type PullAttempt, type PullRequest } from "./client.js";
 import { heldByCri, removePod } from "./cri.js";
@@ -70,7 +71,8 @@ async function runPod(machine: Machine, pod: string, request: PullRequest): Prom
   }
   const start = await machine.exec(invocation(startKubelet, request));
   if (start.status !== 0) return { ok: false, message: start.stderr.trim() };
-  const { status, stdout: log } = await machine.exec(["sh", "-c", awaitOutcome, "sh", pod]);
+  const { status, stdout: log, overdue } = await supervise(machine, ["sh", "-c", awaitOutcome, "sh", pod], request);
+  if (overdue) return { ok: false, message: "", failure: "deadline" };
   if (status === 0) return { ok: true, message: "" };
   return podFailure(log, pod) ?? { ok: false, message: lastWords(log) };
 }

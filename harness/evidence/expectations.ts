@@ -1,7 +1,8 @@
 // What the matchers ask of an outcome. Each check gives what was expected and what happened, in words.
-import { requireKnownOptions, requireOneOf } from "../errors.js";
+import { types } from "node:util";
+import { requireKnownOptions, requireOneOf, UsageError } from "../errors.js";
 import { describeRoute, summarizeOutcome } from "./describe-step.js";
-import { failureKinds, widerKinds, type FailureKind } from "./failure-kinds.js";
+import { widerKinds, type FailureKind } from "./failure-kinds.js";
 import type { Step } from "./results.js";
 import { complaintsAbout } from "./settings.js";
 import { routes, type Route } from "./traffic.js";
@@ -12,21 +13,23 @@ export interface Check {
   happened: string;
 }
 
-export interface SuccessOptions {
+export interface OutcomeOptions {
   via?: Route;
-}
-
-export interface FailureOptions extends SuccessOptions {
   /** A part of the real program's output, or a pattern for it. */
   message?: string | RegExp;
 }
 
+const sandboxAdvice =
+  "The runtime has the pause image. If only that matters, call node.sandbox({ imageOnly: true }). " +
+  "To start a sandbox in the lab, a config.toml of your own needs disable_cgroup, disable_apparmor and restrict_oom_score_adj set to true.";
+
 /** `failure` is null to ask for success. */
-export function checkOutcome(step: Step, failure: FailureKind | null, options: FailureOptions): Check {
+export function checkOutcome(step: Step, failure: FailureKind | null, options: OutcomeOptions): Check {
   requireKnownOptions(failure === null ? "toSucceed()" : "toFailWith()", options, ["via", "message"]);
   const { via, message } = options;
-  if (failure !== null) requireOneOf("failure kind", failure, failureKinds);
   if (via !== undefined) requireOneOf("route", via, routes);
+  if (message !== undefined && !(typeof message === "string" ? message : types.isRegExp(message)))
+    throw new UsageError('"message" must be some text or a regular expression. Any output contains an empty one.');
 
   const said =
     typeof message === "string" ? step.message.includes(message) : !message || step.message.search(message) >= 0;
@@ -41,8 +44,15 @@ export function checkOutcome(step: Step, failure: FailureKind | null, options: F
   return {
     met: isOfKind && (via === undefined || step.route === via) && said,
     expected: expected.filter(Boolean).join(", "),
-    happened: happened.filter(Boolean).join(", "),
+    happened:
+      happened.filter(Boolean).join(", ") + (step.failure === "sandbox-not-started" ? `. ${sandboxAdvice}` : ""),
   };
+}
+
+/** A step that was ended at its deadline might yet have succeeded, so it does not count. */
+export function checkAnyFailure(step: Step): Check {
+  const met = !step.ok && step.failure !== "deadline";
+  return { met, expected: "a failure before the deadline", happened: summarizeOutcome(step) };
 }
 
 function objectionsToSilence(step: Step, names: readonly string[]): string[] {

@@ -104,12 +104,14 @@ const signatures = [
   { kind: "client-timeout", message: /deadline exceeded/i },
 ] as const satisfies readonly Signature[];
 
-/** `image-missing`: the client reported success, but the published image is not on the node. */
-export type FailureKind = (typeof signatures)[number]["kind"] | "image-missing" | "unknown";
+/** The kinds that the lab sees for itself, and that no wording implies. */
+const observedKinds = ["image-missing", "deadline", "sandbox-not-started", "unit-skipped"] as const;
+
+export type FailureKind = (typeof signatures)[number]["kind"] | (typeof observedKinds)[number] | "unknown";
 
 export const failureKinds: readonly FailureKind[] = [
   ...new Set(signatures.map(({ kind }) => kind)),
-  "image-missing",
+  ...observedKinds,
   "unknown",
 ];
 

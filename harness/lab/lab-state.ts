@@ -6,8 +6,11 @@ import { messageOf, RigError, UsageError } from "../errors.js";
 import { Redactor } from "../formats/secrets/redactor.js";
 import type { Program, Step, WrittenFile } from "../evidence/results.js";
 import type { TrafficEvent } from "../evidence/traffic.js";
+import { showLive } from "../node/live-output.js";
 import { Machine } from "../node/machine.js";
 import type { LabForNode, PullCircumstances, StepName, StepPlace } from "../node/steps.js";
+import type { WatchOutput } from "../node/supervise.js";
+import { UnreadFailures } from "../node/unread-failures.js";
 import type { LabNetwork, GatewayApi, NodeEntry, ProxyProgram, RegistryApi } from "../services/protocol.js";
 import { proxyUrlOf } from "../services/proxy-urls.js";
 import type { Runtime } from "../runtimes/runtime.js";
@@ -59,6 +62,7 @@ export class LabState implements LabForNode {
   readonly redactor = new Redactor();
   readonly steps: Step[] = [];
   readonly stepsUnderWay = new Set<StepName>();
+  readonly unreadFailures = new UnreadFailures();
   readonly files: WrittenFile[] = [];
   readonly failedPulls = new Map<Step, PullRecord>();
   /** The seconds that each node took to boot. */
@@ -74,6 +78,8 @@ export class LabState implements LabForNode {
   /** Set when the scenario asks for something that this lab's proxy program lacks. */
   skipReason?: string;
   publish?: LabForNode["publish"];
+  /** Whoever sets it gets each line of the commands' output as it comes, redacted. */
+  showOutput?: (node: string, line: string) => void;
   /** Host names by outside address. */
   translations?: Record<string, string>;
   private readonly translatedBy = new WeakMap<StepPlace, string>();
@@ -106,6 +112,11 @@ export class LabState implements LabForNode {
 
   proxyUrl(): string {
     return proxyUrlOf(this.network.proxies[0]!);
+  }
+
+  watcherFor({ name }: StepPlace): WatchOutput | undefined {
+    const { showOutput, redactor } = this;
+    return showOutput && ((output) => showLive(output, redactor, (line) => showOutput(name, line)));
   }
 
   async askGateway<T>(question: (gateway: Service<GatewayApi>) => Promise<T>): Promise<T> {

@@ -19,6 +19,6 @@ export type { RunOptions, RunOutcome } from "../node/commands.js";
 export type { ContainerOptions, RunningTask } from "../runtimes/runtime.js";
 export type { Node } from "../node/node.js";
 export type { UseProxyOptions } from "../node/use-proxy.js";
-export type { PullOptions, SandboxOutcome } from "../node/pulls.js";
+export type { PullOptions, SandboxOptions, SandboxOutcome } from "../node/pulls.js";
 export type { UnitOutcome } from "../node/unit-jobs.js";
 export type { UnitStatus } from "../node/systemd.js";

@@ -1,4 +1,5 @@
 import type { Readable } from "node:stream";
+import { finished } from "node:stream/promises";
 import type Docker from "dockerode";
 import { piecesOf, type Content } from "../content.js";
 import { startContainer, type AttachedContainer, type Placement } from "../engine/container.js";
@@ -9,7 +10,7 @@ import type { Watchdog } from "../watchdog.js";
 import { Agent, type RemoteProcess } from "./agent.js";
 
 const bootSeconds = 120;
-/** The harness's own deadline for a command, above the longest timer of any client. */
+/** The usual deadline for a command, above the longest timer of any client. */
 export const commandSeconds = 300;
 const outputKeptBytes = 8 * 1024 ** 2;
 
@@ -59,11 +60,12 @@ export interface ExecOptions {
 export async function readTail(stream: Readable): Promise<string> {
   const chunks: Buffer[] = [];
   let bytes = 0;
-  for await (const chunk of stream as AsyncIterable<Buffer>) {
+  stream.on("data", (chunk: Buffer) => {
     bytes += chunk.length;
     chunks.push(chunk);
     while (bytes > outputKeptBytes && chunks.length > 1) bytes -= chunks.shift()?.length ?? 0;
-  }
+  });
+  await finished(stream, { writable: false });
   return Buffer.concat(chunks).toString();
 }
 
@@ -178,6 +180,13 @@ export class Machine {
   /** For the harness's own questions, which only a broken node fails to answer. */
   readonly ask = async (command: readonly string[], input?: string): Promise<string> =>
     (await this.askWhole(command, input)).stdout;
+
+  /** For questions to a runtime, which the scenario may have stopped or broken. A failure is the scenario's. */
+  readonly query = async (command: readonly string[]): Promise<string> => {
+    const { status, stdout, stderr } = await this.exec(command);
+    if (status === 0) return stdout;
+    throw new Error(`${this.runtime.name} on "${this.name}" could not be asked: ${stderr.trim()}`);
+  };
 
   async askWhole(command: readonly string[], input?: string): Promise<CommandResult> {
     const result = await this.exec(command, { input });

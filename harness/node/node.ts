@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { createHash, X509Certificate } from "node:crypto";
 import { fileURLToPath } from "node:url";
 import type { Content } from "../content.js";
 import { requireKnownOptions, UsageError } from "../errors.js";
@@ -6,6 +6,7 @@ import type { Step } from "../evidence/results.js";
 import type { ContainerOptions, RunningTask, StoredImage } from "../runtimes/runtime.js";
 import { runCommand, waitForCommand, type Command, type RunOptions, type RunOutcome } from "./commands.js";
 import { copyFiles } from "./copy.js";
+import type { DeadlineOptions } from "./duration.js";
 import { readJournal } from "./evidence.js";
 import { readFile, writeFile, type WriteOptions } from "./files.js";
 import type { Machine } from "./machine.js";
@@ -60,6 +61,12 @@ export class Node {
 
   /** Adds a CA, in PEM, to the machine's trust store. A daemon that has read the store already does not see it. */
   async trust(certificate: string): Promise<void> {
+    // update-ca-certificates takes any text without complaint.
+    try {
+      new X509Certificate(certificate);
+    } catch {
+      throw new UsageError("node.trust() needs the text of a certificate in PEM, such as lab.proxy.intercept() gives.");
+    }
     const digest = createHash("sha256").update(certificate).digest("hex");
     await this.write(`/usr/local/share/ca-certificates/added-${digest.slice(0, 8)}.crt`, certificate);
     await this.machine.ask(["update-ca-certificates"]);
@@ -81,26 +88,25 @@ export class Node {
   }
 
   run(command: Command, options: RunOptions = {}): Promise<RunOutcome> {
-    return runCommand(this.machine, this.lab, command, options);
+    return this.handOver(runCommand(this.machine, this.lab, command, options));
   }
 
-  /** Repeats a command until it succeeds. `signal` names what that means, for the rig error if it never does. */
-  async waitFor(signal: string, command: Command, options: RunOptions = {}): Promise<void> {
-    await this.lab.settled();
-    return waitForCommand(this.machine, signal, command, options);
+  /** Repeats a command until it succeeds. If the deadline comes first, it throws an error that names `signal`. */
+  waitFor(signal: string, command: Command, options: RunOptions = {}): Promise<void> {
+    return waitForCommand(this.machine, this.lab, signal, command, options);
   }
 
   /** Reloads systemd and restarts the unit. */
   restart(unit: string, options: UnitJobOptions = {}): Promise<UnitOutcome> {
-    return runUnitJob(this.machine, this.lab, "restart", unit, options);
+    return this.handOver(runUnitJob(this.machine, this.lab, "restart", unit, options));
   }
 
   start(unit: string, options: UnitJobOptions = {}): Promise<UnitOutcome> {
-    return runUnitJob(this.machine, this.lab, "start", unit, options);
+    return this.handOver(runUnitJob(this.machine, this.lab, "start", unit, options));
   }
 
   stop(unit: string, options: UnitJobOptions = {}): Promise<UnitOutcome> {
-    return runUnitJob(this.machine, this.lab, "stop", unit, options);
+    return this.handOver(runUnitJob(this.machine, this.lab, "stop", unit, options));
   }
 
   async status(unit: string): Promise<UnitStatus> {
@@ -123,29 +129,38 @@ export class Node {
 
   /** Pulls, then checks that the node holds the published digest. */
   pull(image: string, options: PullOptions = {}): Promise<Step> {
-    return pullImage(this.machine, this.lab, image, options);
+    return this.handOver(pullImage(this.machine, this.lab, image, options));
   }
 
-  /** Calls RunPodSandbox, as the kubelet does for each pod. The outcome is that of getting the sandbox image. */
+  /** Calls RunPodSandbox, as the kubelet does for each pod. It pulls the pause image, and starts the sandbox. */
   sandbox(options: SandboxOptions = {}): Promise<SandboxOutcome> {
-    return startSandbox(this.machine, this.lab, options);
+    return this.handOver(startSandbox(this.machine, this.lab, options));
   }
 
   /** The complete images in a namespace: `default` for ctr, `k8s.io` for CRI. */
   async images(namespace?: string): Promise<StoredImage[]> {
-    return this.machine.runtimePart("store", "node.images()").images(this.machine.ask, namespace);
+    return this.machine.runtimePart("store", "node.images()").images(this.machine.query, namespace);
   }
 
   /** Runs an image that the runtime's own command has pulled, on the node's own network. */
-  async runContainer(image: string, options: ContainerOptions = {}): Promise<RunOutcome> {
-    requireKnownOptions("node.runContainer()", options, ["name", "command", "detach"]);
-    const { name = "container", command = [], detach = false } = options;
+  async runContainer(image: string, options: ContainerOptions & DeadlineOptions = {}): Promise<RunOutcome> {
+    requireKnownOptions("node.runContainer()", options, ["name", "command", "detach", "deadline"]);
+    const { name = "container", command = [], detach = false, deadline } = options;
+    if (!Array.isArray(command))
+      throw new UsageError('"command" of node.runContainer() must be a list of words, such as ["echo", "hello"].');
     const store = this.machine.runtimePart("store", "node.runContainer()");
-    return this.run(await store.runCommand(this.machine.ask, image, { name, command, detach }));
+    const words = await store.runCommand(this.machine.query, image, { name, command, detach });
+    const outcome = await runCommand(this.machine, this.lab, words, { deadline });
+    if (outcome.failure === "deadline") await this.machine.exec(store.killCommand(name));
+    return this.handOver(Promise.resolve(outcome));
   }
 
   /** The containers that the runtime's own command has started and not deleted. */
   async containers(): Promise<RunningTask[]> {
-    return this.machine.runtimePart("store", "node.containers()").containers(this.machine.ask);
+    return this.machine.runtimePart("store", "node.containers()").containers(this.machine.query);
+  }
+
+  private handOver<Outcome extends Step>(taken: Promise<Outcome>): Promise<Outcome> {
+    return this.lab.unreadFailures.handOver(taken);
   }
 }

@@ -1,12 +1,12 @@
-import { pollFor } from "../deadline.js";
-import { requireKnownOptions, requireOneOf } from "../errors.js";
+import { pollUntil } from "../deadline.js";
+import { requireKnownOptions, requireOneOf, UsageError } from "../errors.js";
 import type { Step } from "../evidence/results.js";
 import type { Login } from "../services/protocol.js";
 import type { PullAttempt } from "../clients/client.js";
 import { runSandbox } from "../clients/cri.js";
 import { clients, type ClientName } from "../clients/index.js";
 import { supplySandboxImage } from "../clients/kubelet/sandbox-image.js";
-import { toMilliseconds, type Duration } from "./duration.js";
+import { deadlineSeconds, toMilliseconds, type DeadlineOptions, type Duration } from "./duration.js";
 import { admitLogin } from "./logins.js";
 import { commandSeconds, type Machine } from "./machine.js";
 import type { ShellOptions } from "./shell.js";
@@ -14,12 +14,17 @@ import { takeStep, type LabForNode } from "./steps.js";
 
 const discardSeconds = 30;
 
-export interface SandboxOptions {
+interface TimeOptions extends DeadlineOptions {
   /** A real gRPC deadline, or `ctr --timeout`. */
   clientTimeout?: Duration;
 }
 
-export interface PullOptions extends ShellOptions, SandboxOptions {
+export interface SandboxOptions extends TimeOptions {
+  /** The step succeeds once the runtime has the pause image, even if the sandbox then fails to start. */
+  imageOnly?: boolean;
+}
+
+export interface PullOptions extends ShellOptions, TimeOptions {
   /** The runtime's own unless given. For containerd that is `cri`, as the kubelet pulls. */
   client?: ClientName;
   /** For the registry: what the kubelet sends from a pull secret, or the client's own flag. */
@@ -31,16 +36,18 @@ export interface PullOptions extends ShellOptions, SandboxOptions {
 }
 
 export interface SandboxOutcome extends Step {
-  /** Whether the pod also ran. `ok` is about its image alone. */
+  /** Whether the sandbox started. Only with `imageOnly` can this differ from `ok`. */
   started: boolean;
 }
 
-function timeoutOf({ clientTimeout }: SandboxOptions): number | undefined {
-  return clientTimeout === undefined ? undefined : toMilliseconds("clientTimeout", clientTimeout);
+function limitsOf(options: TimeOptions): { timeoutMs?: number; seconds: number } {
+  const { clientTimeout } = options;
+  const timeoutMs = clientTimeout === undefined ? undefined : toMilliseconds("clientTimeout", clientTimeout);
+  return { timeoutMs, seconds: deadlineSeconds(options, commandSeconds + (timeoutMs ?? 0) / 1000) };
 }
 
 /** A client's word is not enough: the node must hold one of the digests that the lab published. */
-export function verified<T extends PullAttempt>(attempt: T, published: string[]): T & { failure?: "image-missing" } {
+export function verified<T extends PullAttempt>(attempt: T, published: string[]): T {
   const present = attempt.digests.some((digest) => published.includes(digest));
   return !attempt.ok || present ? attempt : { ...attempt, ok: false, failure: "image-missing" };
 }
@@ -51,17 +58,24 @@ export function verified<T extends PullAttempt>(attempt: T, published: string[])
  */
 async function untilAlteredBytesAreGone(machine: Machine): Promise<void> {
   const { holdsPartialDownload } = machine.runtimePart("cri", "A pull by CRI");
-  const giveUpAt = performance.now() + discardSeconds * 1000;
-  const isOver = async (): Promise<boolean> =>
-    performance.now() > giveUpAt || !(await holdsPartialDownload(machine.ask));
-  await pollFor(commandSeconds, "the altered download to be discarded", isOver);
+  await pollUntil(discardSeconds, async () => !(await holdsPartialDownload(machine.query)));
 }
 
 export async function pullImage(machine: Machine, lab: LabForNode, image: string, options: PullOptions): Promise<Step> {
-  requireKnownOptions("node.pull()", options, ["client", "env", "as", "login", "args", "local", "clientTimeout"]);
+  requireKnownOptions("node.pull()", options, [
+    "client",
+    "env",
+    "as",
+    "login",
+    "args",
+    "local",
+    "clientTimeout",
+    "deadline",
+  ]);
   const wanted = options.client ?? machine.runtimePart("defaultClient", "node.pull() with no client");
   const client = requireOneOf("client", wanted, Object.keys(clients) as ClientName[]);
-  const request = { ...options, image, timeoutMs: timeoutOf(options) };
+  const request = { ...options, image, ...limitsOf(options) };
+  if (options.local && client !== "ctr") throw new UsageError('Only ctr has "local". Drop it, or add client: "ctr".');
   lab.redactor.learnFromWords(options.args ?? []);
   if (options.login) admitLogin(options.login, lab.redactor);
   if (client === "kubelet") await supplySandboxImage(machine, lab);
@@ -82,14 +96,19 @@ export async function startSandbox(
   lab: LabForNode,
   options: SandboxOptions,
 ): Promise<SandboxOutcome> {
-  requireKnownOptions("node.sandbox()", options, ["clientTimeout"]);
-  const timeoutMs = timeoutOf(options);
+  requireKnownOptions("node.sandbox()", options, ["imageOnly", "clientTimeout", "deadline"]);
+  const limits = limitsOf(options);
   const { step, result } = await takeStep(machine, lab, {
     action: "sandbox",
     subject: "RunPodSandbox",
     client: "cri",
     pullOptions: {},
-    perform: async () => verified(await runSandbox(machine, timeoutMs), lab.publishedDigests()),
+    perform: async () => {
+      const attempt = await runSandbox(machine, limits);
+      if (attempt.started || !attempt.ok) return attempt;
+      if (options.imageOnly) return verified(attempt, lab.publishedDigests());
+      return { ...attempt, ok: false, failure: "sandbox-not-started" as const };
+    },
   });
   return { ...step, started: result.started };
 }

@@ -28,6 +28,8 @@ export function assignmentsOf(env: ShellOptions["env"] = {}): string[] {
   return Object.entries(env).map(([name, value]) => {
     if (!/^[A-Za-z_]\w*$/.test(name))
       throw new UsageError(`"${name}" in env is not a valid name for an environment variable.`);
+    if (!Number.isFinite(value) && typeof value !== "boolean" && (typeof value !== "string" || value.includes("\0")))
+      throw new UsageError(`"${name}" in env has no text as its value. Give it a string with no NUL, or leave it out.`);
     return `${name}=${value}`;
   });
 }

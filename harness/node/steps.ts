@@ -1,4 +1,4 @@
-import { classifyFailure, type FailureKind } from "../evidence/failure-kinds.js";
+import { classifyFailure } from "../evidence/failure-kinds.js";
 import type { Redactor } from "../formats/secrets/redactor.js";
 import type { Step, WrittenFile } from "../evidence/results.js";
 import { withComplaint } from "../evidence/settings.js";
@@ -7,6 +7,9 @@ import type { Attempt } from "../clients/client.js";
 import { assignmentsOf, type ShellOptions } from "./shell.js";
 import { Machine } from "./machine.js";
 import { evidenceOfStep } from "./evidence.js";
+import { promptSeconds, type WatchOutput } from "./supervise.js";
+import type { UnreadFailures } from "./unread-failures.js";
+import type { Watchdog } from "../watchdog.js";
 
 export type StepName = Pick<Step, "action" | "subject">;
 
@@ -38,6 +41,10 @@ export interface LabForNode {
   /** The URL of the lab's own proxy, as it is now. */
   proxyUrl(): string;
   noteFailedPull(step: Step, circumstances: PullCircumstances): void;
+  /** Undefined unless the user has asked to see commands' output as it comes. */
+  watcherFor(place: StepPlace): WatchOutput | undefined;
+  readonly watchdog: Watchdog;
+  readonly unreadFailures: UnreadFailures;
   readonly steps: Step[];
   readonly stepsUnderWay: Set<StepName>;
   readonly files: WrittenFile[];
@@ -55,7 +62,10 @@ export interface StepPlan<Result extends Attempt> extends StepName {
   unit?: string;
   /** Traffic that the node has anyway, and that is no part of the step. */
   isBeside?(event: TrafficEvent): boolean;
-  perform(): Promise<Result & { failure?: FailureKind }>;
+  /** A success is left out of the results, and no evidence is gathered for it. */
+  onlyFailureCounts?: boolean;
+  /** `since` is the step's start, by the lab's clock. */
+  perform(since: number): Promise<Result>;
   /** Revises the attempt by what was logged meanwhile. */
   conclude?(result: Result, journal: string): Attempt;
 }
@@ -75,6 +85,16 @@ export function takeStep<Result extends Attempt>(
   return performAndRecord(place, lab, plan).finally(() => lab.stepsUnderWay.delete(plan));
 }
 
+/** A step is to blame for passing its deadline only if the lab around it is sound. */
+async function requirePromptLab(place: StepPlace, lab: LabForNode, since: number): Promise<void> {
+  const answers = Promise.all([place.ask(["true"]), lab.trafficSince(since, place.address)]);
+  await lab.watchdog.wait(
+    promptSeconds,
+    `the lab to answer after a step on "${place.name}" passed its deadline`,
+    answers,
+  );
+}
+
 async function performAndRecord<Result extends Attempt>(
   place: StepPlace,
   lab: LabForNode,
@@ -88,12 +108,14 @@ async function performAndRecord<Result extends Attempt>(
   await machine?.daemonStarted();
   const since = await lab.beginStep(place);
   const startedAt = performance.now();
-  const result = await plan.perform();
+  const result = await plan.perform(since);
   const seconds = Math.round(performance.now() - startedAt) / 1000;
+  if (result.failure === "deadline") await requirePromptLab(place, lab, since);
+  const counts = !(plan.onlyFailureCounts && result.ok);
 
   const [traffic, { settings: compared, journal }] = await Promise.all([
     lab.trafficSince(since, place.address).then((events) => events.filter((event) => !plan.isBeside?.(event))),
-    machine ? evidenceOfStep(machine, unit, since) : { settings: [], journal: "" },
+    machine && counts ? evidenceOfStep(machine, unit, since) : { settings: [], journal: "" },
   ]);
   // systemd objects to a line when it loads the unit, which may have been in an earlier step.
   const lastLoad = lab.steps.findLast((step) => step.node === place.name && step.action === "restart");
@@ -123,7 +145,7 @@ async function performAndRecord<Result extends Attempt>(
     settings,
     journal,
   };
-  lab.steps.push(step);
+  if (counts) lab.steps.push(step);
   if (!ok && machine && plan.pullOptions)
     lab.noteFailedPull(step, { machine, options: plan.pullOptions, startedAt: since, endedAt: since + seconds * 1000 });
   return { step, result };

@@ -1,19 +1,27 @@
-import { pollFor } from "../deadline.js";
+import type { Attempt } from "../clients/client.js";
+import { pollFor, pollUntil } from "../deadline.js";
 import { requireKnownOptions } from "../errors.js";
 import { failureLines } from "../evidence/journal.js";
 import type { Step } from "../evidence/results.js";
 import { shellWords } from "../shell-words.js";
+import { deadlineSeconds, type DeadlineOptions } from "./duration.js";
+import { readJournal } from "./evidence.js";
 import type { Machine } from "./machine.js";
 import { takeStep, type LabForNode } from "./steps.js";
+import { supervise } from "./supervise.js";
 import { showUnit, unitName, unitStatus, type UnitStatus } from "./systemd.js";
 
 export interface UnitOutcome extends Step {
   status: UnitStatus;
 }
 
-export interface UnitJobOptions {
+export interface UnitJobOptions extends DeadlineOptions {
   /** False leaves out the `systemctl daemon-reload` that comes first. */
   reload?: boolean;
+}
+
+interface JobAttempt extends Attempt {
+  status: UnitStatus;
 }
 
 const hasExecutedScript = `pid=$(systemctl show --value --property=MainPID "$1")
@@ -35,15 +43,34 @@ async function statusOnceExecuted(machine: Machine, unit: string): Promise<UnitS
   return unitStatus(machine, unit);
 }
 
+const skipNotice = /systemd\[1\]: .*(was skipped because|being skipped|Skipped due to)/;
+
+/** The job goes on in systemd after systemctl has been killed. The status is the one that the unit hung in. */
+async function endOverdueJob(machine: Machine, unit: string): Promise<JobAttempt> {
+  const status = await unitStatus(machine, unit);
+  await machine.exec(["sh", "-c", 'systemctl stop --no-block "$1"; systemctl kill --signal=KILL "$1"', "sh", unit]);
+  return { ok: false, message: "", failure: "deadline", status };
+}
+
+/** systemctl also succeeds for a unit whose program failed to run, or that a condition kept from starting. */
+async function judgeStart(machine: Machine, unit: string, since: number): Promise<Omit<JobAttempt, "message">> {
+  const status = await statusOnceExecuted(machine, unit);
+  // systemd unloads such a unit at once, so only its journal tells it from a one-shot that has run.
+  const skipped = status.state === "inactive" && skipNotice.test(await readJournal(machine, { since, unit }));
+  return skipped ? { ok: false, failure: "unit-skipped", status } : { ok: status.result === "success", status };
+}
+
+/** With `isReady`, a start has succeeded only once that holds. */
 export async function runUnitJob(
   machine: Machine,
   lab: LabForNode,
   action: "start" | "stop" | "restart",
   unit: string,
   options: UnitJobOptions,
-  untilReady?: () => Promise<void>,
+  isReady?: () => Promise<boolean>,
 ): Promise<UnitOutcome> {
-  requireKnownOptions(`node.${action}()`, options, ["reload"]);
+  requireKnownOptions(`node.${action}()`, options, ["reload", "deadline"]);
+  const seconds = deadlineSeconds(options);
   const { reload = true } = options;
   const name = unitName(unit);
   if (action === "restart") machine.takeOverFirstStart(name);
@@ -51,27 +78,34 @@ export async function runUnitJob(
   // systemd limits how often a unit may start, and reset-failed clears the count.
   const reset = ["systemctl", "reset-failed", name];
   const job = ["systemctl", action, name];
-  const script = [...reloading.map(shellWords), `${shellWords(reset)} 2>/dev/null`, `exec ${shellWords(job)}`].join(
-    "; ",
-  );
+  const script = [
+    ...reloading.map((words) => `${shellWords(words)} || exit`),
+    `${shellWords(reset)} 2>/dev/null`,
+    `exec ${shellWords(job)}`,
+  ].join("; ");
   const { step, result } = await takeStep(machine, lab, {
     action,
     subject: name,
     unit: name,
     commands: [...reloading, reset, job],
-    perform: async () => {
-      const { status, stderr } = await machine.exec(["sh", "-c", script]);
-      const ok = status === 0;
-      if (ok) await untilReady?.();
-      const readStatus = ok && !untilReady ? statusOnceExecuted : unitStatus;
-      return { ok, message: stderr.trim(), status: await readStatus(machine, name) };
+    perform: async (since): Promise<JobAttempt> => {
+      const { status, stderr, overdue } = await supervise(machine, ["sh", "-c", script], { seconds });
+      if (overdue) return endOverdueJob(machine, name);
+      const message = stderr.trim();
+      if (status !== 0 || action === "stop")
+        return { ok: status === 0, message, status: await unitStatus(machine, name) };
+      if (!isReady) return { ...(await judgeStart(machine, name, since)), message };
+      const isOver = async (): Promise<boolean> => (await isReady()) || !(await unitStatus(machine, name)).active;
+      if (!(await pollUntil(seconds, isOver))) return endOverdueJob(machine, name);
+      const last = await unitStatus(machine, name);
+      return { ok: last.active, message, status: last };
     },
     // systemctl says only that the job failed. The reason is in the journal.
     conclude: ({ ok, message, status }, journal) =>
-      ok && (action === "stop" || status.result === "success")
+      ok
         ? { ok, message }
         : {
-            ok: false,
+            ok,
             message: `${message}\n${failureLines(journal)}`.trim(),
             exitStatus: status.result === "exit-code" ? status.exitStatus : undefined,
           },

@@ -3,7 +3,7 @@
 import type { FileOnNode } from "../formats/node-file.js";
 import type { PlacedVariable } from "../formats/systemd/unit-environment.js";
 
-/** Runs a command on a node and gives its output. A failure is a rig error. */
+/** Runs a command on a node and gives its output. A failure throws. */
 export type Ask = (command: readonly string[]) => Promise<string>;
 
 export interface StoredImage {
@@ -62,6 +62,8 @@ export interface Runtime {
   cri?: {
     socket: string;
     sandboxImageFailure: RegExp;
+    /** The errors of the stages that come after the image. */
+    sandboxStartFailure: RegExp;
     /** Whether it holds a part of a download, which the next pull would resume. */
     holdsPartialDownload(ask: Ask): Promise<boolean>;
   };
@@ -71,6 +73,8 @@ export interface Runtime {
     containers(ask: Ask): Promise<RunningTask[]>;
     /** The command line that runs a pulled image on the node's own network. */
     runCommand(ask: Ask, image: string, options: Required<ContainerOptions>): Promise<string[]>;
+    /** The command line that ends a container, which outlives a client that is killed. */
+    killCommand(name: string): string[];
   };
   /** Journal lines that have no bearing on a pull. */
   chatter: readonly RegExp[];

@@ -2,13 +2,13 @@ import type Docker from "dockerode";
 import { pollFor } from "../deadline.js";
 import type { Placement } from "../engine/container.js";
 import { requireKnownOptions, UsageError } from "../errors.js";
-import type { Command, RunOutcome } from "../node/commands.js";
-import { toMilliseconds } from "../node/duration.js";
+import { checkCommand, takeRunStep, type Command, type RunOutcome } from "../node/commands.js";
+import { deadlineSeconds } from "../node/duration.js";
 import { commandSeconds } from "../node/machine.js";
 import { assignmentsOf } from "../node/shell.js";
-import { takeStep, type LabForNode } from "../node/steps.js";
-import type { Watchdog } from "../watchdog.js";
-import { execIn } from "./exec.js";
+import type { LabForNode } from "../node/steps.js";
+import type { SupervisedResult } from "../node/supervise.js";
+import { shellLine, superviseIn } from "./exec.js";
 import type { Holder } from "./holder.js";
 import { startOn, type Definition } from "./library.js";
 import { requireConfined } from "./refusals.js";
@@ -16,7 +16,6 @@ import { addTrust, trustVariables } from "./trust.js";
 import type { LabContainer } from "./types.js";
 
 export interface LabForGuest extends LabForNode {
-  readonly watchdog: Watchdog;
   readonly shared: { placement: Placement; authority: { cert: string } };
 }
 
@@ -65,31 +64,20 @@ export class Guest implements LabContainer {
   }
 
   async run(command: Command, options: Parameters<LabContainer["run"]>[1] = {}): Promise<RunOutcome> {
-    requireKnownOptions("container.run()", options, ["env", "deadline"]);
-    const { env = {}, deadline } = options;
-    const seconds = deadline === undefined ? commandSeconds : toMilliseconds("deadline", deadline) / 1000;
-    const [words, subject] =
-      typeof command === "string" ? [["sh", "-c", command], command] : [command, command.join(" ")];
-    const { watchdog, redactor } = this.lab;
-    redactor.learnFrom(subject);
+    requireKnownOptions("container.run()", options, ["env", "cwd", "deadline"]);
+    const { container, holder, lab } = this;
+    const { env, cwd } = options;
+    const subject = checkCommand("container.run()", command, options);
+    const words = typeof command === "string" ? shellLine(command) : command.map(String);
+    const how = {
+      seconds: deadlineSeconds(options),
+      variables: assignmentsOf(env),
+      cwd,
+      watch: lab.watcherFor(holder),
+    };
     await this.requireRunning();
-    const variables = assignmentsOf(env);
-    const { step, result } = await takeStep(this.holder, this.lab, {
-      action: "run",
-      subject,
-      commands: [[...words]],
-      shell: { env },
-      perform: async () => {
-        const signal = `\`${subject.slice(0, 200)}\` to end in "${this.name}"`;
-        const { status, stdout, stderr } = await watchdog.wait(
-          seconds,
-          signal,
-          execIn(this.container, words, variables),
-        );
-        return { ok: status === 0, message: `${stdout}${stderr}`.trim(), exitStatus: status, stdout, stderr };
-      },
-    });
-    return { ...step, ...result };
+    const run = (): Promise<SupervisedResult> => superviseIn(container, lab.watchdog, words, how);
+    return lab.unreadFailures.handOver(takeRunStep(holder, lab, { subject, words, shell: { env } }, run));
   }
 
   /** Waits until the rest of the lab can connect to the port. A server that never listens is the user's fault. */

@@ -19,5 +19,5 @@ export interface LabContainer {
   readonly name: string;
   readonly address: string;
   /** A step. A list of words needs no shell in the image, and a line is given to its `sh`. */
-  run(command: Command, options?: Pick<RunOptions, "env" | "deadline">): Promise<RunOutcome>;
+  run(command: Command, options?: Pick<RunOptions, "env" | "cwd" | "deadline">): Promise<RunOutcome>;
 }

@@ -1,14 +1,14 @@
 import { expect } from "vitest";
-import { UsageError } from "../errors.js";
+import { requireOneOf, UsageError } from "../errors.js";
 import { describeStep } from "../evidence/describe-step.js";
 import {
+  checkAnyFailure,
   checkOutcome,
   checkSilentlyIgnored,
   type Check,
-  type FailureOptions,
-  type SuccessOptions,
+  type OutcomeOptions,
 } from "../evidence/expectations.js";
-import type { FailureKind } from "../evidence/failure-kinds.js";
+import { failureKinds, type FailureKind } from "../evidence/failure-kinds.js";
 import type { Step } from "../evidence/results.js";
 
 declare module "vitest" {
@@ -16,9 +16,9 @@ declare module "vitest" {
   // eslint-disable-next-line @typescript-eslint/no-explicit-any
   interface Matchers<T = any> {
     /** The step worked, and its traffic took the given route. */
-    toSucceed(options?: SuccessOptions): T;
+    toSucceed(options?: OutcomeOptions): T;
     /** The step failed in this way, and its traffic took the given route. */
-    toFailWith(kind: FailureKind, options?: FailureOptions): T;
+    toFailWith(kind: FailureKind, options?: OutcomeOptions): T;
     /** After a restart: these variables are written, are not in effect, the unit is active, and nothing was logged. */
     toBeSilentlyIgnored(...variables: string[]): T;
   }
@@ -30,22 +30,34 @@ function asStep(received: unknown): Step {
   throw new UsageError("This matcher needs the outcome of node.pull(), sandbox(), restart() or run().");
 }
 
-function matcher<Args extends unknown[]>(check: (step: Step, ...args: Args) => Check) {
-  return (received: unknown, ...args: Args): { pass: boolean; message(): string } => {
+/** "Anything but a success via the proxy" would be met by every failure, and by a mixed route too. */
+function refuseNegation(): never {
+  throw new UsageError(
+    "With .not, almost any outcome would pass. Say what should happen, with toSucceed({ via }) or toFailWith(kind), " +
+      "or use a plain .not.toSucceed() for any failure.",
+  );
+}
+
+function matcher<Args extends unknown[]>(
+  check: (step: Step, ...args: Args) => Check,
+  checkNegated: (step: Step, ...args: Args) => Check = refuseNegation,
+) {
+  return function (this: { isNot: boolean }, received: unknown, ...args: Args): { pass: boolean; message(): string } {
     const step = asStep(received);
-    const { met, expected, happened } = check(step, ...args);
-    const lines = [
-      "The step did not end as the scenario expects.",
-      `Expected: ${met ? "anything but " : ""}${expected}`,
-      `Happened: ${happened}`,
-    ];
-    return { pass: met, message: () => `${lines.join("\n")}\n\n${describeStep(step)}` };
+    const { met, expected, happened } = (this.isNot ? checkNegated : check)(step, ...args);
+    const lines = ["The step did not end as the scenario expects.", `Expected: ${expected}`, `Happened: ${happened}`];
+    return { pass: this.isNot ? !met : met, message: () => `${lines.join("\n")}\n\n${describeStep(step)}` };
   };
 }
 
 expect.extend({
-  toSucceed: matcher((step, options: SuccessOptions = {}) => checkOutcome(step, null, options)),
-  toFailWith: matcher((step, kind: FailureKind, options: FailureOptions = {}) => checkOutcome(step, kind, options)),
+  toSucceed: matcher<[options?: OutcomeOptions]>(
+    (step, options = {}) => checkOutcome(step, null, options),
+    (step, options) => (options === undefined ? checkAnyFailure(step) : refuseNegation()),
+  ),
+  toFailWith: matcher((step, kind: FailureKind, options: OutcomeOptions = {}) =>
+    checkOutcome(step, requireOneOf("failure kind", kind, failureKinds), options),
+  ),
   toBeSilentlyIgnored: matcher((step, ...variables: string[]) => {
     if (step.action !== "restart") throw new UsageError("toBeSilentlyIgnored() needs the outcome of node.restart().");
     return checkSilentlyIgnored(step, variables);

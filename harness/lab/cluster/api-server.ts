@@ -1,12 +1,11 @@
 import { randomBytes } from "node:crypto";
 import { certificateFor } from "../../../proxy/certificates.js";
-import { pollFor } from "../../deadline.js";
 import { requireKnownOptions, UsageError } from "../../errors.js";
 import { describeStep } from "../../evidence/describe-step.js";
 import type { TrafficEvent } from "../../evidence/traffic.js";
 import { execArgument } from "../../formats/systemd/environment-drop-in.js";
 import { writeFile } from "../../node/files.js";
-import { commandSeconds, type Machine } from "../../node/machine.js";
+import { type Machine } from "../../node/machine.js";
 import { unitStatus } from "../../node/systemd.js";
 import { runUnitJob, type UnitOutcome } from "../../node/unit-jobs.js";
 import type { LabState } from "../lab-state.js";
@@ -101,7 +100,7 @@ export class ApiServer {
     requireKnownOptions("cluster.start()", options, ["flags"]);
     await this.writeUnit(unit, ["/usr/bin/kube-apiserver", ...flagsOf(options)]);
     if (options.flags?.["etcd-servers"] === undefined) await this.startEtcd();
-    return runUnitJob(this.machine, this.state, "restart", unit, {}, () => this.untilReadyOrEnded());
+    return runUnitJob(this.machine, this.state, "restart", unit, {}, () => this.isReady());
   }
 
   async requireRunning(call: string): Promise<void> {
@@ -131,11 +130,7 @@ export class ApiServer {
   }
 
   /** It tells systemd that it is up before it has made the default namespace, and may still fail. */
-  private async untilReadyOrEnded(): Promise<void> {
-    const signal = `the API server on "${this.machine.name}" to be ready`;
-    const isReady = async (): Promise<boolean> =>
-      (await this.get("/readyz")) !== undefined && (await this.get("/api/v1/namespaces/default")) !== undefined;
-    const isOver = async (): Promise<boolean> => (await isReady()) || !(await unitStatus(this.machine, unit)).active;
-    await this.machine.watchdog.wait(commandSeconds, signal, pollFor(commandSeconds, signal, isOver));
+  private async isReady(): Promise<boolean> {
+    return (await this.get("/readyz")) !== undefined && (await this.get("/api/v1/namespaces/default")) !== undefined;
   }
 }

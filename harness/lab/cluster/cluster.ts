@@ -37,25 +37,27 @@ export class Cluster {
 
   /** Starts or restarts the API server, and waits until it is ready or has ended. */
   start(options: ApiServerOptions = {}): Promise<UnitOutcome> {
-    return this.server.start(options);
+    return this.state.unreadFailures.handOver(this.server.start(options));
   }
 
   /** Restarts the node's kubelet as a member. The outcome is that of its first try to register. */
   async join(node: Node): Promise<Step> {
-    return joinNode(this.server, await kubernetesMachine(this.state, node, "cluster.join()"), this.state);
+    const machine = await kubernetesMachine(this.state, node, "cluster.join()");
+    return this.state.unreadFailures.handOver(joinNode(this.server, machine, this.state));
   }
 
   /** Runs kubectl as the administrator, on the API server's node. */
   async kubectl(...words: string[]): Promise<RunOutcome> {
     if (words.some((word) => typeof word !== "string"))
       throw new UsageError('Give cluster.kubectl() each word as an argument of its own, such as ("get", "nodes").');
-    return runCommand(this.server.machine, this.state, ["kubectl", ...words], {});
+    return this.state.unreadFailures.handOver(runCommand(this.server.machine, this.state, ["kubectl", ...words], {}));
   }
 
   /** Runs the image in a pod on that node, and waits until it has started or failed to. A failed pod is deleted. */
   async runPod(node: Node, image: string, options: PodOptions = {}): Promise<PodOutcome> {
     const machine = await kubernetesMachine(this.state, node, "cluster.runPod()");
-    return runPod(this.server, machine, this.state, { pod: `pod-${++this.podCount}`, image }, options);
+    const pod = `pod-${++this.podCount}`;
+    return this.state.unreadFailures.handOver(runPod(this.server, machine, this.state, { pod, image }, options));
   }
 }
 

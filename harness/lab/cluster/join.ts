@@ -1,4 +1,4 @@
-import { pollFor } from "../../deadline.js";
+import { pollUntil } from "../../deadline.js";
 import type { Attempt } from "../../clients/client.js";
 import { failureLines } from "../../evidence/journal.js";
 import type { Step } from "../../evidence/results.js";
@@ -36,17 +36,16 @@ export async function joinNode(server: ApiServer, machine: Machine, lab: LabForN
   const flags = `KUBELET_KUBEADM_ARGS=--kubeconfig=${kubeconfigPath}\n`;
   lab.files.push(await writeFile(machine, "/var/lib/kubelet/kubeadm-flags.env", flags, {}, lab.redactor));
 
-  const signal = `the kubelet on "${machine.name}" to try to register`;
   const { step } = await takeStep(machine, lab, {
     action: "join",
     subject: server.url,
     unit,
     commands,
-    perform: async () => {
+    perform: async (): Promise<Attempt> => {
       const since = Number(await machine.ask(["date", "+%s%3N"]));
       await machine.exec(["sh", "-c", commands.map(shellWords).join("; ")]);
-      const tried = pollFor(commandSeconds, signal, () => registrationSince(machine, since));
-      return machine.watchdog.wait(commandSeconds, signal, tried);
+      const tried = await pollUntil(commandSeconds, () => registrationSince(machine, since));
+      return tried ?? { ok: false, message: "", failure: "deadline" };
     },
   });
   return step;

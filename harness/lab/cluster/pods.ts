@@ -1,15 +1,16 @@
 import { digestsIn, type Attempt, type PullAttempt } from "../../clients/client.js";
 import { supplySandboxImage } from "../../clients/kubelet/sandbox-image.js";
-import { pollFor } from "../../deadline.js";
+import { pollUntil } from "../../deadline.js";
 import { requireKnownOptions, UsageError } from "../../errors.js";
 import type { Step } from "../../evidence/results.js";
-import { commandSeconds, type Machine } from "../../node/machine.js";
+import { deadlineSeconds, type DeadlineOptions } from "../../node/duration.js";
+import type { Machine } from "../../node/machine.js";
 import { verified } from "../../node/pulls.js";
 import { takeStep, type LabForNode } from "../../node/steps.js";
 import type { ApiServer } from "./api-server.js";
 import { failureIn, type PodEvent } from "./pod-events.js";
 
-export interface PodOptions {
+export interface PodOptions extends DeadlineOptions {
   /** The names of secrets in the namespace `default`. */
   imagePullSecrets?: readonly string[];
   /** After `ErrImagePull`, waits on for `ImagePullBackOff`. */
@@ -70,7 +71,8 @@ export async function runPod(
   { pod, image }: { pod: string; image: string },
   options: PodOptions,
 ): Promise<PodOutcome> {
-  requireKnownOptions("cluster.runPod()", options, ["imagePullSecrets", "untilBackOff"]);
+  requireKnownOptions("cluster.runPod()", options, ["imagePullSecrets", "untilBackOff", "deadline"]);
+  const seconds = deadlineSeconds(options);
   const { imagePullSecrets = [], untilBackOff = false } = options;
   if (!Array.isArray(imagePullSecrets))
     throw new UsageError('"imagePullSecrets" must be a list of the names of secrets, such as ["acme"].');
@@ -80,12 +82,11 @@ export async function runPod(
     throw new UsageError(`"${machine.name}" is not in the cluster. Call cluster.join() with it first.`);
   await supplySandboxImage(machine, lab);
 
-  const kubectl = (verb: string): Promise<string> => server.machine.ask(["kubectl", verb, "pod", pod]);
+  const kubectl = (...words: string[]): Promise<string> => server.machine.query(["kubectl", ...words, "pod", pod]);
   const create = ["kubectl", "create", "--validate=false", "--filename=-"];
   const secrets =
     imagePullSecrets.length > 0 ? `the imagePullSecrets ${imagePullSecrets.join(", ")}` : "no imagePullSecrets";
   const call = `kubectl, on ${server.machine.name}, creates the pod ${pod} with ${secrets}`;
-  const signal = `the pod ${pod} to start or to fail on "${machine.name}"`;
   const { step, result } = await takeStep<Attempt & Pick<PodOutcome, "description">>(machine, lab, {
     action: "pod",
     subject: image,
@@ -97,9 +98,13 @@ export async function runPod(
       const manifest = manifestOf(pod, machine.name, image, imagePullSecrets);
       const { status, stderr } = await server.machine.exec(create, { input: manifest });
       if (status !== 0) return { ok: false, message: stderr.trim(), exitStatus: status, description: "", call };
-      const ended = pollFor(commandSeconds, signal, () => fateOf(server, pod, untilBackOff));
-      const fate = await machine.watchdog.wait(commandSeconds, signal, ended);
+      const fate = await pollUntil(seconds, () => fateOf(server, pod, untilBackOff));
       const description = await kubectl("describe");
+      if (!fate) {
+        // The kubelet may be gone, and would then never let go of the pod.
+        await kubectl("delete", "--force");
+        return { ok: false, message: description, failure: "deadline", description, call };
+      }
       // The kubelet would go on trying during later steps. This returns once it has let go of the pod.
       if (!fate.ok) await kubectl("delete");
       return { ...verified(fate, published), description, call };

@@ -69,14 +69,14 @@ export function statementFor(action: Action, runtime: string, standIns: StandIns
     case "restart":
       return `const start = await node.restart(${literal(runtime)});\n  if (!start.ok) return start;`;
     case "warm-up":
-      return `await node.pull(image); // Whatever comes of it, ${runtime} has now read the trust store.`;
+      return `void (await node.pull(image)).ok; // Whatever comes of it, ${runtime} has now read the trust store.`;
     case "pull": {
       const name = action.name === undefined ? "image" : literal(action.name);
       if (Object.keys(action.options).length === 0) return `return node.pull(${name});`;
       return `return node.pull(${name}, ${literal(maskedOptions(action.options, standIns))});`;
     }
     case "sandbox":
-      return "return node.sandbox();";
+      return "return node.sandbox({ imageOnly: true });";
     case "pull-in-unit":
       return `return node.restart(${literal(action.unit ?? runtime)});`;
   }

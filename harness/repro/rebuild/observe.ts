@@ -58,7 +58,7 @@ const performers: Performers = {
   },
   "warm-up": (_, { node, image }) => node.pull(image),
   pull: async ({ options, name }, stage) => (stage.pull = await stage.node.pull(name ?? stage.image, options)),
-  sandbox: async (_, stage) => (stage.pull = await stage.node.sandbox()),
+  sandbox: async (_, stage) => (stage.pull = await stage.node.sandbox({ imageOnly: true })),
   async "pull-in-unit"({ environmentIn, unit }, stage) {
     stage.pull = await stage.node.restart(unit ?? stage.unit);
     const saved = await stage.node.run(["cat", environmentIn]);

@@ -1,8 +1,8 @@
 import { environmentDropIn } from "../../formats/systemd/environment-drop-in.js";
 import type { Runtime } from "../runtime.js";
-import { completeImages, holdsPartialDownload, listTasks, runCommand } from "./ctr.js";
+import { completeImages, holdsPartialDownload, killCommand, listTasks, runCommand } from "./ctr.js";
 import { configPath, containerdService, hostsFolder } from "./paths.js";
-import { chatter, errors, sandboxImageFailure } from "./wordings.js";
+import { chatter, errors, sandboxImageFailure, sandboxStartFailure } from "./wordings.js";
 
 const { name, unit } = containerdService;
 const socket = "/run/containerd/containerd.sock";
@@ -21,8 +21,8 @@ export const containerd: Runtime = {
   }),
   configPath,
   hostsPath: (registry) => `${hostsFolder}/${registry}/hosts.toml`,
-  cri: { socket, sandboxImageFailure, holdsPartialDownload },
-  store: { images: completeImages, containers: listTasks, runCommand },
+  cri: { socket, sandboxImageFailure, sandboxStartFailure, holdsPartialDownload },
+  store: { images: completeImages, containers: listTasks, runCommand, killCommand },
   chatter,
   errors,
 };

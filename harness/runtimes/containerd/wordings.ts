@@ -20,3 +20,6 @@ export const errors = {
 
 // From 2.3 the sandbox image is fetched before the sandbox starts, and the error has no "get sandbox image".
 export const sandboxImageFailure = /failed to (get sandbox|get|pull) image "|deadline exceeded/i;
+
+export const sandboxStartFailure =
+  /failed to (create containerd (task|container)|start sandbox container|generate sandbox container spec)/;

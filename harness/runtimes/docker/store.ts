@@ -33,4 +33,9 @@ function runCommand(
   return Promise.resolve(["docker", "run", ...flags, image, ...command]);
 }
 
-export const store: Runtime["store"] = { images, containers, runCommand };
+export const store: Runtime["store"] = {
+  images,
+  containers,
+  runCommand,
+  killCommand: (name) => ["docker", "kill", name],
+};

@@ -1,6 +1,6 @@
 import type { Runtime } from "../runtime.js";
 import { configPath, configWithVariables } from "./containers-conf.js";
-import { listContainers, listImages, runCommand } from "./store.js";
+import { killCommand, listContainers, listImages, runCommand } from "./store.js";
 
 /** It has no daemon: each command fetches for itself. */
 export const podman: Runtime = {
@@ -12,7 +12,7 @@ export const podman: Runtime = {
   defaultClient: "podman",
   proxyFile: (variables) => ({ path: configPath, content: configWithVariables(variables) }),
   configPath,
-  store: { images: listImages, containers: listContainers, runCommand },
+  store: { images: listImages, containers: listContainers, runCommand, killCommand },
   chatter: [],
   errors: {
     "config-invalid": /decode configuration \/|loading (drop-in )?registries configuration|\btoml: /,

@@ -23,3 +23,7 @@ export function runCommand(_ask: Ask, image: string, options: Required<Container
   const flags = ["--pull", "never", "--network", "host", "--cgroups", "disabled", options.detach ? "--detach" : "--rm"];
   return Promise.resolve(["podman", "run", ...flags, "--name", options.name, image, ...options.command]);
 }
+
+export function killCommand(name: string): string[] {
+  return ["podman", "kill", name];
+}

@@ -46,5 +46,5 @@ scenario("2b fix: point the sandbox image at that registry", async ({ lab }) => 
   const node = await lab.node({ egress: "drop" });
   expect(await runCharm(node, undefined, privatePause)).toSucceed();
 
-  expect(await node.sandbox()).toSucceed({ via: "direct" });
+  expect(await node.sandbox({ imageOnly: true })).toSucceed({ via: "direct" });
 });

@@ -14,6 +14,6 @@ for (const { name, list, charm } of remedies) {
 
     expect(await runCharm(node, { model: { proxy: lab.proxy.url, noProxy: list }, ...charm })).toSucceed();
 
-    expect(await node.sandbox()).toSucceed({ via: "proxy" });
+    expect(await node.sandbox({ imageOnly: true })).toSucceed({ via: "proxy" });
   });
 }
