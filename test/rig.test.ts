@@ -39,7 +39,10 @@ test("a doubled backslash in a drop-in is in effect, and a lab that broke reject
   const { settings } = await node.restart("containerd");
   expect(settings).toMatchObject([{ written: "CORP\\svc", effective: "CORP\\svc", status: "in-effect" }]);
 
-  await node.run("kill -48 1; sleep 60").catch(() => undefined);
+  const { docker } = await rig.engine();
+  const [{ Id }] = await docker.listContainers({ filters: { name: [`${rig.runId}-.*-node`] } });
+  await docker.getContainer(Id).kill();
+  await node.run("true").catch(() => undefined);
   await expect(lab.close()).rejects.toThrow(RigError);
 });
 

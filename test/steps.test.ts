@@ -1,9 +1,8 @@
 // A step succeeds only if it worked, and what the scenario's own programs do wrong is never a rig error.
-import { createHash } from "node:crypto";
 import { GenericContainer } from "testcontainers";
 import { describe, expect, test } from "vitest";
 import { RigError, UsageError } from "../harness/errors.js";
-import { sharedRig } from "./testing/lab.js";
+import { serve, sharedRig } from "./testing/lab.js";
 
 const { rig, withLab } = sharedRig();
 const shells = ["root", "login", "sudo", "sudo -E"];
@@ -128,25 +127,20 @@ test.for(["1.7", "2.1"])("on %s, ctr's pull of an image for another platform is 
   withLab(async (lab) => {
     const image = await lab.publish("registry.corp.test/app:1", { internal: true });
     const node = await lab.node();
-    const { stdout: manifest } = await node.run(
-      "curl -fsS -H 'Accept: application/vnd.oci.image.manifest.v1+json' https://registry.corp.test/v2/app/manifests/1",
-    );
-    const digestOf = (text) => `sha256:${createHash("sha256").update(text).digest("hex")}`;
-    const entry = {
-      mediaType: "application/vnd.oci.image.manifest.v1+json",
-      digest: digestOf(manifest),
-      size: manifest.length,
-    };
     const mediaType = "application/vnd.oci.image.index.v1+json";
-    const index = JSON.stringify({
-      schemaVersion: 2,
-      mediaType,
-      manifests: [{ ...entry, platform: { os: "linux", architecture: "s390x" } }],
-    });
-    const put = ["curl", "-fsS", "-X", "PUT", "-H", `Content-Type: ${mediaType}`, "--data-binary", index];
-    expect(await node.run([...put, "https://registry.corp.test/v2/app/manifests/foreign"])).toSucceed();
+    const foreign = {
+      mediaType: "application/vnd.oci.image.manifest.v1+json",
+      digest: `sha256:${"a".repeat(64)}`,
+      size: 400,
+      platform: { os: "linux", architecture: "s390x" },
+    };
+    const index = JSON.stringify({ schemaVersion: 2, mediaType, manifests: [foreign] });
+    const headers = [`Content-Type: ${mediaType}`, `Content-Length: ${index.length}`, "Connection: close"];
+    await serve(node, 5000, ["HTTP/1.1 200 OK", ...headers, "", index].join("\r\n"));
 
-    expect(await node.pull("registry.corp.test/app:foreign", { client: "ctr" })).not.toSucceed();
+    const pull = await node.pull("localhost:5000/app:1", { client: "ctr", args: ["--plain-http"] });
+    console.log(pull.failure, pull.message, (await node.run("ctr images check")));
+    expect(pull).not.toSucceed();
     expect(await node.pull(image, { client: "ctr" })).toSucceed();
     expect((await node.images()).map(({ name }) => name)).toEqual([image]);
   }, version),

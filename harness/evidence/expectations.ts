@@ -2,7 +2,7 @@
 import { types } from "node:util";
 import { requireKnownOptions, requireOneOf, UsageError } from "../errors.js";
 import { describeRoute, summarizeOutcome } from "./describe-step.js";
-import { widerKinds, type FailureKind } from "./failure-kinds.js";
+import { failureKinds, widerKinds, type FailureKind } from "./failure-kinds.js";
 import type { Step } from "./results.js";
 import { complaintsAbout } from "./settings.js";
 import { routes, type Route } from "./traffic.js";
@@ -27,6 +27,7 @@ const sandboxAdvice =
 export function checkOutcome(step: Step, failure: FailureKind | null, options: OutcomeOptions): Check {
   requireKnownOptions(failure === null ? "toSucceed()" : "toFailWith()", options, ["via", "message"]);
   const { via, message } = options;
+  if (failure !== null) requireOneOf("failure kind", failure, failureKinds);
   if (via !== undefined) requireOneOf("route", via, routes);
   if (message !== undefined && !(typeof message === "string" ? message : types.isRegExp(message)))
     throw new UsageError('"message" must be some text or a regular expression. Any output contains an empty one.');

@@ -43,7 +43,8 @@ async function statusOnceExecuted(machine: Machine, unit: string): Promise<UnitS
   return unitStatus(machine, unit);
 }
 
-const skipNotice = /systemd\[1\]: .*(was skipped because|being skipped|Skipped due to)/;
+// Each version of systemd words it differently.
+const skipNotice = /systemd\[1\]: .*\bskipped\b/i;
 
 /** The job goes on in systemd after systemctl has been killed. The status is the one that the unit hung in. */
 async function endOverdueJob(machine: Machine, unit: string): Promise<JobAttempt> {

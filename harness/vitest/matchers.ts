@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { requireOneOf, UsageError } from "../errors.js";
+import { UsageError } from "../errors.js";
 import { describeStep } from "../evidence/describe-step.js";
 import {
   checkAnyFailure,
@@ -8,7 +8,7 @@ import {
   type Check,
   type OutcomeOptions,
 } from "../evidence/expectations.js";
-import { failureKinds, type FailureKind } from "../evidence/failure-kinds.js";
+import type { FailureKind } from "../evidence/failure-kinds.js";
 import type { Step } from "../evidence/results.js";
 
 declare module "vitest" {
@@ -55,8 +55,9 @@ expect.extend({
     (step, options = {}) => checkOutcome(step, null, options),
     (step, options) => (options === undefined ? checkAnyFailure(step) : refuseNegation()),
   ),
+  // A null would ask for success.
   toFailWith: matcher((step, kind: FailureKind, options: OutcomeOptions = {}) =>
-    checkOutcome(step, requireOneOf("failure kind", kind, failureKinds), options),
+    checkOutcome(step, String(kind) as FailureKind, options),
   ),
   toBeSilentlyIgnored: matcher((step, ...variables: string[]) => {
     if (step.action !== "restart") throw new UsageError("toBeSilentlyIgnored() needs the outcome of node.restart().");
