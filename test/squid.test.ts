@@ -4,6 +4,9 @@ import { Rig } from "../harness/lab/rig.js";
 import { project, pullrig, resultsIn, scenarioFile } from "./testing/cli.js";
 
 const scenarios = scenarioFile(String.raw`
+// The test judges these outcomes from the results.
+const mayFail = async (step) => (await step).ok;
+
 async function nodeWith(lab, url) {
   const node = await lab.node({ egress: "reject" });
   await node.useProxy({ proxy: url });
@@ -22,7 +25,7 @@ scenario("rules", async ({ lab }) => {
   ]) {
     change();
     await node.restart("containerd");
-    await node.pull(image);
+    await mayFail(node.pull(image));
   }
 });
 
@@ -32,9 +35,9 @@ scenario("logins", async ({ lab }) => {
   lab.proxy.requireLogin(login);
   lab.proxy.requireLogin({ ...login, password: "a second one" });
   const node = await nodeWith(lab, lab.proxy.urlWith({ ...login, password: "not this one" }));
-  await node.pull(image);
+  await mayFail(node.pull(image));
   await node.useProxy({ proxy: lab.proxy.urlWith(login) });
-  await node.pull(image);
+  await mayFail(node.pull(image));
 });
 
 scenario("tunnels and garbage", async ({ lab }) => {
@@ -43,9 +46,9 @@ scenario("tunnels and garbage", async ({ lab }) => {
   const viaProxy = "curl -fsS --noproxy '' --proxy " + lab.proxy.url;
   await node.run("bash -c 'exec 3<>/dev/tcp/" + lab.proxy.host + "/3128; printf \"CONNECT quay.io:443 HTTP/1.1\\r\\n\\r\\n\" >&3; head -n 1 <&3; setsid sleep 60 >/dev/null 2>&1 &'");
   await node.run("true");
-  await node.run(viaProxy + " http://127.0.0.1:3128/");
+  await mayFail(node.run(viaProxy + " http://127.0.0.1:3128/"));
   await node.useProxy({ proxy: lab.proxy.url.replace("http:", "https:") });
-  await node.pull(image);
+  await mayFail(node.pull(image));
 });
 
 scenario("addresses", async ({ lab }) => {

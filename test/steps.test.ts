@@ -127,11 +127,15 @@ test.for(["1.7", "2.1"])("on %s, ctr's pull of an image for another platform is 
   withLab(async (lab) => {
     const image = await lab.publish("registry.corp.test/app:1", { internal: true });
     const node = await lab.node();
+    expect(await node.pull(image, { client: "ctr" })).toSucceed();
+    // The index names a manifest that the node has, so that this one answer is all that the server needs.
+    const [{ digest }] = await node.images();
+    const { stdout: manifest } = await node.run(["ctr", "content", "get", digest]);
     const mediaType = "application/vnd.oci.image.index.v1+json";
     const foreign = {
       mediaType: "application/vnd.oci.image.manifest.v1+json",
-      digest: `sha256:${"a".repeat(64)}`,
-      size: 400,
+      digest,
+      size: manifest.length,
       platform: { os: "linux", architecture: "s390x" },
     };
     const index = JSON.stringify({ schemaVersion: 2, mediaType, manifests: [foreign] });
@@ -139,8 +143,11 @@ test.for(["1.7", "2.1"])("on %s, ctr's pull of an image for another platform is 
     await serve(node, 5000, ["HTTP/1.1 200 OK", ...headers, "", index].join("\r\n"));
 
     const pull = await node.pull("localhost:5000/app:1", { client: "ctr", args: ["--plain-http"] });
-    console.log(pull.failure, pull.message, (await node.run("ctr images check")));
-    expect(pull).not.toSucceed();
+    expect(pull).toMatchObject(
+      version === "1.7"
+        ? { ok: false, message: expect.stringContaining("no match for platform") }
+        : { failure: "image-missing" },
+    );
     expect(await node.pull(image, { client: "ctr" })).toSucceed();
     expect((await node.images()).map(({ name }) => name)).toEqual([image]);
   }, version),

@@ -80,15 +80,31 @@ describe.concurrent("the rig can say no", () => {
     expect(await ownedBy(engine, run.child.pid)).toEqual(nothing);
   });
 
-  test("a harness deadline is a rig error, not an expected failure", async (context) => {
+  test("a hang or an unchecked failure is the scenario's, and --show-output shows it as it comes", async (context) => {
     const cwd = project(context, {
       "late.scenario.ts": scenarioFile(`
-        scenario("late", { containerd: "any" }, async ({ lab }) => {
-          await expect((await lab.node()).run("sleep 60", { deadline: "1s" })).rejects.toThrow();
+        const once = { containerd: "any" };
+        scenario("hangs", once, async ({ lab }) => {
+          const env = { DB_PASSWORD: "Zr4plover" };
+          expect(await (await lab.node()).run("echo so far $DB_PASSWORD; sleep 60", { env, deadline: "3s" })).toSucceed();
+        });
+        scenario("waits", once, async ({ lab }) => {
+          await (await lab.node()).waitFor("my service", "echo not yet; false", { deadline: "2s" });
+        });
+        scenario("unchecked", once, async ({ lab }) => {
+          await (await lab.node()).run("curl -fsS https://get.example.test | sh");
         });`),
     });
-    expect((await pullrig(["run", "."], { cwd })).status).toBe(3);
-    expect(resultsIn(cwd).cells).toMatchObject([{ label: "any", containerd: null, verdict: "rig-error" }]);
+    const { status, output } = await pullrig(["run", ".", "--bisect", "--show-output"], { cwd });
+
+    expect(status, output).toBe(1);
+    expect(output).toContain("hangs [any] node | so far ***\n");
+    expect(output).not.toMatch(/Zr4plover|--concurrency/);
+    expect(resultsIn(cwd).cells).toMatchObject([
+      { verdict: "fail", steps: [{ failure: "deadline", message: "so far ***" }] },
+      { verdict: "fail", steps: [{ failure: "deadline", message: "not yet" }] },
+      { verdict: "fail", reason: expect.stringContaining("never checked its outcome") },
+    ]);
   });
 
   test("Ctrl-C removes the lab and keeps the results", async (context) => {

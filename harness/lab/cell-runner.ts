@@ -14,6 +14,8 @@ import { judge, judgeLooseError, withLikelyCause, type FindCause, type Judgement
 
 export interface RunnerOptions extends RigOptions, BuildListeners {
   findCause: FindCause;
+  /** Gets each line of the commands' output as it comes, redacted and labelled with its cell and node. */
+  onOutput?(line: string): void;
   /** Called as a cell starts. */
   onOpen?(planned: PlannedCell, state: LabState): void;
   /** Its lab stays open until this resolves. */
@@ -110,7 +112,10 @@ export class CellRunner {
     let onEnded: () => void;
     const ended = new Promise<void>((resolve) => (onEnded = resolve));
     const runScenario = async (lab: Lab, state: LabState): Promise<void> => {
-      this.options.onOpen?.(planned, state);
+      const { onOpen, onOutput } = this.options;
+      const { scenario, label } = planned.name;
+      state.showOutput = onOutput && ((node, line) => onOutput(`${scenario} [${label}] ${node} | ${line}`));
+      onOpen?.(planned, state);
       const record = (outcome: Judgement & Pick<CellResult, "seconds">): void => {
         const { programs, boots, steps, files, redactor } = state;
         result = redactCell({ ...blank, ...outcome, programs, boots, steps, files }, redactor);

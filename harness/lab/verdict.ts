@@ -52,6 +52,7 @@ export async function judge(state: LabState, path: string, playing: Promise<void
   try {
     await within(scenarioSeconds, "the scenario to end", state.watchdog.race(playing));
     await state.settled();
+    state.unreadFailures.requireNone();
     await requireFaultsFired(state);
     if (state.watchdog.error || state.skipReason) throw new Error("The scenario caught what should have ended it.");
     return { verdict: "pass" };

@@ -146,7 +146,7 @@ async function performAndRecord<Result extends Attempt>(
     journal,
   };
   if (counts) lab.steps.push(step);
-  if (!ok && machine && plan.pullOptions)
+  if (!ok && failure !== "sandbox-not-started" && machine && plan.pullOptions)
     lab.noteFailedPull(step, { machine, options: plan.pullOptions, startedAt: since, endedAt: since + seconds * 1000 });
   return { step, result };
 }

@@ -16,6 +16,8 @@ export interface RunPlan extends Selection {
   proxyProgram?: ProxyProgram;
   /** Rewrites the snapshots that differ. */
   update?: boolean;
+  /** Prints commands' output as it comes. */
+  showOutput?: boolean;
   /** Keeps each cell open after its scenario, until the interrupt. */
   hold?: boolean;
 }

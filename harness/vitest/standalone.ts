@@ -29,6 +29,8 @@ async function startRunner(proxyProgram: ProxyProgram): Promise<CellRunner> {
     findCause,
     proxyProgram,
     onProgress: (line) => process.stderr.write(`pullrig: ${line}\n`),
+    onOutput:
+      process.env.PULLRIG_SHOW_OUTPUT === "1" ? (line) => process.stderr.write(`${printable(line)}\n`) : undefined,
     onOverturned: ({ scenario, label, reason }) =>
       lateErrors.push(new Error(printable(`${scenario} [${label}] failed after its end. ${reason}`))),
     onErrorOutsideCells: (error) => lateErrors.push(error),

@@ -94,6 +94,7 @@ async function registerCells(definitions: ScenarioDefinition[], plan: RunPlan): 
     proxyProgram: plan.proxyProgram,
     onProgress: (line) => send({ type: "progress", line }),
     onImagesLeft: (count) => send({ type: "images left", count }),
+    onOutput: plan.showOutput ? (text) => send({ type: "log", text }) : undefined,
     beforeClose: plan.hold ? holdOpen : undefined,
     onOverturned: (result) => send({ type: "overturned", result }),
     onErrorOutsideCells: (error) => send({ type: "error", message: redact(messageOf(error)) }),

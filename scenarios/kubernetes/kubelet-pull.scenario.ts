@@ -12,7 +12,7 @@ scenario(
     const image = await lab.publish("quay.io/acme/app:1");
     const node = await lab.node({ kubernetes: true, egress: "reject" });
     await node.dropIn("kubelet", "proxy.conf", `[Service]\nEnvironment=HTTPS_PROXY=${lab.proxy.url}\n`);
-    await node.run("systemctl daemon-reload");
+    expect(await node.run("systemctl daemon-reload")).toSucceed();
 
     expect(await node.pull(image, { client: "kubelet" })).toFailWith("connection-refused", {
       via: "direct",

@@ -24,6 +24,7 @@ interface RunFlags {
   shard?: Shard;
   baseline?: string;
   update?: boolean;
+  showOutput?: boolean;
   proxyEngine: ProxyProgram;
   out: string;
 }
@@ -59,8 +60,18 @@ async function run(args: string[], flags: RunFlags): Promise<number> {
   const columns = await resolveColumns(flags.containerd, (line) => console.log(logText(line)));
   await prepareOutput(flags.out);
 
-  const { scenario: names, concurrency, update, proxyEngine: proxyProgram } = flags;
-  const plan = { repeat: flags.repeat, filters, names, columns, concurrency, shard: flags.shard, update, proxyProgram };
+  const { scenario: names, concurrency, update, showOutput, proxyEngine: proxyProgram } = flags;
+  const plan = {
+    repeat: flags.repeat,
+    filters,
+    names,
+    columns,
+    concurrency,
+    shard: flags.shard,
+    update,
+    showOutput,
+    proxyProgram,
+  };
   const { results, scenarios, signalStatus } = await runScenarios({ files, plan });
   if (baseline) {
     const [{ changesSince }, { compareProxyPrograms, proxyProgramsOf }, { cellsInScope }] = await Promise.all([
@@ -113,6 +124,10 @@ export function register(program: Command): void {
     )
     .addOption(proxyEngineOption())
     .option("-u, --update", "rewrite the snapshots that differ, and write those that are missing")
+    .option(
+      "--show-output",
+      "print the output of the scenarios' commands as it comes, each line labelled with its cell",
+    )
     .option("--bisect", "for `git bisect run`: exit with status 125 (skip this commit) in place of 2 or 3")
     .addOption(resultsFolderOption())
     .addHelpText(
