@@ -130,24 +130,16 @@ test.for(["1.7", "2.1"])("on %s, ctr's pull of an image for another platform is 
     expect(await node.pull(image, { client: "ctr" })).toSucceed();
     // The index names a manifest that the node has, so that this one answer is all that the server needs.
     const [{ digest }] = await node.images();
-    const { stdout: manifest } = await node.run(["ctr", "content", "get", digest]);
-    const mediaType = "application/vnd.oci.image.index.v1+json";
-    const foreign = {
-      mediaType: "application/vnd.oci.image.manifest.v1+json",
-      digest,
-      size: manifest.length,
-      platform: { os: "linux", architecture: "s390x" },
-    };
-    const index = JSON.stringify({ schemaVersion: 2, mediaType, manifests: [foreign] });
-    const headers = [`Content-Type: ${mediaType}`, `Content-Length: ${index.length}`, "Connection: close"];
+    const own = JSON.parse((await node.run(["ctr", "content", "get", digest])).stdout);
+    const foreign = { ...own.manifests[0], platform: { os: "linux", architecture: "s390x" } };
+    const index = JSON.stringify({ ...own, manifests: [foreign] });
+    const headers = [`Content-Type: ${own.mediaType}`, `Content-Length: ${index.length}`, "Connection: close"];
     await serve(node, 5000, ["HTTP/1.1 200 OK", ...headers, "", index].join("\r\n"));
 
     const pull = await node.pull("localhost:5000/app:1", { client: "ctr", args: ["--plain-http"] });
-    expect(pull).toMatchObject(
-      version === "1.7"
-        ? { ok: false, message: expect.stringContaining("no match for platform") }
-        : { failure: "image-missing" },
-    );
+    // On 2.1, ctr exits with 0.
+    if (version === "2.1") expect(pull).toFailWith("image-missing");
+    else expect(pull).toFailWith("unknown", { message: "no match for platform" });
     expect(await node.pull(image, { client: "ctr" })).toSucceed();
     expect((await node.images()).map(({ name }) => name)).toEqual([image]);
   }, version),
