@@ -1,10 +1,21 @@
-import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
+import MarkdownIt from "markdown-it";
+import { globSync } from "tinyglobby";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { packagePath } from "../harness/paths.js";
 import { resultsIn } from "./testing/cli.js";
-import { imageTags, installInEmptyProject, oneBuiltInCell, packCheckout, shell, succeed } from "./testing/package.js";
+import {
+  checkTypes,
+  imageTags,
+  installInEmptyProject,
+  oneBuiltInCell,
+  packCheckout,
+  shell,
+  succeed,
+} from "./testing/package.js";
+import { scenarioApiWorksIn } from "./testing/scenario-api.js";
 
 const scratch = mkdtempSync(join(tmpdir(), "pullrig-test-"));
 const user = join(scratch, "a user's project");
@@ -33,6 +44,11 @@ const userFiles = {
       const node = await lab.node({ egress: "closed" });
       // @ts-expect-error
       expect(await node.pull("quay.io/a")).toFailWith("no-such-kind");
+    });
+    scenario.skip.each([["a", 1], ["b", 2]])("%s", (text, count, { lab }) => void [text.repeat(count), lab.ca]);
+    scenario.fails.each([{ count: 1 }])("$count", { slow: true }, ({ count }, { lab }) => {
+      // @ts-expect-error
+      void lab.publish(count);
     });`,
   "library.ts": `import { RigError, startRig, type Lab, type Rig } from "pullrig/lab";
     import { startProxy, type RunningProxy } from "pullrig/proxy";
@@ -65,6 +81,7 @@ test("the package holds what a user needs, and no tests, sources or stale files"
   const files = readdirSync(installed, { recursive: true }).filter((file) => !file.startsWith("node_modules"));
   expect(files).toEqual(
     expect.arrayContaining([
+      "CHANGELOG.md",
       "bin/collect.sh",
       "dist/harness/index.d.ts",
       "dist/report-page/main.js",
@@ -76,6 +93,19 @@ test("the package holds what a user needs, and no tests, sources or stale files"
   expect(
     files.filter((file) => /\.test\.[jt]s|\btesting\b|stale\.js|^(harness|proxy|scripts|test)\b/.test(file)),
   ).toEqual([]);
+});
+
+test("every relative link in its pages leads to something in the package", () => {
+  const links = globSync("**/*.md", { cwd: installed, ignore: ["node_modules"] }).flatMap((page) =>
+    new MarkdownIt()
+      .parse(readFileSync(join(installed, page), "utf8"), {})
+      .flatMap(({ children }) => children ?? [])
+      .map((token) => token.attrGet("href") ?? token.attrGet("src"))
+      .filter((link) => link && !/^(https?:|#)/.test(link))
+      .map((link) => ({ page, target: join(dirname(page), decodeURI(link.split("#")[0])) })),
+  );
+  expect(links).toContainEqual({ page: "README.md", target: "docs/report.png" });
+  expect(links.filter(({ target }) => !existsSync(join(installed, target)))).toEqual([]);
 });
 
 test("it uses the same images as the checkout", async () => {
@@ -96,10 +126,8 @@ test.for([
   ["nodenext", "nodenext"],
   ["esnext", "bundler"],
 ])("its types pass a strict check with module %s and resolution %s", async ([module, resolution]) => {
-  const tsc = [process.execPath, packagePath("node_modules/typescript/bin/tsc"), "--noEmit", "--strict"];
-  const options = ["--target", "es2023", "--module", module, "--moduleResolution", resolution];
   const files = [...Object.keys(userFiles), ...typedFiles.map(plainCopyOf)];
-  expect(await shell(user, [...tsc, ...options, ...files])).toMatchObject({ status: 0, stdout: "" });
+  expect(await checkTypes(user, files, module, resolution)).toMatchObject({ status: 0, stdout: "" });
 });
 
 test("the manual's node:test example passes, and can load neither vitest nor testcontainers", async () => {
@@ -130,3 +158,5 @@ test("the other tests need no engine", async () => {
   expect(run).toMatchObject({ status: 0, stderr: "" });
   expect(JSON.parse(run.stdout).numPassedTests).toBe(8);
 });
+
+scenarioApiWorksIn(user);

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { cpSync, existsSync, mkdirSync, mkdtempSync, renameSync, symlinkSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { inject } from "vitest";
 import { packagePath } from "../../harness/paths.js";
 
@@ -52,10 +52,23 @@ export async function pack(folder) {
   return join(folder, filename);
 }
 
-export async function installInEmptyProject(folder, ...sources) {
+/** The environment in which `node`, and so npm, means this one. */
+export const usingNode = (node) => ({ PATH: `${dirname(node)}${delimiter}${process.env.PATH}` });
+
+export const installInEmptyProject = (folder, ...sources) => installWithNode(process.execPath, folder, sources);
+
+/** npm goes by the Node that runs it when it chooses a version. */
+export async function installWithNode(node, folder, sources) {
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, "package.json"), JSON.stringify({ private: true, type: "module" }));
-  await succeed(folder, ["npm", "install", "--save-dev", "--prefer-offline", "--no-audit", "--no-fund", ...sources]);
+  const install = ["npm", "install", "--save-dev", "--prefer-offline", "--no-audit", "--no-fund"];
+  await succeed(folder, [...install, ...sources], usingNode(node));
+}
+
+/** Checks these files of a project strictly, with the types of its libraries. */
+export function checkTypes(folder, files, module = "nodenext", resolution = module) {
+  const tsc = [process.execPath, packagePath("node_modules/typescript/bin/tsc"), "--noEmit", "--strict"];
+  return shell(folder, [...tsc, "--target", "es2023", "--module", module, "--moduleResolution", resolution, ...files]);
 }
 
 /** The tags of the images that the copy of pullrig in this folder would use. */
