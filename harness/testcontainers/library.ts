@@ -53,7 +53,7 @@ function load(): typeof Testcontainers {
   // Checked here and not by npm, so that a project with another version can still install pullrig for its scenarios.
   const { version } = require("testcontainers/package.json") as { version: string };
   if (!semver.satisfies(version, knownVersions)) {
-    throw new UsageError(`The lab cannot use testcontainers ${version}. Install version 12, or 11.14 on Node.js 20.`);
+    throw new UsageError(`The lab cannot use testcontainers ${version}. Install version 12, or 11.14 or a later 11.x.`);
   }
   const library = require("testcontainers") as typeof Testcontainers;
   const lookUp = inside<{ getContainerRuntimeClient: () => Promise<Client> }>("client");
