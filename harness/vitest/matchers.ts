@@ -12,15 +12,14 @@ import type { FailureKind } from "../evidence/failure-kinds.js";
 import type { Step } from "../evidence/results.js";
 
 declare module "vitest" {
-  // The type parameter must repeat vitest's own.
-  // eslint-disable-next-line @typescript-eslint/no-explicit-any
-  interface Matchers<T = any> {
+  // vitest 4 and 5 give it different type parameters, and only a declaration with none merges with both.
+  interface Matchers {
     /** The step worked, and its traffic took the given route. */
-    toSucceed(options?: OutcomeOptions): T;
+    toSucceed(options?: OutcomeOptions): void;
     /** The step failed in this way, and its traffic took the given route. */
-    toFailWith(kind: FailureKind, options?: OutcomeOptions): T;
+    toFailWith(kind: FailureKind, options?: OutcomeOptions): void;
     /** After a restart: these variables are written, are not in effect, the unit is active, and nothing was logged. */
-    toBeSilentlyIgnored(...variables: string[]): T;
+    toBeSilentlyIgnored(...variables: string[]): void;
   }
 }
 
