@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { packagePath } from "../harness/paths.js";
@@ -53,4 +53,20 @@ test.for([
   [["merge", "none", "--out", "a", "--out", "b"], /^Warning: --out takes one value, so only the last of the 2 counts/],
 ])("a repeated flag loses no value in silence: %j", async ([args, message], context) => {
   expect(await pullrig(args, { cwd: project(context) })).toEqual({ status: 2, output: expect.stringMatching(message) });
+});
+
+const drawn = ["junit.xml", "report.html", "summary.md"];
+
+test.for([
+  ["run --typo --out out", ["results.json.previous"]],
+  ["run --shard --out=out --baseline out", ["results.json.previous"]],
+  ["merge --out out", ["results.json.previous"]],
+  ["merge out --typo --out out", ["results.json"]],
+  ["merge out missing --out out", ["results.json"]],
+  ["run --out out --help", [...drawn, "results.json"]],
+  ["list --out out", [...drawn, "results.json"]],
+])("of an earlier run's files, `%s` leaves %j", async ([line, left], context) => {
+  const cwd = project(context, Object.fromEntries([...drawn, "results.json"].map((name) => [`out/${name}`, "{}"])));
+  await pullrig(line.split(" "), { cwd });
+  expect(readdirSync(join(cwd, "out")).sort()).toEqual(left.sort());
 });

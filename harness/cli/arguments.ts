@@ -23,9 +23,11 @@ export function scenariosArgument(): Argument {
   return new Argument("[filter or path...]", help);
 }
 
+export const defaultResultsFolder = "pullrig-results";
+
 export function resultsFolderOption(): Option {
   const help = "the folder for results.json, junit.xml, summary.md and report.html";
-  return new Option("--out <folder>", help).default("pullrig-results");
+  return new Option("--out <folder>", help).default(defaultResultsFolder);
 }
 
 export function positiveInteger(text: string): number {

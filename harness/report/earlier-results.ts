@@ -19,12 +19,17 @@ export function isSetAside(resultsFile: string): boolean {
   return !existsSync(resultsFile) && existsSync(setAsidePath(resultsFile));
 }
 
+/** `pullrig merge` can draw them again from results.json. */
+export async function removeDrawnFiles(folder: string): Promise<void> {
+  await Promise.allSettled(drawnFiles.map((name) => rm(join(folder, name))));
+}
+
 /** A run that breaks off must leave no earlier results as its own. results.json may be a baseline, so it is only moved. */
 export async function setAsideResults(folder: string): Promise<void> {
   const file = join(folder, "results.json");
   // What cannot be removed cannot be replaced either, and that error names the file.
   await Promise.allSettled([
     existsSync(file) && statSync(file).isFile() && rename(file, setAsidePath(file)),
-    ...drawnFiles.map((name) => rm(join(folder, name))),
+    removeDrawnFiles(folder),
   ]);
 }

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { resultsFolderOption } from "../arguments.js";
+import { withdrawReports } from "../earlier-reports.js";
 
 export function register(program: Command): void {
   program
@@ -22,6 +23,7 @@ Examples:
   pullrig merge artifacts --out merged`,
     )
     .action(async (paths: string[], { out }: { out: string }) => {
+      await withdrawReports(out, paths);
       const { mergeRuns } = await import("../merge-runs.js");
       process.exitCode = await mergeRuns(paths, out);
     });

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import type { Command } from "commander";
 import { exitStatus } from "../../errors.js";
 import { maxShards, type Results, type Shard } from "../../evidence/results.js";
@@ -15,6 +16,7 @@ import {
   shard,
   versionFormsHelp,
 } from "../arguments.js";
+import { liesAt } from "../earlier-reports.js";
 
 interface RunFlags {
   containerd?: string;
@@ -37,17 +39,26 @@ export function statusForBisect(argv: readonly string[], status: typeof process.
   return undecided && argv[0] === "run" && argv.includes("--bisect") ? cannotBeTested : status;
 }
 
-async function readBaseline(path: string | undefined): Promise<Results | undefined> {
-  if (path === undefined) return undefined;
-  const { readResults } = await import("../../report/read-results.js");
-  const file = resultsFileAt(path);
-  if (!isSetAside(file)) return readResults(file);
+/** Where the baseline will be once the results in `out` have been set aside. */
+function baselineFile(path: string, out: string): string {
+  const [file, replaced] = [resultsFileAt(path), join(out, "results.json")];
+  if (liesAt(replaced, file)) return setAsidePath(replaced);
+  if (!isSetAside(file)) return file;
   console.log(logText(`The last run did not finish, so the baseline is the one before it, in ${setAsidePath(file)}`));
-  return readResults(setAsidePath(file));
+  return setAsidePath(file);
+}
+
+/** The earlier results go before anything that can fail or be interrupted, even the reading of the baseline. */
+async function takeOverFolder({ baseline, out }: RunFlags): Promise<Results | undefined> {
+  const file = baseline === undefined ? undefined : baselineFile(baseline, out);
+  await setAsideResults(out);
+  if (file === undefined) return undefined;
+  const { readResults } = await import("../../report/read-results.js");
+  return readResults(file);
 }
 
 async function run(args: string[], flags: RunFlags): Promise<number> {
-  const baseline = await readBaseline(flags.baseline).finally(() => setAsideResults(flags.out));
+  const baseline = await takeOverFolder(flags);
   const [{ resolveColumns }, { findScenarioFiles }, { prepareOutput }, { runScenarios }, { conclude }] =
     await Promise.all([
       import("../../lab/columns.js"),
