@@ -4,6 +4,7 @@ import { positiveInteger, repeated } from "../harness/cli/arguments.js";
 import { exitStatus, messageOf, requireOneOf, UsageError } from "../harness/errors.js";
 import { benchExplain } from "./explain.js";
 import { benchProxy } from "./proxy/index.js";
+import { benchRedact } from "./redact.js";
 import { benchCold } from "./rig/cold.js";
 import { benchRig } from "./rig/index.js";
 import { benchRelease } from "./rig/release.js";
@@ -19,6 +20,7 @@ const benchmarks = {
   copy: benchCopy,
   publish: benchPublish,
   explain: benchExplain,
+  redact: benchRedact,
 } satisfies Record<string, (settings: Settings) => Promise<boolean | void>>;
 const names = Object.keys(benchmarks) as (keyof typeof benchmarks)[];
 

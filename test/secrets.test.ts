@@ -3,7 +3,7 @@ import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { packagePath } from "../harness/paths.js";
-import { project, pullrig } from "./testing/cli.js";
+import { project, pullrig, resultsIn, scenarioFile } from "./testing/cli.js";
 
 const secrets = packagePath("test/cases/secrets");
 const pem = generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey.export({ type: "pkcs8", format: "pem" });
@@ -38,5 +38,46 @@ test("explain shows systemd's complaint and the failure, without their values", 
   const { output } = await pullrig(["explain", "log.txt"], { cwd });
   expect(output).toContain("'export REGISTRY_PW=***'");
   expect(output).toContain("?X-Amz-Signature=***");
+  expect(output).not.toContain("PLANTED");
+});
+
+test("no secret of a command, a script or a variable reaches a report", async (context) => {
+  const body = String.raw`
+    scenario("logs in", { containerd: "any" }, async ({ lab }) => {
+      const node = await lab.node();
+      await node.write("/usr/local/bin/docker", '#!/bin/sh\necho "$@"\n', { mode: 0o755 });
+      await node.write("/root/install.sh", "set -x\nmkdir -p /opt/kept\nDOCKER_PWD=PLANTED1; echo $DOCKER_PWD\n");
+      await node.copy("./copied.sh", "/root/copied.sh");
+      await node.run("bash /root/install.sh; bash -x /root/copied.sh");
+      await node.run("docker login -p PLANTED2 a.test; docker --token 'PLANTED3 PLANTED4'");
+      await node.run(["docker", "login", "--password", "PLANTED5; PLANTED6"]);
+      await node.run('echo $GH_PAT $X; docker login -p "$X"', { env: { GH_PAT: "PLANTED7", X: "PLANTED8" } });
+      console.log("saw PLANTED7");
+      throw new Error("saw PLANTED2", { cause: new Error("PLANTED1") });
+    });`;
+  const copied = "echo PLANTED9 | docker login --password-stdin\ndocker --creds bob:PLANTED10\n";
+  const cwd = project(context, { "own.scenario.ts": scenarioFile(body), "copied.sh": copied });
+
+  const { status, output } = await pullrig(["run", "own.scenario.ts", "--out", "out"], { cwd });
+
+  expect(status, output).toBe(1);
+  const { steps } = resultsIn(cwd, "out").cells[0];
+  expect(steps.map(({ ok }) => ok)).toEqual([true, true, true, true]);
+  expect(steps[0].message).toContain("+ mkdir -p /opt/kept");
+  const files = readdirSync(join(cwd, "out")).map((name) => readFileSync(join(cwd, "out", name), "utf8"));
+  expect(files).toHaveLength(4);
+  for (const text of [output, ...files]) expect(text.match(/.{0,80}PLANTED\d+/g)).toBeNull();
+});
+
+test.for([
+  ["merge", "throw error", /Error: GH_PAT=\*\*\*[^]*Caused by: Error: docker login -p \*\*\*/],
+  ["explain", "Promise.reject(error)", /Error: The message is withheld.*\n +at /],
+])("a crash of %s by `%s` is masked", async ([command, crash, shown], context) => {
+  const preload = `const error = new Error("GH_PAT=PLANTED1", { cause: new Error("docker login -p PLANTED2") });
+    process.once("beforeExit", () => { ${crash}; });`;
+  const cwd = project(context, { "crash.cjs": preload });
+  const { status, output } = await pullrig([command, "none"], { cwd, env: { NODE_OPTIONS: "--require ./crash.cjs" } });
+  expect(status).toBe(3);
+  expect(output).toMatch(shown);
   expect(output).not.toContain("PLANTED");
 });

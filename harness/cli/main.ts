@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
 import { Command, CommanderError } from "commander";
-import { exitStatus, messageOf, RigError, UsageError } from "../errors.js";
-import { Redactor } from "../formats/secrets/redactor.js";
+import { exitStatus, RigError, UsageError } from "../errors.js";
+import { describeCrash } from "../formats/secrets/crashes.js";
+import { redactAnyLab, Redactor } from "../formats/secrets/redactor.js";
 import { packagePath } from "../paths.js";
 import { logText } from "../report/log-text.js";
 import * as clean from "./commands/clean.js";
@@ -16,6 +17,7 @@ import * as repro from "./commands/repro.js";
 import * as run from "./commands/run.js";
 import * as shell from "./commands/shell.js";
 import * as setup from "./commands/setup.js";
+import { withdrawReportsOf } from "./earlier-reports.js";
 import { surviveLostOutput } from "./lost-output.js";
 import { programHelp } from "./program-help.js";
 import { heedRepeatedFlags } from "./repeated-flags.js";
@@ -25,7 +27,25 @@ const { version, description } = JSON.parse(readFileSync(packagePath("package.js
   description: string;
 };
 
+const args = process.argv.slice(2);
+
+/** Prints an error that ends the command, and gives the exit status for it. */
+function report(error: unknown): number {
+  const isExpected = error instanceof UsageError || error instanceof RigError;
+  if (!isExpected) new Redactor().learnFromWords(args);
+  const withoutMessages = args[0] === "repro" || args[0] === "explain";
+  const text = isExpected ? redactAnyLab(error.message) : describeCrash(error, { withoutMessages });
+  console.error(`pullrig: ${logText(text)}`);
+  return error instanceof UsageError ? exitStatus.usage : exitStatus.rigError;
+}
+
+// Node would print the error as it is, and exit with the status of a failed expectation.
+for (const event of ["uncaughtException", "unhandledRejection"] as const)
+  process.on(event, (error: unknown) => process.exit(run.statusForBisect(args, report(error))));
+
 const program = new Command("pullrig").description(description).version(version).exitOverride().showHelpAfterError();
+// A misspelt option is quoted back, and may hold a login.
+program.configureOutput({ outputError: (text, write) => write(logText(redactAnyLab(text))) });
 program.addHelpText("after", programHelp);
 for (const command of [run, list, shell, collect, repro, explain, merge, proxy, setup, doctor, images, clean])
   command.register(program);
@@ -35,13 +55,10 @@ surviveLostOutput(program);
 try {
   await program.parseAsync();
 } catch (error) {
-  if (error instanceof CommanderError) {
-    process.exitCode = error.exitCode === 0 ? exitStatus.ok : exitStatus.usage;
-  } else {
-    const expected = error instanceof UsageError || error instanceof RigError;
-    const text = (!expected && error instanceof Error && error.stack) || messageOf(error);
-    console.error(`pullrig: ${logText(new Redactor().redact(text))}`);
-    process.exitCode = error instanceof UsageError ? exitStatus.usage : exitStatus.rigError;
+  if (!(error instanceof CommanderError)) process.exitCode = report(error);
+  else if (error.exitCode !== 0) {
+    process.exitCode = exitStatus.usage;
+    await withdrawReportsOf(args);
   }
 }
-process.exitCode = run.statusForBisect(process.argv.slice(2), process.exitCode);
+process.exitCode = run.statusForBisect(args, process.exitCode);

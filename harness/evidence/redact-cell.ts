@@ -23,6 +23,8 @@ export function redactStep(step: Step, redactor: Redactor): Step {
 
 /** Every result passes here before it leaves the harness. */
 export function redactCell(cell: CellResult, redactor: Redactor): CellResult {
+  // Only the lines that `set -x` prints can show a secret that a script has read or worked out.
+  for (const { message } of cell.steps) redactor.learnFrom(message.match(/^\++ .*/gm)?.join("\n") ?? "");
   const steps = cell.steps.map((step) => redactStep(step, redactor));
   const programs = cell.programs?.map(({ name, version, ...rest }) => ({
     name,

@@ -53,7 +53,7 @@ export function describeFile(
   const file = { node: machine.name, path, bytes };
   if (start.includes(0)) return { ...file, excerpt: "", truncated: true };
   const known = start.toString();
-  redactor.learnFrom(known);
+  redactor.learnFromFile(path, known);
   const truncated = bytes > excerptBytes;
   return {
     ...file,

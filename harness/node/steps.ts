@@ -103,7 +103,8 @@ async function performAndRecord<Result extends Attempt>(
   const machine = place instanceof Machine ? place : undefined;
   const { action, subject, client, unit = machine?.runtime.daemon?.unit } = plan;
   const env = assignmentsOf(plan.shell?.env);
-  lab.redactor.learnFromWords(env);
+  // The commands come first, since they tell which variables are used as secrets.
+  for (const words of [...(plan.commands ?? []), env]) lab.redactor.learnFromWords(words.map(String));
   const filesBefore = lab.files.length;
   await machine?.daemonStarted();
   const since = await lab.beginStep(place);

@@ -2,6 +2,7 @@ import { afterAll, test, vi, type TestContext } from "vitest";
 import { RigError, UsageError } from "../errors.js";
 import { printable } from "../evidence/printable.js";
 import { proxyPrograms, type CellResult, type ProxyProgram } from "../evidence/results.js";
+import { redactedError } from "../formats/secrets/crashes.js";
 import { parseColumns } from "../lab/columns.js";
 import type { CellRunner } from "../lab/cell-runner.js";
 import type { ScenarioDefinition } from "../lab/definition.js";
@@ -33,7 +34,7 @@ async function startRunner(proxyProgram: ProxyProgram): Promise<CellRunner> {
       process.env.PULLRIG_SHOW_OUTPUT === "1" ? (line) => process.stderr.write(`${printable(line)}\n`) : undefined,
     onOverturned: ({ scenario, label, reason }) =>
       lateErrors.push(new Error(printable(`${scenario} [${label}] failed after its end. ${reason}`))),
-    onErrorOutsideCells: (error) => lateErrors.push(error),
+    onErrorOutsideCells: (error) => lateErrors.push(redactedError(error)),
   });
 }
 

@@ -3,10 +3,11 @@ import { Writable } from "node:stream";
 import { BroadcastChannel } from "node:worker_threads";
 import { afterAll, inject, test } from "vitest";
 import { messageOf, RigError, UsageError } from "../errors.js";
-import { Redactor } from "../formats/secrets/redactor.js";
+import { redactedError } from "../formats/secrets/crashes.js";
+import { redactAnyLab } from "../formats/secrets/redactor.js";
 import type { CellResult } from "../evidence/results.js";
 import type { LabState } from "../lab/lab-state.js";
-import type { PlannedCell, ScenarioDefinition } from "../lab/definition.js";
+import type { ScenarioDefinition } from "../lab/definition.js";
 import { withOwnExpect } from "./expect.js";
 import { vitestConfig } from "./internals.js";
 import { findCause } from "./likely-cause.js";
@@ -24,16 +25,11 @@ type Load = (path: string) => Promise<unknown>;
 
 const channel = new BroadcastChannel(channelName);
 const send = (event: WorkerEvent): void => channel.postMessage(event);
-const openRedactors = new Map<PlannedCell, Redactor>();
 
-function redact(text: string): string {
-  return [new Redactor(), ...openRedactors.values()].reduce((result, redactor) => redactor.redact(result), text);
-}
-
-/** What a scenario logs may hold the secrets of any open cell. */
+/** What a scenario logs may hold the secrets of any cell. */
 function redactConsole(): void {
   const write = (chunk: Buffer, _encoding: string, done: () => void): void => {
-    send({ type: "log", text: redact(chunk.toString().trimEnd()) });
+    send({ type: "log", text: redactAnyLab(chunk.toString().trimEnd()) });
     done();
   };
   globalThis.console = new Console(new Writable({ write }));
@@ -55,8 +51,8 @@ async function loadAll(files: string[], load: Load): Promise<ScenarioDefinition[
 }
 
 function refuse(error: unknown): never {
-  if (error instanceof UsageError) send({ type: "refused", message: redact(error.message) });
-  throw error;
+  if (error instanceof UsageError) send({ type: "refused", message: redactAnyLab(error.message) });
+  throw redactedError(error);
 }
 
 async function holdOpen(result: CellResult, state: LabState): Promise<void> {
@@ -97,9 +93,8 @@ async function registerCells(definitions: ScenarioDefinition[], plan: RunPlan): 
     onOutput: plan.showOutput ? (text) => send({ type: "log", text }) : undefined,
     beforeClose: plan.hold ? holdOpen : undefined,
     onOverturned: (result) => send({ type: "overturned", result }),
-    onErrorOutsideCells: (error) => send({ type: "error", message: redact(messageOf(error)) }),
-    onOpen(planned, { redactor }) {
-      openRedactors.set(planned, redactor);
+    onErrorOutsideCells: (error) => send({ type: "error", message: redactAnyLab(messageOf(error)) }),
+    onOpen(planned) {
       send({ type: "started", cell: planned.name });
     },
   });
@@ -115,7 +110,6 @@ async function registerCells(definitions: ScenarioDefinition[], plan: RunPlan): 
     test.concurrent(`${planned.name.scenario} [${planned.name.label}]`, { timeout: 0 }, async (context) => {
       const cell = withOwnExpect(planned, context, snapshotFileOf(planned.definition.path, round));
       const result = await runner.run(cell).catch(refuse);
-      openRedactors.delete(cell);
       send({ type: "finished", result });
       concludeTest(result, context);
     });

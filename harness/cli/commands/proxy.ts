@@ -1,7 +1,5 @@
 import { type Command, Option } from "commander";
 import { repeated } from "../arguments.js";
-import { redact } from "../../formats/secrets/redactor.js";
-import { logText } from "../../report/log-text.js";
 import type { ProxyArguments } from "../proxy-arguments.js";
 
 export function register(program: Command): void {
@@ -33,10 +31,6 @@ export function register(program: Command): void {
       "--parent <url>",
       "forward allowed requests to this upstream proxy, given as http[s]://[user:password@]host:port (default: connect directly)",
     )
-    // A misspelt option is quoted back, and may hold the parent's login.
-    .configureOutput({
-      outputError: (text, write) => write(logText(redact(text))),
-    })
     .addHelpText(
       "after",
       "\nExamples:\n  pullrig proxy --listen 3128 --learn\n" +

@@ -8,6 +8,8 @@ export interface SecretPlace {
    */
   kind: "password" | "value" | "command";
   user?: string;
+  /** What a program gets once a shell has read the secret, if that may differ. */
+  meaning?: string;
   /** It is a TOML number, and its stand-in must be one too. */
   isNumber?: boolean;
 }

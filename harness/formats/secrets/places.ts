@@ -2,12 +2,12 @@
 import { readAssignmentLine } from "../intent/assignments.js";
 import { longestPlainLine } from "../intent/long-lines.js";
 import { intendedVariable } from "../proxy-variables.js";
+import { commandPlaces } from "./command-places.js";
 import { disjoint, placesMatching, type SecretPlace } from "./place.js";
+import { settingPlaces } from "./setting-places.js";
 import { tomlPlaces } from "./toml-places.js";
 import { urlPlaces } from "./url-places.js";
 
-const secretName = "(?:password|passwd|secret|token|_pass|(?:api|access|private)[_-]?key)";
-const setting = String.raw`(?:${secretName}|\bauth)\\?["']?[ \t]{0,32}[:=][ \t]{0,32}`;
 const configOption = String.raw`(?:--config|-c)[ =]/[\w./-]+`;
 
 const sources: [SecretPlace["kind"], string][] = [
@@ -15,28 +15,25 @@ const sources: [SecretPlace["kind"], string][] = [
     "password",
     String.raw`authorization\\?["']?[ \t]{0,32}[:=][ \t["'\\]{0,32}(?:Basic|Bearer) +(?<secret>[\w.~+/=-]+)`,
   ],
-  ["password", String.raw`${setting}"{1,3}(?<secret>(?:[^"\\\n]|\\.)+)"`],
-  ["password", String.raw`${setting}\\"(?<secret>[^"\n]+)\\"`],
-  ["password", String.raw`${setting}'{1,3}(?<secret>[^'\n]+)'`],
-  ["password", String.raw`${secretName}=(?<secret>[^\s"']*[^\s"'\\])`],
-  ["password", String.raw`^[ \t]*${secretName}:[ \t]+(?<secret>[^\s"']+)`],
-  [
-    "password",
-    String.raw`(?:--user|--creds|--proxy-user|(?<!\S)-u)[ =]["']?(?<user>[^\s:"']{1,256}):(?<secret>[^\s"']+)`,
-  ],
   ["password", String.raw`-----BEGIN [A-Z ]{0,32}PRIVATE KEY-----\s*(?<secret>[^]*?)(?=\s{0,2}-----END|(?![^]))`],
   ["value", String.raw`(?:--header|(?<!\S)-H)[ =]["'][\w-]{1,64}: ?(?<secret>[^"'\n]+)`],
   [
     "command",
-    String.raw`\bExec(?:Start|Stop|Reload|Condition)(?:Pre|Post)? ?= ?\S*(?:[ \t]+${configOption})?[ \t]*(?<secret>(?:\\\r?\n|.)*)`,
+    String.raw`\bExec(?:Start|Stop|Reload|Condition)(?:Pre|Post)? ?= ?\S*(?:[ \t]+${configOption})?[ \t]*(?<secret>.*(?:(?<=\\)\r?\n.*)*)`,
   ],
 ];
 const patterns = sources.map(([kind, source]) => ({ kind, pattern: new RegExp(source, "dgim") }));
 
+/** A place may lie within another. `variables` are known to hold secrets, and gains those that the text uses as one. */
+export function overlappingPlaces(text: string, variables = new Set<string>()): SecretPlace[] {
+  const inCommands = commandPlaces(text, variables);
+  const marked = patterns.flatMap(({ pattern, kind }) => placesMatching(pattern, kind, text));
+  return [...tomlPlaces(text), ...urlPlaces(text), ...marked, ...inCommands, ...settingPlaces(text, variables)];
+}
+
 /** In order, and never overlapping. */
 export function secretPlaces(text: string): SecretPlace[] {
-  const marked = patterns.flatMap(({ pattern, kind }) => placesMatching(pattern, kind, text));
-  return disjoint([...tomlPlaces(text), ...urlPlaces(text), ...marked]);
+  return disjoint(overlappingPlaces(text));
 }
 
 export function isProxyVariable(name: string): boolean {

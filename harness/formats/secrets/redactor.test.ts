@@ -1,5 +1,7 @@
+import { inspect } from "node:util";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { redactedError } from "./crashes.js";
 import { redact, Redactor } from "./redactor.js";
 
 test.each([
@@ -77,6 +79,33 @@ test.each([12, 4000])("masks a secret of %i characters in base64 that is broken 
   const padding = "#".repeat(51);
   expect(redactor.redact(wrapped(padding + secret))).toBe(`${btoa(padding)}***`);
   expect(redactor.redact(wrapped(padding.repeat(3)))).toBe(wrapped(padding.repeat(3)));
+});
+
+test("masks a password among 5,000 other secrets", () => {
+  const redactor = new Redactor();
+  for (let line = 0; line < 5000; line++) redactor.add(`added for ticket ${line} by the network team`);
+  redactor.add("hunter2");
+  expect(redactor.redact("hunter2, added for ticket 4999 by the network team")).toBe("***, ***");
+});
+
+test("a redactor that has failed quotes nothing, and lets no more text through", () => {
+  const redactor = new Redactor();
+  const failing = {
+    get kind() {
+      throw new SyntaxError("Invalid regular expression: /hunter2/");
+    },
+  };
+  const withheld = /^The search for secrets failed \(SyntaxError\), so the output is withheld[^/]*$/;
+  expect(() => redactor.learn([failing], "")).toThrow(withheld);
+  expect(() => redactor.redact("hunter2")).toThrow(withheld);
+});
+
+test("a test runner gets an error without the secrets in its causes", () => {
+  new Redactor().add("Tn5badger");
+  const cause = new AggregateError([new Error("inner Tn5badger")], "--token abc");
+  const copy = redactedError(new Error("outer Tn5badger", { cause }));
+  expect(copy.message).toMatch(/^Error: outer \*\*\*\n +at [^]*--token \*\*\*[^]*inner \*\*\*/);
+  expect(inspect(copy)).not.toContain("Tn5badger");
 });
 
 test("a sentence above a hosts file keeps its path", () => {

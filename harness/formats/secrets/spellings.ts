@@ -1,49 +1,79 @@
 // The forms in which a program may repeat a secret.
 import { percentDecoded } from "../percent-decoded.js";
 
-/** A pattern with a choice for each character of a longer secret, such as a JWT, can overflow the compiler's stack. */
-const longestRespelt = 512;
-
-function escapeRegExp(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+/** A text with some of its escapes resolved. */
+export interface Reading {
+  text: string;
+  /** Where a position in `text` lies in what was written. */
+  writtenAt: (position: number) => number;
 }
 
-/** A character as itself, backslashed, or percent-encoded once or twice, with systemd's doubled percent sign too. */
-function anySpelling(character: string): string {
-  const encoded = [...Buffer.from(character)].map((byte) => {
-    const digits = byte.toString(16).padStart(2, "0");
-    return `%(?:%|25)?${digits.replace(/[a-f]/g, (letter) => `[${letter}${letter.toUpperCase()}]`)}`;
+/** A URL in a URL, in a unit, in JSON, has four layers of escapes. */
+const mostLayers = 4;
+
+const byte = "%[89ab][\\da-f]";
+const escape = new RegExp(
+  [
+    // systemd doubles a percent sign.
+    "%%",
+    `%[0-7][\\da-f]|%[cd][\\da-f]${byte}|%e[\\da-f](?:${byte}){2}|%f[0-4](?:${byte}){3}`,
+    String.raw`\\(?:u[\da-f]{4}|x[0-7][\da-f]|[^\w\r\n])`,
+    // A shell writes a single quote within single quotes in these two ways.
+    String.raw`'\\''|'"'"'`,
+    // `base64` and `openssl` break their output into lines, wherever a secret falls.
+    String.raw`\r?\n(?<=[\w+/-]{60}\r?\n)(?=[\w+/=-])`,
+  ].join("|"),
+  "gi",
+);
+
+function resolved(written: string): string {
+  if (written.startsWith("%")) return written === "%%" ? "%" : (percentDecoded(written) ?? written);
+  if (written.startsWith("'")) return "'";
+  if (!written.startsWith("\\")) return "";
+  return written.length > 2 ? String.fromCharCode(parseInt(written.slice(2), 16)) : written.charAt(1);
+}
+
+function withoutOneLayer(outer: Reading): Reading {
+  // From each of these positions on, the text has lost this many characters.
+  const losses = [{ from: 0, lost: 0 }];
+  const text = outer.text.replace(escape, (written: string, at: number) => {
+    const meant = resolved(written);
+    const lost = losses.at(-1)!.lost + written.length - meant.length;
+    losses.push({ from: at + written.length - lost, lost });
+    return meant;
   });
-  const plain = /\w/.test(character)
-    ? character
-    : `\\\\{0,3}${escapeRegExp(character)}${character === "%" ? "%?" : ""}`;
-  return `(?:${encoded.join("")}|${plain})`;
+  const writtenAt = (position: number): number => {
+    let [low, high] = [0, losses.length];
+    while (high - low > 1) {
+      const middle = (low + high) >>> 1;
+      if (losses[middle]!.from <= position) low = middle;
+      else high = middle;
+    }
+    return outer.writtenAt(position + losses[low]!.lost);
+  };
+  return { text, writtenAt };
 }
 
-function textSpellings(secret: string): string[] {
-  if (secret.length <= longestRespelt) return [[...secret].map(anySpelling).join("")];
-  return [secret, encodeURIComponent(Buffer.from(secret).toString()), JSON.stringify(secret).slice(1, -1)].map(
-    escapeRegExp,
-  );
+/** The text as it is written, and then without one more layer of escapes each time. */
+export function readingsOf(text: string): Reading[] {
+  const readings: Reading[] = [{ text, writtenAt: (position) => position }];
+  while (readings.length <= mostLayers) {
+    const outer = readings.at(-1)!;
+    const inner = withoutOneLayer(outer);
+    if (inner.text === outer.text) break;
+    readings.push(inner);
+  }
+  return readings;
 }
 
 /** The characters that the secret alone decides, at each of the three offsets that it can have in a longer text. */
-function base64Spellings(secret: string): string[] {
+export function base64Spellings(secret: string): string[] {
   const bytes = Buffer.from(secret);
   return [0, 1, 2].flatMap((offset) => {
     const whole = Buffer.concat([Buffer.alloc(offset), bytes]).toString("base64");
     const own = whole.slice(Math.ceil((offset * 8) / 6), Math.floor(((offset + bytes.length) * 8) / 6));
-    return own.length < 6 ? [] : `${own.replaceAll("+", "[+-]").replaceAll("/", "[/_]")}[\\w+/-]{0,3}=*`;
+    return own.length < 6 ? [] : [own, own.replaceAll("+", "-").replaceAll("/", "_")];
   });
-}
-
-/** Matches any of these secrets, in any spelling. */
-export function patternFor(secrets: Iterable<string>): RegExp {
-  const longestFirst = [...secrets].sort((a, b) => b.length - a.length);
-  return new RegExp(
-    longestFirst.flatMap((secret) => [...textSpellings(secret), ...base64Spellings(secret)]).join("|"),
-    "g",
-  );
 }
 
 /** What a password means once systemd has halved its percent signs and Go has decoded it. */

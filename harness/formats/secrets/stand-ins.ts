@@ -19,8 +19,8 @@ function shapeOf(spelling: string): string {
 
 /** Passwords of the same shape as the customer's, which work or fail as those do. Different ones stay different. */
 export class StandIns {
-  /** By a shape's meaning, the meanings of the passwords that have it. */
-  private readonly owners = new Map<string, string[]>();
+  /** By a shape's meaning, the rank of each password's meaning among those that have it. */
+  private readonly owners = new Map<string, Map<string, number>>();
 
   private readonly written: string[];
 
@@ -61,10 +61,10 @@ export class StandIns {
 
   private password(spelling: string): string {
     const shape = shapeOf(spelling);
-    const owners = this.owners.get(meaningOf(shape)) ?? [];
+    const owners = this.owners.get(meaningOf(shape)) ?? new Map<string, number>();
     this.owners.set(meaningOf(shape), owners);
-    if (!owners.includes(meaningOf(spelling))) owners.push(meaningOf(spelling));
-    const rank = owners.indexOf(meaningOf(spelling));
+    const rank = owners.get(meaningOf(spelling)) ?? owners.size;
+    owners.set(meaningOf(spelling), rank);
     return rank === 0 ? shape : shape.replace(/^["']?/, `$&other${rank}`);
   }
 }

@@ -100,9 +100,9 @@ test.for([
   ["commenting out a left-out line", [file("User=bob\n")], [file("# User=bob\n")], /not shown:\n +# \*\*\*$/],
   [
     "a change beside another variable",
-    [file(`${a} "PAT=bob" "KEY=bob"\n`)],
-    [file(`${b} "PAT=bob" "KEY=bob"\n`)],
-    /not shown:\n +Environment=NO_PROXY=b "PAT=\*\*\*"$/,
+    [file(`${a} "WHO=bob" "KEY=bob"\n`)],
+    [file(`${b} "WHO=bob" "KEY=bob"\n`)],
+    /not shown:\n +Environment=NO_PROXY=b "WHO=\*\*\*"$/,
   ],
   ["a new file with a secret", [], [file(`[Service]\n${secretLine}`)], /^Create .*\n +\[Service\]\n.*bob:\*\*\*@/],
 ])("%s is an instruction, and fix.diff is empty", ([, before, after, words], context) => {

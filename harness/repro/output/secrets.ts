@@ -3,6 +3,7 @@ import { maskEchoes } from "../../formats/secrets/echoes.js";
 import { secretPlaces } from "../../formats/secrets/places.js";
 import { Redactor } from "../../formats/secrets/redactor.js";
 import { meaningOf } from "../../formats/secrets/spellings.js";
+import { wordsIn } from "../../formats/secrets/word-finder.js";
 import { asUtf8 } from "../../formats/text.js";
 import type { Reproduction } from "../findings.js";
 import { madeUpLogin, type Setup } from "../setup.js";
@@ -10,8 +11,6 @@ import { longLine, tellingParts, textOf } from "./lines.js";
 import { ShownLines } from "./shown-lines.js";
 
 const shownCharacters = 400;
-/** Each makes every later redaction slower. */
-const mostUnshownWords = 500;
 
 function assignments(variables: Record<string, string> = {}): string[] {
   return Object.entries(variables).map(([name, value]) => `${name}=${value.slice(0, longLine)}`);
@@ -68,10 +67,9 @@ export class Secrets extends Redactor {
     const pieces = places.flatMap(({ secret, user }) =>
       user !== undefined ? meaningOf(secret).split(/[\s"'\\#/?@%:,;$]+/) : [],
     );
-    const shownWords = new Set(oddWords(shownText));
-    const unshown = [...new Set([...inputs].flatMap(oddWords))].filter((word) => !shownWords.has(word));
-    for (const word of [...pieces, ...unshown.slice(0, mostUnshownWords)])
-      if (!shownText.includes(word)) this.add(word);
+    const words = [...new Set([...pieces, ...[...inputs].flatMap(oddWords)])];
+    const shown = wordsIn(shownText, words);
+    for (const word of words) if (!shown.has(word)) this.add(word);
   }
 
   override redact(text: string): string {
