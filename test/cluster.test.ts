@@ -31,5 +31,8 @@ test("a cluster runs a pod, and says what is wrong with each call that comes too
     const running = await cluster.runPod(node, image);
     expect(running).toSucceed({ via: "proxy" });
     expect((await cluster.kubectl("get", "pods", "--output=name")).stdout).toBe(`pod/${running.pod}\n`);
+
+    expect(await node.stop("kubelet")).toSucceed();
+    expect(await cluster.runPod(node, image, { deadline: "1s" })).toFailWith("deadline", { message: "Pending" });
   }, "1.4"),
 );

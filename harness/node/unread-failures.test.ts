@@ -6,7 +6,7 @@ test("a failure must be read, or be tried again", async () => {
   const failures = new UnreadFailures();
   const outcome = await failures.handOver(Promise.resolve(timedOut));
   await failures.handOver(Promise.resolve(step({ subject: "another image" })));
-  expect(() => failures.requireNone()).toThrow("failed with dial-timeout, and the scenario never checked");
+  expect(() => failures.requireNone()).toThrow(/never checked its outcome.*\n\nStep: pull/);
 
   expect(structuredClone(outcome)).toEqual(timedOut);
   expect(() => failures.requireNone()).not.toThrow();

@@ -1,5 +1,5 @@
 import { inspect } from "node:util";
-import { describeStep, nameFailure } from "../evidence/describe-step.js";
+import { describeStep } from "../evidence/describe-step.js";
 import type { Step } from "../evidence/results.js";
 
 /** A step does not throw, so a failure whose outcome the scenario throws away would otherwise end in a pass. */
@@ -34,7 +34,7 @@ export class UnreadFailures {
     const [step] = this.unread;
     if (!step) return;
     throw new Error(
-      `A step failed with ${nameFailure(step)}, and the scenario never checked its outcome. ` +
+      "A step failed, and the scenario never checked its outcome. " +
         `If it may fail, check it with toFailWith(), or read its \`ok\`.\n\n${describeStep(step)}`,
     );
   }
