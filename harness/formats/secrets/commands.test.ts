@@ -30,6 +30,7 @@ test.for([
   "+ docker login -p '«it'\\''s»' a.io\n+ export 'GH_PAT=«a b»'",
   'X=«hunter2»\ndocker login -p "$X"',
   "GH_PAT=«a1» DOCKER_PWD='«b 2»' REGISTRY_PW=«c» PGPASSWORD=«d» SSHPASS=«e» TOKEN_2=«f»",
+  "TOKEN=«'a b'cd» next",
   "SECRET_KEY_BASE=«abc» STRIPE_KEY=«def» PROXY_AUTH=«svc:pw» DB_PASSWORD_PROD=«ghi»",
   "registry_password: «hunter2»\naws_secret_access_key = «abc/def»\n  dockerPwd: '«a»'",
 ])("masks the secret in %j", (template) => {
@@ -47,6 +48,7 @@ test.for([
   'docker login -u "$USER" -p "$PASSWORD"; tool --token $(cat /a) --password "{{ vault }}"',
   "docker run -u 1000:1000 a; docker run --user $(id -u):$(id -g) a; date -u +%H:%M; journalctl -u containerd",
   "echo hello | tee a; cat /a | docker login --password-stdin",
+  'pat="$1" TOKEN="" NAME="a" TOKEN_SEARCH="$ID"',
   "PASS: test-one\nautomountServiceAccountToken: false",
 ])("leaves %j alone", (text) => expect(new Redactor().redact(text)).toBe(text));
 

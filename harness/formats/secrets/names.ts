@@ -21,8 +21,10 @@ export function kindUnder(name: string, value: string): SecretPlace["kind"] | un
   if (plainEnding.test(last === "key" ? words.slice(-2).join("") : last)) return "password";
   if (isSwitch.test(value)) return undefined;
   const isPlace = /^(?:~|\.{0,2})\/|^\w{1,16}:\/\//.test(value);
-  if (shortForm.test(last)) return name === "PWD" || (words.length === 1 && isPlace) ? undefined : "password";
-  if (isPlace || words.some((word) => aboutSecret.test(word))) return undefined;
+  // Scripts keep their folder in PWD, and a pattern in pat.
+  if (name === "PWD" || name === "pat") return undefined;
+  if (shortForm.test(last)) return words.length === 1 && isPlace ? undefined : "password";
+  if (isPlace || value.startsWith("$") || words.some((word) => aboutSecret.test(word))) return undefined;
   if (loginWord.test(last)) return "value";
   // Only a variable's name is searched throughout, since a setting such as PasswordAuthentication holds no secret.
   if (words.length === 1 || /[a-z]/.test(name)) return undefined;

@@ -3,7 +3,7 @@ import { isSecretName, kindUnder } from "./names.js";
 import type { SecretPlace } from "./place.js";
 import { shellWordAt } from "./shell-word.js";
 
-const quotedValue = /"{1,3}(?=[^"])([^"\\\n]*(?:\\.[^"\\\n]*)*)"|\\"([^"\n]+)\\"|'{1,3}([^'\n]+)'/dy;
+const quotedValue = /"(?:"")?(?=[^"])([^"\\\n]*(?:\\.[^"\\\n]*)*)"|\\"([^"\n]+)\\"|'(?:'')?([^'\n]+)'/dy;
 const bareValue = /([^\s"']*[^\s"'\\])/dy;
 const restOfQuotes = /([^"'\n]+)/dy;
 const atLineStart = /(?<=^[ \t]{0,256}(?:- |(?:ENV|ARG) )?)/my;
@@ -30,7 +30,8 @@ function assignedAt(text: string, at: number): Value | undefined {
   const word = shellWordAt(text, at);
   if (!word || word.isExpansion) return plain;
   const isLonger = !plain || (word.start === plain.start && word.secret.length > plain.secret.length);
-  const { start, secret } = isLonger || text.startsWith("$'", at) ? word : plain;
+  const goesOnAfterQuote = plain && /^["']\w/.test(text.slice(plain.start + plain.secret.length, word.end));
+  const { start, secret } = isLonger || goesOnAfterQuote || text.startsWith("$'", at) ? word : plain;
   return { start, secret, meaning: word.meaning };
 }
 
