@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { mkdtemp, rm } from "node:fs/promises";
-import { createServer } from "node:net";
+import { createServer, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
@@ -23,11 +23,13 @@ export class CriRefusal extends Error {
 export class CriConnection {
   private api = "v1";
   private relayOutput = Promise.resolve("");
+  private readonly sockets: Socket[] = [];
   private readonly client: grpc.Client;
   private readonly listener = createServer((socket) => {
     const relay = this.machine.spawn(["socat", "-", `UNIX-CONNECT:${this.socketOnNode}`]);
     this.relayOutput = text(relay.stderr);
-    socket.on("error", () => relay.stdin.end());
+    this.sockets.push(socket);
+    socket.on("error", () => undefined).on("close", () => relay.stdin.end());
     socket.pipe(relay.stdin);
     relay.stdout.pipe(socket);
     // At once, so that even kill -9 leaves nothing behind.
@@ -56,6 +58,8 @@ export class CriConnection {
       return await work(cri);
     } finally {
       cri.client.close();
+      // The client lets an open call finish, and a node that has been removed never answers it.
+      for (const socket of cri.sockets) socket.destroy();
       await cri.stopListening();
     }
   }
