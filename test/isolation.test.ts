@@ -1,9 +1,10 @@
 import ipaddr from "ipaddr.js";
 import { networkInterfaces } from "node:os";
 import { describe, expect, test } from "vitest";
-import { execIn, routesBetweenNodes, sharedRig } from "./testing/lab.js";
+import { execIn, routesBetweenNodes, serve, sharedRig } from "./testing/lab.js";
 
 const { rig, withLab } = sharedRig();
+const inUplink = "nsenter --net=/run/pullrig-uplink ip";
 
 // These read configuration only. Nothing is sent toward the outside to see whether it gets there.
 test("the lab is closed, by its routes, addresses and resolvers", () =>
@@ -44,6 +45,18 @@ test("the lab is closed, by its routes, addresses and resolvers", () =>
     }
     // The node's way out leads to the gateway, which has none.
     expect(defaultRoutes).toEqual([undefined, undefined, plan.gateway]);
+
+    // The node's uplink has no address, and sends all that is not for the node to the gateway, even for the bridge's address.
+    const uplink = async (words) => JSON.parse((await node.run(`${inUplink} -json ${words}`)).stdout);
+    const ownAddresses = (await uplink("address")).flatMap(({ ifname, addr_info }) =>
+      ifname === "lo" ? [] : addr_info,
+    );
+    expect(ownAddresses).toEqual([]);
+    expect(await uplink("route")).toMatchObject([
+      { dst: "default", gateway: plan.gateway },
+      { dst: plan.gateway },
+      { dst: node.address, dev: "node" },
+    ]);
 
     // Only an engine with SELinux would show their lack, by a node that does not boot.
     for (const name of [names[0], names[2]])
@@ -103,6 +116,84 @@ describe("cells side by side", () => {
         `curl --silent --show-error --proxy ${second.proxy.url} https://${firstHost}/v2/`,
       );
       expect(tunnel.traffic).toMatchObject([{ seenBy: "dns" }, { seenBy: "proxy", answer: "502" }]);
+    }));
+});
+
+describe("a node that changes its own network", () => {
+  const macIn = async (name) =>
+    (await execIn((await rig.start()).placement.engine.docker, name, "cat /sys/class/net/eth0/address")).trim();
+  const verdictsOf = ({ traffic }) => traffic.filter(({ seenBy }) => seenBy === "firewall").map(({ answer }) => answer);
+
+  test("still meets the firewall, whichever way it takes to whichever machine", () =>
+    withLab(async (lab, state) => {
+      const { placement, plan } = await rig.start();
+      const image = await lab.publish("quay.io/acme/app:1");
+      await lab.site("inside.test", { files: { a: "a" }, internal: true });
+      const [node, peer] = await Promise.all([lab.node({ egress: "reject" }), lab.node()]);
+      const registryMac = await macIn(`pullrig-${placement.runId}-registry`);
+
+      await withLab(async (otherLab, otherState) => {
+        const stranger = await otherLab.node();
+        for (const listener of [peer, stranger]) {
+          await serve(listener, 443, "hello");
+          await listener.run(`ip route add ${plan.subnet} dev eth0`);
+        }
+        const peerId = state.machines.find(({ name }) => name === peer.name).containerId;
+        const targets = [
+          [lab.addressOf("quay.io"), registryMac, "rejected"],
+          [lab.addressOf("inside.test"), registryMac, "passed"],
+          [plan.registry, registryMac, "rejected"],
+          [peer.address, await macIn(peerId), "passed"],
+          [stranger.address, await macIn(otherState.machines[0].containerId), "rejected"],
+        ];
+        const forEach = (line) => targets.map(([address, mac]) => line(address, mac)).join(" && ");
+        const onLink = forEach((address) => `ip route replace ${address} dev eth0`);
+        const ways = [
+          `ip address add ${node.address}/20 dev eth0`,
+          `nft flush ruleset && ip -all netns delete && ${onLink}`,
+          forEach((address, mac) => `ip neighbour replace ${address} lladdr ${mac} dev eth0`),
+          forEach((address) => `ip route replace ${address} via ${plan.registry} dev eth0`),
+        ];
+        for (const way of ways) {
+          expect(await node.run(`${way} && ip neighbour flush all`)).toSucceed();
+          for (const [address, , verdict] of targets) {
+            const dial = await node.run(`socat /dev/null TCP:${address}:443,connect-timeout=10`);
+            expect([dial.ok, verdictsOf(dial)], `${address} after ${way}`).toEqual([verdict === "passed", [verdict]]);
+          }
+        }
+      });
+
+      expect(await node.pull(image)).toFailWith("connection-refused", { via: "direct" });
+      lab.firewall.set("quay.io", "open");
+      expect(await node.pull(image)).toSucceed({ via: "direct" });
+    }));
+
+  test("is not taken for another node whose address it adds", () =>
+    withLab(async (lab) => {
+      await lab.site("files.test", { files: { a: "a" } });
+      const [node, open] = await Promise.all([lab.node({ egress: "reject" }), lab.node({ egress: "open" })]);
+      const site = lab.addressOf("files.test");
+      const dial = `ip address add ${open.address}/32 dev eth0 && ip neighbour flush all &&
+        socat /dev/null TCP:${site}:443,bind=${open.address},connect-timeout=1`;
+      expect((await node.run(dial)).stderr).toContain("timed out");
+      const { docker } = (await rig.start()).placement.engine;
+      const seen = await execIn(docker, `pullrig-${rig.runId}-gateway`, "nft list set ip pullrig passed");
+      expect(seen).not.toContain(`${open.address} .`);
+      expect(await open.run("curl --fail https://files.test/a")).toSucceed({ via: "direct" });
+    }));
+
+  test("opens no forbidden connection even with its uplink routed straight to the registry", () =>
+    withLab(async (lab) => {
+      await lab.site("files.test", { files: { a: "a" } });
+      const node = await lab.node({ egress: "reject" });
+      const site = lab.addressOf("files.test");
+      const mac = await macIn(`pullrig-${rig.runId}-registry`);
+      const reroute = `${inUplink} route add ${site} dev uplink && ${inUplink} neighbour add ${site} lladdr ${mac} dev uplink`;
+      expect(await node.run(reroute)).toSucceed();
+      const dial = `socat /dev/null TCP:${site}:443,connect-timeout=2`;
+      expect((await node.run(dial)).stderr).toContain("timed out");
+      lab.firewall.set("files.test", "open");
+      expect(await node.run(dial)).toSucceed();
     }));
 });
 

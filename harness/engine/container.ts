@@ -46,7 +46,7 @@ export interface AttachedContainer {
 const routerSysctls = { "net.ipv4.ip_forward": "1", "net.ipv4.conf.all.accept_redirects": "0" };
 
 // A reused address keeps its MAC, so the gateway's neighbour table is never stale.
-function macOf(address: string): string {
+export function macOf(address: string): string {
   return ["02", "70", ...address.split(".").map((byte) => Number(byte).toString(16).padStart(2, "0"))].join(":");
 }
 

@@ -8,6 +8,7 @@ import type { Runtime } from "../runtimes/runtime.js";
 import { shellWords } from "../shell-words.js";
 import type { Watchdog } from "../watchdog.js";
 import { Agent, type RemoteProcess } from "./agent.js";
+import { behindUplink } from "./uplink.js";
 
 const bootSeconds = 120;
 /** The usual deadline for a command, above the longest timer of any client. */
@@ -17,7 +18,7 @@ const outputKeptBytes = 8 * 1024 ** 2;
 const nodeHostConfig: Docker.HostConfig & { CgroupnsMode: string } = {
   CapAdd: [
     "SYS_ADMIN", // systemd mounts its cgroups, a runtime its snapshots, and runc makes namespaces
-    "NET_ADMIN", // the boot script narrows the node's prefix and sets its route
+    "NET_ADMIN", // the boot sets up the node's uplink, address and route
   ],
   SecurityOpt: [
     "seccomp=unconfined", // the default profile denies keyctl and pivot_root, which systemd and runc call
@@ -107,6 +108,7 @@ export class Machine {
       hostname: name,
       image,
       address,
+      entrypoint: behindUplink(address, placement.dns, "/usr/local/lib/pullrig/boot"),
       env,
       host: { ...nodeHostConfig, Tmpfs: { ...nodeHostConfig.Tmpfs, ...dataMounts } },
     });

@@ -43,6 +43,8 @@ table ${table} {
   }
   chain forward {
     type filter hook forward priority filter; policy drop
+    # Even a SYN that did not come this way opens no connection that the rules forbid.
+    ip saddr ${hosts} tcp flags & (syn | ack) == syn | ack ip daddr . ip saddr vmap @paths
     ip saddr ${hosts} accept
     ip daddr . tcp dport vmap @upstreams
     ip daddr ${registry} ip saddr . tcp sport vmap @upstreams
