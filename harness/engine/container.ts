@@ -40,8 +40,9 @@ export interface AttachedContainer {
 }
 
 /**
- * The gateway must forward. For the others it is the only sure way to refuse ICMP redirects, which would lead around the
- * firewall: some engines set these after eth0 has its own values, and only a forwarding interface lets "all" overrule them.
+ * The gateway must forward. For those directly on the bridge it is the only sure way to refuse ICMP redirects, which would
+ * lead around the firewall: some engines set these after eth0 has its own values, and only a forwarding interface lets
+ * "all" overrule them.
  */
 const routerSysctls = { "net.ipv4.ip_forward": "1", "net.ipv4.conf.all.accept_redirects": "0" };
 

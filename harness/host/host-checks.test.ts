@@ -9,11 +9,19 @@ test("a kernel feature is a problem only when it is known to be absent", () => {
   const findings = checkKernel(
     reader({
       "/proc/filesystems": "nodev\tcgroup2\n",
-      "/proc/config.gz": "CONFIG_OVERLAY_FS=y\nCONFIG_BRIDGE=m\nCONFIG_VETH=m\n# CONFIG_NF_TABLES is not set\n",
+      "/proc/config.gz":
+        "CONFIG_OVERLAY_FS=y\nCONFIG_BRIDGE=m\nCONFIG_VETH=m\nCONFIG_MACVLAN=y\n# CONFIG_NF_TABLES is not set\n",
       "/proc/modules": "bridge 311296 0 - Live\n",
     }),
   );
-  expect(levels(findings)).toEqual({ cgroup2: "ok", overlay: "ok", bridge: "ok", veth: "note", nf_tables: "problem" });
+  expect(levels(findings)).toEqual({
+    cgroup2: "ok",
+    overlay: "ok",
+    bridge: "ok",
+    veth: "note",
+    macvlan: "ok",
+    nf_tables: "problem",
+  });
   expect(findings.filter(({ level, remedy }) => level !== "ok" && !remedy)).toEqual([]);
   expect(levels(checkKernel(reader({})))).toMatchObject({ cgroup2: "problem", nf_tables: "note" });
 });

@@ -26,6 +26,7 @@ const kernelFeatures = [
   { module: "overlay", option: "OVERLAY_FS", use: "image layers" },
   { module: "bridge", option: "BRIDGE", use: "the lab's network" },
   { module: "veth", option: "VETH", use: "joining containers to the network" },
+  { module: "macvlan", option: "MACVLAN", use: "keeping nodes behind the firewall" },
   { module: "nf_tables", option: "NF_TABLES", use: "the gateway's firewall" },
 ];
 
