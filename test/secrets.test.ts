@@ -1,5 +1,6 @@
+import { execFile } from "node:child_process";
 import { generateKeyPairSync } from "node:crypto";
-import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { packagePath } from "../harness/paths.js";
@@ -17,6 +18,11 @@ test.for([
   cpSync(secrets, cwd, { recursive: true });
   const config = join(cwd, "node/etc/containerd/config.toml");
   writeFileSync(config, readFileSync(config, "utf8").replace("PLANTED6", key));
+  const hosts = Array.from(
+    { length: 5000 },
+    (_, n) => `10.9.${n >> 8}.${n & 255} h${n}.test # asked for by team ${n}\n`,
+  );
+  writeFileSync(join(cwd, "node/etc/hosts"), hosts.join(""), { flag: "a" });
   const options = ["--log", "log.txt", "--egress", "reject", "--containerd", "1.7", "--out", "out"];
 
   const { output } = await pullrig(["repro", "node", ...options], { cwd });
@@ -80,4 +86,31 @@ test.for([
   expect(status).toBe(3);
   expect(output).toMatch(shown);
   expect(output).not.toContain("PLANTED");
+});
+
+test("an error outside any cell is masked, in pullrig run and under plain vitest", async (context) => {
+  const body = `let crash;
+    const secret = "PLANTED" + 1;
+    const crashed = new Promise((resolve) => (crash = resolve));
+    crashed.then(() => { throw new Error("loose " + secret, { cause: new Error(secret) }); });
+    scenario("learns", { containerd: "any" }, async ({ lab }) => {
+      await lab.registry("a.test", { login: { user: "bob", password: secret } });
+      crash();
+      await lab.publish("a.test/app:1");
+    });`;
+  const plugin = JSON.stringify(packagePath("dist/harness/vitest/plugin.js"));
+  const config = `import { pullrig } from ${plugin}; export default { cacheDir: "cache", plugins: [pullrig()] };`;
+  const cwd = project(context, { "own.scenario.ts": scenarioFile(body), "vitest.config.mjs": config });
+  symlinkSync(packagePath("node_modules"), join(cwd, "node_modules"));
+  const vitest = [packagePath("node_modules/vitest/vitest.mjs"), "run", "--configLoader", "native"];
+
+  const outputs = await Promise.all([
+    pullrig(["run", "own.scenario.ts"], { cwd }).then(({ output }) => output),
+    new Promise((resolve) => execFile(process.execPath, vitest, { cwd }, (_, ...streams) => resolve(streams.join("")))),
+  ]);
+
+  for (const output of outputs) {
+    expect(output).toContain("loose ***");
+    expect(output).not.toContain("PLANTED");
+  }
 });
