@@ -1,23 +1,23 @@
 // Keeps imports pointing one way. Type imports and dynamic ones count too.
 
 const folders = (...names) => `^harness/(${names.join("|")})/`;
-const runtimeTable = "^harness/runtimes/index\\.ts$";
 const runtimes = folders("runtimes");
 
 /** A part may import its own row, and those below. */
 const rows = [
   [folders("cli"), "^harness/index\\.ts$"],
   [folders("vitest")],
-  [folders("explain", "repro")],
+  [folders("repro")],
   [folders("report")],
   [folders("lab", "host")],
   [folders("testcontainers")],
   [folders("node", "clients")],
   [folders("engine", "services")],
-  ["^harness/(?!errors|index)[^/]+\\.ts$"],
+  [folders("diagnosis")],
   [folders("evidence")],
+  [runtimes],
   [folders("formats")],
-  ["^harness/errors\\.ts$"],
+  [folders("support")],
   ["^proxy/"],
 ];
 
@@ -37,24 +37,18 @@ export default {
         ),
       ),
     rule(
-      "runtime-lab-side",
-      "What the table of runtimes draws on lies just above formats/.",
-      { path: runtimeTable },
-      { path: "^harness/", pathNot: [runtimes, folders("formats"), "^harness/errors\\.ts$"], reachable: true },
+      "diagnosis-on-top",
+      "The lab and its reports know nothing of a diagnosis.",
+      { path: "^harness/", pathNot: folders("cli", "repro", "diagnosis") },
+      { path: folders("diagnosis") },
     ),
     rule(
-      "runtime-repro-side",
-      "The rest of a runtime's folder stands beside repro/.",
-      { path: runtimes },
-      { path: [folders("cli", "vitest"), "^harness/index\\.ts$"] },
+      "no-engine",
+      "A diagnosis needs no engine.",
+      { path: folders("diagnosis") },
+      { path: "node_modules/(dockerode|testcontainers)/", reachable: true },
     ),
-    rule(
-      "formats-name-no-runtime",
-      "A format is given what it needs.",
-      { path: [folders("formats"), "^proxy/"] },
-      { path: runtimes },
-    ),
-    rule("no-row", "Give the new folder a row.", {}, { path: "^harness/", pathNot: [...rows.flat(), runtimes] }),
+    rule("no-row", "Give the new folder a row.", {}, { path: "^harness/", pathNot: rows.flat() }),
     rule(
       "not-shipped",
       "The package holds no tests, scripts or benchmarks.",

@@ -1,6 +1,6 @@
 // Whether `explain` takes time in proportion to a log's size, however long its words are.
-import { readCatalogue } from "../harness/explain/causes.js";
-import { explainLog } from "../harness/explain/explain.js";
+import { readCatalogue } from "../harness/diagnosis/log-causes/causes.js";
+import { explainLog } from "../harness/diagnosis/log-causes/explain.js";
 import { markdownTable, median } from "./table.js";
 
 const logBytes = 100 * 16_000;

@@ -1,7 +1,7 @@
 import { availableParallelism, cpus, loadavg, release, type } from "node:os";
 import { Command, CommanderError, Option } from "commander";
 import { positiveInteger, repeated } from "../harness/cli/arguments.js";
-import { exitStatus, messageOf, requireOneOf, UsageError } from "../harness/errors.js";
+import { exitStatus, messageOf, requireOneOf, UsageError } from "../harness/support/errors.js";
 import { benchExplain } from "./explain.js";
 import { benchProxy } from "./proxy/index.js";
 import { benchRedact } from "./redact.js";

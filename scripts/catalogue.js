@@ -14,12 +14,12 @@ if (!resultsFolder || operands.some((operand) => operand.startsWith("-"))) {
 
 await build();
 const load = (module) => import(`../dist/${module}.js`);
-const { exitStatus, UsageError } = await load("harness/errors");
-const { packagePath } = await load("harness/paths");
+const { exitStatus, UsageError } = await load("harness/support/errors");
+const { packagePath } = await load("harness/support/paths");
 const { cataloguedCells } = await load("scripts/catalogue/coverage");
 const { catalogueOf, folderOf, withSavedFolders } = await load("scripts/catalogue/entries");
 const { catalogueFiles, staleDiffs } = await load("scripts/catalogue/files");
-const { readCatalogue } = await load("harness/explain/causes");
+const { readCatalogue } = await load("harness/diagnosis/log-causes/causes");
 const { readResults } = await load("harness/report/read-results");
 const { resolveColumns } = await load("harness/lab/columns");
 const { listScenarios } = await load("harness/vitest/listing");

@@ -10,7 +10,7 @@ import { extract } from "tar-stream";
 import { GenericContainer, Wait } from "testcontainers";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { sweepDeadRuns } from "../harness/engine/sweep.js";
-import { tarOf } from "../harness/tar-of.js";
+import { tarOf } from "../harness/support/tar-of.js";
 import { sharedRig } from "./testing/lab.js";
 
 const { rig, withLab } = sharedRig();

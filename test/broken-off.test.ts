@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
 import { acquireEngine } from "../harness/engine/connect.js";
-import { packagePath } from "../harness/paths.js";
+import { packagePath } from "../harness/support/paths.js";
 import { cell, results } from "../harness/report/testing/results.js";
 import { ownedBy, project, pullrig, resultsIn, scenarioFile, startPullrig } from "./testing/cli.js";
 import { needs, skipWithout } from "./testing/host-needs.js";

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { packagePath } from "../harness/paths.js";
+import { packagePath } from "../harness/support/paths.js";
 import { project, pullrig } from "./testing/cli.js";
 
 const escape = "\u001b";
@@ -16,7 +16,7 @@ const moduleLog = {
     }`,
 };
 
-test.for([["--help"], ["list"], ["explain", packagePath("harness/explain/testing/node.log")]])(
+test.for([["--help"], ["list"], ["explain", packagePath("harness/diagnosis/read/log/testing/node.log")]])(
   "%s loads no container code",
   async (args, context) => {
     const cwd = project(context, moduleLog);

@@ -4,7 +4,7 @@ import Ajv from "ajv";
 import MarkdownIt from "markdown-it";
 import { afterAll, expect, test } from "vitest";
 import { acquireEngine } from "../harness/engine/connect.js";
-import { packagePath } from "../harness/paths.js";
+import { packagePath } from "../harness/support/paths.js";
 import { project, pullrig } from "./testing/cli.js";
 import { blocks, notPrinted, pages, read } from "./testing/doc-blocks.js";
 import { shell, succeed } from "./testing/package.js";

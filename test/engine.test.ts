@@ -5,7 +5,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
-import { pollFor } from "../harness/deadline.js";
+import { pollFor } from "../harness/support/deadline.js";
 import { acquireEngine, acquirePrivateEngine } from "../harness/engine/connect.js";
 import { ensureImages } from "../harness/engine/images/index.js";
 import { defaultNode } from "../harness/engine/images/recipes.js";
@@ -13,7 +13,7 @@ import { ownerLabels } from "../harness/engine/ownership.js";
 import { privatePaths } from "../harness/engine/private/paths.js";
 import { removeRun } from "../harness/engine/sweep.js";
 import { scratchFolder } from "../harness/engine/testing/scratch.js";
-import { packagePath } from "../harness/paths.js";
+import { packagePath } from "../harness/support/paths.js";
 import { describeWith, needs, skipWithout } from "./testing/host-needs.js";
 import { importSleeper, startRun } from "./testing/private-engine.js";
 

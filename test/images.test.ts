@@ -10,8 +10,8 @@ import { acquireEngine, type Engine } from "../harness/engine/connect.js";
 import { ImageBuilder } from "../harness/engine/images/build.js";
 import { allImageSpecs, ensureImages, listImages, type LabImage } from "../harness/engine/images/index.js";
 import type { ImagePlan } from "../harness/engine/images/recipes.js";
-import { builtInVersions, defaultVersion } from "../harness/engine/versions.js";
-import { packagePath } from "../harness/paths.js";
+import { builtInVersions, defaultVersion } from "../harness/support/versions.js";
+import { packagePath } from "../harness/support/paths.js";
 import { planFor, shell } from "./testing/debian.js";
 import { needs, skipWithout } from "./testing/host-needs.js";
 

@@ -3,7 +3,7 @@ import { chmodSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { Readable } from "node:stream";
 import { describe, expect, test } from "vitest";
-import { builtInVersions } from "../harness/engine/versions.js";
+import { builtInVersions } from "../harness/support/versions.js";
 import { project } from "./testing/cli.js";
 import { sharedRig } from "./testing/lab.js";
 

@@ -1,9 +1,9 @@
 import { spawnSync } from "node:child_process";
 import { afterAll, expect, test } from "vitest";
-import { pollFor } from "../harness/deadline.js";
+import { pollFor } from "../harness/support/deadline.js";
 import { acquireEngine } from "../harness/engine/connect.js";
 import { startRig } from "../harness/lab/index.js";
-import { packagePath } from "../harness/paths.js";
+import { packagePath } from "../harness/support/paths.js";
 import { ownedBy } from "./testing/cli.js";
 import { shell } from "./testing/package.js";
 

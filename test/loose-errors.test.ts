@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { packagePath } from "../harness/paths.js";
+import { packagePath } from "../harness/support/paths.js";
 import { project, pullrig, resultsIn, scenarioFile } from "./testing/cli.js";
 
 const careless = scenarioFile(`

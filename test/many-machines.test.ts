@@ -3,8 +3,8 @@ import { join } from "node:path";
 import Ajv from "ajv";
 import { afterAll, expect, test } from "vitest";
 import { acquireEngine } from "../harness/engine/connect.js";
-import { builtInVersions } from "../harness/engine/versions.js";
-import { packagePath } from "../harness/paths.js";
+import { builtInVersions } from "../harness/support/versions.js";
+import { packagePath } from "../harness/support/paths.js";
 import { project, pullrig, resultsIn, scenarioFile } from "./testing/cli.js";
 
 const engine = await acquireEngine();

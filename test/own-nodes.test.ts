@@ -3,7 +3,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { BuildLog } from "../harness/engine/images/build-log.js";
 import { buildDockerfile } from "../harness/engine/images/dockerfile.js";
 import { listImages } from "../harness/engine/images/index.js";
-import { UsageError } from "../harness/errors.js";
+import { UsageError } from "../harness/support/errors.js";
 import { sharedRig } from "./testing/lab.js";
 
 const { rig, withLab } = sharedRig();

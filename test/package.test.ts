@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import MarkdownIt from "markdown-it";
 import { globSync } from "tinyglobby";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { packagePath } from "../harness/paths.js";
+import { packagePath } from "../harness/support/paths.js";
 import { resultsIn } from "./testing/cli.js";
 import {
   checkTypes,

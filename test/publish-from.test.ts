@@ -8,9 +8,9 @@ import { pathToFileURL } from "node:url";
 import { gzipSync } from "node:zlib";
 import { afterAll, expect, test } from "vitest";
 import { exportImages } from "../harness/engine/images/transfer.js";
-import { UsageError } from "../harness/errors.js";
+import { UsageError } from "../harness/support/errors.js";
 import { mediaTypes } from "../harness/services/media-types.js";
-import { tarOf } from "../harness/tar-of.js";
+import { tarOf } from "../harness/support/tar-of.js";
 import { execIn, sharedRig } from "./testing/lab.js";
 
 const { rig, withLab } = sharedRig();

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import Ajv from "ajv";
 import { expect, test } from "vitest";
 import { readIndex } from "../harness/engine/images/saved-index.js";
-import { packagePath } from "../harness/paths.js";
+import { packagePath } from "../harness/support/paths.js";
 import { project, pullrig, resultsIn } from "./testing/cli.js";
 import { runReleasedScenarios, stored } from "./testing/release.js";
 

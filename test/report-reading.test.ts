@@ -1,7 +1,7 @@
 // The report of a long run, as its readers use it. test/report.test.ts opens that of a real one.
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { packagePath } from "../harness/paths.js";
+import { packagePath } from "../harness/support/paths.js";
 import { renderHtml } from "../harness/report/html/index.js";
 import { cell, results, step, timedOut } from "../harness/report/testing/results.js";
 import { cutOff, printed, rowNames, saved, sharedBrowser } from "./testing/browser.js";

@@ -18,8 +18,8 @@ async function repro(context, files, log) {
 
 describe.concurrent("repro", () => {
   test("the kubelet's call to the API server is kept off the proxy", async (context) => {
-    const finding = await repro(context, { "/etc/default/kubelet": `https_proxy=${P}\n` }, kubeletLog);
-    expect(finding).toMatchObject({
+    const onVersion = await repro(context, { "/etc/default/kubelet": `https_proxy=${P}\n` }, kubeletLog);
+    expect(onVersion).toMatchObject({
       verdict: "proved",
       failure: "proxy-bad-gateway",
       route: "proxy",
@@ -29,7 +29,7 @@ describe.concurrent("repro", () => {
   });
 
   test("another unit's proxy is not blamed for the kubelet's call", async (context) => {
-    const finding = await repro(context, { [dropIn]: `[Service]\nEnvironment=HTTPS_PROXY=${P}\n` }, kubeletLog);
-    expect(finding).toMatchObject({ verdict: "cannot-tell", failure: null, route: "direct", causes: [] });
+    const onVersion = await repro(context, { [dropIn]: `[Service]\nEnvironment=HTTPS_PROXY=${P}\n` }, kubeletLog);
+    expect(onVersion).toMatchObject({ verdict: "cannot-tell", failure: null, route: "direct", causes: [] });
   });
 });

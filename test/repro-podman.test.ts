@@ -46,12 +46,12 @@ const healthy = [
 
 describe.concurrent("repro on podman and CRI-O", () => {
   test.for(broken)("%s: reproduced, named and mended", async ([codes, files, flags], context) => {
-    const finding = await repro(context, files, flags);
+    const onVersion = await repro(context, files, flags);
     expect(
-      finding.causes.map(({ code }) => code).join(),
-      finding.observed.pull?.message ?? finding.observed.restart.message,
+      onVersion.causes.map(({ code }) => code).join(),
+      onVersion.observed.pull?.message ?? onVersion.observed.restart.message,
     ).toBe(codes);
-    expect(finding).toMatchObject({ reproduced: true, fix: { proved: true } });
+    expect(onVersion).toMatchObject({ reproduced: true, fix: { proved: true } });
   });
 
   test.for(healthy)("%s: works, and gets no cause", async ([, files, flags], context) => {

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parseColumns } from "../harness/lab/columns.js";
-import { readCustomer } from "../harness/repro/read/index.js";
+import { readCustomer } from "../harness/diagnosis/read/index.js";
 import { observe } from "../harness/repro/rebuild/observe.js";
-import { P, setupOf } from "../harness/repro/diagnose/testing/cases.js";
+import { P, setupOf } from "../harness/diagnosis/analysis/testing/cases.js";
 import { project } from "./testing/cli.js";
 import { sharedRig } from "./testing/lab.js";
 

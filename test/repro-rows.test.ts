@@ -228,9 +228,9 @@ const healthy = [
 
 describe.concurrent("repro", () => {
   test.for(broken)("%s: reproduced, named and mended", async ([, files, flags, [failure, route], places], context) => {
-    const finding = await repro(context, files, flags);
-    expect(finding).toMatchObject({ reproduced: true, failure, route, fix: { proved: true } });
-    expect(finding.causes).toMatchObject(
+    const onVersion = await repro(context, files, flags);
+    expect(onVersion).toMatchObject({ reproduced: true, failure, route, fix: { proved: true } });
+    expect(onVersion.causes).toMatchObject(
       places.map(([file, line]) => ({ ...(file && { file }), ...(line && { line }) })),
     );
   });
@@ -244,8 +244,8 @@ describe.concurrent("repro", () => {
 
   test("a log gives the image and suggests interception", async (context) => {
     const log = logged("x509: certificate signed by unknown authority");
-    const finding = await repro(context, unit(`Environment=HTTPS_PROXY=${P}`), { log });
-    expect(finding).toMatchObject({
+    const onVersion = await repro(context, unit(`Environment=HTTPS_PROXY=${P}`), { log });
+    expect(onVersion).toMatchObject({
       reproduced: true,
       matchesLog: true,
       failure: "untrusted-certificate",
@@ -255,7 +255,7 @@ describe.concurrent("repro", () => {
 
   test("a different failure is not a reproduction", async (context) => {
     const log = logged("dial tcp 10.9.8.7:443: i/o timeout");
-    const finding = await repro(context, unit("Environment=HTTPS_PROXY=https://proxy.corp.test:3128"), { log });
-    expect(finding).toMatchObject({ reproduced: false, matchesLog: false, failure: "proxy-not-tls" });
+    const onVersion = await repro(context, unit("Environment=HTTPS_PROXY=https://proxy.corp.test:3128"), { log });
+    expect(onVersion).toMatchObject({ reproduced: false, matchesLog: false, failure: "proxy-not-tls" });
   });
 });

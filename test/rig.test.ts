@@ -1,5 +1,5 @@
 import { afterAll, expect, test } from "vitest";
-import { RigError } from "../harness/errors.js";
+import { RigError } from "../harness/support/errors.js";
 import "../harness/index.js";
 import { Rig } from "../harness/lab/rig.js";
 

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { afterAll, expect, test } from "vitest";
 import { acquireEngine } from "../harness/engine/connect.js";
-import { packagePath } from "../harness/paths.js";
+import { packagePath } from "../harness/support/paths.js";
 import { ownedBy, project, pullrig, resultsIn } from "./testing/cli.js";
 import { pullsDirectly, startDialling, startOnOneVersion } from "./testing/dialling.js";
 import { needs, skipWithout } from "./testing/host-needs.js";

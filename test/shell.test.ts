@@ -1,10 +1,10 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { afterAll, expect, test } from "vitest";
-import { pollFor } from "../harness/deadline.js";
+import { pollFor } from "../harness/support/deadline.js";
 import { acquireEngine } from "../harness/engine/connect.js";
-import { packagePath } from "../harness/paths.js";
-import { shellWords } from "../harness/shell-words.js";
+import { packagePath } from "../harness/support/paths.js";
+import { shellWords } from "../harness/support/shell-words.js";
 import { ownedBy, project, pullrig } from "./testing/cli.js";
 import { needs, skipWithout } from "./testing/host-needs.js";
 

@@ -1,7 +1,7 @@
 // A step succeeds only if it worked, and what the scenario's own programs do wrong is never a rig error.
 import { GenericContainer } from "testcontainers";
 import { describe, expect, test } from "vitest";
-import { RigError, UsageError } from "../harness/errors.js";
+import { RigError, UsageError } from "../harness/support/errors.js";
 import { serve, sharedRig } from "./testing/lab.js";
 
 const { rig, withLab } = sharedRig();

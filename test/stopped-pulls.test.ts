@@ -1,9 +1,9 @@
 import { spawn } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { afterAll, expect, test } from "vitest";
-import { pollFor } from "../harness/deadline.js";
+import { pollFor } from "../harness/support/deadline.js";
 import { acquireEngine } from "../harness/engine/connect.js";
-import { packagePath } from "../harness/paths.js";
+import { packagePath } from "../harness/support/paths.js";
 import { ownedBy, project, resultsIn, startPullrig } from "./testing/cli.js";
 import { startOnOneVersion } from "./testing/dialling.js";
 import { execIn } from "./testing/lab.js";

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { parse } from "yaml";
 import { acquireEngine } from "../harness/engine/connect.js";
-import { packagePath } from "../harness/paths.js";
+import { packagePath } from "../harness/support/paths.js";
 import { project } from "./testing/cli.js";
 import { blocks, notPrinted } from "./testing/doc-blocks.js";
 import { copyCheckout, shell, succeed } from "./testing/package.js";

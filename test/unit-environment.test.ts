@@ -3,8 +3,8 @@ import tar from "tar-stream";
 import { describe, expect, test } from "vitest";
 import { unitEnvironment } from "../harness/formats/systemd/unit-environment.js";
 import { dropIn, file, mutated, P } from "../harness/formats/testing/files.js";
-import { sanitize } from "../harness/repro/sanitize/index.js";
-import { hostileFiles, marker } from "../harness/repro/sanitize/testing/hostile.js";
+import { sanitize } from "../harness/diagnosis/sanitize/index.js";
+import { hostileFiles, marker } from "../harness/diagnosis/sanitize/testing/hostile.js";
 import { sharedRig } from "./testing/lab.js";
 
 const { withLab } = sharedRig();

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { afterAll, describe, expect, test } from "vitest";
 import { acquireEngine } from "../harness/engine/connect.js";
-import { packagePath } from "../harness/paths.js";
+import { packagePath } from "../harness/support/paths.js";
 import { ownedBy, project, pullrig, resultsIn, scenarioFile, startPullrig } from "./testing/cli.js";
 import { startDialling } from "./testing/dialling.js";
 

@@ -2,9 +2,9 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { RigError } from "../../harness/errors.js";
+import { RigError } from "../../harness/support/errors.js";
 import { type BenchProgram, findBenchProgram, hasBenchPrograms } from "../../harness/host/bench-programs.js";
-import { packagePath } from "../../harness/paths.js";
+import { packagePath } from "../../harness/support/paths.js";
 
 export interface Contender {
   name: string;

@@ -1,4 +1,4 @@
-import { RigError } from "../../harness/errors.js";
+import { RigError } from "../../harness/support/errors.js";
 import { markdownTable, median } from "../table.js";
 import { type Contender, ours, rivals } from "./contenders.js";
 import { launch } from "./proxy-process.js";

@@ -4,8 +4,8 @@ import { chmodSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { type AddressInfo, connect, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { pollFor, within } from "../../harness/deadline.js";
-import { RigError } from "../../harness/errors.js";
+import { pollFor, within } from "../../harness/support/deadline.js";
+import { RigError } from "../../harness/support/errors.js";
 import type { Contender } from "./contenders.js";
 
 export interface ProxyProcess {

@@ -1,5 +1,5 @@
 import { setTimeout as pause } from "node:timers/promises";
-import { within } from "../../harness/deadline.js";
+import { within } from "../../harness/support/deadline.js";
 import type { ProxyProcess } from "./proxy-process.js";
 import { pour, Traffic, type Tunnel } from "./traffic.js";
 

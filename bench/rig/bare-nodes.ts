@@ -4,7 +4,7 @@ import { parseColumns, runOnceColumn } from "../../harness/lab/columns.js";
 import { Rig } from "../../harness/lab/rig.js";
 import { Machine } from "../../harness/node/machine.js";
 import { runtimes } from "../../harness/runtimes/index.js";
-import { Watchdog } from "../../harness/watchdog.js";
+import { Watchdog } from "../../harness/support/watchdog.js";
 
 const sampledNodesPerCore = 16;
 let booted = 0;

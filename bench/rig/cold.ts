@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { findUserEngine } from "../../harness/engine/connect.js";
 import { findEndpoint } from "../../harness/engine/endpoint.js";
-import { UsageError } from "../../harness/errors.js";
-import { packagePath } from "../../harness/paths.js";
+import { UsageError } from "../../harness/support/errors.js";
+import { packagePath } from "../../harness/support/paths.js";
 import { chosenCells, type Settings } from "../settings.js";
 import { inTemporaryFolder, timeCommand } from "./command.js";
 import { row, tableOf } from "./figures.js";

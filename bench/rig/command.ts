@@ -3,9 +3,9 @@ import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { RigError } from "../../harness/errors.js";
+import { RigError } from "../../harness/support/errors.js";
 import type { CellResult, Results } from "../../harness/evidence/results.js";
-import { packagePath } from "../../harness/paths.js";
+import { packagePath } from "../../harness/support/paths.js";
 
 export interface Timed {
   seconds: number;

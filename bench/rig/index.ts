@@ -1,5 +1,5 @@
 import { acquireEngine } from "../../harness/engine/connect.js";
-import { packagePath } from "../../harness/paths.js";
+import { packagePath } from "../../harness/support/paths.js";
 import { oneScenario, pullrig, timeNode, timeRun } from "./command.js";
 import { inTurns, row, tableOf } from "./figures.js";
 

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { UsageError } from "../../harness/errors.js";
-import { packagePath } from "../../harness/paths.js";
+import { UsageError } from "../../harness/support/errors.js";
+import { packagePath } from "../../harness/support/paths.js";
 import { inTemporaryFolder, timeCommand } from "./command.js";
 
 export const releaseCommit = "ee758a6";

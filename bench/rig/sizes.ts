@@ -1,11 +1,11 @@
 import { spawn } from "node:child_process";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { RigError } from "../../harness/errors.js";
+import { RigError } from "../../harness/support/errors.js";
 import { runOnceColumn } from "../../harness/lab/columns.js";
 import type { Rig } from "../../harness/lab/rig.js";
 import { Node } from "../../harness/node/node.js";
-import { packagePath } from "../../harness/paths.js";
+import { packagePath } from "../../harness/support/paths.js";
 import { runtimes } from "../../harness/runtimes/index.js";
 import { withRig } from "./bare-nodes.js";
 import { inTemporaryFolder, timeRun } from "./command.js";

@@ -1,5 +1,5 @@
 import { Argument, InvalidArgumentError, Option } from "commander";
-import { builtInVersions, supportedVersions, upstreamVersions, type LabelledVersion } from "../engine/versions.js";
+import { builtInVersions, supportedVersions, upstreamVersions, type LabelledVersion } from "../support/versions.js";
 import { maxShards, proxyPrograms, type Shard } from "../evidence/results.js";
 
 const labelsOf = (versions: readonly LabelledVersion[]): string[] => versions.map(({ label }) => label);

@@ -1,7 +1,7 @@
-import { exitStatus } from "../errors.js";
+import { exitStatus } from "../support/errors.js";
 import type { Results } from "../evidence/results.js";
 import { baselineWarning } from "../report/baseline-notes.js";
-import { logText, oneLine } from "../report/log-text.js";
+import { logText, oneLine } from "../evidence/log-text.js";
 import { countVerdicts } from "../report/matrix.js";
 import { describeAgreement } from "../report/proxy-programs.js";
 import { describeRepeats } from "../report/repeats.js";

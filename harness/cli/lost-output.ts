@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { exitStatus } from "../errors.js";
+import { exitStatus } from "../support/errors.js";
 
 /** Lets a command go on when its output is closed or full. A reader that has left, as `head` does, is no error. */
 export function surviveLostOutput(program: Command): void {

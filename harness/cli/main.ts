@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { Command, CommanderError } from "commander";
-import { exitStatus, RigError, UsageError } from "../errors.js";
+import { exitStatus, RigError, UsageError } from "../support/errors.js";
 import { describeCrash } from "../formats/secrets/crashes.js";
 import { redactAnyLab, Redactor } from "../formats/secrets/redactor.js";
-import { packagePath } from "../paths.js";
-import { logText } from "../report/log-text.js";
+import { packagePath } from "../support/paths.js";
+import { logText } from "../evidence/log-text.js";
 import * as clean from "./commands/clean.js";
 import * as collect from "./commands/collect.js";
 import * as doctor from "./commands/doctor.js";

@@ -1,10 +1,10 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { glob } from "tinyglobby";
-import { UsageError } from "../errors.js";
+import { UsageError } from "../support/errors.js";
 import { counted } from "../evidence/counted.js";
 import { isSetAside, setAsidePath, setAsideResults } from "../report/earlier-results.js";
-import { oneLine } from "../report/log-text.js";
+import { oneLine } from "../evidence/log-text.js";
 import { mergeResults, type MergeInput } from "../report/merge.js";
 import { readResults } from "../report/read-results.js";
 import { cellDefinition } from "../report/terms.js";

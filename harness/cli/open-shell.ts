@@ -1,13 +1,13 @@
 import { attachShell } from "../engine/terminal.js";
-import { defaultVersion } from "../engine/versions.js";
-import { exitStatus, UsageError } from "../errors.js";
+import { defaultVersion } from "../support/versions.js";
+import { exitStatus, UsageError } from "../support/errors.js";
 import { indent, nameStep, summarizeOutcome } from "../evidence/describe-step.js";
 import { resolveColumns } from "../lab/columns.js";
-import { logText } from "../report/log-text.js";
+import { logText } from "../evidence/log-text.js";
 import { cellLine, renderProblems } from "../report/terminal.js";
 import { rigErrorDefinition } from "../report/terms.js";
 import type { ProxyProgram } from "../services/protocol.js";
-import { shellWords } from "../shell-words.js";
+import { shellWords } from "../support/shell-words.js";
 import type { ScenarioSummary } from "../lab/definition.js";
 import { launch } from "../vitest/launch.js";
 import { listScenarios } from "../vitest/listing.js";

@@ -1,7 +1,7 @@
 import { isIP } from "node:net";
 import { type Endpoint, parseHost, parsePort, splitPort } from "../../proxy/address.js";
 import { checkConfig, type ProxyConfig } from "../../proxy/config.js";
-import { messageOf, UsageError } from "../errors.js";
+import { messageOf, UsageError } from "../support/errors.js";
 
 export interface ProxyArguments {
   listen: string;

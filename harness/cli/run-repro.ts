@@ -1,27 +1,27 @@
-import { exitStatus, RigError } from "../errors.js";
+import { exitStatus, RigError } from "../support/errors.js";
 import { resolveColumns, type Column } from "../lab/columns.js";
 import { Rig } from "../lab/rig.js";
-import { logText } from "../report/log-text.js";
-import { onOldestVersion, type Case } from "../repro/case.js";
+import { logText } from "../evidence/log-text.js";
+import { onOldestVersion, type Case } from "../diagnosis/case.js";
 import { conclude } from "../repro/conclude.js";
-import type { Finding } from "../repro/findings.js";
+import type { VersionOutcome } from "../repro/outcome.js";
 import { clearOutput, writeOutput } from "../repro/output/index.js";
-import type { ReproFlags } from "../repro/options.js";
+import type { ReproFlags } from "../diagnosis/options.js";
 import { prepareCase, reproduceOn } from "../repro/reproduce.js";
 import { catchInterrupts } from "./interrupts.js";
 
 interface Tried {
   known: Case;
-  findings: Finding[];
+  outcomes: VersionOutcome[];
   /** By label, why a version's image could not be built. */
   unbuilt: Map<string, string>;
 }
 
-const reproduces = (findings: Finding[]): boolean => findings.some(({ reproduced }) => reproduced);
+const reproduces = (outcomes: VersionOutcome[]): boolean => outcomes.some(({ reproduced }) => reproduced);
 
 async function tryColumns(rig: Rig, known: Case, columns: Column[]): Promise<Tried> {
   const unbuilt = new Map<string, string>();
-  async function findingOn(column: Column): Promise<Finding[]> {
+  async function findingOn(column: Column): Promise<VersionOutcome[]> {
     try {
       await rig.image(column.image);
     } catch (error) {
@@ -32,7 +32,7 @@ async function tryColumns(rig: Rig, known: Case, columns: Column[]): Promise<Tri
     return [await reproduceOn(rig, column, known)];
   }
   const [perColumn] = await Promise.all([Promise.all(columns.map(findingOn)), rig.start()]);
-  return { known, findings: perColumn.flat(), unbuilt };
+  return { known, outcomes: perColumn.flat(), unbuilt };
 }
 
 /** Returns the exit status. */
@@ -56,20 +56,20 @@ export async function runRepro(paths: string[], flags: ReproFlags): Promise<numb
   const rig = new Rig({ onProgress });
   const interrupts = catchInterrupts(() => rig.watchdog.fail(new RigError("Interrupted.")));
   try {
-    let { known, findings, unbuilt } = await tryColumns(rig, first, columns);
-    const oldest = findings.length > 0 && !reproduces(findings) && onOldestVersion(first);
+    let { known, outcomes, unbuilt } = await tryColumns(rig, first, columns);
+    const oldest = outcomes.length > 0 && !reproduces(outcomes) && onOldestVersion(first);
     if (oldest) {
       onProgress("That version does not fail as the log shows. Trying the oldest one.");
       const second = await tryColumns(rig, oldest, await resolveColumns(oldest.versions, onProgress));
-      if (reproduces(second.findings)) ({ known, findings, unbuilt } = second);
+      if (reproduces(second.outcomes)) ({ known, outcomes, unbuilt } = second);
     }
     const gaps = [...unbuilt.keys()]
       .sort()
       .map((label) => `containerd ${label} could not be tried, as its image could not be built.`);
     const assumptions = [...known.assumptions, ...gaps];
-    if (findings.length > 0) console.log(await writeOutput(conclude({ ...known, assumptions }, findings), flags.out));
+    if (outcomes.length > 0) console.log(await writeOutput(conclude({ ...known, assumptions }, outcomes), flags.out));
     if (unbuilt.size > 0) throw new RigError([...gaps, ...new Set(unbuilt.values())].join("\n"));
-    return reproduces(findings) ? exitStatus.failed : exitStatus.ok;
+    return reproduces(outcomes) ? exitStatus.failed : exitStatus.ok;
   } catch (error) {
     if (interrupts.status) return interrupts.status;
     throw error;

@@ -1,4 +1,4 @@
-import { RigError } from "../errors.js";
+import { RigError } from "../support/errors.js";
 import { counted } from "../evidence/counted.js";
 import { cellId, type CellName, type CellResult, type Results } from "../evidence/results.js";
 import { Progress } from "../report/progress.js";

@@ -1,8 +1,8 @@
 import { type Endpoint, formatEndpoint } from "../../proxy/address.js";
 import { type ProxyOptions, type ProxyRecord, type RunningProxy, startProxy } from "../../proxy/index.js";
-import { messageOf, UsageError } from "../errors.js";
-import { oneLine } from "../report/log-text.js";
-import { shellWords } from "../shell-words.js";
+import { messageOf, UsageError } from "../support/errors.js";
+import { oneLine } from "../evidence/log-text.js";
+import { shellWords } from "../support/shell-words.js";
 import { catchInterrupts } from "./interrupts.js";
 import { listenAddress, type ProxyArguments, proxyConfig } from "./proxy-arguments.js";
 

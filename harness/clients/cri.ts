@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { UsageError } from "../errors.js";
+import { UsageError } from "../support/errors.js";
 import type { Machine } from "../node/machine.js";
 import { describeCall, digestsIn, type Attempt, type PullAttempt, type PullRequest } from "./client.js";
 import { CriConnection, CriRefusal } from "./cri/connection.js";

@@ -1,4 +1,4 @@
-import { UsageError } from "../errors.js";
+import { UsageError } from "../support/errors.js";
 import { parseReference } from "../formats/image-reference.js";
 import type { Machine } from "../node/machine.js";
 import { invocation } from "../node/shell.js";

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { UsageError } from "../errors.js";
+import { UsageError } from "../support/errors.js";
 import { parseReference } from "../formats/image-reference.js";
 import type { Machine } from "../node/machine.js";
 import { invocation } from "../node/shell.js";

@@ -1,4 +1,4 @@
-import { UsageError } from "../errors.js";
+import { UsageError } from "../support/errors.js";
 import type { Machine } from "../node/machine.js";
 import { invocation } from "../node/shell.js";
 import { attemptOf, supervise } from "../node/supervise.js";

@@ -6,7 +6,7 @@ import type { Socket } from "node:net";
 import { join } from "node:path";
 import { Duplex } from "node:stream";
 import Docker from "dockerode";
-import { RigError } from "../errors.js";
+import { RigError } from "../support/errors.js";
 import type { Endpoint } from "./endpoint.js";
 
 // dockerode fills each option that is left out from DOCKER_HOST, by rules that are not Docker's.

@@ -1,5 +1,5 @@
 import type Docker from "dockerode";
-import { messageOf, RigError } from "../errors.js";
+import { messageOf, RigError } from "../support/errors.js";
 import { clientFor } from "./client.js";
 import { findEndpoint, type Endpoint } from "./endpoint.js";
 import { leasePrivateEngine } from "./private/lease.js";

@@ -1,7 +1,7 @@
 import type { Socket } from "node:net";
 import { PassThrough, Writable, type Readable } from "node:stream";
 import type Docker from "dockerode";
-import { messageOf } from "../errors.js";
+import { messageOf } from "../support/errors.js";
 import type { Engine } from "./connect.js";
 import { causeOfDeath } from "./health.js";
 import type { EngineNetwork } from "./network.js";

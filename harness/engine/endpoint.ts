@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { z } from "zod";
-import { RigError } from "../errors.js";
+import { RigError } from "../support/errors.js";
 
 export interface Endpoint {
   /** In the form of DOCKER_HOST. */

@@ -1,5 +1,5 @@
 import type Docker from "dockerode";
-import { within } from "../deadline.js";
+import { within } from "../support/deadline.js";
 
 const pingSeconds = 10;
 

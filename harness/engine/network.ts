@@ -1,7 +1,7 @@
 import { randomInt } from "node:crypto";
 import ipaddr from "ipaddr.js";
 import { networkInterfaces } from "node:os";
-import { messageOf, RigError } from "../errors.js";
+import { messageOf, RigError } from "../support/errors.js";
 import type { Engine } from "./connect.js";
 import { ownerLabels } from "./ownership.js";
 

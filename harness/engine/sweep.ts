@@ -1,5 +1,5 @@
 import type Docker from "dockerode";
-import { pollFor } from "../deadline.js";
+import { pollFor } from "../support/deadline.js";
 import type { Engine } from "./connect.js";
 import { ownerState, runLabel } from "./ownership.js";
 

@@ -1,6 +1,6 @@
 // What the matchers ask of an outcome. Each check gives what was expected and what happened, in words.
 import { types } from "node:util";
-import { requireKnownOptions, requireOneOf, UsageError } from "../errors.js";
+import { requireKnownOptions, requireOneOf, UsageError } from "../support/errors.js";
 import { describeRoute, summarizeOutcome } from "./describe-step.js";
 import { failureKinds, widerKinds, type FailureKind } from "./failure-kinds.js";
 import type { Step } from "./results.js";

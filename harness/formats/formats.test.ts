@@ -5,7 +5,7 @@ import { filesMatching } from "./wildcard.js";
 import { loginEnvironment } from "./shell-profile.js";
 import { noProxyMatches } from "./no-proxy.js";
 import { proxyFor } from "./testing/go-proxy.js";
-import { registrySettings } from "../runtimes/containerd/config.js";
+import { registrySettings } from "../diagnosis/runtimes/containerd/config.js";
 import { unitEnvironment } from "./systemd/unit-environment.js";
 import { splitLines } from "./lines.js";
 import { dropIn, dropInFolder, file, mutated, P } from "./testing/files.js";

@@ -1,4 +1,4 @@
-import { UsageError } from "../errors.js";
+import { UsageError } from "../support/errors.js";
 
 export interface ImageReference {
   /** As written in a full reference, such as `docker.io` or `quay.io:443`. */

@@ -1,5 +1,5 @@
 // JSON as its author meant it, with the place of each value and of each slip. Offsets count bytes.
-import { UsageError } from "../errors.js";
+import { UsageError } from "../support/errors.js";
 import { byteOrderMark, decoded } from "./bytes.js";
 import type { FileOnNode } from "./node-file.js";
 

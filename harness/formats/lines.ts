@@ -1,4 +1,4 @@
-import { UsageError } from "../errors.js";
+import { UsageError } from "../support/errors.js";
 
 /** Offsets in a file: the text is start..end, and its line end is end..next. */
 export interface Line {

@@ -1,6 +1,6 @@
 // A TOML file as statements with their positions. Offsets count bytes, so that an edit leaves all other bytes alone.
 import { ParseError, parseTOML, type AST } from "toml-eslint-parser";
-import { UsageError } from "../errors.js";
+import { UsageError } from "../support/errors.js";
 import { byteOrderMark, decoded } from "./bytes.js";
 import { lineAt, splitLines, type Line } from "./lines.js";
 import type { FileOnNode } from "./node-file.js";

@@ -1,5 +1,5 @@
 import { isAlias, isCollection, isMap, isNode, isPair, isScalar, isSeq, LineCounter, parseAllDocuments } from "yaml";
-import { UsageError } from "../errors.js";
+import { UsageError } from "../support/errors.js";
 import type { Placed } from "./node-file.js";
 import { mendYaml } from "./yaml-mending.js";
 

@@ -12,7 +12,7 @@ import {
   rmSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
-import { RigError } from "../errors.js";
+import { RigError } from "../support/errors.js";
 import { lastLines } from "../evidence/excerpt.js";
 import { parseAptPlan, type AptPlan } from "./apt-plan.js";
 import { writeServiceGuards } from "./service-guards.js";

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { UsageError } from "../errors.js";
+import { UsageError } from "../support/errors.js";
 
 // Chrome comes first: Ubuntu's Chromium is a snap, which cannot open a report in /tmp.
 const programNames = ["google-chrome", "google-chrome-stable", "chromium", "chromium-browser"];

@@ -1,7 +1,7 @@
 import { hostname, release } from "node:os";
 import { acquireEngine, type Engine } from "../engine/connect.js";
 import { listImages, type ListedImage } from "../engine/images/index.js";
-import { RigError } from "../errors.js";
+import { RigError } from "../support/errors.js";
 import { checkForwarding, listForwardChains } from "./forward-chain.js";
 import {
   checkDisk,

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { findUserEngine } from "../engine/connect.js";
 import { privatePaths } from "../engine/private/paths.js";
 import { requireRootOnLinux } from "../engine/private/programs.js";
-import { RigError, UsageError } from "../errors.js";
+import { RigError, UsageError } from "../support/errors.js";
 import { handInstalledHarms } from "./apt-plan.js";
 import { Apt } from "./apt.js";
 import { benchFolder, benchPackages } from "./bench-programs.js";

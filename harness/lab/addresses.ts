@@ -1,5 +1,5 @@
 import ipaddr from "ipaddr.js";
-import { RigError } from "../errors.js";
+import { RigError } from "../support/errors.js";
 import type { AddressPlan } from "../services/protocol.js";
 
 function offsetFrom(cidr: string, offset: number): string {

@@ -1,10 +1,10 @@
 import { kubeletConfig } from "../clients/kubelet/config.js";
 import type { ImageSpec } from "../engine/images/index.js";
-import { requireKnownOptions, requireOneOf, UsageError } from "../errors.js";
+import { requireKnownOptions, requireOneOf, UsageError } from "../support/errors.js";
 import { Node } from "../node/node.js";
 import { runtimes, type RuntimeName } from "../runtimes/index.js";
 import type { Runtime } from "../runtimes/runtime.js";
-import { egressModes, type Egress } from "../services/protocol.js";
+import { egressModes, type Egress } from "../evidence/network-terms.js";
 import type { Column } from "./columns.js";
 import type { LabState } from "./lab-state.js";
 import { requireFreeName } from "./hosts.js";

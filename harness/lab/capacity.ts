@@ -1,6 +1,6 @@
 import type { Engine } from "../engine/connect.js";
 import { runLabel } from "../engine/ownership.js";
-import { RigError, UsageError } from "../errors.js";
+import { RigError, UsageError } from "../support/errors.js";
 import type { MachineLimits } from "../services/protocol.js";
 
 /** systemd, journald, containerd and the engine's shim each hold some. A few labs have two nodes. */

@@ -1,7 +1,7 @@
 import semver from "semver";
 import type { BuildListeners } from "../engine/images/catalog.js";
 import type { LabImage } from "../engine/images/index.js";
-import { messageOf, UsageError } from "../errors.js";
+import { messageOf, UsageError } from "../support/errors.js";
 import { Redactor } from "../formats/secrets/redactor.js";
 import { redactCell } from "../evidence/redact-cell.js";
 import { anyVersion, type CellResult } from "../evidence/results.js";

@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, resolve } from "node:path";
 import type { ImageSpec } from "../engine/images/index.js";
-import { builtInVersions, defaultVersion, supportedVersions, upstreamVersions } from "../engine/versions.js";
-import { RigError, UsageError } from "../errors.js";
+import { builtInVersions, defaultVersion, supportedVersions, upstreamVersions } from "../support/versions.js";
+import { RigError, UsageError } from "../support/errors.js";
 import { anyVersion } from "../evidence/results.js";
 
 /** A column of the matrix: a containerd, and the node image that has it. It is plain JSON. */

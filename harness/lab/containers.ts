@@ -1,5 +1,6 @@
-import { requireKnownOptions, requireOneOf } from "../errors.js";
-import { egressModes, type Upstream } from "../services/protocol.js";
+import { requireKnownOptions, requireOneOf } from "../support/errors.js";
+import { egressModes } from "../evidence/network-terms.js";
+import { type Upstream } from "../services/protocol.js";
 import { Guest, startGuest } from "../testcontainers/guest.js";
 import { Holder } from "../testcontainers/holder.js";
 import { copyOf, type Definition } from "../testcontainers/library.js";

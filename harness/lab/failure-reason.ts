@@ -1,5 +1,5 @@
 // A failure's reason. Its first paragraph says what went wrong, and the evidence of the steps follows.
-import { messageOf } from "../errors.js";
+import { messageOf } from "../support/errors.js";
 import { withComparison } from "../evidence/comparison.js";
 import { describeStep } from "../evidence/describe-step.js";
 import { listed } from "../evidence/listed.js";

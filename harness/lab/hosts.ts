@@ -3,15 +3,9 @@ import type { KeyPair } from "../../proxy/certificate-authority.js";
 import { newAuthority } from "../../proxy/certificates.js";
 import { listOf } from "../../proxy/checks.js";
 import { parsePattern } from "../../proxy/pattern.js";
-import { requireKnownOptions, requireOneOf, UsageError } from "../errors.js";
-import {
-  askers,
-  dnsFailures,
-  egressModes,
-  type DnsOverride,
-  type Egress,
-  type HostEntry,
-} from "../services/protocol.js";
+import { requireKnownOptions, requireOneOf, UsageError } from "../support/errors.js";
+import { egressModes, type Egress } from "../evidence/network-terms.js";
+import { askers, dnsFailures, type DnsOverride, type HostEntry } from "../services/protocol.js";
 import type { LabState } from "./lab-state.js";
 import { canBeLabHost, hostOf } from "../formats/image-reference.js";
 

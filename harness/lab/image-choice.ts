@@ -1,5 +1,5 @@
 // Which of a source's images is published: its only one, or else the one that has the name being published.
-import { UsageError } from "../errors.js";
+import { UsageError } from "../support/errors.js";
 import { formatReference, parseReference, type ImageReference } from "../formats/image-reference.js";
 import { platformName, type Descriptor, type SavedImage } from "./image-documents.js";
 

@@ -5,11 +5,11 @@ import { realpath, stat } from "node:fs/promises";
 import { join, posix, relative, resolve } from "node:path";
 import { Readable } from "node:stream";
 import { fileURLToPath } from "node:url";
-import { chunksOf, pieceBytes, type Content } from "../content.js";
+import { chunksOf, pieceBytes, type Content } from "../support/content.js";
 import { exportImages } from "../engine/images/transfer.js";
-import { messageOf, RigError, UsageError } from "../errors.js";
+import { messageOf, RigError, UsageError } from "../support/errors.js";
 import type { SpooledBlob } from "../services/protocol.js";
-import { eachMember, headBytes, packingOf } from "../unpack.js";
+import { eachMember, headBytes, packingOf } from "../support/unpack.js";
 import type { LabState } from "./lab-state.js";
 import { sendToSpool } from "./spool.js";
 

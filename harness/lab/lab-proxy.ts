@@ -1,7 +1,7 @@
 import { newAuthority, certificateFor } from "../../proxy/certificates.js";
 import { checkConfig } from "../../proxy/config.js";
 import type { Fault, ProxyConfig, RefusalMode, ProxyRule } from "../../proxy/index.js";
-import { requireKnownOptions, requireOneOf, UsageError } from "../errors.js";
+import { requireKnownOptions, requireOneOf, UsageError } from "../support/errors.js";
 import { admitLogin } from "../node/logins.js";
 import { windowsSchemes, type Login, type ProxyEntry } from "../services/protocol.js";
 import { proxyUrlOf, withLogin } from "../services/proxy-urls.js";

@@ -1,8 +1,8 @@
 import type { LimitFunction } from "p-limit";
 import type { Fault } from "../../proxy/index.js";
-import { within } from "../deadline.js";
+import { within } from "../support/deadline.js";
 import type { ImageSpec, LabImage } from "../engine/images/index.js";
-import { messageOf, RigError, UsageError } from "../errors.js";
+import { messageOf, RigError, UsageError } from "../support/errors.js";
 import { Redactor } from "../formats/secrets/redactor.js";
 import type { Program, Step, WrittenFile } from "../evidence/results.js";
 import type { TrafficEvent } from "../evidence/traffic.js";
@@ -15,7 +15,7 @@ import type { LabNetwork, GatewayApi, NodeEntry, ProxyProgram, RegistryApi } fro
 import { proxyUrlOf } from "../services/proxy-urls.js";
 import type { Runtime } from "../runtimes/runtime.js";
 import type { Holder } from "../testcontainers/holder.js";
-import { Watchdog } from "../watchdog.js";
+import { Watchdog } from "../support/watchdog.js";
 import { formatReference, parseReference } from "../formats/image-reference.js";
 import type { ProgramVersions } from "./program-versions.js";
 import type { PullRecord } from "./pull-record.js";

@@ -1,5 +1,5 @@
 import { isIPv4 } from "node:net";
-import { requireKnownOptions, UsageError } from "../errors.js";
+import { requireKnownOptions, UsageError } from "../support/errors.js";
 import type { Node } from "../node/node.js";
 import { bootNode, type NodeOptions } from "./boot-node.js";
 import type { AttachOptions, LabContainer, UnstartedContainer } from "../testcontainers/types.js";

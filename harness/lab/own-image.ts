@@ -1,7 +1,7 @@
 // Checks a user's own image, and lists the blobs and manifests that the registry is to take.
 import { posix } from "node:path";
 import { z } from "zod";
-import { messageOf, UsageError } from "../errors.js";
+import { messageOf, UsageError } from "../support/errors.js";
 import type { ImageReference } from "../formats/image-reference.js";
 import { mediaTypes } from "../services/media-types.js";
 import type { OwnImage, SpooledBlob } from "../services/protocol.js";

@@ -1,5 +1,5 @@
 import { needsReading } from "../../proxy/request-filter.js";
-import { UsageError } from "../errors.js";
+import { UsageError } from "../support/errors.js";
 import type { ProxyEntry } from "../services/protocol.js";
 
 /** The first thing asked of it that only pullrig's own proxy can do. */

@@ -1,17 +1,16 @@
+import { tlsModes, type TlsMode } from "../evidence/network-terms.js";
 import { randomBytes } from "node:crypto";
 import { newAuthority } from "../../proxy/certificates.js";
-import { requireKnownOptions, requireOneOf } from "../errors.js";
+import { requireKnownOptions, requireOneOf } from "../support/errors.js";
 import { admitLogin } from "../node/logins.js";
 import type { Listener, Login, Site } from "../services/protocol.js";
 import type { LabState } from "./lab-state.js";
 import { hostNamed, placeInside } from "./hosts.js";
 import { hostOf, parseRegistry, type ImageReference } from "../formats/image-reference.js";
 
-const tlsModes = ["trusted", "private-ca", "expired", "wrong-name", "none"] as const;
-
 export interface RegistryOptions {
   /** `trusted` unless given. With `none` it speaks plain HTTP, on port 80 unless its name has one. */
-  tls?: (typeof tlsModes)[number];
+  tls?: TlsMode;
   /** It stands inside the firewall, so nodes reach it directly. */
   internal?: boolean;
   /** It wants this login: by Basic, or at its token service if it has one. */

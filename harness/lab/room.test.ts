@@ -1,6 +1,6 @@
 import { setImmediate as settle } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { Turns } from "../turns.js";
+import { Turns } from "../support/turns.js";
 import { Room } from "./room.js";
 
 const hasSettled = (work) => Promise.race([work.then(() => true), settle(false)]);

@@ -1,4 +1,4 @@
-import type { EndTurn, Turns } from "../turns.js";
+import type { EndTurn, Turns } from "../support/turns.js";
 
 /** One lab's place among those that may be open at once. */
 export class Room {

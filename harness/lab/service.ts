@@ -1,7 +1,7 @@
 import { startContainer, type ContainerSpec, type Placement } from "../engine/container.js";
-import { RigError } from "../errors.js";
+import { RigError } from "../support/errors.js";
 import { connectRpc } from "../services/rpc.js";
-import type { Watchdog } from "../watchdog.js";
+import type { Watchdog } from "../support/watchdog.js";
 
 /** Twenty times a node's. With an equal share, a service falls behind the dozens of busy nodes that it answers. */
 const serviceCpuShares = 20 * 1024;

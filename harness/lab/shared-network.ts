@@ -4,7 +4,7 @@ import type { Engine } from "../engine/connect.js";
 import type { Placement } from "../engine/container.js";
 import { createEngineNetwork } from "../engine/network.js";
 import type { AddressPlan, GatewayApi, RegistryApi } from "../services/protocol.js";
-import type { Watchdog } from "../watchdog.js";
+import type { Watchdog } from "../support/watchdog.js";
 import { AddressPool, planAddresses } from "./addresses.js";
 import { startService, type Service } from "./service.js";
 

@@ -1,4 +1,4 @@
-import { requireKnownOptions, requireOneOf, UsageError } from "../errors.js";
+import { requireKnownOptions, requireOneOf, UsageError } from "../support/errors.js";
 import { parseRegistry } from "../formats/image-reference.js";
 import type { Upstream, WebSite } from "../services/protocol.js";
 import type { UnstartedContainer } from "../testcontainers/types.js";

@@ -1,7 +1,7 @@
 // Bytes of any size to and from the registry's container. Each piece is a call of its own and waits for its answer, so
 // memory stays flat, other labs' calls pass in between, and the deadline is one of progress.
 import { randomUUID } from "node:crypto";
-import { pieceBytes, piecesOf, type Content } from "../content.js";
+import { pieceBytes, piecesOf, type Content } from "../support/content.js";
 import type { Spooled } from "../services/protocol.js";
 import type { LabState } from "./lab-state.js";
 

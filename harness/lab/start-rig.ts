@@ -1,8 +1,8 @@
 import { spawn } from "node:child_process";
 import type { Engine } from "../engine/connect.js";
-import { requireKnownOptions, requireOneOf, UsageError } from "../errors.js";
+import { requireKnownOptions, requireOneOf, UsageError } from "../support/errors.js";
 import { proxyPrograms } from "../evidence/results.js";
-import { packagePath } from "../paths.js";
+import { packagePath } from "../support/paths.js";
 import type { Lab } from "./lab.js";
 import { Rig, type LabOptions, type RigOptions } from "./rig.js";
 

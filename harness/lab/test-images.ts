@@ -1,7 +1,7 @@
 import { createReadStream } from "node:fs";
 import { Readable } from "node:stream";
-import { chunksOf, pieceBytes, type Content } from "../content.js";
-import { messageOf, requireOneOf, UsageError } from "../errors.js";
+import { chunksOf, pieceBytes, type Content } from "../support/content.js";
+import { messageOf, requireOneOf, UsageError } from "../support/errors.js";
 import { imageFormats, type ImageRequest } from "../services/protocol.js";
 import type { LabState } from "./lab-state.js";
 import { hostNamed } from "./hosts.js";

@@ -1,6 +1,6 @@
 import { describeFault } from "../../proxy/config.js";
-import { within } from "../deadline.js";
-import { RigError } from "../errors.js";
+import { within } from "../support/deadline.js";
+import { RigError } from "../support/errors.js";
 import type { CellResult, Step } from "../evidence/results.js";
 import { explainFailure, lastStepHeading, stepHeading } from "./failure-reason.js";
 import { ScenarioEnded, type LabState } from "./lab-state.js";

@@ -4,7 +4,7 @@ import { buffer, text } from "node:stream/consumers";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { project } from "../../test/testing/cli.js";
 import { needs, skipWithout } from "../../test/testing/host-needs.js";
-import { packagePath } from "../paths.js";
+import { packagePath } from "../support/paths.js";
 import { Agent } from "./agent.js";
 import { gather } from "./evidence.js";
 

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { pollUntil } from "../deadline.js";
-import { requireKnownOptions, UsageError } from "../errors.js";
+import { pollUntil } from "../support/deadline.js";
+import { requireKnownOptions, UsageError } from "../support/errors.js";
 import { describeStep } from "../evidence/describe-step.js";
 import type { Step } from "../evidence/results.js";
 import { deadlineSeconds, type DeadlineOptions } from "./duration.js";

@@ -10,11 +10,11 @@ import {
 } from "node:fs";
 import { readdir, stat } from "node:fs/promises";
 import { join, posix } from "node:path";
-import { pieceBytes } from "../content.js";
-import { UsageError } from "../errors.js";
+import { pieceBytes } from "../support/content.js";
+import { UsageError } from "../support/errors.js";
 import type { Redactor } from "../formats/secrets/redactor.js";
 import type { WrittenFile } from "../evidence/results.js";
-import { tarOf, type TarEntry } from "../tar-of.js";
+import { tarOf, type TarEntry } from "../support/tar-of.js";
 import { change, describeFile, requireAbsolute, searchedBytes, writeFile } from "./files.js";
 import type { Machine } from "./machine.js";
 

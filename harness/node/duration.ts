@@ -1,4 +1,4 @@
-import { UsageError } from "../errors.js";
+import { UsageError } from "../support/errors.js";
 import { commandSeconds } from "./machine.js";
 
 /** Milliseconds, or a text with its unit. */

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { buffer, text } from "node:stream/consumers";
-import { chunksOf, type Content } from "../content.js";
-import { RigError, UsageError } from "../errors.js";
+import { chunksOf, type Content } from "../support/content.js";
+import { RigError, UsageError } from "../support/errors.js";
 import { wholeWords } from "../evidence/excerpt.js";
 import type { Redactor } from "../formats/secrets/redactor.js";
 import type { WrittenFile } from "../evidence/results.js";

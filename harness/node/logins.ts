@@ -1,4 +1,4 @@
-import { requireKnownOptions } from "../errors.js";
+import { requireKnownOptions } from "../support/errors.js";
 import type { Redactor } from "../formats/secrets/redactor.js";
 import type { Login } from "../services/protocol.js";
 

@@ -1,12 +1,12 @@
 import type { Readable } from "node:stream";
 import { finished } from "node:stream/promises";
 import type Docker from "dockerode";
-import { piecesOf, type Content } from "../content.js";
+import { piecesOf, type Content } from "../support/content.js";
 import { startContainer, type AttachedContainer, type Placement } from "../engine/container.js";
-import { RigError, UsageError } from "../errors.js";
+import { RigError, UsageError } from "../support/errors.js";
 import type { Runtime } from "../runtimes/runtime.js";
-import { shellWords } from "../shell-words.js";
-import type { Watchdog } from "../watchdog.js";
+import { shellWords } from "../support/shell-words.js";
+import type { Watchdog } from "../support/watchdog.js";
 import { Agent, type RemoteProcess } from "./agent.js";
 import { behindUplink } from "./uplink.js";
 

@@ -1,7 +1,7 @@
 import { createHash, X509Certificate } from "node:crypto";
 import { fileURLToPath } from "node:url";
-import type { Content } from "../content.js";
-import { requireKnownOptions, UsageError } from "../errors.js";
+import type { Content } from "../support/content.js";
+import { requireKnownOptions, UsageError } from "../support/errors.js";
 import type { Step } from "../evidence/results.js";
 import type { ContainerOptions, RunningTask, StoredImage } from "../runtimes/runtime.js";
 import { runCommand, waitForCommand, type Command, type RunOptions, type RunOutcome } from "./commands.js";

@@ -1,5 +1,5 @@
-import { pollUntil } from "../deadline.js";
-import { requireKnownOptions, requireOneOf, UsageError } from "../errors.js";
+import { pollUntil } from "../support/deadline.js";
+import { requireKnownOptions, requireOneOf, UsageError } from "../support/errors.js";
 import type { Step } from "../evidence/results.js";
 import type { Login } from "../services/protocol.js";
 import type { PullAttempt } from "../clients/client.js";

@@ -1,5 +1,5 @@
-import { requireOneOf, UsageError } from "../errors.js";
-import { shellWords } from "../shell-words.js";
+import { requireOneOf, UsageError } from "../support/errors.js";
+import { shellWords } from "../support/shell-words.js";
 
 /** `variables` is the `env …` prefix, or nothing. */
 type Invoke = (command: readonly string[], variables: string[]) => string[];

@@ -9,7 +9,7 @@ import { Machine } from "./machine.js";
 import { evidenceOfStep } from "./evidence.js";
 import { promptSeconds, type WatchOutput } from "./supervise.js";
 import type { UnreadFailures } from "./unread-failures.js";
-import type { Watchdog } from "../watchdog.js";
+import type { Watchdog } from "../support/watchdog.js";
 
 export type StepName = Pick<Step, "action" | "subject">;
 

@@ -1,4 +1,4 @@
-import { UsageError } from "../errors.js";
+import { UsageError } from "../support/errors.js";
 import { readEnviron } from "../formats/environment-file.js";
 import type { Machine } from "./machine.js";
 

@@ -1,9 +1,9 @@
 import type { Attempt } from "../clients/client.js";
-import { pollFor, pollUntil } from "../deadline.js";
-import { requireKnownOptions } from "../errors.js";
+import { pollFor, pollUntil } from "../support/deadline.js";
+import { requireKnownOptions } from "../support/errors.js";
 import { failureLines } from "../evidence/journal.js";
 import type { Step } from "../evidence/results.js";
-import { shellWords } from "../shell-words.js";
+import { shellWords } from "../support/shell-words.js";
 import { deadlineSeconds, type DeadlineOptions } from "./duration.js";
 import { readJournal } from "./evidence.js";
 import type { Machine } from "./machine.js";

@@ -1,4 +1,4 @@
-import { requireKnownOptions, UsageError } from "../errors.js";
+import { requireKnownOptions, UsageError } from "../support/errors.js";
 import { describeStep } from "../evidence/describe-step.js";
 import type { Login } from "../services/protocol.js";
 import { withLogin } from "../services/proxy-urls.js";

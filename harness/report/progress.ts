@@ -1,7 +1,7 @@
 import { counted } from "../evidence/counted.js";
 import { cellId, type CellName, type CellResult } from "../evidence/results.js";
 import { colors } from "./colors.js";
-import { logText, oneLine } from "./log-text.js";
+import { logText, oneLine } from "../evidence/log-text.js";
 import { describeCounts } from "./matrix.js";
 import { cellLine } from "./terminal.js";
 

@@ -5,7 +5,7 @@ import { format, resolveConfig } from "prettier";
 import { expect, test } from "vitest";
 import { z } from "zod";
 import { project } from "../../test/testing/cli.js";
-import { packagePath } from "../paths.js";
+import { packagePath } from "../support/paths.js";
 import { readResults } from "./read-results.js";
 import { resultsSchema } from "./results-schema.js";
 import { cell, results } from "./testing/results.js";

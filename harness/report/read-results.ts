@@ -1,6 +1,6 @@
 import { readFile, stat } from "node:fs/promises";
 import { z } from "zod";
-import { messageOf, UsageError } from "../errors.js";
+import { messageOf, UsageError } from "../support/errors.js";
 import type { Results } from "../evidence/results.js";
 import { decodeText } from "../formats/text.js";
 import { resultsFileAt } from "./earlier-results.js";

@@ -3,7 +3,7 @@ import { indent } from "../evidence/describe-step.js";
 import { anyVersion, type CellResult, type Change, type Verdict } from "../evidence/results.js";
 import { changeFinder, describeNoChanges } from "./baseline-notes.js";
 import { colors } from "./colors.js";
-import { logText, oneLine } from "./log-text.js";
+import { logText, oneLine } from "../evidence/log-text.js";
 import { explanationOf, headlineOf, isJudged, matrixOf, rigErrorsOf, type ColumnHeading, type Row } from "./matrix.js";
 import { describePrograms } from "./programs.js";
 import { passRate } from "./repeats.js";

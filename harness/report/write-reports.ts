@@ -2,9 +2,9 @@ import { access, constants, mkdir, mkdtemp, rm, writeFile } from "node:fs/promis
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { messageOf, RigError, UsageError } from "../errors.js";
+import { messageOf, RigError, UsageError } from "../support/errors.js";
 import type { Results } from "../evidence/results.js";
-import { writeWhole } from "../write-whole.js";
+import { writeWhole } from "../support/write-whole.js";
 import { setAsidePath } from "./earlier-results.js";
 import { renderJunit } from "./junit.js";
 import { renderSummary } from "./summary.js";

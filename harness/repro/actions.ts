@@ -1,3 +1,5 @@
+import type { NodeFile } from "../diagnosis/customer.js";
+import { contentOf } from "../diagnosis/own-files.js";
 import type { RefusalMode } from "../../proxy/config.js";
 import type { NodeOptions } from "../lab/boot-node.js";
 import type { RegistryOptions } from "../lab/registries.js";
@@ -49,3 +51,11 @@ export type Action =
   | { do: "sandbox" }
   /** The unit saves its variables at `environmentIn`, as `env -0` prints them, since its process does not last. */
   | { do: "pull-in-unit"; environmentIn: string; unit?: string };
+
+export function writeFile({ path, content }: NodeFile): Action {
+  return { do: "write", path, content };
+}
+
+export function writeLines(path: string, ...lines: string[]): Action {
+  return { do: "write", path, content: contentOf(lines) };
+}

@@ -1,19 +1,20 @@
-// One verdict from the findings on each version.
+// One verdict from the outcomes on each version.
 import semver from "semver";
-import { UsageError } from "../errors.js";
+import { UsageError } from "../support/errors.js";
 import { excerpt } from "../evidence/excerpt.js";
-import { describeNetwork } from "./assume/describe-network.js";
-import { whichImage } from "./assume/image.js";
-import type { Case } from "./case.js";
-import { inertCas } from "./diagnose/causes/untrusted-ca.js";
-import type { Finding, Reproduction, Verdict } from "./findings.js";
+import { describeNetwork } from "../diagnosis/assume/describe-network.js";
+import { whichImage } from "../diagnosis/assume/image.js";
+import type { Case } from "../diagnosis/case.js";
+import { inertCas } from "../diagnosis/causes/untrusted-ca.js";
+import type { VersionOutcome, Reproduction, Verdict } from "./outcome.js";
 import { nextCheckFor } from "./next-check.js";
 
 /** Of the versions that reproduce, one whose verdict most of them share, and of those the newest. */
-function leadingOf(findings: Finding[]): Finding | undefined {
-  const reproduced = findings.filter((finding) => finding.reproduced);
-  const sharing = ({ verdict }: Finding): number => reproduced.filter((other) => other.verdict === verdict).length;
-  return reproduced.toSorted((one, other) => sharing(one) - sharing(other)).at(-1) ?? findings.at(-1);
+function leadingOf(outcomes: VersionOutcome[]): VersionOutcome | undefined {
+  const reproduced = outcomes.filter((onVersion) => onVersion.reproduced);
+  const sharing = ({ verdict }: VersionOutcome): number =>
+    reproduced.filter((other) => other.verdict === verdict).length;
+  return reproduced.toSorted((one, other) => sharing(one) - sharing(other)).at(-1) ?? outcomes.at(-1);
 }
 
 /** Why a pull that works in the lab may not work on the node. */
@@ -29,7 +30,7 @@ function gapsOf({ customer, setup, refusedFiles }: Case): string[] {
 }
 
 /** Defaults change from release to release, so a setting that an older one needs may not be missing from theirs. */
-function newerDoubts({ customer: { runtime, runtimeVersion } }: Case, { observed, causes }: Finding): string[] {
+function newerDoubts({ customer: { runtime, runtimeVersion } }: Case, { observed, causes }: VersionOutcome): string[] {
   const [theirs, ours] = [runtimeVersion, observed.containerd].map((version) => semver.coerce(version));
   const isNewer = runtime.name === "containerd" && theirs && ours && semver.gtr(theirs, `${ours.major}.${ours.minor}`);
   return isNewer && causes.some(({ code }) => /config/.test(code))
@@ -40,9 +41,9 @@ function newerDoubts({ customer: { runtime, runtimeVersion } }: Case, { observed
 }
 
 /** The oldest version lacks so much that it fails where a customer's may not. */
-function versionDoubts({ logged, versions, versionDoubt }: Case, findings: Finding[]): string[] {
+function versionDoubts({ logged, versions, versionDoubt }: Case, outcomes: VersionOutcome[]): string[] {
   if (versionDoubt) return [versionDoubt];
-  const [oldest, ...others] = findings;
+  const [oldest, ...others] = outcomes;
   const onlyOldest = oldest?.reproduced && others.length > 0 && !others.some(({ reproduced }) => reproduced);
   return logged && versions === undefined && onlyOldest
     ? [
@@ -51,7 +52,11 @@ function versionDoubts({ logged, versions, versionDoubt }: Case, findings: Findi
     : [];
 }
 
-function judge(known: Case, findings: Finding[], leading?: Finding): { verdict: Verdict; doubts: string[] } {
+function judge(
+  known: Case,
+  outcomes: VersionOutcome[],
+  leading?: VersionOutcome,
+): { verdict: Verdict; doubts: string[] } {
   if (!leading) return { verdict: "cannot-tell", doubts: known.obstacle ? [known.obstacle] : [] };
   if (leading.verdict === "cannot-tell" && known.logged?.kind === "unknown") {
     const unknown = `The lab could not reproduce the log's error, and pullrig knows no network condition that causes it: ${excerpt(known.logged.message, 300)}`;
@@ -63,37 +68,37 @@ function judge(known: Case, findings: Finding[], leading?: Finding): { verdict: 
       doubts: ["pullrig tried these files in every network that fits the log, and none of them gave the log's error."],
     };
   const further =
-    leading.verdict === "works" ? gapsOf(known) : [...versionDoubts(known, findings), ...newerDoubts(known, leading)];
+    leading.verdict === "works" ? gapsOf(known) : [...versionDoubts(known, outcomes), ...newerDoubts(known, leading)];
   const weaker: Partial<Record<Verdict, Verdict>> = { works: "cannot-tell", proved: "reproduced" };
   const verdict = (further.length > 0 && weaker[leading.verdict]) || leading.verdict;
   return { verdict, doubts: [...new Set([...leading.doubts, ...further])] };
 }
 
 /** No version claims more than the verdict does. */
-function limitedTo(verdict: Verdict, finding: Finding): Finding {
-  if (verdict === "proved") return finding;
-  if (verdict === "reproduced") return { ...finding, fix: finding.fix && { ...finding.fix, proved: false } };
-  return { ...finding, causes: [], fix: undefined };
+function limitedTo(verdict: Verdict, onVersion: VersionOutcome): VersionOutcome {
+  if (verdict === "proved") return onVersion;
+  if (verdict === "reproduced") return { ...onVersion, fix: onVersion.fix && { ...onVersion.fix, proved: false } };
+  return { ...onVersion, causes: [], fix: undefined };
 }
 
-function networksInWords({ alternatives, verdict }: Finding): string[] {
+function networksInWords({ alternatives, verdict }: VersionOutcome): string[] {
   const [likeliest, ...others] = alternatives.map(({ possible }) => possible.words);
   if (!likeliest || verdict === "ambiguous") return [];
   return [`The network has ${likeliest}.`, ...others.map((words) => `The fix also works if the network has ${words}.`)];
 }
 
-function networkOf({ probed, logged, evidence }: Case, leading: Finding): string[] {
+function networkOf({ probed, logged, evidence }: Case, leading: VersionOutcome): string[] {
   if (probed.possible) return [`According to the probe, the network has ${probed.possible.words}.`];
   return [...(logged ? networksInWords(leading) : []), ...describeNetwork(leading.setup, evidence.stated)];
 }
 
-/** `findings` are in the order of their versions. There are none if the case has an obstacle. */
-export function conclude(known: Case, findings: Finding[]): Reproduction {
+/** `outcomes` are in the order of their versions. There are none if the case has an obstacle. */
+export function conclude(known: Case, outcomes: VersionOutcome[]): Reproduction {
   const { customer, logged, leftOut, warnings } = known;
-  const leading = leadingOf(findings);
+  const leading = leadingOf(outcomes);
   if (leading && !leading.reproduced && !logged && known.setup.imageIsMadeUp)
     throw new UsageError(`${known.setup.runtime.name} starts normally with these files. ${whichImage}`);
-  const { verdict, doubts } = judge(known, findings, leading);
+  const { verdict, doubts } = judge(known, outcomes, leading);
   const setup = leading?.setup ?? known.setup;
   return {
     verdict,
@@ -105,6 +110,8 @@ export function conclude(known: Case, findings: Finding[]): Reproduction {
     assumptions: [...known.assumptions, ...(leading ? networkOf(known, leading) : [])],
     leftOut,
     logged,
-    findings: findings.map((finding) => limitedTo(verdict, finding)),
+    findings: [],
+    unexplained: known.unexplained,
+    outcomes: outcomes.map((onVersion) => limitedTo(verdict, onVersion)),
   };
 }

@@ -1,6 +1,6 @@
 import type { FailureKind } from "../evidence/failure-kinds.js";
-import { cluesIn, failedDials, findFailures, type LoggedFailure } from "../explain/index.js";
-import type { Observation } from "./findings.js";
+import { cluesIn, failedDials, findFailures, type LoggedFailure } from "../diagnosis/read/log/index.js";
+import type { Observation } from "../diagnosis/findings.js";
 import { lastStep } from "./search.js";
 
 /** One fault in a config shows as any of these, by who asks and when. */

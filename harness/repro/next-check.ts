@@ -1,13 +1,13 @@
 // The one command that settles what the evidence leaves open.
 import type { FailureKind } from "../evidence/failure-kinds.js";
-import { directFailures } from "../explain/index.js";
+import { directFailures } from "../diagnosis/read/log/index.js";
 import { isLoopback } from "../formats/proxy-url.js";
-import { shellWords } from "../shell-words.js";
-import { runtimeOf } from "../runtimes/repro.js";
-import type { Case } from "./case.js";
-import type { Finding, NextCheck, Verdict } from "./findings.js";
-import type { NetworkEvidence } from "./networks/index.js";
-import { unitStem } from "./places.js";
+import { shellWords } from "../support/shell-words.js";
+import { runtimeOf } from "../diagnosis/runtimes/index.js";
+import type { Case } from "../diagnosis/case.js";
+import type { VersionOutcome, NextCheck, Verdict } from "./outcome.js";
+import type { NetworkEvidence } from "../diagnosis/networks/index.js";
+import { unitStem } from "../diagnosis/places.js";
 import { lastStep } from "./search.js";
 
 function probeCommand({ setup }: NetworkEvidence): string {
@@ -28,7 +28,7 @@ function orProbe(evidence: NetworkEvidence): string {
   return `Or probe the network from the node. Copy the script that pullrig collect prints to the node, run this there, and give the archive to repro: ${probeCommand(evidence)}`;
 }
 
-function tellApart(evidence: NetworkEvidence, { alternatives }: Finding): NextCheck {
+function tellApart(evidence: NetworkEvidence, { alternatives }: VersionOutcome): NextCheck {
   const networks = alternatives.map(({ possible }) => possible);
   const meanings = networks.flatMap(({ sign, words }) => (sign ? `${sign.shows}: the network has ${words}.` : []));
   const viaProxy = networks.some(({ sign }) => sign?.viaProxy);
@@ -97,7 +97,11 @@ function reasonsFor({ kind, hasProxy, setup, clues }: NetworkEvidence): string[]
   return reason ? [reason] : [];
 }
 
-export function nextCheckFor(verdict: Verdict, { evidence, probed }: Case, leading?: Finding): NextCheck | undefined {
+export function nextCheckFor(
+  verdict: Verdict,
+  { evidence, probed }: Case,
+  leading?: VersionOutcome,
+): NextCheck | undefined {
   if (verdict === "proved" || verdict === "works") return undefined;
   if (verdict === "ambiguous") return tellApart(evidence, leading!);
   const { kind, setup } = evidence;

@@ -1,16 +1,17 @@
 // The search over networks: the lab strikes out those that do not give the logged failure, and finds a fix in the rest.
 import type { Column } from "../lab/columns.js";
 import type { Rig } from "../lab/rig.js";
-import type { Case } from "./case.js";
+import type { Case } from "../diagnosis/case.js";
 import { reproduceCalls } from "./cluster/reproduce.js";
-import type { Alternative, Finding, Observation } from "./findings.js";
+import type { Alternative, VersionOutcome } from "./outcome.js";
+import type { Observation } from "../diagnosis/findings.js";
 import { matchesLog } from "./log-match.js";
-import type { PossibleNetwork } from "./networks/index.js";
+import type { PossibleNetwork } from "../diagnosis/networks/index.js";
 import { observe } from "./rebuild/observe.js";
 import { lastStep, searchForFix, works, type Observe, type Attempt } from "./search.js";
-import type { Setup } from "./setup.js";
+import type { Setup } from "../diagnosis/setup.js";
 
-export { prepareCase } from "./case.js";
+export { prepareCase } from "../diagnosis/case.js";
 
 /** The customer's unchanged files in one network. Its position is under a rejecting firewall, which saves the time-outs. */
 interface Trial {
@@ -58,7 +59,7 @@ async function curesAll(
   return undefined;
 }
 
-function settle(chosen: Alternative, left: Trial[]): Pick<Finding, "verdict" | "causes" | "fix" | "doubts"> {
+function settle(chosen: Alternative, left: Trial[]): Pick<VersionOutcome, "verdict" | "causes" | "fix" | "doubts"> {
   const { causes, fix, needsProxy } = chosen;
   const doubts = [
     ...(needsProxy ? [askForProxy] : []),
@@ -69,13 +70,13 @@ function settle(chosen: Alternative, left: Trial[]): Pick<Finding, "verdict" | "
   return { verdict: proved ? "proved" : "reproduced", causes, fix: fix && { ...fix, proved }, doubts };
 }
 
-export async function reproduceOn(rig: Rig, column: Column, known: Case): Promise<Finding> {
+export async function reproduceOn(rig: Rig, column: Column, known: Case): Promise<VersionOutcome> {
   const { logged, customer } = known;
   const onFreshNode: Observe = (setup) => observe(rig, column, setup);
   if (known.calls.length > 0) return reproduceCalls(known.setup, known.calls, column.label, onFreshNode);
   const fails = ({ possible: { failsWith }, quick: { observed } }: Trial): boolean =>
     logged ? matchesLog({ ...logged, kind: failsWith ?? logged.kind }, observed) : !lastStep(observed).ok;
-  const outcomeOf = (setup: Setup, observed: Observation, reproduced: boolean): Omit<Finding, "verdict"> => {
+  const outcomeOf = (setup: Setup, observed: Observation, reproduced: boolean): Omit<VersionOutcome, "verdict"> => {
     const { failure, route } = lastStep(observed);
     const comparison = { reproduced, matchesLog: logged ? reproduced : null };
     return {

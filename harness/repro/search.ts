@@ -1,11 +1,12 @@
 import type { Step } from "../evidence/results.js";
 import { hostOf, parseReference } from "../formats/image-reference.js";
-import type { Customer } from "./customer.js";
-import { diagnose } from "./diagnose/index.js";
-import type { Cause, Diagnosis, Explanation, Observation, Remedy } from "./findings.js";
+import type { Customer } from "../diagnosis/customer.js";
+import { diagnose } from "../diagnosis/analysis/index.js";
+import type { Cause, Diagnosis, Observation, Remedy } from "../diagnosis/findings.js";
+import type { Explanation } from "./outcome.js";
 import { proxyVariables } from "../formats/proxy-variables.js";
-import { doubtsAbout } from "./harm/doubts.js";
-import type { Setup } from "./setup.js";
+import { doubtsAbout } from "../diagnosis/harm/doubts.js";
+import type { Setup } from "../diagnosis/setup.js";
 
 const mostFaults = 8;
 

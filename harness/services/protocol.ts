@@ -1,4 +1,5 @@
 // What the harness and the programs in the gateway and registry containers say to each other. All of it is JSON.
+import type { Egress } from "../evidence/network-terms.js";
 import type { KeyPair } from "../../proxy/certificate-authority.js";
 import type { ProxyConfig } from "../../proxy/index.js";
 import type { ProxyProgram } from "../evidence/results.js";
@@ -15,9 +16,6 @@ export interface AddressPlan {
   nodes: string;
   hosts: string;
 }
-
-export const egressModes = ["drop", "reject", "open"] as const;
-export type Egress = (typeof egressModes)[number];
 
 export interface NodeEntry {
   name: string;

@@ -2,10 +2,10 @@ import { randomUUID } from "node:crypto";
 import { PassThrough } from "node:stream";
 import { finished } from "node:stream/promises";
 import type Docker from "dockerode";
-import { pollFor } from "../deadline.js";
+import { pollFor } from "../support/deadline.js";
 import { commandSeconds, readTail, type CommandResult } from "../node/machine.js";
 import { endsWithin, killedStatus, promptSeconds, type SupervisedResult, type WatchOutput } from "../node/supervise.js";
-import type { Watchdog } from "../watchdog.js";
+import type { Watchdog } from "../support/watchdog.js";
 
 const statusSeconds = 30;
 

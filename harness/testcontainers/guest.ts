@@ -1,7 +1,7 @@
 import type Docker from "dockerode";
-import { pollFor } from "../deadline.js";
+import { pollFor } from "../support/deadline.js";
 import type { Placement } from "../engine/container.js";
-import { requireKnownOptions, UsageError } from "../errors.js";
+import { requireKnownOptions, UsageError } from "../support/errors.js";
 import { checkCommand, takeRunStep, type Command, type RunOutcome } from "../node/commands.js";
 import { deadlineSeconds } from "../node/duration.js";
 import { commandSeconds } from "../node/machine.js";

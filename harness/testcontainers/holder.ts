@@ -1,10 +1,10 @@
 import { once } from "node:events";
 import type Docker from "dockerode";
 import { startContainer, type AttachedContainer, type Placement } from "../engine/container.js";
-import { RigError } from "../errors.js";
+import { RigError } from "../support/errors.js";
 import { ownerLabels } from "../engine/ownership.js";
 import { guestLabel, removeContainer } from "../engine/sweep.js";
-import type { Watchdog } from "../watchdog.js";
+import type { Watchdog } from "../support/watchdog.js";
 import { execIn } from "./exec.js";
 
 const answerSeconds = 120;

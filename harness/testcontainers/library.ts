@@ -4,7 +4,7 @@ import { createRequire } from "node:module";
 import type Docker from "dockerode";
 import semver from "semver";
 import type * as Testcontainers from "testcontainers";
-import { UsageError } from "../errors.js";
+import { UsageError } from "../support/errors.js";
 import type { UnstartedContainer } from "./types.js";
 
 type Client = Testcontainers.ContainerRuntimeClient;

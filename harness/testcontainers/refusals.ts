@@ -1,7 +1,7 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { posix } from "node:path";
 import type Docker from "dockerode";
-import { UsageError } from "../errors.js";
+import { UsageError } from "../support/errors.js";
 import type { Definition, WaitStrategy } from "./library.js";
 
 /** The engine's settings that have no bearing on the network. Any other is refused, so a new one cannot slip through. */

@@ -3,7 +3,7 @@ import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import type Docker from "dockerode";
 import { extract } from "tar-stream";
-import { tarOf } from "../tar-of.js";
+import { tarOf } from "../support/tar-of.js";
 import { bindMounts, isWithin } from "./refusals.js";
 
 const labBundle = "/etc/pullrig/ca-bundle.crt";

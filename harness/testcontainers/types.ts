@@ -1,5 +1,5 @@
 import type { Command, RunOptions, RunOutcome } from "../node/commands.js";
-import type { Egress } from "../services/protocol.js";
+import type { Egress } from "../evidence/network-terms.js";
 
 /** A `GenericContainer` that has not been started. It is named by its shape, so that a project needs no testcontainers to compile. */
 export interface UnstartedContainer {

@@ -1,7 +1,7 @@
 // vitest's own `expect` takes the test that started last for the current one, which is wrong when cells overlap.
 import { AsyncLocalStorage } from "node:async_hooks";
 import { createExpect, expect as sharedExpect, type ExpectStatic, type RunnerTestCase, type TestContext } from "vitest";
-import { RigError, UsageError } from "../errors.js";
+import { RigError, UsageError } from "../support/errors.js";
 import type { PlannedCell } from "../lab/definition.js";
 import { restrictTestOfAssertions, standInFor, type AssertingTask, type RecordedError } from "./internals.js";
 import { softly } from "./soft.js";

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { RigError } from "../errors.js";
-import { cachePath } from "../paths.js";
+import { RigError } from "../support/errors.js";
+import { cachePath } from "../support/paths.js";
 import type { ScenarioSummary } from "../lab/definition.js";
 
 /** A scenario imports only from its own folder, so that folder's files decide what it defines. */

@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { UsageError } from "../errors.js";
+import { UsageError } from "../support/errors.js";
 import { describeStep } from "../evidence/describe-step.js";
 import {
   checkAnyFailure,

@@ -1,7 +1,7 @@
 import { anyVersion, type CellName, type ProxyProgram } from "../evidence/results.js";
 import { runOnceColumn, type Column } from "../lab/columns.js";
 import type { PlannedCell, ScenarioDefinition } from "../lab/definition.js";
-import { shellWords } from "../shell-words.js";
+import { shellWords } from "../support/shell-words.js";
 import { displayPath } from "./scenario-files.js";
 
 function rerunCommand({ file, scenario }: CellName, column: Column, proxyProgram: ProxyProgram): string {

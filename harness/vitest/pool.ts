@@ -1,6 +1,6 @@
 import { Worker } from "node:worker_threads";
 import type { PoolRunnerInitializer } from "vitest/node";
-import { packagePath } from "../paths.js";
+import { packagePath } from "../support/paths.js";
 
 export interface ThreadData {
   needsLab: boolean;

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { isAbsolute, join, relative, resolve, sep } from "node:path";
-import { UsageError } from "../errors.js";
-import { packagePath } from "../paths.js";
+import { UsageError } from "../support/errors.js";
+import { packagePath } from "../support/paths.js";
 
 const builtInFolder = realpathSync(packagePath("scenarios"));
 const scenarioFile = /\.scenario\.m?[jt]s$/;

@@ -1,6 +1,6 @@
 import semver from "semver";
 import { expect, TestRunner } from "vitest";
-import { requireKnownOptions, UsageError } from "../errors.js";
+import { requireKnownOptions, UsageError } from "../support/errors.js";
 import { Redactor } from "../formats/secrets/redactor.js";
 import { anyVersion } from "../evidence/results.js";
 import type {

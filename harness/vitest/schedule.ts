@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { cellId, type CellResult } from "../evidence/results.js";
-import { cachePath } from "../paths.js";
+import { cachePath } from "../support/paths.js";
 import { runOnceColumn } from "../lab/columns.js";
 import type { PlannedCell } from "../lab/definition.js";
 

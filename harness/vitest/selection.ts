@@ -1,5 +1,5 @@
 import { dirname } from "node:path/posix";
-import { UsageError } from "../errors.js";
+import { UsageError } from "../support/errors.js";
 import type { ScenarioSummary } from "../lab/definition.js";
 import { displayPath } from "./scenario-files.js";
 

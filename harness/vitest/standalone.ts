@@ -1,5 +1,5 @@
 import { afterAll, test, vi, type TestContext } from "vitest";
-import { RigError, UsageError } from "../errors.js";
+import { RigError, UsageError } from "../support/errors.js";
 import { printable } from "../evidence/printable.js";
 import { proxyPrograms, type CellResult, type ProxyProgram } from "../evidence/results.js";
 import { redactedError } from "../formats/secrets/crashes.js";

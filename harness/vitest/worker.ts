@@ -2,7 +2,7 @@ import { Console } from "node:console";
 import { Writable } from "node:stream";
 import { BroadcastChannel } from "node:worker_threads";
 import { afterAll, inject, test } from "vitest";
-import { messageOf, RigError, UsageError } from "../errors.js";
+import { messageOf, RigError, UsageError } from "../support/errors.js";
 import { redactedError } from "../formats/secrets/crashes.js";
 import { redactAnyLab } from "../formats/secrets/redactor.js";
 import type { CellResult } from "../evidence/results.js";

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { UsageError } from "../../harness/errors.js";
+import { UsageError } from "../../harness/support/errors.js";
 import { anyVersion, type About, type CellResult, type Results } from "../../harness/evidence/results.js";
 
 /** A built-in scenario, as its file defines it today. */

@@ -1,6 +1,6 @@
 import type { About, CellResult, Program } from "../../harness/evidence/results.js";
 import { groupsOf } from "../../harness/evidence/groups-of.js";
-import type { Catalogue, Failure, SetUp } from "../../harness/report/catalogue/entries.js";
+import type { Catalogue, Failure, SetUp } from "../../harness/evidence/catalogue.js";
 import { compareNames } from "../../harness/report/matrix.js";
 import { distinctiveMessage } from "./message.js";
 import { joinPrograms, shortenVersions, versionsByName } from "./shown-on.js";

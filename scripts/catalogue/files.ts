@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createTwoFilesPatch } from "diff";
-import type { Catalogue } from "../../harness/report/catalogue/entries.js";
+import type { Catalogue } from "../../harness/evidence/catalogue.js";
 import { cataloguePage } from "./page.js";
 
 export interface GeneratedFile {

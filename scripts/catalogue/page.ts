@@ -1,6 +1,6 @@
 import { codeBlock } from "../../harness/report/markdown-text.js";
 import { groupsOf } from "../../harness/evidence/groups-of.js";
-import type { Catalogue, Failure, SetUp } from "../../harness/report/catalogue/entries.js";
+import type { Catalogue, Failure, SetUp } from "../../harness/evidence/catalogue.js";
 import { shownOn } from "./shown-on.js";
 
 const introduction = `# Catalogue of failures

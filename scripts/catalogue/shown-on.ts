@@ -1,6 +1,6 @@
 import { anyVersion, type CellResult, type Program } from "../../harness/evidence/results.js";
 import { groupsOf } from "../../harness/evidence/groups-of.js";
-import type { SetUp } from "../../harness/report/catalogue/entries.js";
+import type { SetUp } from "../../harness/evidence/catalogue.js";
 import { compareNames } from "../../harness/report/matrix.js";
 
 const distinct = (versions: string[]): string[] => [...new Set(versions)].sort(compareNames);

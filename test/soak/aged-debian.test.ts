@@ -1,6 +1,6 @@
 import { expect, describe, beforeAll, afterAll, test } from "vitest";
 import { acquireEngine } from "../../harness/engine/connect.js";
-import { builtInVersions, defaultVersion } from "../../harness/engine/versions.js";
+import { builtInVersions, defaultVersion } from "../../harness/support/versions.js";
 import { altered, buildTrial, planFor, serveReleaseOf, standInForDebian } from "../testing/debian.js";
 
 const realMirror = process.env.PULLRIG_MIRROR || "http://deb.debian.org/debian";

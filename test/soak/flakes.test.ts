@@ -6,7 +6,7 @@ import { allImageSpecs } from "../../harness/engine/images/index.js";
 import { defaultNode } from "../../harness/engine/images/recipes.js";
 import { imageWith } from "../../harness/lab/boot-node.js";
 import { parseColumns } from "../../harness/lab/columns.js";
-import { packagePath } from "../../harness/paths.js";
+import { packagePath } from "../../harness/support/paths.js";
 import { resultsIn } from "../testing/cli.js";
 import { needs, skipWithout } from "../testing/host-needs.js";
 import { newestLts } from "../testing/newest-lts.js";

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { packagePath } from "../../harness/paths.js";
+import { packagePath } from "../../harness/support/paths.js";
 import { project, resultsIn } from "../testing/cli.js";
 import { copyCheckout, imageTags, installInEmptyProject, pack, shell, succeed } from "../testing/package.js";
 

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { describe, expect, test } from "vitest";
-import { packagePath } from "../../harness/paths.js";
+import { packagePath } from "../../harness/support/paths.js";
 import { project } from "../testing/cli.js";
 import { newestLts } from "../testing/newest-lts.js";
 import { oneBuiltInCell, shell } from "../testing/package.js";
@@ -18,7 +18,7 @@ describe.for([
     ["run", oneBuiltInCell, 0],
     ["list", [], 0],
     ["repro", [customer, "--image", "quay.io/acme/app:1", "--containerd", "1.7", "--egress", "reject"], 1],
-    ["explain", [packagePath("harness/explain/testing/node.log")], 0],
+    ["explain", [packagePath("harness/diagnosis/read/log/testing/node.log")], 0],
     ["doctor", [], 0],
   ])("%s", async ([name, args, status], context) => {
     const cwd = project(context);

@@ -4,8 +4,8 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
-import { pollFor } from "../../harness/deadline.js";
-import { packagePath } from "../../harness/paths.js";
+import { pollFor } from "../../harness/support/deadline.js";
+import { packagePath } from "../../harness/support/paths.js";
 
 /** A folder outside the checkout with these files in it, removed when the test ends. */
 export function project({ onTestFinished }, files = {}) {

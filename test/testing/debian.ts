@@ -9,7 +9,7 @@ import { ImageBuilder } from "../../harness/engine/images/build.js";
 import { planImage } from "../../harness/engine/images/recipes.js";
 import { baseSetting } from "../../harness/engine/images/settings.js";
 import { release, serve, tarball } from "../../harness/engine/images/testing/releases.js";
-import { builtInVersions } from "../../harness/engine/versions.js";
+import { builtInVersions } from "../../harness/support/versions.js";
 import { project } from "./cli.js";
 
 export async function shell({ docker }, image, script) {

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { globSync } from "tinyglobby";
-import { packagePath } from "../../harness/paths.js";
+import { packagePath } from "../../harness/support/paths.js";
 
 export const pages = globSync(["README.md", "docs/**/*.md"], { cwd: packagePath() });
 export const read = (path) => readFileSync(packagePath(path), "utf8");

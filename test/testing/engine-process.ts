@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
-import { pollFor } from "../../harness/deadline.js";
+import { pollFor } from "../../harness/support/deadline.js";
 import { clientFor } from "../../harness/engine/client.js";
 import { ensureImages } from "../../harness/engine/images/index.js";
 import { exportImages } from "../../harness/engine/images/transfer.js";

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { globSync } from "tinyglobby";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { packagePath } from "../../harness/paths.js";
+import { packagePath } from "../../harness/support/paths.js";
 import { resultsIn } from "./cli.js";
 import { sharedRig } from "./lab.js";
 import { checkTypes, installWithNode, packCheckout, shell, usingNode } from "./package.js";

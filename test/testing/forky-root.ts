@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { mirrorSetting } from "../../harness/engine/images/settings.js";
-import { cachePath, packagePath } from "../../harness/paths.js";
+import { cachePath, packagePath } from "../../harness/support/paths.js";
 import { succeed } from "./package.js";
 
 const packages = {

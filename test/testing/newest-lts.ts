@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { cachePath, packagePath } from "../../harness/paths.js";
+import { cachePath, packagePath } from "../../harness/support/paths.js";
 import { succeed } from "./package.js";
 
 /** The path of a Node with this major version, which micromamba fetches from conda-forge. */

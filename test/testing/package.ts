@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { cpSync, existsSync, mkdirSync, mkdtempSync, renameSync, symlinkSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { inject } from "vitest";
-import { packagePath } from "../../harness/paths.js";
+import { packagePath } from "../../harness/support/paths.js";
 
 /** Runs a program as from a user's shell, without what npm and vitest have put in the environment. */
 export async function shell(cwd, [program, ...args], env = {}) {

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { packagePath } from "../../harness/paths.js";
+import { packagePath } from "../../harness/support/paths.js";
 import { project, pullrig, resultsIn } from "./cli.js";
 
 export const stored = (name) => packagePath("test/release", name);

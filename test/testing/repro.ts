@@ -13,10 +13,10 @@ export async function answerOf(rig, context, paths, flags) {
     possible.network.egress === "drop" ? { ...possible, network: { ...possible.network, egress: "reject" } } : possible;
   known.networks = known.networks.map((group) => group.map(rejecting));
   const column = parseColumns(known.versions ?? "1.7").at(-1);
-  const findings = known.obstacle ? [] : [await reproduceOn(rig, column, known)];
+  const outcomes = known.obstacle ? [] : [await reproduceOn(rig, column, known)];
 
   const folder = project(context, {});
-  const printed = await writeOutput(conclude(known, findings), folder);
+  const printed = await writeOutput(conclude(known, outcomes), folder);
   const json = JSON.parse(readFileSync(join(folder, "repro.json"), "utf8"));
   const explanations = [...json.results, ...json.alternatives];
   return {

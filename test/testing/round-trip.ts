@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { expect } from "vitest";
-import { collectScript } from "../../harness/repro/collect/index.js";
+import { collectScript } from "../../harness/diagnosis/collect/index.js";
 import { project, pullrig } from "./cli.js";
 
 /** Runs collect's script on the node, and gives its archive. */

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { collectScript } from "../../repro/collect/index.js";
+import { collectScript } from "../../diagnosis/collect/index.js";
 
 const scriptHelp = `
 The script is run as: sudo sh collect.sh [--probe IMAGE [--proxy URL]] [ARCHIVE]

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { exitStatus } from "../../errors.js";
+import { exitStatus } from "../../support/errors.js";
 import type { Finding } from "../../host/host-checks.js";
 import { colors } from "../../report/colors.js";
 

@@ -1,13 +1,13 @@
 import type { Command } from "commander";
-import { UsageError } from "../../errors.js";
+import { UsageError } from "../../support/errors.js";
 
 async function explain(file: string | undefined, { all = false }: { all?: boolean }): Promise<void> {
   if (file === undefined && process.stdin.isTTY)
     throw new UsageError("Give a log as a file or on standard input, as in `journalctl -u kubelet | pullrig explain`.");
   const [{ readLog }, { readCatalogue }, { explainLog }] = await Promise.all([
-    import("../../explain/read-log.js"),
-    import("../../explain/causes.js"),
-    import("../../explain/explain.js"),
+    import("../../diagnosis/read/log/read-log.js"),
+    import("../../diagnosis/log-causes/causes.js"),
+    import("../../diagnosis/log-causes/explain.js"),
   ]);
   console.log(explainLog(await readLog(file ?? "-"), readCatalogue(), all));
 }

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { Engine } from "../../engine/connect.js";
 import type { ImageSpec, ListedImage } from "../../engine/images/index.js";
-import { upstreamVersions } from "../../engine/versions.js";
+import { upstreamVersions } from "../../support/versions.js";
 import { builtInLabels, versionFormsHelp } from "../arguments.js";
 import { catchInterrupts } from "../interrupts.js";
 import { withEngine } from "../with-engine.js";

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { anyVersion } from "../../evidence/results.js";
-import { logText, oneLine } from "../../report/log-text.js";
+import { logText, oneLine } from "../../evidence/log-text.js";
 import { scenariosArgument } from "../arguments.js";
 
 async function list(args: string[]): Promise<void> {

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { ReproFlags } from "../../repro/options.js";
+import type { ReproFlags } from "../../diagnosis/options.js";
 import { repeated, versionFormsHelp } from "../arguments.js";
 
 export function register(program: Command): void {

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import type { Command } from "commander";
-import { exitStatus } from "../../errors.js";
+import { exitStatus } from "../../support/errors.js";
 import { maxShards, type Results, type Shard } from "../../evidence/results.js";
 import { isSetAside, resultsFileAt, setAsidePath, setAsideResults } from "../../report/earlier-results.js";
-import { logText } from "../../report/log-text.js";
+import { logText } from "../../evidence/log-text.js";
 import { cellDefinition } from "../../report/terms.js";
 import type { ProxyProgram } from "../../services/protocol.js";
 import {

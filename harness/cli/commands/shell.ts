@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { defaultVersion } from "../../engine/versions.js";
+import { defaultVersion } from "../../support/versions.js";
 import { proxyEngineOption, versionFormsHelp } from "../arguments.js";
 import type { ShellFlags } from "../open-shell.js";
 

@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import grpc, { type ServiceError } from "@grpc/grpc-js";
-import { pollFor } from "../../deadline.js";
+import { pollFor } from "../../support/deadline.js";
 import { commandSeconds, type Machine } from "../../node/machine.js";
 import { criServices, decodeResponse, encodeRequest, type CriMethod, type CriResponses } from "./messages.js";
 

@@ -7,7 +7,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import type Docker from "dockerode";
-import { RigError } from "../../errors.js";
+import { RigError } from "../../support/errors.js";
 import type { BuildLog } from "./build-log.js";
 import { engineEvents } from "./engine-stream.js";
 import { debianArchive, withPackageSource, type PackageSource } from "./package-source.js";

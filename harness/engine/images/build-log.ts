@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import { RigError } from "../../errors.js";
+import { RigError } from "../../support/errors.js";
 import { remedyFor } from "./remedies.js";
 
 export type OnProgress = (line: string) => void;

@@ -1,4 +1,4 @@
-import { Turns, type EndTurn } from "../../turns.js";
+import { Turns, type EndTurn } from "../../support/turns.js";
 import { lineage, type ImagePlan } from "./recipes.js";
 
 /**

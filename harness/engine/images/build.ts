@@ -1,10 +1,10 @@
 import { mkdir } from "node:fs/promises";
 import type Docker from "dockerode";
 import { lock } from "proper-lockfile";
-import { messageOf, RigError, UsageError } from "../../errors.js";
-import { cachePath } from "../../paths.js";
+import { messageOf, RigError, UsageError } from "../../support/errors.js";
+import { cachePath } from "../../support/paths.js";
 import { refusal } from "../sweep.js";
-import type { BuiltInVersion } from "../versions.js";
+import type { BuiltInVersion } from "../../support/versions.js";
 import { bootstrapBase } from "./bootstrap.js";
 import { BuildFailure, BuildLog, type OnProgress } from "./build-log.js";
 import { networkArguments } from "./build-network.js";

@@ -1,4 +1,4 @@
-import { RigError, UsageError } from "../../errors.js";
+import { RigError, UsageError } from "../../support/errors.js";
 import type { Engine } from "../connect.js";
 import type { OnProgress } from "./build-log.js";
 import { BuildOrder } from "./build-order.js";

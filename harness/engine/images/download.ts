@@ -4,11 +4,11 @@ import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { EnvHttpProxyAgent, fetch, type Dispatcher } from "undici";
-import { messageOf, RigError, UsageError } from "../../errors.js";
-import { cachePath } from "../../paths.js";
+import { messageOf, RigError, UsageError } from "../../support/errors.js";
+import { cachePath } from "../../support/paths.js";
 import { maskCredentials, type OnProgress } from "./build-log.js";
 import { proxyVariables, releasesSetting, type ReleasesVariable } from "./settings.js";
-import { writeWhole } from "../../write-whole.js";
+import { writeWhole } from "../../support/write-whole.js";
 
 const silenceSeconds = 60;
 const checksumFileBytes = 4096;

@@ -1,6 +1,6 @@
-import { messageOf, RigError, UsageError } from "../../errors.js";
+import { messageOf, RigError, UsageError } from "../../support/errors.js";
 import type { Engine } from "../connect.js";
-import { builtInVersions, upstreamVersions } from "../versions.js";
+import { builtInVersions, upstreamVersions } from "../../support/versions.js";
 import type { OnProgress } from "./build-log.js";
 import { ImageCatalog } from "./catalog.js";
 import { allImageSpecs, imageLabel, lineage, sharedImageSpecs, type ImageSpec, type LabImage } from "./recipes.js";

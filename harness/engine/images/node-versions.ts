@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type Docker from "dockerode";
-import { within } from "../../deadline.js";
-import { RigError } from "../../errors.js";
+import { within } from "../../support/deadline.js";
+import { RigError } from "../../support/errors.js";
 import { ownerLabels } from "../ownership.js";
 import { removeContainer } from "../sweep.js";
 

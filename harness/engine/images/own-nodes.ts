@@ -1,4 +1,4 @@
-import { UsageError } from "../../errors.js";
+import { UsageError } from "../../support/errors.js";
 import type { Engine } from "../connect.js";
 import { planLayer, type ImagePlan, type OwnNodeSpec, type PlanSettings } from "./recipes.js";
 

@@ -2,7 +2,7 @@ import { appendFileSync, chmodSync, cpSync, mkdirSync, mkdtempSync, rmSync, utim
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { packagePath } from "../../paths.js";
+import { packagePath } from "../../support/paths.js";
 import { allImageSpecs, planImage, type PlanSettings } from "./recipes.js";
 
 let root: string;

@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { RigError, UsageError } from "../../errors.js";
-import { packagePath } from "../../paths.js";
-import { builtInVersions, defaultVersion, type BuiltInVersion } from "../versions.js";
+import { RigError, UsageError } from "../../support/errors.js";
+import { packagePath } from "../../support/paths.js";
+import { builtInVersions, defaultVersion, type BuiltInVersion } from "../../support/versions.js";
 import type { Binaries } from "./custom-containerd/binaries.js";
 import type { BaseSetting } from "./settings.js";
 

@@ -1,7 +1,7 @@
 import { buffer } from "node:stream/consumers";
 import { pack } from "tar-stream";
 import { z } from "zod";
-import { messageOf, UsageError } from "../../errors.js";
+import { messageOf, UsageError } from "../../support/errors.js";
 import { tarEntries } from "./tar-file.js";
 
 // A stored format: docs/reference/images.md describes it. Fields may be added, but every later release must read version 1.

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { UsageError } from "../../errors.js";
+import { UsageError } from "../../support/errors.js";
 import { baseSetting, mirrorSetting, proxyVariables } from "./settings.js";
 
 test("the base defaults by the kind of engine, and PULLRIG_BASE overrides either", () => {

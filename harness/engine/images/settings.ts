@@ -1,4 +1,4 @@
-import { UsageError } from "../../errors.js";
+import { UsageError } from "../../support/errors.js";
 
 export type BaseSetting = { kind: "bootstrap" } | { kind: "image"; template: string };
 

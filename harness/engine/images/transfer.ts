@@ -3,13 +3,13 @@ import { access, constants, stat } from "node:fs/promises";
 import { dirname } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
-import { messageOf, RigError, UsageError } from "../../errors.js";
+import { messageOf, RigError, UsageError } from "../../support/errors.js";
 import type { Engine } from "../connect.js";
 import { ImageCatalog } from "./catalog.js";
 import { engineEvents } from "./engine-stream.js";
 import type { ImageSpec } from "./recipes.js";
 import { indexEntry, tarEndBytes, type SavedIndex } from "./saved-index.js";
-import { writeWhole } from "../../write-whole.js";
+import { writeWhole } from "../../support/write-whole.js";
 
 /** Called before any image is built, so that no time is lost to a bad path. */
 export async function checkDestination(path: string): Promise<void> {

@@ -2,10 +2,10 @@ import { spawn, spawnSync, type ChildProcess } from "node:child_process";
 import { closeSync, existsSync, mkdirSync, openSync, readFileSync, statfsSync } from "node:fs";
 import { connect, type Socket } from "node:net";
 import { delimiter, dirname } from "node:path";
-import { pollFor, within } from "../../deadline.js";
-import { RigError } from "../../errors.js";
+import { pollFor, within } from "../../support/deadline.js";
+import { RigError } from "../../support/errors.js";
 import { lastLines } from "../../evidence/excerpt.js";
-import { packagePath } from "../../paths.js";
+import { packagePath } from "../../support/paths.js";
 import type { PrivatePaths } from "./paths.js";
 import { programFolders, requirePrivateEngine } from "./programs.js";
 

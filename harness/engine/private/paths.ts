@@ -1,5 +1,5 @@
 import { join, resolve } from "node:path";
-import { UsageError } from "../../errors.js";
+import { UsageError } from "../../support/errors.js";
 
 export interface PrivatePaths {
   /** Images and the like, which last from one start to the next. */

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { RigError } from "../../errors.js";
+import { RigError } from "../../support/errors.js";
 import { privatePaths } from "./paths.js";
 
 export const engineProgramNames = ["dockerd", "containerd", "runc"];

@@ -1,5 +1,5 @@
 // An error that nobody expected may quote anything, in its message, its stack or its causes.
-import { messageOf } from "../../errors.js";
+import { messageOf } from "../../support/errors.js";
 import { redactAnyLab } from "./redactor.js";
 
 /** The error, its causes, and the errors that it gathers. */

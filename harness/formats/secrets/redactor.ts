@@ -1,4 +1,4 @@
-import { RigError } from "../../errors.js";
+import { RigError } from "../../support/errors.js";
 import { maskEchoes } from "./echoes.js";
 import { KnownSecrets, shortestPassword } from "./known-secrets.js";
 import { isSecretName } from "./names.js";

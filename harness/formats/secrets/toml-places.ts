@@ -1,5 +1,5 @@
 // Registry logins and headers in config.toml and hosts.toml. Each place lies inside its quotes, so the file parses as before.
-import { UsageError } from "../../errors.js";
+import { UsageError } from "../../support/errors.js";
 import type { FileOnNode } from "../node-file.js";
 import { readToml, scalarsOf, tomlPairs } from "../toml.js";
 import type { SecretPlace } from "./place.js";

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { certificateFor } from "../../../proxy/certificates.js";
-import { requireKnownOptions, UsageError } from "../../errors.js";
+import { requireKnownOptions, UsageError } from "../../support/errors.js";
 import { describeStep } from "../../evidence/describe-step.js";
 import type { TrafficEvent } from "../../evidence/traffic.js";
 import { execArgument } from "../../formats/systemd/environment-drop-in.js";

@@ -1,4 +1,4 @@
-import { pollUntil } from "../../deadline.js";
+import { pollUntil } from "../../support/deadline.js";
 import type { Attempt } from "../../clients/client.js";
 import { failureLines } from "../../evidence/journal.js";
 import type { Step } from "../../evidence/results.js";
@@ -7,7 +7,7 @@ import { commandSeconds, type Machine } from "../../node/machine.js";
 import { takeStep, type LabForNode } from "../../node/steps.js";
 import { readJournal } from "../../node/evidence.js";
 import { unitStatus } from "../../node/systemd.js";
-import { shellWords } from "../../shell-words.js";
+import { shellWords } from "../../support/shell-words.js";
 import type { ApiServer } from "./api-server.js";
 
 const unit = "kubelet.service";

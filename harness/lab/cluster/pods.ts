@@ -1,7 +1,7 @@
 import { digestsIn, type Attempt, type PullAttempt } from "../../clients/client.js";
 import { supplySandboxImage } from "../../clients/kubelet/sandbox-image.js";
-import { pollUntil } from "../../deadline.js";
-import { requireKnownOptions, UsageError } from "../../errors.js";
+import { pollUntil } from "../../support/deadline.js";
+import { requireKnownOptions, UsageError } from "../../support/errors.js";
 import type { Step } from "../../evidence/results.js";
 import { deadlineSeconds, type DeadlineOptions } from "../../node/duration.js";
 import type { Machine } from "../../node/machine.js";

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { printable } from "../../evidence/printable.js";
 import type { Results } from "../../evidence/results.js";
-import { packagePath } from "../../paths.js";
+import { packagePath } from "../../support/paths.js";
 import { pageOf, type Page } from "./page.js";
 
 function bundled(name: string): string {

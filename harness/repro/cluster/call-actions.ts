@@ -1,12 +1,11 @@
 // A call to the cluster, with no Kubernetes in the lab. Whether it goes to the proxy is up to Go and the unit's variables alone.
 import { localDropInFolder } from "../../formats/systemd/load-order.js";
-import { assumedRuntime } from "../../runtimes/repro.js";
-import type { Action } from "../actions.js";
-import { writeLines } from "../own-files.js";
+import { assumedRuntime } from "../../diagnosis/runtimes/index.js";
+import { type Action, writeLines } from "../actions.js";
 import { networkActions } from "../rebuild/network-actions.js";
-import { sanitize } from "../sanitize/index.js";
-import type { ClusterCall, Setup } from "../setup.js";
-import { filesFor } from "./processes.js";
+import { sanitize } from "../../diagnosis/sanitize/index.js";
+import type { ClusterCall, Setup } from "../../diagnosis/setup.js";
+import { filesFor } from "../../diagnosis/cluster/processes.js";
 
 export const callStandIn =
   "ctr stood in for the kubelet and the network plugins, since all of them are Go programs and choose a proxy in the same way. It made each call inside the caller's systemd unit, with that unit's environment variables. A lab host at the logged address stood in for the API server.";

@@ -1,16 +1,17 @@
 // No pull failed: a unit sent a call for its own cluster to the proxy.
 import { exempts } from "../../formats/no-proxy.js";
-import { isSilence } from "../../explain/not-a-pull.js";
-import type { Cause, Finding, Remedy } from "../findings.js";
-import { doubtsAbout } from "../harm/doubts.js";
-import { addExceptions, missingExceptions, rangesToCheck } from "../harm/exceptions.js";
-import { refusals } from "../networks/refusing-proxy.js";
-import { unitStem } from "../places.js";
+import { isSilence } from "../../diagnosis/read/log/not-a-pull.js";
+import type { Cause, Remedy } from "../../diagnosis/findings.js";
+import type { VersionOutcome } from "../outcome.js";
+import { doubtsAbout } from "../../diagnosis/harm/doubts.js";
+import { addExceptions, missingExceptions, rangesToCheck } from "../../diagnosis/harm/exceptions.js";
+import { refusals } from "../../diagnosis/networks/refusing-proxy.js";
+import { unitStem } from "../../diagnosis/places.js";
 import { lastStep, type Observe, type Attempt } from "../search.js";
-import type { Network, Setup } from "../setup.js";
-import { covers } from "./destinations.js";
-import type { LoggedCall } from "./logged-calls.js";
-import { proxyingOf } from "./processes.js";
+import type { Network, Setup } from "../../diagnosis/setup.js";
+import { covers } from "../../diagnosis/cluster/destinations.js";
+import type { LoggedCall } from "../../diagnosis/cluster/logged-calls.js";
+import { proxyingOf } from "../../diagnosis/cluster/processes.js";
 
 /** The set-up that makes this call, with a proxy that answers it as the customer's did. */
 function calling(setup: Setup, { unit, host, port, failure: { kind } }: LoggedCall): Setup {
@@ -48,7 +49,7 @@ export async function reproduceCalls(
   calls: LoggedCall[],
   label: string,
   observe: Observe,
-): Promise<Finding> {
+): Promise<VersionOutcome> {
   const tryAll = (base: Setup, some: LoggedCall[]): Promise<Attempt[]> =>
     Promise.all(
       some.map((call) => calling(base, call)).map(async (setup) => ({ setup, observed: await observe(setup) })),

@@ -1,17 +1,17 @@
 // The likely cause of a pull that failed in a scenario, by the rules of `repro`. No remedy is tried, so nothing is proved.
 import type { Step } from "../../evidence/results.js";
-import { findFailures } from "../../explain/index.js";
+import { findFailures } from "../../diagnosis/read/log/index.js";
 import { intendedUrl } from "../../formats/proxy-url.js";
 import type { LabState } from "../../lab/lab-state.js";
 import type { PullRecord } from "../../lab/pull-record.js";
-import { staleEnvironmentOf } from "../assume/setup.js";
-import type { Service } from "../customer.js";
-import { diagnose } from "../diagnose/index.js";
-import type { Diagnosis, Evidence } from "../findings.js";
-import { clientShellVariables } from "../login-shell.js";
-import { textsOf } from "../output/secrets.js";
-import { isInTrustStore } from "../sanitize/destinations.js";
-import type { Setup } from "../setup.js";
+import { staleEnvironmentOf } from "../../diagnosis/assume/setup.js";
+import type { Service } from "../../diagnosis/customer.js";
+import { diagnose } from "../../diagnosis/analysis/index.js";
+import type { Diagnosis, Evidence } from "../../diagnosis/findings.js";
+import { clientShellVariables } from "../../diagnosis/login-shell.js";
+import { textsOf } from "../../diagnosis/quoting/secrets.js";
+import { isInTrustStore } from "../../diagnosis/sanitize/destinations.js";
+import type { Setup } from "../../diagnosis/setup.js";
 import { networkAtPull } from "./network.js";
 import { readNodeAtPull, type NodeAtPull } from "./node.js";
 

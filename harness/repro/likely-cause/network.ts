@@ -1,7 +1,7 @@
 import type { Step } from "../../evidence/results.js";
 import { sameLogin, type ProxyUrl } from "../../formats/proxy-url.js";
 import type { PullRecord } from "../../lab/pull-record.js";
-import type { Network } from "../setup.js";
+import type { Network } from "../../diagnosis/setup.js";
 
 /** The lab's real network, in `repro`'s terms. `used` is the proxy as the fetcher's variables name it. */
 export function networkAtPull({ network, machine }: PullRecord, pull: Step, used?: ProxyUrl): Network {

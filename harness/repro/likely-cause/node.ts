@@ -2,14 +2,14 @@ import { posix } from "node:path";
 import { readEnviron } from "../../formats/environment-file.js";
 import { matchesWildcard } from "../../formats/wildcard.js";
 import type { PullRecord } from "../../lab/pull-record.js";
-import { placesOf, reproRuntimes } from "../../runtimes/repro.js";
-import type { NodeFile, Service } from "../customer.js";
-import { Intake } from "../read/intake.js";
-import { defaultLimits } from "../read/limits.js";
-import { gatherFiles } from "../read/node/gather.js";
-import { referencesOf } from "../read/node/references.js";
-import { machineTree, outputOf, type MachineTree } from "../read/tree/machine.js";
-import { Root } from "../read/tree/root.js";
+import { placesOf, runtimeModels } from "../../diagnosis/runtimes/index.js";
+import type { NodeFile, Service } from "../../diagnosis/customer.js";
+import { Intake } from "../../diagnosis/read/intake.js";
+import { defaultLimits } from "../../diagnosis/read/limits.js";
+import { gatherFiles } from "../../diagnosis/read/node/gather.js";
+import { referencesOf } from "../../diagnosis/read/node/references.js";
+import { machineTree, outputOf, type MachineTree } from "./machine-tree.js";
+import { Root } from "../../diagnosis/read/tree/root.js";
 
 export interface NodeAtPull {
   service: Service;
@@ -52,7 +52,7 @@ function changedAfter(
 export async function readNodeAtPull(record: PullRecord): Promise<NodeAtPull | undefined> {
   const { machine } = record;
   const { name, daemon, version: versionCommand = [name, "--version"] } = machine.runtime;
-  const runtime = reproRuntimes.find(({ service }) => service.name === name);
+  const runtime = runtimeModels.find(({ service }) => service.name === name);
   if (!runtime || !daemon) return undefined;
   const { service } = runtime;
   const environ = await outputOf(machine, printEnviron, service.unit);

@@ -2,18 +2,19 @@ import { notFreeText, redactStep } from "../../evidence/redact-cell.js";
 import { splitLines } from "../../formats/lines.js";
 import { asUtf8 } from "../../formats/text.js";
 import { groupsOf } from "../../evidence/groups-of.js";
-import { runtimeOf } from "../../runtimes/repro.js";
 import { callStandIn } from "../cluster/call-actions.js";
-import type { Cause, Explanation, Finding, Reproduction } from "../findings.js";
+import type { Cause } from "../../diagnosis/findings.js";
+import type { Explanation, VersionOutcome, Reproduction } from "../outcome.js";
 import { lastStep } from "../search.js";
 import { listed } from "../../evidence/listed.js";
-import { diffFile, patchBetween, type Patch } from "./patch.js";
+import { diffFile, patchBetween, type Patch } from "../../diagnosis/fix/patch.js";
 import type { ReproJson, ReproResult } from "./repro-schema.js";
-import type { Secrets } from "./secrets.js";
-import { filesNotIn, needsNewLogin, restartAfterFix } from "./take-effect.js";
+import type { Secrets } from "../../diagnosis/quoting/secrets.js";
+import { filesNotIn, needsNewLogin, restartAfterFix } from "../../diagnosis/fix/take-effect.js";
+import { inLab } from "../runtimes/index.js";
 
 interface Fixed extends Patch {
-  finding: Finding;
+  onVersion: VersionOutcome;
 }
 
 function quoteLine({ setup }: Reproduction, { file, line }: Cause, secrets: Secrets): string | undefined {
@@ -49,8 +50,8 @@ function explanationOf(
   };
 }
 
-function resultOf(reproduction: Reproduction, finding: Finding, secrets: Secrets): ReproResult {
-  const { label, observed, reproduced, matchesLog, failure, route } = finding;
+function resultOf(reproduction: Reproduction, onVersion: VersionOutcome, secrets: Secrets): ReproResult {
+  const { label, observed, reproduced, matchesLog, failure, route } = onVersion;
   return {
     label,
     containerd: observed.containerd,
@@ -61,14 +62,14 @@ function resultOf(reproduction: Reproduction, finding: Finding, secrets: Secrets
     failure,
     route,
     message: redactStep(lastStep(observed), secrets).message,
-    ...explanationOf(reproduction, finding, secrets),
+    ...explanationOf(reproduction, onVersion, secrets),
   };
 }
 
 /** A fix for a network that may not be the customer's is not proved. */
 function alternativesOf(reproduction: Reproduction, secrets: Secrets): ReproJson["alternatives"] {
   if (reproduction.verdict !== "ambiguous") return [];
-  const { alternatives } = reproduction.findings.findLast(({ verdict }) => verdict === "ambiguous")!;
+  const { alternatives } = reproduction.outcomes.findLast(({ verdict }) => verdict === "ambiguous")!;
   return alternatives.map((alternative) => {
     const { causes, fix } = explanationOf(reproduction, alternative, secrets);
     return { network: alternative.possible.words, causes, fix: { ...fix, proved: false } };
@@ -76,9 +77,9 @@ function alternativesOf(reproduction: Reproduction, secrets: Secrets): ReproJson
 }
 
 function notesOn({ customer, setup }: Reproduction, [chosen, ...others]: Fixed[][]): string[] {
-  const fixed = chosen?.[0]?.finding.fix?.setup;
+  const fixed = chosen?.[0]?.onVersion.fix?.setup;
   if (!chosen || !fixed) return [];
-  const labels = listed(chosen.map(({ finding }) => finding.label));
+  const labels = listed(chosen.map(({ onVersion }) => onVersion.label));
   const hasPassword = chosen.some(({ instructions }) => instructions.some((text) => text.includes("***")));
   return [
     others.length > 0 && `The versions need different fixes. fix.diff has the one for ${labels}; repro.json has each.`,
@@ -96,12 +97,12 @@ function notesOn({ customer, setup }: Reproduction, [chosen, ...others]: Fixed[]
 
 /** repro.json, redacted, and fix.diff, which holds the proved fix that serves most versions. */
 export function accountOf(reproduction: Reproduction, secrets: Secrets): { json: ReproJson; diff: Buffer } {
-  const { verdict, doubts, nextCheck, warnings, customer, setup, assumptions, leftOut, logged, findings } =
+  const { verdict, doubts, nextCheck, warnings, customer, setup, assumptions, leftOut, logged, outcomes } =
     reproduction;
-  const all = findings.map((finding): Fixed => ({ finding, ...patchOf(reproduction, finding, secrets) }));
-  const proofs = (group: Fixed[]): number => group.filter(({ finding }) => finding.fix?.proved).length;
+  const all = outcomes.map((onVersion): Fixed => ({ onVersion, ...patchOf(reproduction, onVersion, secrets) }));
+  const proofs = (group: Fixed[]): number => group.filter(({ onVersion }) => onVersion.fix?.proved).length;
   const fixes = groupsOf(
-    all.filter(({ finding }) => finding.fix),
+    all.filter(({ onVersion }) => onVersion.fix),
     ({ diff, instructions }) => [diff.toString("latin1"), instructions],
   ).sort((a, b) => proofs(b) - proofs(a) || b.length - a.length);
   const chosen = verdict === "proved" ? fixes[0] : undefined;
@@ -110,7 +111,7 @@ export function accountOf(reproduction: Reproduction, secrets: Secrets): { json:
     formatVersion: 1,
     verdict,
     runtime: setup.runtime.name,
-    standIn: (findings.length > 0 && (setup.clusterCall ? callStandIn : runtimeOf(setup).standIn(setup))) || null,
+    standIn: (outcomes.length > 0 && (setup.clusterCall ? callStandIn : inLab(setup).standIn?.(setup))) || null,
     doubts,
     nextCheck: nextCheck && { ...nextCheck },
     alternatives: alternativesOf(reproduction, secrets),
@@ -122,15 +123,15 @@ export function accountOf(reproduction: Reproduction, secrets: Secrets): { json:
     used: customer.used,
     ignored: customer.ignored,
     leftOut,
-    diffFor: chosen?.map(({ finding }) => finding.label) ?? [],
+    diffFor: chosen?.map(({ onVersion }) => onVersion.label) ?? [],
     notes: chosen ? notesOn(reproduction, fixes) : [],
-    results: findings.map((finding) => resultOf(reproduction, finding, secrets)),
+    results: outcomes.map((onVersion) => resultOf(reproduction, onVersion, secrets)),
   };
   // A diff has only lines that may be shown.
   const json = secrets.redactAll(whole, new Set([...notFreeText, "code", "diff"]));
   if (!chosen) return { json, diff: Buffer.alloc(0) };
-  const { instructions, finding } = chosen[0];
-  const restart = restartAfterFix(setup, finding.fix!.setup);
+  const { instructions, onVersion } = chosen[0];
+  const restart = restartAfterFix(setup, onVersion.fix!.setup);
   const comments = [
     ...(instructions.length > 0 ? ["Then, by hand:", ...instructions.map((text) => secrets.redact(text))] : []),
     ...(restart ? [`Last, run: ${restart}`] : []),

@@ -1,12 +1,13 @@
 import { redactStep } from "../../evidence/redact-cell.js";
 import type { CellResult, WrittenFile } from "../../evidence/results.js";
 import { asUtf8 } from "../../formats/text.js";
-import type { NodeFile } from "../customer.js";
-import type { Finding, Observation, Reproduction } from "../findings.js";
-import type { Setup } from "../setup.js";
-import { linesOf } from "./lines.js";
+import type { NodeFile } from "../../diagnosis/customer.js";
+import type { VersionOutcome, Reproduction } from "../outcome.js";
+import type { Observation } from "../../diagnosis/findings.js";
+import type { Setup } from "../../diagnosis/setup.js";
+import { linesOf } from "../../diagnosis/quoting/lines.js";
 import { lastStep } from "../search.js";
-import type { Secrets } from "./secrets.js";
+import type { Secrets } from "../../diagnosis/quoting/secrets.js";
 
 const shownLines = 200;
 
@@ -19,8 +20,14 @@ function excerptOf({ path, content, role }: NodeFile, secrets: Secrets): Written
 }
 
 /** The page's grid: the customer's set-up and the fixed one, by version. A cell passes if its pull worked as it should. */
-export function cellsOf({ setup, findings }: Reproduction, secrets: Secrets): CellResult[] {
-  const cell = (name: string, { label }: Finding, of: Setup, observed: Observation, works: boolean): CellResult => {
+export function cellsOf({ setup, outcomes }: Reproduction, secrets: Secrets): CellResult[] {
+  const cell = (
+    name: string,
+    { label }: VersionOutcome,
+    of: Setup,
+    observed: Observation,
+    works: boolean,
+  ): CellResult => {
     const steps = [observed.restart, ...(observed.pull ? [observed.pull] : [])].map((step) =>
       redactStep({ ...step, filesBefore: of.files.length }, secrets),
     );
@@ -37,12 +44,12 @@ export function cellsOf({ setup, findings }: Reproduction, secrets: Secrets): Ce
     };
   };
   return [
-    ...findings.map((finding) =>
-      cell("The customer's set-up", finding, setup, finding.observed, lastStep(finding.observed).ok),
+    ...outcomes.map((onVersion) =>
+      cell("The customer's set-up", onVersion, setup, onVersion.observed, lastStep(onVersion.observed).ok),
     ),
-    ...findings.flatMap((finding) => {
-      const { fix } = finding;
-      return fix ? cell("With the fix", finding, fix.setup, fix.observed, fix.proved) : [];
+    ...outcomes.flatMap((onVersion) => {
+      const { fix } = onVersion;
+      return fix ? cell("With the fix", onVersion, fix.setup, fix.observed, fix.proved) : [];
     }),
   ];
 }

@@ -3,11 +3,11 @@ import { join } from "node:path";
 import { renderPage } from "../../report/html/index.js";
 import { reproPageOf } from "../../report/html/page.js";
 import { prepareOutput, writeResultFile } from "../../report/write-reports.js";
-import type { Reproduction } from "../findings.js";
+import type { Reproduction } from "../outcome.js";
 import { accountOf } from "./account.js";
 import { cellsOf } from "./cells.js";
 import { printScenario } from "./scenario.js";
-import { Secrets } from "./secrets.js";
+import { secretsOf } from "./secrets.js";
 import { renderVerdict } from "./terminal.js";
 import { verdictOf } from "./verdict.js";
 
@@ -23,7 +23,7 @@ export async function clearOutput(folder: string): Promise<void> {
 /** Writes the four files, and returns the verdict for the terminal. */
 export async function writeOutput(reproduction: Reproduction, folder: string): Promise<string> {
   await clearOutput(folder);
-  const secrets = new Secrets(reproduction);
+  const secrets = secretsOf(reproduction);
   const { json, diff } = accountOf(reproduction, secrets);
   const verdict = verdictOf(reproduction, json, diff, secrets);
   const contents = {

@@ -2,7 +2,7 @@
 import { variableLimit } from "../../formats/proxy-variables.js";
 import type { StandIns } from "../../formats/secrets/stand-ins.js";
 import { asUtf8, utf16Encoding } from "../../formats/text.js";
-import { linesOf, longestText, longLine, textOf } from "./lines.js";
+import { linesOf, longestText, longLine, textOf } from "../../diagnosis/quoting/lines.js";
 
 const keptAtEachEnd = 300;
 

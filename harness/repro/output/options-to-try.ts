@@ -1,20 +1,20 @@
-import { runtimeOf } from "../../runtimes/repro.js";
-import type { Reproduction } from "../findings.js";
+import { runtimeOf } from "../../diagnosis/runtimes/index.js";
+import type { Reproduction } from "../outcome.js";
 
 /** The options that could change the answer: not those in use, nor those that the log or the probe has settled. */
-export function optionsToTry({ setup, findings, logged, verdict, customer }: Reproduction): string[] {
+export function optionsToTry({ setup, outcomes, logged, verdict, customer }: Reproduction): string[] {
   if (verdict !== "works" && verdict !== "cannot-tell") return [];
   const { network, client, clientArgs, clientEnv, clientShell } = setup;
   const { proxy, internal, intercept, decryptingFirewall, allow, tokenHost, cdnHost, registries = {} } = network;
   const hasProxy = proxy.basis !== "placeholder";
   const states = Object.values(registries);
   // A log has picked the networks that give its error, or a probe has left one, and they were tried.
-  const isOpen = !logged && !customer.probe && findings.length > 0;
+  const isOpen = !logged && !customer.probe && outcomes.length > 0;
   const isCommand = !["cri", "sandbox", "unit", "docker"].includes(client);
   const options: [couldMatter: boolean, words: string][] = [
     [isOpen, "--log FILE: the customer's log, whose error decides which networks are tried"],
     [
-      proxy.basis !== "option" && findings.length > 0 && (isOpen || Boolean(logged?.kind.startsWith("proxy-"))),
+      proxy.basis !== "option" && outcomes.length > 0 && (isOpen || Boolean(logged?.kind.startsWith("proxy-"))),
       "--proxy URL: the real proxy and its credentials, if the files have them wrong",
     ],
     [
@@ -45,7 +45,7 @@ export function optionsToTry({ setup, findings, logged, verdict, customer }: Rep
     ],
     [isCommand && clientShell === "root", `--shell SHELL: ${client} ran in a login shell or under sudo`],
     [
-      findings.length === 1 && runtimeOf(setup).labRuntime === "containerd",
+      outcomes.length === 1 && runtimeOf(setup).labRuntime === "containerd",
       "--containerd LIST: other versions, or the customer's exact one",
     ],
   ];

@@ -4,11 +4,11 @@ import Ajv from "ajv";
 import { format, resolveConfig } from "prettier";
 import { expect, test } from "vitest";
 import { project } from "../../../test/testing/cli.js";
-import { packagePath } from "../../paths.js";
+import { packagePath } from "../../support/paths.js";
 import { timedOut } from "../../report/testing/results.js";
 import { writeOutput } from "./index.js";
 import { reproSchema } from "./repro-schema.js";
-import { dropIn, file, finding, observation, reproduction, setupOf } from "./testing/reproductions.js";
+import { dropIn, file, onVersion, observation, reproduction, setupOf } from "./testing/reproductions.js";
 
 const broken = setupOf([file("[Service]\nEnviroment=NO_PROXY=a\n")]);
 const fixed = setupOf([file("[Service]\nEnvironment=NO_PROXY=a\n")]);
@@ -31,7 +31,10 @@ test("the published schema is fresh (vitest's --update renews it)", async () => 
 });
 
 test("versions that agree are told once, with the line and the diff", async (context) => {
-  const { verdict } = await handedOver(context, reproduction(broken, [finding("1.6", fixed), finding("1.7", fixed)]));
+  const { verdict } = await handedOver(
+    context,
+    reproduction(broken, [onVersion("1.6", fixed), onVersion("1.7", fixed)]),
+  );
   expect(verdict).toMatch(/^Reproduced, with a proved fix: quay.io\/acme\/app:1\n\nOn containerd 1.6.0 and 1.7.0\n/);
   expect(verdict).toContain(`Cause: ${dropIn}:2\n    | Enviroment=NO_PROXY=a\n`);
   expect(verdict.match(/\+Environment=NO_PROXY=a/g)).toHaveLength(1);
@@ -49,15 +52,15 @@ test.for([
       clientShell: "login",
     }),
   );
-  const { verdict, files } = await handedOver(context, reproduction(before, [finding("1.7", after)]));
+  const { verdict, files } = await handedOver(context, reproduction(before, [onVersion("1.7", after)]));
   for (const text of [verdict, files["fix.diff"]])
     expect({ restart: text.includes("systemctl restart"), login: text.includes("log in again") }).toEqual(needed);
 });
 
 test("fix.diff serves most versions, and repro.json keeps each fix", async (context) => {
   const other = setupOf([file("[Service]\nEnvironment=NO_PROXY=b\n")]);
-  const findings = [finding("1.4", other), finding("1.6", fixed), finding("1.7", fixed)];
-  const { files, json, verdict } = await handedOver(context, reproduction(broken, findings));
+  const outcomes = [onVersion("1.4", other), onVersion("1.6", fixed), onVersion("1.7", fixed)];
+  const { files, json, verdict } = await handedOver(context, reproduction(broken, outcomes));
   expect(files["fix.diff"]).toContain("+Environment=NO_PROXY=a");
   expect(json.diffFor).toEqual(["1.6", "1.7"]);
   expect(json.results[0].fix.diff).toContain("+Environment=NO_PROXY=b");
@@ -65,9 +68,9 @@ test("fix.diff serves most versions, and repro.json keeps each fix", async (cont
 });
 
 test("a pull that works lists the options not yet in use, and leaves no earlier fix behind", async (context) => {
-  const { folder } = await handedOver(context, reproduction(broken, [finding("1.7", fixed)]));
+  const { folder } = await handedOver(context, reproduction(broken, [onVersion("1.7", fixed)]));
   const works = { observed: observation(), failure: null, route: "proxy", reproduced: false };
-  const whole = reproduction({ ...fixed, client: "ctr" }, [finding("1.7", undefined, works)]);
+  const whole = reproduction({ ...fixed, client: "ctr" }, [onVersion("1.7", undefined, works)]);
   const { verdict, files, json } = await handedOver(context, whole, folder);
   expect(verdict).toMatch(/^Not reproduced under these assumptions[^]*Direct traffic is dropped[^]*--intercept/);
   expect(verdict).not.toContain("--client");
@@ -76,15 +79,15 @@ test("a pull that works lists the options not yet in use, and leaves no earlier 
 });
 
 test("a failure that is not the log's is no reproduction", async (context) => {
-  const findings = [finding("1.7", undefined, { reproduced: false, matchesLog: false })];
+  const outcomes = [onVersion("1.7", undefined, { reproduced: false, matchesLog: false })];
   const logged = { kind: "proxy-denied", message: "Forbidden" };
-  const { verdict } = await handedOver(context, reproduction(broken, findings, { logged, verdict: "cannot-tell" }));
+  const { verdict } = await handedOver(context, reproduction(broken, outcomes, { logged, verdict: "cannot-tell" }));
   expect(verdict).toMatch(/^Cannot tell[^]*log shows proxy-denied, so this different failure does not count/);
 });
 
 test("a failure that no rule explains is shown with its evidence", async (context) => {
   const observed = observation({ ...timedOut, message: "\x1b[2Jno\n::error::x" });
-  const { verdict } = await handedOver(context, reproduction(broken, [finding("1.7", undefined, { observed })]));
+  const { verdict } = await handedOver(context, reproduction(broken, [onVersion("1.7", undefined, { observed })]));
   expect(verdict).toMatch(/No rule explains[^]*\\x1b\[2Jno/);
   expect(verdict).not.toMatch(/^\s*::/m);
 });
@@ -101,8 +104,8 @@ test.for(["Zebra9quartz", "Zebra#quartz", "Zebra quartz", "Zebra@quartz/Ωmega",
     const message = `parse ${JSON.stringify(url)}: sent ${basic} ${echoes}`;
     const observed = observation({ ...timedOut, message, journal: message });
     const setup = setupOf(unit("Enviroment"), { login, client: "ctr", clientEnv: { https_proxy: url } });
-    const findings = [finding("1.7", setupOf(unit("Environment"), { login }), { observed })];
-    const { verdict, files } = await handedOver(context, reproduction(setup, findings, { assumptions: [`At ${url}`] }));
+    const outcomes = [onVersion("1.7", setupOf(unit("Environment"), { login }), { observed })];
+    const { verdict, files } = await handedOver(context, reproduction(setup, outcomes, { assumptions: [`At ${url}`] }));
     for (const text of [verdict, ...Object.values(files)]) {
       expect(text.replace(/sha256-\S+/g, "")).not.toMatch(/Zebra|quartz|Ωmega|Zq/);
       expect(text).not.toContain(basic);
@@ -113,7 +116,7 @@ test.for(["Zebra9quartz", "Zebra#quartz", "Zebra quartz", "Zebra@quartz/Ωmega",
 test("a rendered file and masked passwords come with a word on applying the fix", async (context) => {
   const login = { user: "bob", password: "xxxxx" };
   const setup = setupOf([{ ...broken.files[0], renderedBy: "Juju's containerd charm" }], { login });
-  const whole = reproduction(setup, [finding("1.7", fixed)]);
+  const whole = reproduction(setup, [onVersion("1.7", fixed)]);
   const { verdict } = await handedOver(context, { ...whole, customer: { ...whole.customer, passwordsMasked: true } });
   expect(verdict).toMatch(/written by Juju's containerd charm[^]*passwords in the input were masked/);
 });

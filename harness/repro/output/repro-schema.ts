@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { reproVerdicts } from "../findings.js";
+import { reproVerdicts } from "../outcome.js";
 import { routes } from "../../evidence/traffic.js";
 
 const text = z.string();

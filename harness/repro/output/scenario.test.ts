@@ -4,9 +4,10 @@ import { expect, test } from "vitest";
 import { StandIns } from "../../formats/secrets/stand-ins.js";
 import { readToml, tomlPairs } from "../../formats/toml.js";
 import { contentLiteral, fillerSource } from "./literals.js";
+import { secretsOf } from "./secrets.js";
 import { printScenario } from "./scenario.js";
-import { Secrets, textsOf } from "./secrets.js";
-import { file, finding, observation, reproduction, setupOf } from "./testing/reproductions.js";
+import { textsOf } from "../../diagnosis/quoting/secrets.js";
+import { file, onVersion, observation, reproduction, setupOf } from "./testing/reproductions.js";
 
 const standInsFor = (content) => new StandIns(textsOf(setupOf([file(content)])));
 
@@ -95,9 +96,9 @@ test("a TOML file with stand-ins parses, and has the same keys and types", () =>
 
 test("each version asserts its own outcome, and the fixed twin meets a rejecting firewall", () => {
   const [broken, fixed] = [setupOf([file("[Servce]\n")]), setupOf([file("[Service]\n")])];
-  const works = finding("2.1", undefined, { observed: observation(undefined, "2.1.0"), failure: null });
-  const whole = reproduction(broken, [finding("1.6", fixed), finding("1.7", fixed), works]);
-  const source = printScenario(whole, new Secrets(whole));
+  const works = onVersion("2.1", undefined, { observed: observation(undefined, "2.1.0"), failure: null });
+  const whole = reproduction(broken, [onVersion("1.6", fixed), onVersion("1.7", fixed), works]);
+  const source = printScenario(whole, secretsOf(whole));
   expect(source).toMatch(/"1\.6 \|\| 1\.7".*\n.*\n.*asFound.*toFailWith\("dial-timeout", \{ via: "direct" \}\)/);
   expect(source).toMatch(/"2\.1".*\n.*\n.*asFound.*toSucceed\(\{ via: "proxy" \}\)/);
   expect(source).toMatch(/function asFound[^]*egress: "drop"[^]*function withFix[^]*egress: "reject"/);

@@ -1,14 +1,15 @@
 import semver from "semver";
 import { StandIns } from "../../formats/secrets/stand-ins.js";
 import { groupsOf } from "../../evidence/groups-of.js";
-import type { Finding, Observation, Reproduction } from "../findings.js";
-import { unitStem } from "../places.js";
+import type { VersionOutcome, Reproduction } from "../outcome.js";
+import type { Observation } from "../../diagnosis/findings.js";
+import { unitStem } from "../../diagnosis/places.js";
 import { actionsFor } from "../rebuild/plan.js";
-import type { Setup } from "../setup.js";
+import type { Setup } from "../../diagnosis/setup.js";
 import { fillerSource, literal } from "./literals.js";
 import { lastStep } from "../search.js";
 import { listed } from "../../evidence/listed.js";
-import { textsOf, type Secrets } from "./secrets.js";
+import { textsOf, type Secrets } from "../../diagnosis/quoting/secrets.js";
 import { statementFor } from "./scenario-calls.js";
 
 const heading = `// Written by \`pullrig repro\`. Run it with: pullrig run repro.scenario.ts
@@ -18,7 +19,7 @@ import { expect, scenario, type Lab, type Step } from "pullrig";`;
 
 /** A set-up as the body of a function, and what it did on one version. */
 interface Trial {
-  finding: Finding;
+  onVersion: VersionOutcome;
   body: string;
   observed: Observation;
 }
@@ -30,25 +31,31 @@ function bodyOf(setup: Setup): string {
 }
 
 /** The release series, unless two builds of one series were tried. */
-function rangeOf({ observed }: Finding, all: readonly Finding[]): string {
+function rangeOf({ observed }: VersionOutcome, all: readonly VersionOutcome[]): string {
   const series = (version: string): string => `${semver.coerce(version)?.major}.${semver.coerce(version)?.minor}`;
   const own = series(observed.containerd);
   const isShared = all.filter((other) => series(other.observed.containerd) === own).length > 1;
   return isShared ? String(semver.coerce(observed.containerd)) : own;
 }
 
-function printTrials(trials: Trial[], name: string, title: string, all: Finding[], secrets: Secrets): string[][] {
+function printTrials(
+  trials: Trial[],
+  name: string,
+  title: string,
+  all: VersionOutcome[],
+  secrets: Secrets,
+): string[][] {
   const setups = groupsOf(trials, ({ body }) => body);
   return setups.map((sharing, index) => {
     const call = index === 0 ? name : `${name}${index + 1}`;
     const outcomes = groupsOf(sharing, ({ observed }) => [lastStep(observed).failure, lastStep(observed).route]);
     const scenarios = outcomes.map((group) => {
-      const [{ observed, finding }] = group;
+      const [{ observed, onVersion }] = group;
       const { failure, route } = lastStep(observed);
-      const ranges = [...new Set(group.map((trial) => rangeOf(trial.finding, all)))];
-      const cause = secrets.redact(finding.causes.map(({ explanation }) => explanation).join(" "));
+      const ranges = [...new Set(group.map((trial) => rangeOf(trial.onVersion, all)))];
+      const cause = secrets.redact(onVersion.causes.map(({ explanation }) => explanation).join(" "));
       const options = { containerd: ranges.join(" || "), about: failure && cause ? { cause } : undefined };
-      const words = `${title} ${failure ? `fails with ${failure}` : "pulls"} on ${listed(group.map((trial) => trial.finding.label))}`;
+      const words = `${title} ${failure ? `fails with ${failure}` : "pulls"} on ${listed(group.map((trial) => trial.onVersion.label))}`;
       const via = literal({ via: route });
       return [
         `scenario(\n  ${literal(words)},\n  ${literal(options)},\n  async ({ lab }) => {`,
@@ -61,18 +68,22 @@ function printTrials(trials: Trial[], name: string, title: string, all: Finding[
 }
 
 /** repro.scenario.ts: the actions that `repro` performed, and what each version made of them. */
-export function printScenario({ findings }: Reproduction, secrets: Secrets): string {
-  if (findings.length === 0) return "";
-  const asFound = findings.map((finding) => ({ finding, body: bodyOf(finding.setup), observed: finding.observed }));
-  const fixed = findings.flatMap((finding) => {
-    if (!finding.fix) return [];
-    const { setup: mended, observed } = finding.fix;
+export function printScenario({ outcomes }: Reproduction, secrets: Secrets): string {
+  if (outcomes.length === 0) return "";
+  const asFound = outcomes.map((onVersion) => ({
+    onVersion,
+    body: bodyOf(onVersion.setup),
+    observed: onVersion.observed,
+  }));
+  const fixed = outcomes.flatMap((onVersion) => {
+    if (!onVersion.fix) return [];
+    const { setup: mended, observed } = onVersion.fix;
     const egress = mended.network.egress === "open" ? "open" : "reject";
-    return { finding, observed, body: bodyOf({ ...mended, network: { ...mended.network, egress } }) };
+    return { onVersion, observed, body: bodyOf({ ...mended, network: { ...mended.network, egress } }) };
   });
   const parts = [
-    ...printTrials(asFound, "asFound", "the customer's set-up", findings, secrets),
-    ...printTrials(fixed, "withFix", "the fixed set-up", findings, secrets),
+    ...printTrials(asFound, "asFound", "the customer's set-up", outcomes, secrets),
+    ...printTrials(fixed, "withFix", "the fixed set-up", outcomes, secrets),
   ].flat();
   const helpers = parts.some((part) => part.includes("...filler(")) ? [fillerSource] : [];
   return `${[heading, ...parts, ...helpers].join("\n\n")}\n`;

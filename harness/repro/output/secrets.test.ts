@@ -5,9 +5,9 @@ import { expect, test } from "vitest";
 import { project } from "../../../test/testing/cli.js";
 import { redact } from "../../formats/secrets/redactor.js";
 import { timedOut } from "../../report/testing/results.js";
-import { commentOut, editLine } from "../diagnose/edit/files.js";
+import { commentOut, editLine } from "../../diagnosis/edit/files.js";
 import { writeOutput } from "./index.js";
-import { dropIn, file, finding, observation, reproduction, setupOf } from "./testing/reproductions.js";
+import { dropIn, file, onVersion, observation, reproduction, setupOf } from "./testing/reproductions.js";
 
 const proxy = "HTTPS_PROXY=http://proxy.corp.test:3128";
 const cri = 'plugins."io.containerd.grpc.v1.cri"';
@@ -95,9 +95,9 @@ test("no value under any name is in any output, even if its line is blamed and c
     const fixes = [(one) => commentOut(one, line), (one) => editLine(one, line, (text) => ` ${text}`)];
     const causes = files.map(({ path }) => ({ code: "typo", file: path, line, explanation: "A typo." }));
     const observed = observation({ ...timedOut, message: written(echo), journal: written(echo) });
-    const findings = fixes.map((fix, index) => finding(`1.${index}`, setupOf(files.map(fix)), { causes, observed }));
+    const outcomes = fixes.map((fix, index) => onVersion(`1.${index}`, setupOf(files.map(fix)), { causes, observed }));
     const logged = { kind: "unknown", message: written(echo) };
-    const output = await outputsOf(reproduction(setupOf(files), findings, { logged }), folder);
+    const output = await outputsOf(reproduction(setupOf(files), outcomes, { logged }), folder);
     const starts = [...plantings, echo].map(({ value }) => value.slice(0, 8));
     expect(
       output
@@ -121,9 +121,11 @@ test("a value that a program repeats is masked in plain, in base64 and percent-e
     const files = [file(`${hosts[path].top}\n${written({ ...planting, value })}\n`, path, { role: hosts[path].role })];
     const spellings = [value, btoa(value), Buffer.from(value).toString("hex").replace(/../g, "%$&")];
     const message = `saw ${spellings.join(" and ")}`;
-    const findings = [finding("1.7", undefined, { observed: observation({ ...timedOut, message, journal: message }) })];
+    const outcomes = [
+      onVersion("1.7", undefined, { observed: observation({ ...timedOut, message, journal: message }) }),
+    ];
     const output = await outputsOf(
-      reproduction(setupOf(files), findings, { logged: { kind: "unknown", message } }),
+      reproduction(setupOf(files), outcomes, { logged: { kind: "unknown", message } }),
       folder,
     );
     expect(output).toContain("saw *** and *** and ***");

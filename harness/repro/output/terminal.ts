@@ -1,6 +1,6 @@
 import { indent } from "../../evidence/describe-step.js";
 import type { ReproVerdict, ShownAlternative, ShownCause, Story } from "../../report/html/repro-page.js";
-import { logText } from "../../report/log-text.js";
+import { logText } from "../../evidence/log-text.js";
 
 const briefItems = 4;
 

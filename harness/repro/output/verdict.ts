@@ -4,17 +4,17 @@ import type { Step } from "../../evidence/results.js";
 import type { Route } from "../../evidence/traffic.js";
 import { groupsOf } from "../../evidence/groups-of.js";
 import type { ReproVerdict, ShownCause, Story } from "../../report/html/repro-page.js";
-import type { Reproduction } from "../findings.js";
+import type { Reproduction } from "../outcome.js";
 import { optionsToTry } from "./options-to-try.js";
-import { unitStem } from "../places.js";
+import { unitStem } from "../../diagnosis/places.js";
 import { lastStep } from "../search.js";
-import type { Setup } from "../setup.js";
+import type { Setup } from "../../diagnosis/setup.js";
 import { asUtf8 } from "../../formats/text.js";
-import { linesOf } from "./lines.js";
+import { linesOf } from "../../diagnosis/quoting/lines.js";
 import { listed } from "../../evidence/listed.js";
 import type { ReproJson, ReproResult } from "./repro-schema.js";
-import type { Secrets } from "./secrets.js";
-import { restartAfterFix } from "./take-effect.js";
+import type { Secrets } from "../../diagnosis/quoting/secrets.js";
+import { restartAfterFix } from "../../diagnosis/fix/take-effect.js";
 
 const shownErrorLength = 150;
 /** The lines that are shown on each side of a blamed one. */
@@ -101,7 +101,7 @@ function shownCause({ setup }: Reproduction, cause: ReproResult["causes"][number
 /** Versions that agree are told once. */
 function storiesOf(reproduction: Reproduction, json: ReproJson, secrets: Secrets): Story[] {
   const runtime = reproduction.setup.runtime.name;
-  const steps = reproduction.findings.map(({ observed }) => redactStep(lastStep(observed), secrets));
+  const steps = reproduction.outcomes.map(({ observed }) => redactStep(lastStep(observed), secrets));
   const told = json.results.flatMap((result, index) => (steps[index] ? { result, step: steps[index] } : []));
   const groups = groupsOf(told, ({ result: { failure, route, matchesLog, causes, fix } }) => {
     return [failure, route, matchesLog, causes.map(({ code, file, line }) => [code, file, line]), fix];
@@ -129,14 +129,14 @@ function storiesOf(reproduction: Reproduction, json: ReproJson, secrets: Secrets
 
 /** The restart comes last, after whatever is to be done by hand. */
 function applyCommand(
-  { setup, findings }: Reproduction,
+  { setup, outcomes }: Reproduction,
   json: ReproJson,
   diff: Buffer,
   secrets: Secrets,
 ): string | undefined {
   const index = json.results.findIndex(({ label }) => json.diffFor.includes(label));
   if (index < 0) return undefined;
-  const fixed = findings[index]!.fix!.setup;
+  const fixed = outcomes[index]!.fix!.setup;
   const restart = fixed.files !== setup.files ? restartAfterFix(setup, fixed).split(" && ").filter(Boolean) : [];
   const parts = [diff.length > 0 ? ["patch -d / -p1 < fix.diff"] : [], restart]
     .filter((commands) => commands.length > 0)

@@ -1,6 +1,5 @@
-import type { Action } from "../actions.js";
-import { writeLines } from "../own-files.js";
-import { cntlmUrl, type Setup } from "../setup.js";
+import { type Action, writeLines } from "../actions.js";
+import { cntlmUrl, type Setup } from "../../diagnosis/setup.js";
 
 const configPath = "/etc/cntlm.conf";
 

@@ -1,19 +1,14 @@
+import { namedMirrors } from "../../diagnosis/mirrors.js";
+import { hasSigner, type Setup } from "../../diagnosis/setup.js";
 import { isDeepStrictEqual } from "node:util";
-import { isPublicRegistry } from "../../explain/index.js";
+import { isPublicRegistry } from "../../diagnosis/read/log/index.js";
 import { readEtcHosts } from "../../formats/etc-hosts.js";
 import { canBeLabHost, formatReference, hostOf, parseReference, parseRegistry } from "../../formats/image-reference.js";
-import { parseAddress } from "../../formats/registry-address.js";
 import type { RegistryOptions } from "../../lab/registries.js";
 import type { Action } from "../actions.js";
-import { runtimeOf } from "../../runtimes/repro.js";
-import type { Network, Setup } from "../setup.js";
+import { inLab } from "../runtimes/index.js";
 
 const webPage = "<!doctype html><title>A web site</title>\n";
-
-/** Whether the node is shown a certificate that no public CA has signed. */
-export function hasSigner({ intercept, decryptingFirewall = false, registries = {} }: Network): boolean {
-  return intercept || decryptingFirewall || Object.values(registries).some(({ tls }) => tls === "private-ca");
-}
 
 function proxyActions({ files, clientEnv, network }: Setup): Action[] {
   const { proxy, allow, internal, intercept, decryptingFirewall, refusal } = network;
@@ -36,16 +31,6 @@ function proxyActions({ files, clientEnv, network }: Setup): Action[] {
   return actions.filter((action) => typeof action === "object");
 }
 
-/** The mirrors that the files name, as `HOST[:PORT]`, and whether each is plain HTTP. */
-export function namedMirrors(setup: Pick<Setup, "runtime" | "files">): Map<string, boolean> {
-  const urls = runtimeOf(setup)
-    .mirrorUrls(setup.files)
-    .flatMap((url) => parseAddress(url) ?? []);
-  return new Map(
-    urls.filter(({ hostname }) => canBeLabHost(hostname)).map(({ host, protocol }) => [host, protocol === "http:"]),
-  );
-}
-
 /** The registry that holds the image in the lab. For an image on the node itself, that is its mirror. */
 function homeRegistry(setup: Setup): string {
   const { registry, host } = parseReference(setup.image);
@@ -56,7 +41,7 @@ function labRegistries(setup: Setup): Map<string, RegistryOptions> {
   const { internal, tokenHost, cdnHost, registries: states = {} } = setup.network;
   const home = homeRegistry(setup);
   const mirrors = namedMirrors(setup);
-  const plain = mirrors.get(home) || runtimeOf(setup).pullsByPlainHttp(setup);
+  const plain = mirrors.get(home) || inLab(setup).pullsByPlainHttp?.(setup);
   const isInside = internal.map(hostOf).includes(hostOf(home)) || home !== parseReference(setup.image).registry;
   const own: RegistryOptions = {
     ...(plain && { tls: "none" }),

@@ -1,15 +1,15 @@
 import semver from "semver";
 import { readEnviron } from "../../formats/environment-file.js";
 import { runtimes } from "../../runtimes/index.js";
-import { runtimeOf } from "../../runtimes/repro.js";
+import { runtimeOf } from "../../diagnosis/runtimes/index.js";
 import type { Step } from "../../evidence/results.js";
 import type { Lab } from "../../lab/lab.js";
 import type { Column } from "../../lab/columns.js";
 import type { Rig } from "../../lab/rig.js";
 import type { Node } from "../../node/node.js";
 import type { Action } from "../actions.js";
-import type { Observation } from "../findings.js";
-import type { Setup } from "../setup.js";
+import type { Observation } from "../../diagnosis/findings.js";
+import type { Setup } from "../../diagnosis/setup.js";
 import { actionsFor } from "./plan.js";
 
 /** What earlier actions have given. `actionsFor` orders them so that each is there before it is used. */

@@ -1,16 +1,17 @@
 import { proxyVariables } from "../../formats/proxy-variables.js";
 import { environmentDropIn } from "../../formats/systemd/environment-drop-in.js";
 import { localDropInFolder } from "../../formats/systemd/load-order.js";
-import { runtimeOf } from "../../runtimes/repro.js";
+import { runtimeOf } from "../../diagnosis/runtimes/index.js";
 import type { Action } from "../actions.js";
 import { callActions } from "../cluster/call-actions.js";
-import type { NodeFile } from "../customer.js";
-import { readsItself } from "../runtime.js";
-import { sanitize } from "../sanitize/index.js";
-import type { Network, Setup } from "../setup.js";
+import type { NodeFile } from "../../diagnosis/customer.js";
+import { readsItself } from "../../diagnosis/runtimes/model.js";
+import { sanitize } from "../../diagnosis/sanitize/index.js";
+import { type Network, type Setup, hasSigner } from "../../diagnosis/setup.js";
 import { cntlmActions } from "./cntlm.js";
-import { hasSigner, networkActions } from "./network-actions.js";
+import { networkActions } from "./network-actions.js";
 import { caActions } from "./trust-store.js";
+import { inLab } from "../runtimes/index.js";
 
 function writing(files: readonly NodeFile[], network: Network): Action[] {
   const isCa = ({ role }: NodeFile): boolean => role === "certificate";
@@ -33,7 +34,7 @@ function nodeActions(setup: Setup, safe: NodeFile[]): Action[] {
     (readsItself(runtimeOf(setup), file) && !file.changedSinceStart);
   const late = safe.filter((file) => !wasSeen(file));
   return [
-    ...write([...(runtimeOf(setup).earlierUnit?.(setup) ?? []), ...safe.filter(wasSeen)]),
+    ...write([...(inLab(setup).earlierUnit?.(setup) ?? []), ...safe.filter(wasSeen)]),
     { do: "write", path: earlierDropIn, content: Buffer.from(environmentDropIn(proxyVariables(staleEnvironment))) },
     { do: "restart" },
     { do: "run", command: ["rm", earlierDropIn] },
@@ -47,7 +48,7 @@ export function actionsFor(setup: Setup): Action[] {
   if (setup.clusterCall) return callActions(setup, setup.clusterCall);
   const runtime = runtimeOf(setup);
   const safe = sanitize(setup.files, setup.runtime).files;
-  const files = runtime.adaptToLab?.(setup, safe) ?? safe;
+  const files = inLab(setup).adaptToLab?.(setup, safe) ?? safe;
   return [
     ...networkActions(setup),
     {
@@ -60,6 +61,6 @@ export function actionsFor(setup: Setup): Action[] {
     },
     ...(setup.hasCntlm ? cntlmActions(setup) : []),
     ...nodeActions(setup, files),
-    ...runtime.pullActions(setup, files),
+    ...inLab(setup).pullActions(setup, files),
   ];
 }

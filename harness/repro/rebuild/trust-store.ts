@@ -1,25 +1,10 @@
 // A customer's CAs in the lab. We have no key for any, so the lab's signers stand in, at the same paths.
 import { posix } from "node:path";
+import { addedCasFolder, isAnchor, isPem } from "../../diagnosis/trust-store.js";
 import type { Action } from "../actions.js";
-import type { NodeFile } from "../customer.js";
-import { isInTrustStore } from "../sanitize/destinations.js";
-import type { Network } from "../setup.js";
-import { hasSigner } from "./network-actions.js";
-
-/** Debian's update-ca-certificates takes only the files here whose names end in .crt. */
-export const addedCasFolder = "/usr/local/share/ca-certificates";
-
-/** What a fix writes where the real CA is to go. */
-export const caToCome = ["-----BEGIN CERTIFICATE-----", "-----END CERTIFICATE-----"];
-
-export function isPem({ content }: NodeFile): boolean {
-  return content.includes("-----BEGIN CERTIFICATE-----");
-}
-
-/** Red Hat's and SUSE's folders take any name and either encoding, and the lab's nodes have only Debian's. */
-export function isAnchor({ path }: NodeFile): boolean {
-  return path.startsWith("/etc/pki/") && path.includes("/anchors/");
-}
+import type { NodeFile } from "../../diagnosis/customer.js";
+import { isInTrustStore } from "../../diagnosis/sanitize/destinations.js";
+import { type Network, hasSigner } from "../../diagnosis/setup.js";
 
 function writing(file: NodeFile, network: Network): Action[] {
   const isSigner = hasSigner(network) && !network.otherCas?.includes(file.path);

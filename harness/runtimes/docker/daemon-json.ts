@@ -1,4 +1,4 @@
-import { UsageError } from "../../errors.js";
+import { UsageError } from "../../support/errors.js";
 import type { FileOnNode } from "../../formats/node-file.js";
 import { intendedUrl } from "../../formats/proxy-url.js";
 import { intendedVariable } from "../../formats/proxy-variables.js";

@@ -1,4 +1,4 @@
-import { UsageError } from "../../errors.js";
+import { UsageError } from "../../support/errors.js";
 import { formatReference, parseReference } from "../../formats/image-reference.js";
 import type { Ask, ContainerOptions, RunningTask, Runtime, StoredImage } from "../runtime.js";
 

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { parse } from "smol-toml";
 import { expect, test } from "vitest";
-import { packagePath } from "../../paths.js";
+import { packagePath } from "../../support/paths.js";
 import { configPath, configWithVariables } from "./containers-conf.js";
 
 test("adds podman's own variables to the node's file, and changes nothing else", () => {

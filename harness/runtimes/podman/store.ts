@@ -1,4 +1,4 @@
-import { UsageError } from "../../errors.js";
+import { UsageError } from "../../support/errors.js";
 import type { Ask, ContainerOptions, RunningTask, StoredImage } from "../runtime.js";
 
 async function list<Row>(ask: Ask, command: string[]): Promise<Row[]> {

@@ -1,4 +1,5 @@
-import type { AddressPlan, LabNetwork, Egress } from "../protocol.js";
+import type { Egress } from "../../evidence/network-terms.js";
+import type { AddressPlan, LabNetwork } from "../protocol.js";
 
 export const table = "ip pullrig";
 export const firewallVerdicts = ["passed", "dropped", "rejected"] as const;

@@ -1,6 +1,6 @@
 import { createWriteStream } from "node:fs";
 import { pipeline } from "node:stream/promises";
-import { tarOf } from "../../tar-of.js";
+import { tarOf } from "../../support/tar-of.js";
 import { jsonBlob, quickGzip, type Blob, type TestImage } from "./test-image.js";
 
 const hexOf = ({ digest }: Blob): string => digest.slice("sha256:".length);

@@ -3,7 +3,7 @@ import { createReadStream } from "node:fs";
 import { appendFile, link, mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { messageOf } from "../../errors.js";
+import { messageOf } from "../../support/errors.js";
 import type { LaidOut, SiteFile } from "../protocol.js";
 import { runProgram } from "../run-program.js";
 import type { Spool } from "./spool.js";

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { createReadStream, mkdirSync } from "node:fs";
 import { appendFile, rm } from "node:fs/promises";
-import { pieceBytes } from "../../content.js";
+import { pieceBytes } from "../../support/content.js";
 
 /** Bytes on their way to or from the harness. They lie on the engine's disk, so their size costs no memory. */
 export class Spool {

@@ -1,7 +1,7 @@
 import { readdir, readFile, stat } from "node:fs/promises";
 import { join, posix } from "node:path";
 import { buffer } from "node:stream/consumers";
-import { messageOf, UsageError } from "../../../errors.js";
+import { messageOf, UsageError } from "../../../support/errors.js";
 import { tarEntries } from "../tar-file.js";
 import { architectureOf } from "./elf.js";
 

@@ -1,4 +1,4 @@
-import { UsageError } from "../../../errors.js";
+import { UsageError } from "../../../support/errors.js";
 import type { NodeVersions } from "../node-versions.js";
 
 /** Starts each binary once. Older shims have no flag for their version, but all of them print their usage. */

@@ -4,8 +4,8 @@ import { mkdir, mkdtemp, rename, rm } from "node:fs/promises";
 import { delimiter, join } from "node:path";
 import { promisify } from "node:util";
 import pLimit from "p-limit";
-import { messageOf, RigError } from "../../../errors.js";
-import { cachePath } from "../../../paths.js";
+import { messageOf, RigError } from "../../../support/errors.js";
+import { cachePath } from "../../../support/paths.js";
 import { maskCredentials, type OnProgress } from "../build-log.js";
 import { fetchReleaseFile } from "../download.js";
 

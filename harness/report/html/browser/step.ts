@@ -4,7 +4,7 @@ import { formatBytes } from "../../../evidence/excerpt.js";
 import type { Step } from "../../../evidence/results.js";
 import type { VariableFate } from "../../../evidence/settings.js";
 import type { TrafficEvent } from "../../../evidence/traffic.js";
-import { shellWords } from "../../../shell-words.js";
+import { shellWords } from "../../../support/shell-words.js";
 import { drawDiagram } from "./diagram.js";
 import { breakable, fold, section, table } from "./parts.js";
 import { view, type Child, type View } from "./view.js";

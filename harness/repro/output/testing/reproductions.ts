@@ -29,7 +29,7 @@ export function observation(pull = step(), containerd = "1.7.24") {
 }
 
 /** A time-out on this version, mended by `fixed` if given. */
-export function finding(label, fixed, fields = {}) {
+export function onVersion(label, fixed, fields = {}) {
   const containerd = `${label}.0`;
   const message = "failed to do request: dial tcp 198.18.0.9:443: i/o timeout";
   return {
@@ -45,10 +45,10 @@ export function finding(label, fixed, fields = {}) {
   };
 }
 
-export function reproduction(setup, findings, fields = {}) {
+export function reproduction(setup, outcomes, fields = {}) {
   const said = { used: ["proxy.conf"], ignored: [], assumptions: [] };
   const customer = { files: setup.files, outsideSettings: [], passwordsMasked: false, ...said };
-  const failed = findings.filter(({ reproduced }) => reproduced);
+  const failed = outcomes.filter(({ reproduced }) => reproduced);
   const verdict = failed.length === 0 ? "works" : failed.some(({ fix }) => fix?.proved) ? "proved" : "reproduced";
   return {
     verdict,
@@ -58,7 +58,7 @@ export function reproduction(setup, findings, fields = {}) {
     setup,
     assumptions: ["Direct traffic is dropped."],
     leftOut: [],
-    findings: findings.map((one) => ({ setup, alternatives: [], ...one })),
+    outcomes: outcomes.map((one) => ({ setup, alternatives: [], ...one })),
     ...fields,
   };
 }

@@ -6,7 +6,7 @@ import type { ProxyConfig } from "../../../../proxy/index.js";
 import { DEFAULT_LIMITS } from "../../../../proxy/limits.js";
 import { RecordLog } from "../../../../proxy/records.js";
 import { RuleSet } from "../../../../proxy/rules.js";
-import { messageOf } from "../../../errors.js";
+import { messageOf } from "../../../support/errors.js";
 import { sameLogin } from "../../../formats/proxy-url.js";
 import type { GatewayProxy, GatewayProxyOptions, GatewayRecord } from "../gateway-proxy.js";
 import { Microsocks } from "./microsocks.js";

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { connect, type Socket } from "node:net";
-import { pollFor } from "../../../deadline.js";
+import { pollFor } from "../../../support/deadline.js";
 import type { Login } from "../../protocol.js";
 
 const startSeconds = 25;

@@ -1,0 +1,132 @@
+import { builtInVersions } from "../support/versions.js";
+import { UsageError } from "../support/errors.js";
+import { findComplaints, findFailedJob, findFailures, findGap, readLog, type LoggedFailure } from "./read/log/index.js";
+import { runtimeOf } from "./runtimes/index.js";
+import { assumeImage } from "./assume/image.js";
+import { assumeSetup } from "./assume/setup.js";
+import { loggedCalls, unknownCaller, type LoggedCall } from "./cluster/logged-calls.js";
+import { clusterWarnings } from "./cluster/warnings.js";
+import type { Customer } from "./customer.js";
+import type { Unexplained } from "./findings.js";
+import type { Setup } from "./setup.js";
+import {
+  gatherEvidence,
+  possibleNetworks,
+  probedNetwork,
+  type NetworkEvidence,
+  type PossibleNetwork,
+  type Probed,
+} from "./networks/index.js";
+import { obstacleIn } from "./obstacles.js";
+import { readFlags, type ReproFlags } from "./options.js";
+import { readCustomer } from "./read/index.js";
+import { sanitize } from "./sanitize/index.js";
+
+/** All that is known before the lab starts. */
+export interface Case {
+  customer: Customer;
+  setup: Setup;
+  assumptions: string[];
+  /** What is kept out of the lab, in words. */
+  leftOut: string[];
+  /** What would go wrong on this node, though it is not the failure. */
+  warnings: string[];
+  /** What nothing accounts for, as far as that can be told before any experiment. */
+  unexplained: Unexplained[];
+  /** The paths of the customer's files that the lab does not allow. */
+  refusedFiles: string[];
+  logged?: LoggedFailure;
+  /** Those of the log, if what failed is a call within the cluster. */
+  calls: LoggedCall[];
+  evidence: NetworkEvidence;
+  probed: Probed;
+  /** In groups, as `possibleNetworks` gives them. */
+  networks: PossibleNetwork[][];
+  /** Why the lab cannot play this node at all. */
+  obstacle?: string;
+  /** For `--containerd`. Undefined is every built-in version. */
+  versions?: string;
+  /** What was assumed to choose them. It is among the `assumptions`. */
+  versionAssumption?: string;
+  versionDoubt?: string;
+}
+
+/** The newest failure of this image, or of any image, or of any kind. Of one pull's, the newest that has a kind. */
+function loggedFailure(log: string, path: string, image?: string): LoggedFailure | undefined {
+  const all = findFailures(log);
+  const newest = (failures: LoggedFailure[]): LoggedFailure | undefined =>
+    failures.findLast(({ kind }) => kind !== "unknown") ?? failures.at(-1);
+  const pulls = all.filter((failure) => failure.image);
+  const chosen =
+    newest(pulls.filter((failure) => image && failure.image?.endsWith(image))) ??
+    newest(pulls) ??
+    newest(all) ??
+    findFailedJob(log);
+  // systemd's word that it ignored a proxy's line is reason enough to look, as with no log.
+  if (chosen || findComplaints(log).length > 0) return chosen;
+  const advice = findGap(log, []) ?? "Give the log with the error in it, or drop --log.";
+  throw new UsageError(`${path} has no failure that pullrig knows. ${advice}`);
+}
+
+/** Reads the input and settles the assumptions. It needs no engine, so bad input is refused before one starts. */
+export async function prepareCase(paths: string[], flags: ReproFlags): Promise<Case> {
+  const stated = readFlags(flags);
+  const log = flags.log === undefined ? undefined : await readLog(flags.log);
+  const logged = log === undefined ? undefined : loggedFailure(log, flags.log!, flags.image);
+  const { runtime, needsContainerd } = stated;
+  const customer = await readCustomer(paths, {}, { stated: runtime, needsContainerd, logged });
+
+  const { image, imageIsMadeUp } = assumeImage(
+    flags.image ?? logged?.image ?? customer.probe?.image,
+    logged,
+    log !== undefined,
+  );
+  const { setup: assumed, assumptions } = assumeSetup(customer, stated, image, logged, log);
+  const evidence = gatherEvidence(customer, stated, { ...assumed, imageIsMadeUp }, logged, log);
+  const { setup } = evidence;
+  const probed = probedNetwork(evidence);
+  const version = flags.containerd === undefined ? runtimeOf(setup).assumeVersion(customer, logged) : undefined;
+  const inCluster = logged?.notAPull === "cluster";
+  const calls = inCluster ? loggedCalls(findFailures(log!), setup) : [];
+  const { leftOut, refusedFiles } = sanitize(setup.files, setup.runtime);
+  return {
+    customer,
+    calls,
+    setup,
+    logged,
+    evidence,
+    probed,
+    networks: probed.possible ? [[probed.possible]] : possibleNetworks(evidence),
+    obstacle: inCluster && calls.length === 0 ? unknownCaller : (obstacleIn(evidence) ?? probed.obstacle),
+    assumptions: [
+      ...customer.assumptions,
+      ...(version ? [version.assumption] : []),
+      ...(inCluster ? [] : assumptions),
+      ...probed.notes,
+    ],
+    leftOut,
+    refusedFiles,
+    unexplained: [],
+    warnings: clusterWarnings(setup, calls),
+    versions: flags.containerd ?? version?.label,
+    versionAssumption: version?.assumption,
+  };
+}
+
+/**
+ * The case to try next if one guessed version of Docker or podman does not fail as the log shows. Old releases refuse
+ * and ignore other settings than new ones do.
+ */
+export function onOldestVersion(known: Case): Case | undefined {
+  const { customer, logged, versions, versionAssumption } = known;
+  const oldest = builtInVersions[0]!.label;
+  const { labRuntime } = runtimeOf(customer);
+  const isGuess = versionAssumption !== undefined && !customer.runtimeVersion;
+  if (!logged || !isGuess || labRuntime === "containerd" || versions === oldest) return undefined;
+  return {
+    ...known,
+    versions: oldest,
+    assumptions: known.assumptions.filter((assumption) => assumption !== versionAssumption),
+    versionDoubt: `The files do not show the version, and only an old ${labRuntime} fails as the log shows. If the customer's is a recent one, the cause is something else.`,
+  };
+}

@@ -1,0 +1,43 @@
+import { blame } from "../analysis/blame.js";
+import { meansProxy } from "../../formats/proxy-url.js";
+import type { CauseCheck } from "../analysis/analysis.js";
+
+/** With no proxy, a node that got as far as a redirect has its own way to the registry. */
+export const firewallList: CauseCheck = ({ setup, wentDirect, proxy, image }) => {
+  const { network } = setup;
+  if (!wentDirect || proxy || network.proxy.basis !== "placeholder" || network.airGap) return undefined;
+  const { host, port } = wentDirect;
+  if (host !== network.tokenHost && host !== network.cdnHost) return undefined;
+  if (!network.registries?.[image.registry]?.internal) return undefined;
+  return blame(
+    "firewall-allow-list",
+    undefined,
+    `The node reaches ${image.host} directly, but not ${host}, to which that registry sends it. A firewall that allows hosts by name or address must allow both.`,
+    { ...setup, network: { ...network, egress: "open" } },
+    `Ask the firewall's owner to let the node reach ${host}:${port}. A public registry may change these hosts, so an internal mirror lasts longer.`,
+  );
+};
+
+export const allowList: CauseCheck = ({ setup, traffic, sentToProxy, proxy }) => {
+  const { allow, tokenHost, cdnHost, proxy: real } = setup.network;
+  const refused = traffic.findLast(({ seenBy, blocked }) => seenBy === "proxy" && blocked);
+  if (!allow || real.isWebServer || !refused || sentToProxy || allow.includes(refused.host)) return undefined;
+  // A 407 is about the list only if the login is not at fault.
+  const admitted = traffic.some(({ seenBy, blocked }) => seenBy === "proxy" && !blocked);
+  if (refused.answer === "407" && real.login && !admitted && !(proxy && meansProxy(proxy.value, real)))
+    return undefined;
+  const { host, port = 443 } = refused;
+  const [code, role] =
+    host === tokenHost
+      ? ["token-host-not-allowed", "which hands out the registry's tokens, even for a public image"]
+      : host === cdnHost
+        ? ["cdn-not-allowed", "to which the registry redirects its layers"]
+        : ["registry-not-allowed", "which serves the image"];
+  return blame(
+    code,
+    undefined,
+    `The proxy's allow-list lacks ${host}, ${role}.`,
+    { ...setup, network: { ...setup.network, allow: [...allow, host] } },
+    `Ask the proxy's owner to allow CONNECT to ${host}:${port}.`,
+  );
+};

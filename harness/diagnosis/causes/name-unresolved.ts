@@ -1,0 +1,25 @@
+import { isPublicRegistry } from "../read/log/index.js";
+import { hostOf } from "../../formats/image-reference.js";
+import type { CauseCheck } from "../analysis/analysis.js";
+import { blame } from "../analysis/blame.js";
+
+/** A host that the node could reach by itself has no name there. */
+export const nameUnresolved: CauseCheck = ({ setup, failure }) => {
+  const { network } = setup;
+  const host = network.internal.map(hostOf).find((name) => network.unresolved.includes(name));
+  if (!host || failure !== "dns-failure") return undefined;
+  const mayBeService =
+    /\.svc(\.|$)/.test(host) || (setup.cluster && host.split(".").length <= 2 && !isPublicRegistry(host));
+  const ofCluster = mayBeService
+    ? " A Kubernetes Service's name cannot be used here: only pods ask the cluster's DNS, and an image is pulled by the node."
+    : "";
+  return blame(
+    "name-unresolved",
+    undefined,
+    `The node's DNS server does not resolve ${host}.${ofCluster}`,
+    { ...setup, network: { ...network, unresolved: network.unresolved.filter((name) => name !== host) } },
+    isPublicRegistry(host)
+      ? "Give the node a DNS server that resolves public hostnames, in /etc/resolv.conf or in the tool that manages that file."
+      : `Check the hostname, and the DNS servers in the node's /etc/resolv.conf. Then add ${host} to DNS or to /etc/hosts.`,
+  );
+};

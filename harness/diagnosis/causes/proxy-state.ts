@@ -1,0 +1,41 @@
+// The causes that lie with the proxy, although the runtime has its address right.
+import { cntlmUrl } from "../setup.js";
+import type { CauseCheck } from "../analysis/analysis.js";
+import { blame, blameValue } from "../analysis/blame.js";
+
+export const proxyDown: CauseCheck = ({ setup, failure, proxy }) => {
+  const { down, host, port } = setup.network.proxy;
+  if (!down || failure !== "proxy-unreachable" || !proxy) return undefined;
+  const explanation = `${setup.runtime.name} cannot connect to the proxy at ${host}:${port}. The proxy is down, a firewall is in the way, or the address is wrong. If the address is wrong, give the right one with --proxy.`;
+  return blame("proxy-down", proxy.configured ?? proxy.source?.statement, explanation);
+};
+
+export const notAProxy: CauseCheck = ({ setup, failure, proxy }) => {
+  const { isWebServer, host, port } = setup.network.proxy;
+  if (!isWebServer || failure !== "proxy-denied" || !proxy) return undefined;
+  const explanation = `${host}:${port} answers as a web server does, and not as a forward proxy. A registry's pull-through cache, as in Harbor or Nexus, cannot be set as ${proxy.name}: make it a mirror, or put its hostname in the image's name. If a proxy does run on that host, check its port.`;
+  return blame("not-a-proxy", proxy.configured ?? proxy.source?.statement, explanation);
+};
+
+export const windowsLogin: CauseCheck = (analysis) => {
+  const { setup, failure, proxy, image } = analysis;
+  const { loginScheme, host, port } = setup.network.proxy;
+  if (!loginScheme || failure !== "proxy-auth-required" || !proxy || setup.hasCntlm) return undefined;
+  const scheme = loginScheme === "ntlm" ? "NTLM" : "Negotiate";
+  const explanation = `The proxy requires ${scheme} authentication, and ${setup.runtime.name} supports only the Basic scheme. Changing the credentials in ${proxy.name} cannot fix this.`;
+  const exemption = `ask the proxy's owner to let this node reach ${image.host} without authentication`;
+  if (loginScheme === "negotiate")
+    return blame(
+      "proxy-negotiate",
+      undefined,
+      `${explanation} Run a local proxy that speaks Kerberos, or ${exemption}.`,
+    );
+  const found = blameValue(analysis, proxy, "proxy-ntlm", explanation, cntlmUrl);
+  if (!found.remedy) return found;
+  const instructions = [
+    `Install cntlm. In /etc/cntlm.conf give it your Username, Domain and Password, "Proxy ${host}:${port}" and "Listen ${new URL(cntlmUrl).host}", and start it. The lab's proxy accepts any NTLM credentials, so yours were not tested.`,
+    ...found.remedy.instructions,
+    `Or change nothing on the node, and ${exemption}.`,
+  ];
+  return { ...found, remedy: { setup: { ...found.remedy.setup, hasCntlm: true }, instructions } };
+};

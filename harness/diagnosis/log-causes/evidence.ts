@@ -1,0 +1,69 @@
+// All that a log tells about one failure, for ranking its causes.
+import { clientAdvice, containerdAdvice } from "../runtimes/containerd/advice.js";
+import { dockerAdvice } from "../runtimes/docker/advice.js";
+import { k3sAdvice, ownPullCatch, rke2Advice } from "../runtimes/k3s/advice.js";
+import { microk8sAdvice } from "../runtimes/microk8s/advice.js";
+import { crioAdvice, podmanAdvice } from "../runtimes/podman/advice.js";
+import type { Advice } from "./advice.js";
+import {
+  cluesIn,
+  directFailures,
+  isPrivateAddress,
+  isPublicRegistry,
+  proxySchemesIn,
+  type LogClues,
+} from "../read/log/clues.js";
+import { findComplaints, type Complaint } from "../read/log/complaints.js";
+import type { LoggedFailure } from "../read/log/logged-failure.js";
+import { registryOfImage } from "../read/log/subject.js";
+
+/** The first whose sign is in the log wins, and RKE2's logs name k3s too. */
+const everyAdvice = [rke2Advice, k3sAdvice, microk8sAdvice, crioAdvice, containerdAdvice, dockerAdvice, podmanAdvice];
+
+/** What the whole log adds to each of its failures. */
+interface Surroundings {
+  complaints: Complaint[];
+  proxySchemes: string[];
+  mentioned: Advice[];
+}
+
+export interface Evidence extends LoggedFailure, LogClues, Surroundings {
+  advice: Advice;
+  /** The host that was asked. */
+  host?: string;
+  /** The host seems to be the company's own, by its address or else by its name. */
+  inside: boolean;
+  /** The node dialled or looked up the host itself, with no proxy. */
+  direct: boolean;
+}
+
+export function surroundingsIn(log: string): Surroundings {
+  const mentioned = everyAdvice.filter(({ sign }) => sign?.test(log));
+  return { complaints: findComplaints(log), proxySchemes: proxySchemesIn(log), mentioned };
+}
+
+export function isLoopbackAddress(address: string | undefined): boolean {
+  return /^(127\.|::1$)/.test(address ?? "");
+}
+
+function adviceFor({ runtimes, client, url }: LoggedFailure, mentioned: readonly Advice[]): Advice {
+  // containerd never asks for /v2/ itself.
+  const usual = url?.endsWith("/v2/") ? dockerAdvice : containerdAdvice;
+  const advice =
+    mentioned.find(({ runtime }) => runtimes?.includes(runtime) ?? true) ??
+    everyAdvice.find(({ runtime }) => runtime === runtimes?.[0]) ??
+    usual;
+  if (client === "unit") return { ...advice, proxyCatch: ownPullCatch };
+  return client === "ctr" || client === "nerdctl" ? { ...advice, ...clientAdvice[client] } : advice;
+}
+
+export function evidenceOf(failure: LoggedFailure, surroundings: Surroundings): Evidence {
+  const clues = cluesIn(failure);
+  const direct = directFailures.includes(failure.kind) && !failure.notAPull;
+  const host = clues.target?.host ?? (failure.image && registryOfImage(failure.image).replace(/:\d+$/, ""));
+  const address = direct ? clues.dialled : undefined;
+  const isOwn = address ? isPrivateAddress(address) || isLoopbackAddress(address) : host !== undefined;
+  const inside = isOwn && !isPublicRegistry(host ?? "");
+  const advice = adviceFor(failure, surroundings.mentioned);
+  return { ...failure, ...clues, ...surroundings, advice, host, inside, direct };
+}

@@ -1,0 +1,100 @@
+import { isIP } from "node:net";
+import type { Endpoint } from "../../../proxy/address.js";
+import {
+  cluesIn,
+  failedDials,
+  isPrivateAddress,
+  isPublicRegistry,
+  proxySchemesIn,
+  type LogClues,
+  type LoggedFailure,
+} from "../read/log/index.js";
+import { readEtcHosts } from "../../formats/etc-hosts.js";
+import { hostOf, parseReference } from "../../formats/image-reference.js";
+import { writtenIn } from "../../formats/intent/statements.js";
+import { exempts, intendedEntries, nearMiss } from "../../formats/no-proxy.js";
+import { runtimeOf } from "../runtimes/index.js";
+import type { Customer } from "../customer.js";
+import { statementsOf } from "../analysis/unit-files.js";
+import type { Stated } from "../options.js";
+import { namedMirrors } from "../mirrors.js";
+import type { Setup } from "../setup.js";
+import type { FailedHost, NetworkEvidence } from "./network.js";
+
+export const insideName = /^[^.]+$|\.(local|localdomain|internal|intranet|intra|corp|lan|home|home\.arpa|svc)$/;
+
+/** Someone has put the host in a NO_PROXY, or has tried to. */
+function isMeantToBeExempt(setup: Setup, endpoint: Endpoint): boolean {
+  const lists = [
+    ...writtenIn(statementsOf(setup)).filter(({ variable }) => variable === "NO_PROXY"),
+    ...(runtimeOf(setup).diagnosis.proxySettings?.(setup.files) ?? []).filter(({ name }) => name === "NO_PROXY"),
+  ];
+  const entries = lists.flatMap(({ value }) => intendedEntries(value)).filter((entry) => entry !== "*");
+  return entries.some((entry) => exempts([entry], endpoint) || nearMiss(entry, endpoint));
+}
+
+function addressInEtcHosts({ files }: Setup, host: string): string | undefined {
+  const lines = files.filter(({ role }) => role === "etc-hosts").flatMap(({ content }) => readEtcHosts(content));
+  return lines.find(({ names }) => names.includes(host))?.address;
+}
+
+function sharesProxysDomain({ network: { proxy } }: Setup, host: string): boolean {
+  const domain = proxy.host.split(".").slice(1);
+  return domain.length > 1 && host.endsWith(`.${domain.join(".")}`);
+}
+
+/** By the strongest sign: an option, a well-known name, an address, and then how the name is used. */
+function sideOf(setup: Setup, endpoint: Endpoint, dialled?: string): FailedHost["side"] {
+  const { host, port } = endpoint;
+  if (setup.network.internal.map(hostOf).includes(host)) return "inside";
+  if (isPublicRegistry(host)) return "outside";
+  const address = isIP(host) ? host : (dialled ?? addressInEtcHosts(setup, host));
+  if (address) return isPrivateAddress(address) || address.startsWith("127.") ? "inside" : "outside";
+  const looksInside =
+    insideName.test(host) || port !== 443 || sharesProxysDomain(setup, host) || isMeantToBeExempt(setup, endpoint);
+  return looksInside ? "inside" : "unknown";
+}
+
+function failedHostOf(setup: Setup, { target, mirrorOf, dialled }: LogClues, logged?: LoggedFailure): FailedHost {
+  const image = parseReference(setup.image);
+  const { host, port } = target ?? image;
+  const side = sideOf(setup, { host, port }, logged && failedDials.includes(logged.kind) ? dialled : undefined);
+  const name = port === (target?.plainHttp ? 80 : 443) ? host : `${host}:${port}`;
+  if (host === image.host && (port === image.port || name === host))
+    return { host, port, side, name: image.registry, role: "registry" };
+  const isMirror = mirrorOf !== undefined || [...namedMirrors(setup).keys()].map(hostOf).includes(host);
+  const role = isMirror ? "mirror" : /token|authoriz/i.test(logged?.message ?? "") ? "tokenHost" : "cdnHost";
+  return { host, port, side, name, role };
+}
+
+/** `log` is the whole text, in which a proxy's own answer may stand. */
+export function gatherEvidence(
+  customer: Customer,
+  stated: Stated,
+  setup: Setup,
+  logged?: LoggedFailure,
+  log = "",
+): NetworkEvidence {
+  const clues = logged ? cluesIn(logged) : {};
+  const failed = failedHostOf(setup, clues, logged);
+  const sentOn = failed.role === "tokenHost" || failed.role === "cdnHost";
+  // The pull got past the registry to this host, so the registry must send it there, and let it in by either route.
+  const network = sentOn
+    ? {
+        ...setup.network,
+        [failed.role]: failed.name,
+        registries: { [parseReference(setup.image).registry]: { internal: true }, ...setup.network.registries },
+      }
+    : setup.network;
+  return {
+    customer,
+    stated,
+    setup: { ...setup, network },
+    hasProxy: network.proxy.basis !== "placeholder",
+    logged,
+    kind: logged?.kind,
+    clues,
+    proxySchemes: stated.proxyAuth ? [stated.proxyAuth] : proxySchemesIn(log),
+    failed,
+  };
+}

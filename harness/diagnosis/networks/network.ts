@@ -1,0 +1,62 @@
+import type { Endpoint } from "../../../proxy/address.js";
+import type { FailureKind } from "../../evidence/failure-kinds.js";
+import type { LogClues, LoggedFailure } from "../read/log/index.js";
+import type { Customer } from "../customer.js";
+import type { Stated } from "../options.js";
+import { withRegistryState, type Network, type RegistryState, type Setup } from "../setup.js";
+
+/** The host of the request that failed, or else the image's registry. */
+export interface FailedHost extends Endpoint {
+  /** As `HOST[:PORT]`. */
+  name: string;
+  role: "registry" | "mirror" | "tokenHost" | "cdnHost";
+  /** Of the firewall. */
+  side: "inside" | "outside" | "unknown";
+}
+
+/** All that affects which network a node is in. */
+export interface NetworkEvidence {
+  customer: Customer;
+  stated: Stated;
+  /** With the network that the options and the files alone give. Each possible one is a change to that. */
+  setup: Setup;
+  hasProxy: boolean;
+  logged?: LoggedFailure;
+  kind?: FailureKind;
+  clues: LogClues;
+  /** The login schemes that the proxy is known to offer. */
+  proxySchemes: string[];
+  failed: FailedHost;
+}
+
+/** A network that fits the evidence. The lab strikes it out if the customer's files fail otherwise in it. */
+export interface PossibleNetwork {
+  /** Such as "a proxy behind a closed firewall". */
+  words: string;
+  network: Network;
+  /** Any files would fail in it, so it counts only if no other is left. */
+  lastResort?: boolean;
+  /** What the evidence leaves open and the lab cannot try. It keeps a fix from being called proved. */
+  doubt?: string;
+  /** The kind of failure that stands for the log's here, where the lab cannot give that one. */
+  failsWith?: FailureKind;
+  /** What curl shows on the node if this is the one: asking the failed host directly, or through the proxy. Or what another command shows. */
+  sign?: { viaProxy?: boolean; command?: string; shows: string };
+}
+
+export type NetworkKind = (evidence: NetworkEvidence) => PossibleNetwork[];
+
+/** The failed host in this state, and reachable by either route, since the log does not tell which the pull took. */
+export function withFailedHost({ setup: { network }, failed }: NetworkEvidence, state: RegistryState): Network {
+  return withRegistryState(network, failed.name, { internal: true, ...state });
+}
+
+/** The same, for a failure that is a registry's own answer. With no proxy, the node then has its own way out to any mirror. */
+export function withAnsweringHost(evidence: NetworkEvidence, state: RegistryState): Network {
+  const network = withFailedHost(evidence, state);
+  return evidence.hasProxy || network.airGap ? network : { ...network, egress: "open" };
+}
+
+export function isRegistry({ role }: FailedHost): boolean {
+  return role === "registry" || role === "mirror";
+}

@@ -1,0 +1,91 @@
+import { isPublicRegistry } from "../../read/log/index.js";
+import type { Probe } from "../../probe.js";
+import { CannotBuild, setState, type Draft } from "./draft.js";
+import { answerOf, type ProbedHost, type SeenCertificate } from "./hosts.js";
+
+const publicIssuer =
+  /\bO ?= ?"?(DigiCert|Let's Encrypt|Amazon|Google Trust|Sectigo|GlobalSign|Microsoft|GoDaddy|Entrust)/;
+const flaws = { expired: "has expired, or is not valid yet", "wrong-name": "is for another name" };
+
+function inWords({ name }: ProbedHost, route: string, { issuer, trust, signers }: SeenCertificate): string {
+  const shown = `The certificate that ${name} shows ${route === "proxy" ? "through the proxy" : "directly"}`;
+  const verdict = trust === "untrusted" ? "does not have that CA certificate" : "has that CA certificate";
+  const copies = signers.length > 0 ? ` It is in ${signers.map(({ path }) => path).join(" and ")}.` : "";
+  return `${shown} is from "${issuer}". The node's trust store ${verdict}.${copies}`;
+}
+
+function addFlaw(draft: Draft, { name, host }: ProbedHost, flaw: keyof typeof flaws, isTrusted: boolean): void {
+  const seen = `The certificate of ${name} ${flaws[flaw]}`;
+  if (isPublicRegistry(host))
+    throw new CannotBuild(`${seen}, as the node sees it. Check the node's clock, its DNS and /etc/hosts.`);
+  if (!isTrusted)
+    throw new CannotBuild(
+      `${seen}, and is from a private CA. The lab cannot build both at once. Have it reissued first.`,
+    );
+  setState(draft, name, { tls: flaw });
+  draft.features.push(`a registry, ${name}, whose certificate ${flaws[flaw]}`);
+  if (flaw === "expired")
+    draft.doubts.push("A node whose clock is wrong gives the same error, as does an expired CA in the chain.");
+}
+
+/** Whose the private CA is: the proxy's, the firewall's or the host's own. */
+function addSigner(draft: Draft, probed: ProbedHost, route: "direct" | "proxy", { issuer }: SeenCertificate): void {
+  const { name, host, isInside, direct } = probed;
+  const { network, features } = draft;
+  const isOwn = !isPublicRegistry(host) && (direct?.answered ? direct.certificate?.issuer === issuer : isInside);
+  if (isOwn) {
+    setState(draft, name, { tls: "private-ca" });
+    features.push(`a registry, ${name}, whose certificate is from a private CA`);
+  } else if (route === "proxy") {
+    if (network.proxy.socks || network.proxy.loginScheme)
+      throw new CannotBuild(
+        "The proxy decrypts TLS, and the lab cannot build that together with NTLM, Negotiate or SOCKS.",
+      );
+    network.intercept = true;
+    features.push("a proxy that decrypts TLS");
+  } else {
+    if (network.egress !== "open")
+      throw new CannotBuild(
+        `A firewall decrypts ${name} and blocks other hosts, and the lab cannot build both at once.`,
+      );
+    network.decryptingFirewall = true;
+    features.push("a firewall that decrypts TLS");
+  }
+}
+
+/** In the lab a CA signs for all such hosts or for none. */
+function addOtherCas({ network }: Draft, { signers }: SeenCertificate, probe: Probe): void {
+  const others = [...new Set(probe.ca.map(({ path }) => path))].filter(
+    (path) => !signers.some((ca) => ca.path === path),
+  );
+  if (network.otherCas && network.otherCas.join() !== others.join())
+    throw new CannotBuild(
+      "The node receives certificates from several private CAs, and the lab cannot tell them apart.",
+    );
+  network.otherCas = others;
+}
+
+export function addCertificate(draft: Draft, probed: ProbedHost, probe: Probe): void {
+  if (answerOf(probed)?.request.origin.startsWith("http:")) {
+    setState(draft, probed.name, { tls: "none" });
+    draft.features.push(`a registry, ${probed.name}, that speaks plain HTTP`);
+    return;
+  }
+  for (const route of ["direct", "proxy"] as const) {
+    const certificate = probed[route]?.certificate;
+    if (!certificate) continue;
+    const { trust, issuer, signers, isPrivate } = certificate;
+    if (trust === "unknown")
+      throw new CannotBuild(`The probe could not check the certificate of ${probed.name}. Run it again.`);
+    if (isPrivate) draft.notes.push(inWords(probed, route, certificate));
+    const flaw = [trust, ...signers.map((ca) => ca.trust)].find((one) => one === "expired" || one === "wrong-name");
+    if (flaw) addFlaw(draft, probed, flaw, trust === flaw);
+    if (flaw || !isPrivate) continue;
+    if (signers.length === 0 && publicIssuer.test(issuer))
+      throw new CannotBuild(
+        `The node does not trust the public CA of ${probed.name}. Its ca-certificates package is missing or old, or the server leaves out an intermediate certificate.`,
+      );
+    addSigner(draft, probed, route, certificate);
+    addOtherCas(draft, certificate, probe);
+  }
+}

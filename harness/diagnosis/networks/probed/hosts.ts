@@ -1,0 +1,124 @@
+// Sorts the probe's requests by host, and says what each host did by each route.
+import { isPrivateAddress, isPublicRegistry } from "../../read/log/index.js";
+import { parseReference, parseRegistry } from "../../../formats/image-reference.js";
+import type { Probe, ProbeRequest } from "../../probe.js";
+import { insideName } from "../evidence.js";
+
+export interface SeenCertificate {
+  issuer: string;
+  /** By the node's trust store. */
+  trust: Probe["certificate"][number]["trust"];
+  /** The packed CAs that signed it, each with what else a client would object to. */
+  signers: Probe["ca"];
+  /** No public CA signed it. */
+  isPrivate: boolean;
+}
+
+export interface Reach {
+  /** The first that the host itself answered, or else the first. */
+  request: ProbeRequest;
+  answered: boolean;
+  certificate?: SeenCertificate;
+}
+
+export interface ProbedHost {
+  /** `HOST[:PORT]`, for a registry as an image's name has it. */
+  name: string;
+  host: string;
+  role: "registry" | "mirror" | "token" | "cdn";
+  /** The registry or mirror that sent the probe there, or else itself. */
+  of: string;
+  /** Undefined where the probe did not ask by that route. */
+  direct?: Reach;
+  proxy?: Reach;
+  /** Its address is private, or its name is one that no public DNS has. */
+  isInside: boolean;
+}
+
+function certificateOf(probe: Probe, { route, origin }: ProbeRequest): SeenCertificate | undefined {
+  const isIts = (record: { route: string; origin: string }): boolean =>
+    record.route === route && record.origin === origin;
+  const seen = probe.certificate.find(isIts);
+  const signers = probe.ca.filter((ca) => isIts(ca) && !["untrusted", "unknown"].includes(ca.trust));
+  return seen && { ...seen, signers, isPrivate: seen.trust === "untrusted" || signers.length > 0 };
+}
+
+/** A proxy or a filter can answer in the host's place, over plain HTTP or in a tunnel that it decrypts. */
+function isHostsOwn(probe: Probe, request: ProbeRequest): boolean {
+  const { status, page, route, origin } = request;
+  if (status === 0) return false;
+  if (status === 401 || (status >= 300 && status < 400)) return true;
+  if (page) return false;
+  if (status < 300 || status === 404) return true;
+  return route === "direct" || (origin.startsWith("https:") && !certificateOf(probe, request)?.isPrivate);
+}
+
+function reachOf(probe: Probe, requests: ProbeRequest[], route: ProbeRequest["route"]): Reach | undefined {
+  const tried = requests.filter((request) => request.route === route);
+  const answer = tried.find((request) => isHostsOwn(probe, request));
+  const request = answer ?? tried[0];
+  return request && { request, answered: answer !== undefined, certificate: certificateOf(probe, request) };
+}
+
+export function probedHosts(probe: Probe): ProbedHost[] {
+  const image = parseReference(probe.image);
+  const hosts = new Map<string, Pick<ProbedHost, "name" | "host" | "role" | "of"> & { requests: ProbeRequest[] }>();
+  for (const request of probe.request) {
+    const [url, asked] = [new URL(request.origin), parseRegistry(request.of)];
+    const isRegistry = asked.host === image.host && asked.port === image.port;
+    const of = isRegistry ? image.registry : request.of;
+    const isSentOn = /^token|redirect$/.test(request.step) && url.host !== new URL(`https://${request.of}`).host;
+    const name = isSentOn ? url.host : of;
+    const role = isSentOn ? (request.step === "token" ? "token" : "cdn") : isRegistry ? "registry" : "mirror";
+    if (!hosts.has(name)) hosts.set(name, { name, host: url.hostname, role, of, requests: [] });
+    hosts.get(name)!.requests.push(request);
+  }
+  return [...hosts.values()].map(({ requests, ...identity }) => {
+    const { host } = identity;
+    const addresses = [host, ...(probe.name.find((name) => name.host === host)?.addresses ?? [])];
+    return {
+      ...identity,
+      direct: reachOf(probe, requests, "direct"),
+      proxy: reachOf(probe, requests, "proxy"),
+      isInside: !isPublicRegistry(host) && (insideName.test(host) || addresses.some(isPrivateAddress)),
+    };
+  });
+}
+
+/** By a route that led to the host. */
+export function answerOf({ direct, proxy }: ProbedHost): Reach | undefined {
+  return [direct, proxy].find((reach) => reach?.answered);
+}
+
+const troubles: Record<string, string> = {
+  refused: "the connection is refused",
+  dropped: "the connection times out",
+  "no-route": "there is no route to it",
+  "no-name": "its name does not resolve",
+  silent: "no answer comes",
+  "not-tls": "the answer is not TLS",
+  "no-time": "the probe ran out of time",
+  "proxy-refused": "it is not allowed",
+  "proxy-failed": "it cannot be reached",
+};
+
+export function troubleInWords(trouble: string): string {
+  return troubles[trouble] ?? `curl fails (${trouble})`;
+}
+
+function reachInWords({ request: { origin, status, tunnel, page, trouble }, answered }: Reach): string {
+  if (answered) return `it answers${origin.startsWith("http:") ? " in plain HTTP" : ""}`;
+  if (status > 0) return `${page ? "a web page comes with" : "the answer is"} status ${status}`;
+  return tunnel > 200 ? `the tunnel is refused with ${tunnel}` : troubleInWords(trouble);
+}
+
+export function hostInWords({ name, role, of, direct, proxy }: ProbedHost): string {
+  const roles = {
+    registry: name,
+    mirror: `the mirror ${name}`,
+    token: `${name}, where ${of} sends clients for a token`,
+    cdn: `${name}, where ${of} redirects downloads`,
+  };
+  const ways = [direct && `directly ${reachInWords(direct)}`, proxy && `through the proxy ${reachInWords(proxy)}`];
+  return `The probe tried ${roles[role]}: ${ways.filter(Boolean).join(", and ")}.`;
+}

@@ -1,0 +1,65 @@
+// What an error is about: its image and its request.
+import { classifyFailure, type FailureKind } from "../../../evidence/failure-kinds.js";
+
+const name = String.raw`(\w(?:[\w.:/@-]{0,400}\w)?)`;
+/** In a sentence, only a tag or a path tells a name from a word. */
+const unquoted = String.raw`(?=[\w.-]{1,260}[:/@]\w)${name}`;
+const anyOf = (...sources: string[]): RegExp => new RegExp(sources.join("|"), "i");
+const captured = (match: RegExpExecArray | null): string | undefined => match?.slice(1).find(Boolean);
+
+const imageName = anyOf(
+  `(?:image|reference|PullImage|short-name|image store for)[ =]"${name}"`,
+  `docker://${name}`,
+  `(?:(?:pull(?:ing)?|runtime) image|image name|unable to pull|source metadata for|manifest for) ${unquoted}`,
+  `pull access denied for ${name},`,
+);
+const announcement = anyOf(
+  String.raw`\b(?:docker|podman|nerdctl|crictl|ctr)\b[^:"]{0,80}? pull (?:(?:--(?:platform|user|creds|hosts-dir|authfile|cert-dir)|-u) \S+ |-\S+ ){0,9}"?${name}`,
+  `Trying to pull (?:repository )?${unquoted}`,
+  `(?:Pulling|Unable to find) image:? ["']${name}`,
+  `Pulling (?:runtime )?image:? ${unquoted}`,
+);
+const request =
+  /(?:Get|Head|Post|Put|Patch|GET|HEAD|request to|status code|status from \w+ request to) "?(https?:\/\/[^\s"]*[^\s":])/g;
+
+export function imageIn(text: string): string | undefined {
+  return captured(imageName.exec(text));
+}
+
+/** The image of a line that says a pull begins, such as the command itself. */
+export function imageAnnouncedIn(text: string): string | undefined {
+  return captured(announcement.exec(text));
+}
+
+/** An error may name several requests: the one for a manifest and then its token's, or one for each mirror. */
+export function failedRequestIn(text: string, kind: FailureKind): string | undefined {
+  // k3s and RKE2 go on to try plain HTTP, which is not what went wrong.
+  const [meant = ""] = text.split(/; Get "?http:/);
+  const requests = [...meant.matchAll(request)];
+  const telling = requests.findLast(({ index }) => classifyFailure(meant.slice(index)) === kind);
+  // podman and CRI-O name only the registry, when it has answered with an error status. So does containerd's own log.
+  const pinged = /(?:pinging (?:container|docker) registry |" host="?)([\w.-]{1,260}(?::\d+)?)/.exec(meant)?.[1];
+  const url = (telling ?? requests.at(-1))?.[1] ?? (pinged && `https://${pinged}/v2/`);
+  // Some CNI plugins put any address in brackets.
+  return url?.replace(/\[([\d.]+)\]/, "$1");
+}
+
+/** The registry that a request was meant for, as an image names it. */
+export function registryOfRequest(url: string | undefined): string | undefined {
+  const asked = URL.parse(url ?? "");
+  return asked?.searchParams.get("ns") ?? asked?.host.replace(/^(registry-1|index|auth)\.(?=docker\.io$)/, "");
+}
+
+export function registryOfImage(image: string): string {
+  return /^(localhost|[^/]*[.:][^/]*)\//.exec(image)?.[1] ?? "docker.io";
+}
+
+/** From the URL of a manifest, which holds every part of the name. */
+export function imageRequestedIn(text: string): string | undefined {
+  for (const [, url = ""] of text.matchAll(request)) {
+    const [, repository, version] = /\/v2\/([\w./-]+)\/manifests\/([\w.:-]+)/.exec(url) ?? [];
+    const registry = registryOfRequest(url);
+    if (version && registry) return `${registry}/${repository}${version.includes(":") ? "@" : ":"}${version}`;
+  }
+  return undefined;
+}

@@ -1,0 +1,54 @@
+// Whether the node is one of Kubernetes', and what its files say of the cluster.
+import type { LoggedFailure } from "../log/index.js";
+import { unitFolders } from "../../../formats/systemd/load-order.js";
+import { decodeText } from "../../../formats/text.js";
+import { runtimeOf } from "../../runtimes/index.js";
+import { factsOf, settingsIn } from "../../cluster/facts.js";
+import { clusterPlaces, kubeletUnit } from "../../cluster/places.js";
+import type { Customer } from "../../customer.js";
+import { under } from "../../places.js";
+import { hasKey, type Form } from "../forms/form.js";
+import type { Intake } from "../intake.js";
+import { placeIn } from "./places.js";
+
+const ownLine =
+  /^(apiVersion: *["']?(kubelet\.config|kubeadm)\.k8s\.io\/|KUBELET_KUBEADM_ARGS=|- kube-(apiserver|controller-manager)$|server: *["']?https:\/\/\S+:(6443|9345)\b)/;
+const kubeletsWords = /\bFailed to pull image "|pod sandbox|sandbox image|ImagePull|\bkube(let|adm)\b/;
+
+/** One of Kubernetes' own files, sent without its path. */
+export const clusterFile: Form = {
+  recognises: (file) =>
+    placeIn(file.path)?.place.role === "cluster" ||
+    file.lines.some((line) => ownLine.test(line)) ||
+    hasKey(file, "current-context|cluster-cidr|service-cidr|system-default-registry|tls-san"),
+
+  read: ({ content, label }, intake) => void intake.clusterFiles.push({ content, source: label }),
+};
+
+export async function readCluster(intake: Intake): Promise<void> {
+  const { roots, clusterFiles, customer, limits } = intake;
+  for (const root of roots) {
+    for (const [path, file] of await root.read(clusterPlaces.flatMap(({ pattern }) => root.glob(pattern)))) {
+      root.account(path);
+      clusterFiles.push(file);
+    }
+  }
+  if (clusterFiles.length === 0) return;
+  const read = clusterFiles.filter(({ content }) => content.length <= limits.yamlBytes);
+  for (const { source } of read) intake.note("used", `The cluster's addresses and images, from ${source}`);
+  customer.cluster = factsOf(read.flatMap(({ content }) => settingsIn(decodeText(content).split(/\r?\n/))));
+}
+
+/** Without any of those files, a kubelet's unit or its words in the log show it too. */
+export function isKubernetesNode({ roots, customer }: Intake, logged?: LoggedFailure): boolean {
+  const kubeletFiles = under(unitFolders, kubeletUnit, `${kubeletUnit}.d/*`);
+  const hasKubeletFile = ({ files }: Customer): boolean => files.some(({ path }) => /\/kubelet\b/.test(path));
+  return (
+    runtimeOf(customer).kubernetes?.runsOnlyPods ||
+    hasKubeletFile(customer) ||
+    roots.some((root) => kubeletFiles.some((pattern) => root.glob(pattern).length > 0)) ||
+    logged?.notAPull === "cluster" ||
+    logged?.unit === kubeletUnit ||
+    kubeletsWords.test(logged?.message ?? "")
+  );
+}

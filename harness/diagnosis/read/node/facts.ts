@@ -1,0 +1,118 @@
+// What `pullrig collect` and sosreport record about the running node.
+import { under, unitStem } from "../../places.js";
+import { unitsOf } from "../../runtimes/model.js";
+import type { Intake } from "../intake.js";
+import { skim } from "../text.js";
+import type { Root } from "../tree/root.js";
+import { readProbe } from "./probe.js";
+import { readEnviron } from "../../../formats/environment-file.js";
+import { proxyVariables } from "../../../formats/proxy-variables.js";
+import { matchesWildcard } from "../../../formats/wildcard.js";
+import { assumedRuntime, runtimeModels, runtimeOf } from "../../runtimes/index.js";
+import { runningFolder } from "./name-runtime.js";
+import { allowForSos, loadedUnits } from "./sos.js";
+
+/** Of a journal, only the end is kept. */
+const journalBytes = 4 * 2 ** 20;
+
+/** sosreport's lists of packages, on Debian and on RHEL. */
+const packageLists = ["dpkg_-l", "*rpm_-qa*", "package-data"];
+
+/** Whether an entry's name suggests a fact, so that an archive need not be read twice for it. */
+export function isFact(name: string): boolean {
+  const output = /(?:^|\/)sos_commands\/.*?([^/]*)$/.exec(name)?.[1];
+  if (output === undefined) return /(^|\/)(\.pullrig\/|proc\/\d+\/(environ|comm)$)/.test(name);
+  const commands = [loadedUnits, ...packageLists, ...runtimeModels.flatMap(({ version }) => version.commands)];
+  return (
+    commands.some((command) => matchesWildcard(command, output)) ||
+    runtimeModels.flatMap(unitsOf).some((unit) => output.includes(unitStem(unit)))
+  );
+}
+
+/** Where sosreport has a command's output for a unit, which it names with or without `.service`. */
+function outputsFor(command: string, unit: string): string[] {
+  return [unitStem(unit), unit].flatMap((name) =>
+    under(["/sos_commands/*"], `${command}_${name}`, `${command}_${name}_*`),
+  );
+}
+
+/** sosreport copies /proc/PID/environ only if asked to. The unit's status tells which process is the daemon. */
+async function daemonEnvironPatterns(root: Root, unit: string): Promise<string[]> {
+  const statuses = await root.read(outputsFor("systemctl_status", unit).flatMap((pattern) => root.glob(pattern)));
+  const lines = [...statuses.values()].flatMap(({ content }) => skim(content));
+  return lines
+    .flatMap((line) => /^Main PID: (\d+) \((?!code=)/.exec(line)?.[1] ?? [])
+    .map((id) => `/proc/${id}/environ`);
+}
+
+/** `collect` writes "unknown" for a daemon whose variables it could not see. */
+function variablesIn(content: Buffer): Record<string, string> | undefined {
+  const entries = content.toString().split(content.includes(0) ? "\0" : "\n", 10_000);
+  return entries[0] === "unknown" ? undefined : proxyVariables(readEnviron(entries));
+}
+
+export async function readFacts(root: Root, intake: Intake): Promise<void> {
+  const { customer } = intake;
+  const [{ name, unit }, { version }] = [customer.runtime, runtimeOf(customer)];
+  // Earlier scripts recorded one daemon, which was containerd.
+  const recorded = (folder: string, earlierName: string): string[] => [
+    `${folder}/${unit}`,
+    ...(unit === assumedRuntime.service.unit ? [`/.pullrig/${earlierName}`] : []),
+  ];
+
+  async function first<T>(what: string, patterns: string[], parse: (content: Buffer) => T): Promise<T | undefined> {
+    for (const [path, { content, source }] of await root.read(patterns.flatMap((pattern) => root.glob(pattern)))) {
+      const fact = parse(content);
+      if (fact === undefined) continue;
+      root.account(path);
+      intake.note("used", `${what}, from ${source}`);
+      return fact;
+    }
+    return undefined;
+  }
+
+  if (root.glob("/.pullrig/*").length > 0) customer.passwordsMasked = true;
+  customer.runtimeVersion ??= await first(
+    `${name}'s version`,
+    ["/.pullrig/versions", ...under(["/sos_commands/*"], ...version.commands, ...packageLists)],
+    (content) => skim(content).flatMap((line) => version.line.exec(line)?.[1] ?? [])[0],
+  );
+  customer.journal ??= await first(
+    `${name}'s journal`,
+    [
+      `/.pullrig/journals/${unit}`,
+      "/.pullrig/journal",
+      ...["unit", "-u"].flatMap((flag) => outputsFor(`journalctl*${flag}`, unit)),
+    ],
+    (content) => content.subarray(-journalBytes).toString(),
+  );
+  customer.runningEnvironment ??= await first(
+    "The running daemon's proxy variables",
+    [...recorded(runningFolder, "running-environment"), ...(await daemonEnvironPatterns(root, unit))],
+    variablesIn,
+  );
+  customer.probe ??= await first("What the probe saw of the network", ["/.pullrig/probe"], (content) =>
+    readProbe(content, intake),
+  );
+  const changed = recorded("/.pullrig/changed", "changed-since-start");
+  for (const path of (await first("The list of files changed since the daemon started", changed, skim)) ?? [])
+    root.changed.add(path);
+  for (const path of (await first(
+    "The list of CA certificates that the trust store lacks",
+    ["/.pullrig/not-in-bundle"],
+    skim,
+  )) ?? [])
+    root.notInBundle.add(path);
+  // The rest are of the node's other daemons.
+  for (const folder of [runningFolder, "/.pullrig/changed", "/.pullrig/journals"])
+    for (const path of root.glob(`${folder}/*`)) root.account(path);
+}
+
+/** What can be told only once the node's files are picked out. */
+export async function applyFacts(root: Root, intake: Intake): Promise<void> {
+  for (const path of root.notInBundle) {
+    const file = intake.fileAt(path);
+    if (file) file.notInBundle = true;
+  }
+  if (root.glob("/sos_commands/*/*").length > 0) await allowForSos(root, intake);
+}

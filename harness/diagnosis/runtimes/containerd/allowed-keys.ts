@@ -1,0 +1,33 @@
+import { anyHeader, anyHost, type KeyPattern } from "../../sanitize/toml-keys.js";
+import { criPlugins } from "./config.js";
+
+const under = (prefix: KeyPattern, keys: readonly string[]): KeyPattern[] =>
+  keys.map((key) => [...prefix, ...key.split(".")]);
+
+export const loginKeys = ["username", "password", "auth", "identitytoken"];
+const criKeys = [
+  "sandbox_image",
+  "pinned_images.sandbox",
+  "image_pull_progress_timeout",
+  "max_concurrent_downloads",
+  "use_local_image_pull",
+  // Guides have people append this table to a file that has it already, and containerd then does not start.
+  "containerd.runtimes.runc.options.SystemdCgroup",
+  "registry.config_path",
+  `registry.headers.${anyHeader}`,
+  "registry.mirrors.*.endpoint",
+  "registry.configs.*.tls.ca_file",
+  "registry.configs.*.tls.insecure_skip_verify",
+  ...loginKeys.flatMap((key) => [`registry.configs.*.auth.${key}`, `registry.auths.*.${key}`]),
+];
+
+export const configKeys: KeyPattern[] = [
+  ["version"],
+  ["imports"],
+  ["disabled_plugins"],
+  ["plugins", "io.containerd.transfer.v1.local", "config_path"],
+  ...criPlugins.flatMap((plugin) => under(["plugins", plugin], criKeys)),
+];
+
+const hostKeys = ["capabilities", "ca", "skip_verify", "override_path", "dial_timeout", `header.${anyHeader}`];
+export const hostsKeys: KeyPattern[] = [["server"], ...under([], hostKeys), ...under(["host", anyHost], hostKeys)];

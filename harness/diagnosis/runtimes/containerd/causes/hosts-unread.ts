@@ -1,0 +1,93 @@
+// Why a pull does not read a file that was written for its registry.
+import { posix } from "node:path";
+import { readToml, tomlEntries } from "../../../../formats/toml.js";
+import type { PullAnalysis } from "../../../analysis/analysis.js";
+import { blame, type Place } from "../../../analysis/blame.js";
+import { insertAfter, moveFile, replaceFile } from "../../../edit/files.js";
+import type { Diagnosis } from "../../../findings.js";
+import type { Setup, SetupFile } from "../../../setup.js";
+import { criSettings, mainConfig } from "../config-edits.js";
+import { folderNames, folderOf, folderRead, isCommand, rootOf, rootsRead, usesOlderTables } from "../hosts.js";
+import { readHostsFrom } from "../remedies.js";
+import { syntaxFault } from "./toml-syntax.js";
+
+function byCommand(analysis: PullAnalysis, file: SetupFile): Diagnosis | undefined {
+  const { setup } = analysis;
+  const root = rootOf(file);
+  if (rootsRead(analysis).includes(root)) return undefined;
+  const explanation = `${setup.client} does not read the CRI plugin's config_path, and no --hosts-dir sends it to ${root}, so it never reads ${file.path}.`;
+  return { ...blame("ctr-no-hosts-dir", undefined, explanation), remedy: readHostsFrom(setup, root) };
+}
+
+function byCri(analysis: PullAnalysis, place: Place, inOlderTables: () => Setup | undefined): Diagnosis | undefined {
+  const { setup, versionIs } = analysis;
+  const root = rootOf(place.file);
+  if (versionIs("<1.5")) {
+    const explanation =
+      "containerd 1.4 has no config_path and reads no hosts.toml. It takes a registry's settings only from config.toml.";
+    return blame("hosts-toml-unsupported", place, explanation, inOlderTables());
+  }
+  const roots = rootsRead(analysis);
+  const settings = criSettings(analysis).filter(({ key }) => key.join() === "registry,config_path");
+  const config = mainConfig(setup);
+  const setting = settings.findLast(({ isRead }) => isRead) ?? (config && { file: config });
+  // containerd refuses config_path beside the older tables.
+  const mended = usesOlderTables(analysis) ? inOlderTables() : readHostsFrom(setup, root)?.setup;
+  const ignored = settings.findLast(({ isRead, texts }) => !isRead && texts[0]);
+  if (roots.length === 0 && ignored) {
+    const explanation =
+      "config_path is in a table that does not exist in this file's config version, so containerd ignores it.";
+    return blame("config-table", ignored, explanation, mended);
+  }
+  const unread = `containerd never reads ${place.file.path}`;
+  if (roots.length === 0)
+    return blame("no-config-path", setting ?? place, `config_path is not set, so ${unread}.`, mended);
+  if (!roots.includes(root))
+    return blame("wrong-config-path", setting, `config_path does not name ${root}, so ${unread}.`, mended);
+  if (roots.length === 1 || versionIs("<2.1")) return undefined;
+  const explanation =
+    "config_path has folders joined by a colon, which containerd 2.1 and later read as the name of a single folder.";
+  return blame("config-path-list", setting, explanation, mended);
+}
+
+function misnamed(analysis: PullAnalysis, file: SetupFile): Diagnosis | undefined {
+  const { setup, image, versionIs } = analysis;
+  const name = file.role === "certificate" ? posix.basename(file.path) : "hosts.toml";
+  const isInRightFolder = folderNames(image.registry, versionIs(">=1.7")).includes(folderOf(file));
+  if (isInRightFolder && posix.basename(file.path) === name) return undefined;
+  const path = posix.join(rootOf(file), image.registry, name);
+  if (setup.files.some((other) => other.path === path)) return undefined;
+  const explanation = `For an image from ${image.registry}, containerd reads ${path} and not this file.`;
+  return blame("hosts-folder", { file }, explanation, moveFile(setup, file, path));
+}
+
+function refused(analysis: PullAnalysis, file: SetupFile): Diagnosis | undefined {
+  const { setup, versionIs } = analysis;
+  if (file.path !== `${folderRead(analysis)}/hosts.toml`) return undefined;
+  const outcome = "so containerd logs an error and pulls as if the file were not there";
+  const syntax = syntaxFault(file);
+  if (syntax) {
+    const { line, fault, edited } = syntax;
+    return blame("hosts-syntax", { file, line }, `${fault}, ${outcome}.`, edited && replaceFile(setup, file, edited));
+  }
+  const hasHosts = tomlEntries(file).some(({ path }) => path[0] === "host");
+  if (hasHosts || readToml(file).statements.length === 0 || versionIs(">=2")) return undefined;
+  const explanation = `The file has no [host] table, which this version demands, ${outcome}.`;
+  return blame(
+    "hosts-syntax",
+    { file },
+    explanation,
+    replaceFile(setup, file, insertAfter(file, Infinity, ["[host]"])),
+  );
+}
+
+/** `inOlderTables` says what the file says, for a containerd that cannot be given config_path. */
+export function hostsUnread(
+  analysis: PullAnalysis,
+  place: Place,
+  inOlderTables: () => Setup | undefined,
+): Diagnosis | undefined {
+  const { file } = place;
+  const unreached = isCommand(analysis.setup) ? byCommand(analysis, file) : byCri(analysis, place, inOlderTables);
+  return unreached ?? misnamed(analysis, file) ?? refused(analysis, file);
+}

@@ -1,0 +1,34 @@
+import type { RuntimeDiagnosis } from "../../analysis/analysis.js";
+import { configRefused } from "./causes/config-refused.js";
+import { criDisabled } from "./causes/cri-disabled.js";
+import { ctrEnvironment } from "./causes/ctr-environment.js";
+import { loginIgnored } from "./causes/login-ignored.js";
+import { mirrorIgnored } from "./causes/mirror-ignored.js";
+import { sandboxImage } from "./causes/sandbox-image.js";
+import { skipVerifyForHttp, tlsIgnored } from "./causes/tls-ignored.js";
+import { mirrorPath, webSiteAddress } from "./causes/wrong-address.js";
+import { allowPlainHttp, giveLogin, useMirror } from "./remedies.js";
+
+export const containerdDiagnosis: RuntimeDiagnosis = {
+  fetcher({ client, clientArgs }, versionIs) {
+    // From 2.0 ctr hands its pull to the daemon, unless it is told not to.
+    const isLocal = versionIs("<2") || clientArgs.some((flag) => /^--local(=true)?$/.test(flag));
+    return client === "nerdctl" || (client === "ctr" && isLocal) ? "client" : "daemon";
+  },
+  // The Go of containerd 1.4 falls back on HTTP_PROXY.
+  httpsProxyVariables: (versionIs) => (versionIs("<1.5") ? ["HTTPS_PROXY", "HTTP_PROXY"] : ["HTTPS_PROXY"]),
+  causes: {
+    startUp: [criDisabled, configRefused],
+    routing: [
+      mirrorIgnored,
+      mirrorPath,
+      webSiteAddress,
+      tlsIgnored,
+      skipVerifyForHttp,
+      loginIgnored,
+      sandboxImage,
+      ctrEnvironment,
+    ],
+  },
+  remedies: { allowPlainHttp, useMirror, giveLogin },
+};

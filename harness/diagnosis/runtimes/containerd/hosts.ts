@@ -1,0 +1,98 @@
+// The folders of hosts.toml files: which of them a pull reads, and what they say.
+import { posix } from "node:path";
+import { intendedToml } from "../../../formats/intent/toml.js";
+import type { FileOnNode } from "../../../formats/node-file.js";
+import { pairAt } from "../../../formats/toml.js";
+import type { NodeFile } from "../../customer.js";
+import type { Background } from "../../analysis/analysis.js";
+import type { Setup, SetupFile } from "../../setup.js";
+import { criSettings } from "./config-edits.js";
+import { registrySettings } from "./config.js";
+import { dockersHostsFolder, hostsFolder } from "../../../runtimes/containerd/paths.js";
+
+export type Puller = Pick<Background, "setup" | "versionIs" | "image">;
+
+export const folderOf = ({ path }: FileOnNode): string => posix.basename(posix.dirname(path));
+export const rootOf = ({ path }: FileOnNode): string => posix.dirname(posix.dirname(path));
+
+/** One spelling for the many ways in which people name a registry. */
+export const looseName = (registry: string): string =>
+  registry
+    .toLowerCase()
+    .replace(/^https?[:_/]+|([:_]443_?)?(\/.*)?$/g, "")
+    .replace(/_(\d+)_?$/, ":$1")
+    .replace(/^((registry(-1)?|index|hub)\.docker\.(io|com)|dockerhub)$/, "docker.io");
+
+/** Whether two names mean one host, on whatever ports. */
+export const isSameHost = (one: string, other: string): boolean =>
+  looseName(one).replace(/:\d+$/, "") === looseName(other).replace(/:\d+$/, "");
+
+export const isCommand = ({ client }: Setup): boolean => client === "ctr" || client === "nerdctl";
+
+export function serverOf(file: FileOnNode): string | undefined {
+  const server = pairAt(intendedToml(file), ["server"])?.value;
+  return server?.kind === "string" ? server.text : undefined;
+}
+
+export function mirrorUrls(files: readonly NodeFile[]): string[] {
+  const servers = files
+    .filter(({ role }) => role === "hosts-toml")
+    .flatMap((file) => {
+      const server = serverOf(file);
+      const isOwn = !server?.startsWith("http://") && looseName(server ?? "") === looseName(folderOf(file));
+      return server && !isOwn ? server : [];
+    });
+  return [...registrySettings(files).mirrors.map(({ url }) => url), ...servers];
+}
+
+export function withoutHostsDir(args: readonly string[]): string[] {
+  return args.filter((flag, at) => !flag.startsWith("--hosts-dir") && args[at - 1] !== "--hosts-dir");
+}
+
+/** Those of ctr or nerdctl, which never read config_path. */
+export function commandRoots({ client, clientArgs }: Setup): string[] {
+  const given = clientArgs.flatMap((flag, at) =>
+    clientArgs[at - 1] === "--hosts-dir" ? flag : (/^--hosts-dir=(.+)/.exec(flag)?.[1] ?? []),
+  );
+  if (client === "ctr") return given.slice(-1).map((root) => posix.resolve("/", root));
+  const listed = given.flatMap((list) => list.split(",")).map((root) => posix.resolve("/", root));
+  return listed.length > 0 ? listed : [hostsFolder, dockersHostsFolder];
+}
+
+/** The folders in which this pull looks for its registry's folder. */
+export function rootsRead(puller: Puller): string[] {
+  if (isCommand(puller.setup)) return commandRoots(puller.setup);
+  if (puller.versionIs("<1.5")) return [];
+  const setting = criSettings(puller).findLast(({ key, isRead }) => isRead && key.join() === "registry,config_path");
+  return (setting?.texts[0] ?? "").split(":").flatMap((root) => (root ? posix.resolve("/", root) : []));
+}
+
+/** The names that a registry's folder may have, in the order in which they are tried. */
+export function folderNames(registry: string, hasDefault: boolean): string[] {
+  return [registry.replace(/:(\d+)$/, "_$1_"), registry, ...(hasDefault ? ["_default"] : [])];
+}
+
+/** The first folder that exists is the only one that is read. */
+export function firstFolder(files: readonly NodeFile[], roots: string[], names: string[]): string | undefined {
+  return roots
+    .flatMap((root) => names.map((name) => posix.join(root, name)))
+    .find((folder) => files.some(({ path }) => posix.dirname(path) === folder));
+}
+
+export function folderRead(puller: Puller): string | undefined {
+  const { setup, image, versionIs } = puller;
+  return firstFolder(setup.files, rootsRead(puller), folderNames(image.registry, versionIs(">=1.7")));
+}
+
+export function hostsFileRead(puller: Puller): SetupFile | undefined {
+  const folder = folderRead(puller);
+  return folder ? puller.setup.files.find(({ path }) => path === `${folder}/hosts.toml`) : undefined;
+}
+
+/** Whether CRI takes its hosts from `registry.mirrors` and `registry.configs`, beside which config_path is refused. */
+export function usesOlderTables(puller: Puller): boolean {
+  if (isCommand(puller.setup) || rootsRead(puller).length > 0) return false;
+  const isOlder = ([, table, , part]: string[]): boolean =>
+    table === "mirrors" || (part === "tls" && puller.versionIs("<2"));
+  return puller.versionIs("<1.5") || criSettings(puller).some(({ key, isRead }) => isRead && isOlder(key));
+}

@@ -1,0 +1,131 @@
+// containerd's ways to reach a registry by plain HTTP, by a mirror, or with a login.
+import { posix } from "node:path";
+import { authorityOf } from "../../../formats/registry-address.js";
+import { formatKey, replaceSpan, scalarsOf, tomlEntries, tomlPairs } from "../../../formats/toml.js";
+import { addFile, insertAfter, replaceFile } from "../../edit/files.js";
+import { rename, setValue } from "../../edit/toml.js";
+import type { Remedy } from "../../findings.js";
+import type { Setup, SetupFile } from "../../setup.js";
+import type { Login } from "../../../../proxy/logins.js";
+import { criSettings, setImageSetting } from "./config-edits.js";
+import {
+  folderRead,
+  hostsFileRead,
+  isCommand,
+  rootsRead,
+  usesOlderTables,
+  withoutHostsDir,
+  type Puller,
+} from "./hosts.js";
+import { hostsFolder } from "../../../runtimes/containerd/paths.js";
+
+const inFiles = (setup: Setup | undefined, ...instructions: string[]): Remedy | undefined =>
+  setup && { setup, instructions };
+
+function withFlags(setup: Setup, ...flags: string[]): Remedy {
+  return {
+    setup: { ...setup, clientArgs: [...setup.clientArgs, ...flags] },
+    instructions: [`Give ${setup.client} ${flags.join(" ")}.`],
+  };
+}
+
+/** Makes the pull look for its registry's folder in this one. */
+export function readHostsFrom(setup: Setup, root: string): Remedy | undefined {
+  if (!isCommand(setup)) return inFiles(setImageSetting(setup, ["registry", "config_path"], JSON.stringify(root)));
+  return withFlags({ ...setup, clientArgs: withoutHostsDir(setup.clientArgs) }, "--hosts-dir", root);
+}
+
+type Edit = (file: SetupFile) => SetupFile | undefined;
+
+export function editHostsAt(before: Setup, path: string, edit: Edit): Setup | undefined {
+  const isIt = (file: SetupFile): boolean => file.path === path;
+  const setup = before.files.some(isIt) ? before : addFile(before, path, "hosts-toml", []);
+  const file = setup.files.find(isIt)!;
+  const edited = edit(file);
+  return edited && replaceFile(setup, file, edited);
+}
+
+/** Edits the hosts.toml of the image's registry. It is made, and the pull is sent to its folder, if need be. */
+export function editHosts(puller: Puller, edit: Edit): Remedy | undefined {
+  const [root] = rootsRead(puller);
+  const reading = root ? inFiles(puller.setup) : readHostsFrom(puller.setup, hostsFolder);
+  if (!reading) return undefined;
+  const found = folderRead({ ...puller, setup: reading.setup });
+  const folder = found?.endsWith("/_default") ? undefined : found;
+  const path = posix.join(folder ?? posix.join(root ?? hostsFolder, puller.image.registry), "hosts.toml");
+  const setup = editHostsAt(reading.setup, path, edit);
+  return setup && { ...reading, setup };
+}
+
+/** Puts a host before the file's others. */
+export function withHost(file: SetupFile, url: string): SetupFile {
+  const hosts = tomlEntries(file).filter(({ path }) => path[0] === "host");
+  if (hosts.some(({ path }) => path[1] === url)) return file;
+  const first = hosts.find(({ kind }) => kind === "header");
+  const lines = [`[${formatKey(["host", url])}]`, '  capabilities = ["pull", "resolve"]'];
+  return insertAfter(file, first ? first.line - 1 : Infinity, lines);
+}
+
+export function useMirror(puller: Puller, url: string): Remedy | undefined {
+  if (!usesOlderTables(puller)) return editHosts(puller, (file) => withHost(file, url));
+  const key = ["registry", "mirrors", puller.image.registry, "endpoint"];
+  const listed = criSettings(puller).findLast((one) => one.isRead && one.key.join() === key.join())?.texts ?? [];
+  const endpoints = [...new Set([url, ...listed])].map((one) => JSON.stringify(one));
+  return inFiles(setImageSetting(puller.setup, key, `[${endpoints.join(", ")}]`));
+}
+
+/** The file with http:// in each address of the registry. Undefined if it has none to change. */
+function withPlainAddresses(file: SetupFile, registry: string): SetupFile | undefined {
+  const isSecure = (url: string): boolean => authorityOf(url) === registry && !url.startsWith("http://");
+  const plain = (url: string): string => url.replace(/^(https:\/\/)?/, "http://");
+  let edited = tomlPairs(file)
+    .filter(({ path }) => /^(server|endpoint)$/.test(path.at(-1)!))
+    .flatMap(({ value }) => scalarsOf(value).filter(({ text }) => isSecure(text)))
+    .reduceRight((so, address) => replaceSpan(so, address, JSON.stringify(plain(address.text))), file);
+  for (const url of new Set(tomlEntries(file).map(({ path: [root, host] }) => (root === "host" && host) || "")))
+    if (isSecure(url)) edited = rename(edited, tomlEntries(edited), url, plain(url)) ?? edited;
+  return edited === file ? undefined : edited;
+}
+
+export function allowPlainHttp(puller: Puller, registry: string): Remedy | undefined {
+  const { setup, image } = puller;
+  const isItsMirror = ([, table, name]: string[]): boolean =>
+    table === "mirrors" && (name === image.registry || name === "*");
+  const file = usesOlderTables(puller)
+    ? criSettings(puller).findLast(({ key, isRead }) => isRead && isItsMirror(key))?.file
+    : hostsFileRead(puller);
+  const edited = file && withPlainAddresses(file, registry);
+  if (edited) return inFiles(replaceFile(setup, file, edited));
+  if (isCommand(setup) && registry === image.registry)
+    return withFlags(setup, setup.client === "ctr" ? "--plain-http" : "--insecure-registry");
+  return useMirror(puller, `http://${registry}`);
+}
+
+function giveSandboxLogin(puller: Puller, registry: string, { user, password }: Login): Remedy | undefined {
+  const orCopy =
+    "If those credentials expire, as a cloud registry's do, pull the pause image before the kubelet starts.";
+  // From 2.0 the sandbox image gets no login from registry.configs when config_path is set.
+  if (puller.versionIs(">=2") && rootsRead(puller).length > 0) {
+    const url = `${puller.setup.network.registries?.[registry]?.tls === "none" ? "http" : "https"}://${registry}`;
+    const header = JSON.stringify(`Basic ${Buffer.from(`${user}:${password}`).toString("base64")}`);
+    const remedy = editHosts(puller, (file) =>
+      setValue(withHost(file, url), ["host", url, "header", "authorization"], header),
+    );
+    return inFiles(remedy?.setup, `Put the base64 of the real USER:PASSWORD for ${registry} in that header.`, orCopy);
+  }
+  const table = ["registry", "configs", registry === "docker.io" ? "registry-1.docker.io" : registry, "auth"];
+  const named = setImageSetting(puller.setup, [...table, "username"], JSON.stringify(user));
+  const setup = named && setImageSetting(named, [...table, "password"], JSON.stringify(password));
+  return inFiles(setup, orCopy);
+}
+
+export function giveLogin(puller: Puller, registry: string, login: Login): Remedy | undefined {
+  const { setup } = puller;
+  if (setup.client === "sandbox") return giveSandboxLogin(puller, registry, login);
+  const forPods = `Put credentials for ${registry} in a Secret that the pod's imagePullSecrets names. With crictl, use the --creds flag.`;
+  const forCommand =
+    setup.client === "ctr"
+      ? `Give ctr credentials for ${registry} with its --user flag. It does not read those in config.toml or in Docker's files.`
+      : `Run nerdctl login ${registry}, as the user who pulls.`;
+  return inFiles({ ...setup, clientLogin: login }, isCommand(setup) ? forCommand : forPods);
+}

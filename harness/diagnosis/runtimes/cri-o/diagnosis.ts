@@ -1,0 +1,75 @@
+import { formatReference } from "../../../formats/image-reference.js";
+import { authorityOf } from "../../../formats/registry-address.js";
+import { replaceSpan } from "../../../formats/toml.js";
+import type { CauseCheck, RuntimeDiagnosis } from "../../analysis/analysis.js";
+import { blame } from "../../analysis/blame.js";
+import { wrongProcess } from "../../causes/wrong-process.js";
+import { addFile, replaceFile } from "../../edit/files.js";
+import { configRefused } from "../podman/causes/config-refused.js";
+import { policyRejects } from "../podman/causes/policy.js";
+import { lacksProxy, proxyAmong } from "../podman/causes/proxy-elsewhere.js";
+import { registriesCauses } from "../podman/causes/registries.js";
+import { listedVariables } from "../podman/engine-variables.js";
+import { proxySettings } from "../podman/diagnosis.js";
+import { remediesWith } from "../podman/remedies.js";
+import { imageSetting } from "./config.js";
+import { configPath } from "./places.js";
+
+const inContainersConf: CauseCheck = (analysis) => {
+  const listed = proxyAmong(listedVariables(analysis.setup.files));
+  const remedy = listed && wrongProcess(analysis)?.remedy;
+  if (!listed || !remedy) return undefined;
+  const explanation = `${listed.name} is set in podman's own config, from which CRI-O takes no variables.`;
+  return { ...blame("containers-conf-not-read", listed, explanation), remedy };
+};
+
+const insecureEntryMisses: CauseCheck = ({ setup, image, failure }) => {
+  if (failure !== "registry-not-tls" && !failure?.endsWith("-certificate")) return undefined;
+  const entry = imageSetting(setup.files, "insecure_registries").find(
+    ({ text }) => text !== image.registry && authorityOf(text).split(":")[0] === image.host,
+  );
+  if (!entry) return undefined;
+  const { file, end } = entry;
+  return blame(
+    "insecure-wrong-location",
+    entry,
+    `insecure_registries has ${entry.text}, but an entry must match the image's ${image.registry} exactly, with its port and with no scheme.`,
+    replaceFile(setup, file, replaceSpan(file, { start: end, end }, `, ${JSON.stringify(image.registry)}`)),
+  );
+};
+
+const pauseImage: CauseCheck = (analysis) => {
+  const { setup, image, wentDirect } = analysis;
+  const registry = setup.cluster?.registry ?? setup.network.internal[0];
+  const hasNoProxy = lacksProxy(analysis) && setup.network.proxy.basis === "placeholder";
+  if (setup.client !== "sandbox" || !registry || registry === image.registry || !wentDirect || !hasNoProxy)
+    return undefined;
+  const [configured] = imageSetting(setup.files, "pause_image");
+  const inside = formatReference({ ...image, registry });
+  const mended = configured
+    ? replaceFile(setup, configured.file, replaceSpan(configured.file, configured, JSON.stringify(inside)))
+    : addFile(setup, `${configPath}.d/99-pause-image.conf`, "crio-config", [
+        "[crio.image]",
+        `pause_image = ${JSON.stringify(inside)}`,
+      ]);
+  return blame(
+    "sandbox-image",
+    configured,
+    `pause_image is ${configured ? "set to come" : "left at its default, so it comes"} from ${image.registry}, which the node cannot reach. A registry for workloads does not change it.`,
+    { ...mended, image: inside },
+    `Copy the pause image to ${inside}, if it is not there yet.`,
+  );
+};
+
+export const crioDiagnosis: RuntimeDiagnosis = {
+  fetcher: () => "daemon",
+  httpsProxyVariables: () => ["HTTPS_PROXY"],
+  proxySettings,
+  causes: {
+    startUp: [configRefused],
+    routing: [...registriesCauses, policyRejects, insecureEntryMisses, pauseImage, inContainersConf],
+  },
+  remedies: remediesWith(
+    (_, registry) => `Give the pod an imagePullSecret for ${registry}. CRI-O does not use what podman login saves.`,
+  ),
+};

@@ -1,0 +1,58 @@
+import type { CauseCheck, RuntimeDiagnosis } from "../../analysis/analysis.js";
+import { ctrEnvironment } from "../containerd/causes/ctr-environment.js";
+import { containerdDiagnosis } from "../containerd/diagnosis.js";
+import { unreadConfig, whyPackagedIsUnread } from "../own-containerd/unread-config.js";
+import { ContainerdView } from "../own-containerd/view.js";
+import { registriesInvalid, registriesMisplaced } from "./causes/registries-file.js";
+import { registriesKeys } from "./causes/registries-keys.js";
+import { ctrIgnoresRegistries, templateDropsRegistries } from "./causes/registries-unused.js";
+import { otherRolesFile, prefixOnly, setVariables } from "./causes/variables.js";
+import { containerdFolder, fixedTemplate, variablePrefix } from "./layout.js";
+import { remedies } from "./remedies.js";
+
+function inFixedTemplate(cause: CauseCheck): CauseCheck {
+  return (analysis) => {
+    const source = fixedTemplate(analysis.setup);
+    return source && new ContainerdView(analysis, source).check(cause);
+  };
+}
+
+const configNotRead: CauseCheck = (analysis) => {
+  const { name } = analysis.setup.runtime;
+  if (analysis.setup.client !== "cri") return undefined;
+  // Older releases write the mirrors of registries.yaml there themselves, and no config_path.
+  const isEdited = (path: string): boolean =>
+    path === `${containerdFolder(name)}/config.toml` &&
+    analysis.setup.files.some(
+      (file) => file.role === "registries-yaml" || (file.path === path && file.content.includes("config_path")),
+    );
+  return unreadConfig(analysis, (path) =>
+    isEdited(path)
+      ? `${name} writes this file anew at each start, so an edit to it is lost. Mirrors belong in registries.yaml.`
+      : whyPackagedIsUnread(name, path),
+  );
+};
+
+export const diagnosis: RuntimeDiagnosis = {
+  fetcher: (setup, versionIs) => containerdDiagnosis.fetcher(setup, versionIs),
+  httpsProxyVariables: (versionIs) => containerdDiagnosis.httpsProxyVariables(versionIs),
+  variablePrefix: ({ client }) => (client === "unit" ? undefined : variablePrefix),
+  setVariables,
+  causes: {
+    startUp: [
+      registriesInvalid,
+      ...containerdDiagnosis.causes.startUp.map(inFixedTemplate),
+      otherRolesFile,
+      prefixOnly,
+    ],
+    routing: [
+      registriesMisplaced,
+      registriesKeys,
+      templateDropsRegistries,
+      ctrIgnoresRegistries,
+      configNotRead,
+      ctrEnvironment,
+    ],
+  },
+  remedies,
+};

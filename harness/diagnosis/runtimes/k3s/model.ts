@@ -1,0 +1,154 @@
+import { UsageError } from "../../../support/errors.js";
+import type { NodeFile, Service } from "../../customer.js";
+import { unitLoading } from "../../own-files.js";
+import { defaultsFolders, places, under, unitStem, type Places } from "../../places.js";
+import type { NodeSigns, RuntimeModel } from "../model.js";
+import type { Setup } from "../../setup.js";
+import { containerdModel } from "../containerd/model.js";
+import { writtenMirrors } from "../own-containerd/unread-config.js";
+import { diagnosis } from "./diagnosis.js";
+import {
+  configFolder,
+  containerdFolder,
+  flagOf,
+  hostsFolder,
+  installedUnit,
+  registriesPath,
+  templatePaths,
+} from "./layout.js";
+import { looseKinds } from "./loose-files.js";
+import { textLinesOf } from "./registries-yaml.js";
+import { sanitizer } from "./sanitizer.js";
+
+const unitsByName = {
+  k3s: ["k3s.service", "k3s-agent.service"],
+  rke2: ["rke2-server.service", "rke2-agent.service"],
+} as const;
+type Name = keyof typeof unitsByName;
+
+/** RKE2's packages have their units in /usr/lib. */
+function environmentFilesOf(unit: string): string[] {
+  return [
+    ...new Set(installedUnit(unit).environmentFiles.flatMap((path) => [path, path.replace("/usr/local/", "/usr/")])),
+  ];
+}
+
+function placesFor(name: Name): Places {
+  return {
+    usual: [
+      ...places("environment-file", unitsByName[name].flatMap(environmentFilesOf)),
+      ...places("registries-yaml", under(["/etc/rancher", "/etc/rancher/*"], "registr*.y*ml*")),
+      ...places("containerd-config", [...templatePaths(name), `${containerdFolder(name)}/config.toml`]),
+      ...places("hosts-toml", [`${hostsFolder(name)}/*/hosts.toml`]),
+      ...containerdModel.places.usual,
+    ],
+    dataFolders: ["/etc/rancher", "/var/lib/rancher"],
+  };
+}
+
+const hasSignsOf = (node: NodeSigns, unit: string): boolean =>
+  node.hasUnit(unit) || node.find(...environmentFilesOf(unit)).length > 0;
+
+function isOn(name: Name, node: NodeSigns): boolean {
+  const hasUnitOf = (one: Name): boolean => unitsByName[one].some((unit) => hasSignsOf(node, unit));
+  const hasFolder = node.find(`${configFolder(name)}/*`, `${containerdFolder(name)}/*`).length > 0;
+  // The other's folder is where people misplace registries.yaml.
+  return hasUnitOf(name) || (hasFolder && !hasUnitOf(name === "k3s" ? "rke2" : "k3s"));
+}
+
+/** RKE2 installs both units on every node, so between two the one with settings of its own is taken. */
+function chooseUnit(name: Name, node: NodeSigns, logged: string | undefined): string | undefined {
+  const units: readonly string[] = unitsByName[name];
+  const tests = [
+    (unit: string): boolean => unit === logged,
+    (unit: string): boolean => node.find(`/.pullrig/running/${unit}`).length > 0,
+    (unit: string): boolean => node.hasUnit(unit),
+    (unit: string): boolean => node.find(...under(defaultsFolders, unitStem(unit))).length > 0,
+    (unit: string): boolean => hasSignsOf(node, unit),
+  ];
+  return tests.map((test) => units.filter(test)).find((found) => found.length === 1)?.[0];
+}
+
+/** Every address in a list, however broken the file is. Rancher writes it as one line of JSON. */
+function endpointAddresses(files: readonly NodeFile[]): string[] {
+  return files
+    .filter(({ role }) => role === "registries-yaml")
+    .flatMap(textLinesOf)
+    .flatMap((line) => line.match(/endpoint":\s*\[[^\]]{0,4096}/g) ?? line)
+    .filter((line) => /^\s*(-|endpoints?"?:)/i.test(line))
+    .flatMap(
+      (line) =>
+        line
+          .replace(/\s#.*/, "")
+          .match(/(?:https?:\/\/)?\w[\w-]{0,62}(?:\.[\w-]{1,63})+(?::\d+)?|https?:\/\/[\w:-]+/g) ?? [],
+    );
+}
+
+function refuseOtherRuntime(runtime: Service, files: readonly NodeFile[]): void {
+  const flag = ["--docker", "--container-runtime-endpoint"].find(
+    (one) => flagOf({ runtime, files }, one) !== undefined,
+  );
+  if (!flag) return;
+  throw new UsageError(
+    `${runtime.unit} has ${flag}, so ${runtime.name} does not pull with its own containerd. Name the runtime that does with --runtime.`,
+  );
+}
+
+/** Its config.yaml never enters the lab, so the lab cannot follow these two settings of it. */
+function obstacle(setup: Setup): string | undefined {
+  const { runtime, cluster: { runtimeSocket, registriesFile } = {} } = setup;
+  if (runtimeSocket && !runtimeSocket.includes("/run/k3s/"))
+    return `${runtime.name} is told to use the runtime at ${runtimeSocket}, and not its own containerd. Name that runtime with --runtime.`;
+  if (!registriesFile || registriesFile === registriesPath(setup)) return undefined;
+  return `${runtime.name} is told to read ${registriesFile}. In a copy of the files, put that at ${registriesPath(setup)} and take private-registry out of config.yaml.`;
+}
+
+function describe(name: Name): RuntimeModel {
+  const [unit, ...otherUnits] = unitsByName[name];
+  return {
+    service: { name, unit },
+    otherUnits,
+    isOn: (node) => isOn(name, node),
+    chooseUnit: (node, logged) => chooseUnit(name, node, logged?.unit),
+    kubernetes: { runsOnlyPods: true, hasBuiltInKubelet: true },
+    places: placesFor(name),
+    ownPath: (path) => path.replace(/^\/etc\/containerd(?=\/(certs\.d\/|config\.toml$))/, containerdFolder(name)),
+    configRoles: ["registries-yaml", "containerd-config", "hosts-toml"],
+    references: (fresh, files) =>
+      unitsByName[name]
+        .filter((one) => fresh.some(({ path }) => path.includes(`/${one}`)))
+        .map((one) => ({ pattern: registriesPath({ runtime: { name, unit: one }, files }), role: "registries-yaml" })),
+    packagedUnit(one) {
+      const { path, environmentFiles } = installedUnit(one);
+      return unitLoading(path, environmentFiles, `${name}'s installer`);
+    },
+    version: { commands: [`${name}_-*version*`], line: new RegExp(`^${name} version v(1\\.\\d+\\.\\d+)`) },
+    assumeVersion({ runtimeVersion }, logged) {
+      const minor = /(?:^|rke2-runtime:v)1\.(\d+)\./.exec(runtimeVersion ?? logged?.message ?? "")?.[1];
+      // They have had containerd 2 since early in 1.32. Older ones than 1.7 cannot follow their hosts files.
+      const label = Number(minor) >= 32 ? "2.1" : "1.7";
+      const reason = minor ? `as the nearest for ${name} 1.${minor}` : `since the files do not show ${name}'s version`;
+      return { label, assumption: `containerd ${label} was used, ${reason}.` };
+    },
+    assumeClient(files, image, stated, logged) {
+      for (const one of unitsByName[name]) refuseOtherRuntime({ name, unit: one }, files);
+      const isOwnPull = logged ? logged.client === "unit" : /\/rke2-runtime[:@]/.test(image);
+      if (name === "rke2" && isOwnPull && !stated.client)
+        return { client: "unit", assumptions: ["rke2 fetches its runtime image by itself, as it starts."] };
+      // The pod's sandbox image is fetched as any other is, with what registries.yaml says.
+      const assumed = containerdModel.assumeClient([], image, stated, logged);
+      return assumed.client === "sandbox"
+        ? { client: "cri", assumptions: ["The image is pulled through CRI, as the kubelet does."] }
+        : assumed;
+    },
+    obstacle,
+    labRuntime: "containerd",
+    hasDaemon: ({ client }) => client !== "unit",
+    sanitizer,
+    mirrorUrls: (files) => [...endpointAddresses(files), ...writtenMirrors(files).map(({ url }) => url)],
+    diagnosis,
+  };
+}
+
+export const rke2Model: RuntimeModel = describe("rke2");
+export const k3sModel: RuntimeModel = { ...describe("k3s"), looseKinds };

@@ -1,0 +1,105 @@
+// registries.yaml as k3s and RKE2 read it: a key that they do not know is passed over, and a value of the wrong kind is fatal.
+import { distance } from "fastest-levenshtein";
+import { UsageError } from "../../../support/errors.js";
+import { asUtf8 } from "../../../formats/text.js";
+import { readYaml, type YamlValue } from "../../../formats/yaml.js";
+import type { NodeFile } from "../../customer.js";
+
+const mostValues = 20_000;
+const largestFile = 2 ** 20;
+
+type Shape = "list" | "text" | { [key: string]: Shape };
+const texts = (...keys: string[]): Shape => Object.fromEntries(keys.map((key) => [key, "text"]));
+const anyName = "";
+const fileShape: Shape = {
+  mirrors: { [anyName]: { endpoint: "list", rewrite: texts(anyName) } },
+  configs: {
+    [anyName]: {
+      auth: texts("username", "password", "auth", "identity_token"),
+      tls: texts("ca_file", "cert_file", "key_file", "insecure_skip_verify"),
+    },
+  },
+};
+
+/** A key of the file, under the path that its author meant. */
+export interface Setting {
+  path: string[];
+  /** Its last name as written. */
+  written: string;
+  value: YamlValue;
+  /** It and the keys above it are spelt right. */
+  isRead: boolean;
+  /** It is a list, a map or a single value, as it should be. */
+  fits: boolean;
+}
+
+export interface Registries {
+  settings: Setting[];
+  /** What keeps the node from starting. */
+  fault?: { line: number; cause: string };
+}
+
+function meantKey(written: string, known: string[]): string | undefined {
+  const letters = (key: string): string => key.toLowerCase().replace(/[^a-z]/g, "");
+  const isNear = (key: string): boolean => distance(letters(key), letters(written)) <= (key.length > 4 ? 2 : 1);
+  const isShortFor = (key: string): boolean => key.split("_").includes(letters(written)) || key === `${written}name`;
+  return known.find((key) => key === written) ?? known.find(isNear) ?? known.find(isShortFor);
+}
+
+function shapeOf(value: YamlValue): string {
+  return value.isMap ? "map" : value.isList ? "list" : "text";
+}
+
+function settingsIn(map: YamlValue, shape: Shape, above: string[], isRead: boolean): Setting[] {
+  if (typeof shape === "string") return [];
+  return map.entries().flatMap(([written, value]) => {
+    const key = anyName in shape ? written : meantKey(written, Object.keys(shape));
+    if (key === undefined) return [];
+    const inner = shape[anyName] ?? shape[key]!;
+    const hasRightKind = shapeOf(value) === (typeof inner === "string" ? inner : "map");
+    const fits =
+      !value.exists || (hasRightKind && (inner !== "list" || value.items().every((item) => shapeOf(item) === "text")));
+    const setting = { path: [...above, key], written, value, isRead: isRead && key === written, fits };
+    return [setting, ...settingsIn(value, inner, setting.path, setting.isRead)];
+  });
+}
+
+export function textLinesOf({ content }: NodeFile): string[] {
+  return asUtf8(content)
+    .toString()
+    .replace(/^\uFEFF/, "")
+    .split(/\r\n|\r|\n/);
+}
+
+/** With `mend`, as its author meant it in spite of tabs and curly quotes. */
+export function readRegistries(file: NodeFile, mend = false): Registries {
+  if (file.content.length > largestFile)
+    throw new UsageError(`${file.path} is over 1 MiB, which is too large for a registries.yaml.`);
+  const lines = textLinesOf(file);
+  const bareStar = lines.findIndex((line) => /^\s*\*\s*:/.test(line));
+  if (bareStar >= 0) return { settings: [], fault: { line: bareStar + 1, cause: "a * as a key needs quotes" } };
+  const {
+    documents: [document],
+    errors,
+  } = readYaml(file.path, lines, mostValues, mend);
+  if (!document) return { settings: [], fault: errors[0] };
+  const settings = settingsIn(document, fileShape, [], true);
+  const unfit = settings.find(({ isRead, fits }) => isRead && !fits);
+  const cause =
+    unfit?.path[2] === "endpoint" ? "endpoint takes a list of addresses" : "a key has the wrong kind of value";
+  return { settings, fault: unfit && { line: unfit.value.line, cause } };
+}
+
+/** Of two with one path the later counts. */
+export function settingAt({ settings }: Registries, ...path: string[]): Setting | undefined {
+  return settings.findLast((one) => one.isRead && one.path.join("\n") === path.join("\n"));
+}
+
+export function namesUnder({ settings }: Registries, section: string): string[] {
+  return settings.flatMap(({ path, isRead }) => (isRead && path.length === 2 && path[0] === section ? path[1]! : []));
+}
+
+export function valuesOf(setting: Setting | undefined): { text: string; line: number }[] {
+  const items = setting?.value.items().filter((item) => shapeOf(item) === "text") ?? [];
+  return items.map((item) => ({ text: item.text() ?? "", line: item.line }));
+}

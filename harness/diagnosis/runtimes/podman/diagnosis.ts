@@ -1,0 +1,28 @@
+import type { NodeFile, OutsideSetting } from "../../customer.js";
+import type { RuntimeDiagnosis } from "../../analysis/analysis.js";
+import { configRefused } from "./causes/config-refused.js";
+import { policyRejects } from "./causes/policy.js";
+import { proxyElsewhere, quadletVariables } from "./causes/proxy-elsewhere.js";
+import { registriesCauses } from "./causes/registries.js";
+import { listedVariables, variableInEffect } from "./engine-variables.js";
+import { remediesWith } from "./remedies.js";
+
+export function proxySettings(files: readonly NodeFile[]): OutsideSetting[] {
+  return [...listedVariables(files), ...quadletVariables(files)].flatMap(({ variable: name, value, file, line }) =>
+    name && name !== "ALL_PROXY" ? { name, value, file: file.path, line } : [],
+  );
+}
+
+export const podmanDiagnosis: RuntimeDiagnosis = {
+  fetcher: ({ client }) => (client === "unit" ? "daemon" : "client"),
+  // The Go of podman 3.0 falls back on HTTP_PROXY.
+  httpsProxyVariables: (versionIs) => (versionIs("<3.1") ? ["HTTPS_PROXY", "HTTP_PROXY"] : ["HTTPS_PROXY"]),
+  variableInEffect,
+  proxySettings,
+  causes: { startUp: [configRefused], routing: [...registriesCauses, policyRejects, proxyElsewhere] },
+  remedies: remediesWith(({ client }, registry) =>
+    client === "unit"
+      ? `Run podman login --authfile /root/.config/containers/auth.json ${registry}. That file outlasts a reboot, and root's units read it.`
+      : `Run podman login ${registry} as the user who pulls, with sudo if the pull has it.`,
+  ),
+};

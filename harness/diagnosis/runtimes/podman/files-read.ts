@@ -1,0 +1,43 @@
+// Which of the files under /etc/containers and ~/.config/containers a pull reads.
+import type { Setup, SetupFile } from "../../setup.js";
+import { filesMatching } from "../../../formats/wildcard.js";
+import { systemFolder } from "./places.js";
+
+type Caller = Pick<Setup, "files" | "client" | "clientShell">;
+
+/** Without sudo, podman is taken to be run by the one user who has files of their own for it. */
+export function homeOf({ files, client, clientShell }: Caller): string {
+  const homes = new Set(
+    files.flatMap(({ path }) => /^\/home\/[^/]+(?=\/\.config\/containers\/)/.exec(path)?.[0] ?? []),
+  );
+  return client === "podman" && clientShell === "login" && homes.size === 1 ? [...homes][0]! : "/root";
+}
+
+export const usersFolder = (setup: Caller): string => `${homeOf(setup)}/.config/containers`;
+
+function withDropIns(path: string, { files }: Caller): SetupFile[] {
+  return [path, `${path}.d/*.conf`].flatMap((pattern) => filesMatching(pattern, files));
+}
+
+/** In their order. A user's own registries.conf hides the system's, and its drop-ins too. */
+export function registriesFilesRead(setup: Caller): SetupFile[] {
+  const users = withDropIns(`${usersFolder(setup)}/registries.conf`, setup);
+  if (users[0]?.path.endsWith("/containers/registries.conf")) return users;
+  return [...withDropIns(`${systemFolder}/registries.conf`, setup), ...users];
+}
+
+export function containersFilesRead(setup: Caller): SetupFile[] {
+  return [systemFolder, usersFolder(setup)].flatMap((folder) => withDropIns(`${folder}/containers.conf`, setup));
+}
+
+export function policyFileRead(setup: Caller): SetupFile | undefined {
+  return [usersFolder(setup), systemFolder].flatMap((folder) => filesMatching(`${folder}/policy.json`, setup.files))[0];
+}
+
+/** A free path for a drop-in of registries.conf, which is read after the others. */
+export function lastRegistriesDropIn(setup: Caller, name: string): string {
+  const last = registriesFilesRead(setup).at(-1)?.path ?? "";
+  const folder = `${last.startsWith(usersFolder(setup)) ? usersFolder(setup) : systemFolder}/registries.conf.d`;
+  const path = [name, `zz-${name}`].map((one) => `${folder}/${one}.conf`).find((one) => one > last);
+  return path ?? last.replace(/\.conf$/, `_${name}.conf`);
+}

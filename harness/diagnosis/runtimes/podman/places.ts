@@ -1,0 +1,31 @@
+import { places, under, type Place, type Places } from "../../places.js";
+
+export const podmanService = { name: "podman", unit: "podman.service" };
+
+export const systemFolder = "/etc/containers";
+const usersFolders = under(["/root", "/home/*"], ".config/containers");
+export const quadletFolders = [`${systemFolder}/systemd`, "/usr/share/containers/systemd"];
+export const quadletPatterns = under(quadletFolders, "*.container", "*.image", "*.kube");
+
+/** A CA is looked for in more places than are read, since its place may be the fault. */
+const certificateNames = ["*", "*/*", "*/*/*"].flatMap((name) => ["crt", "pem", "cer"].map((end) => `${name}.${end}`));
+
+function placesIn(folders: string[]): Place[] {
+  return [
+    ...places("registries-conf", under(folders, "registries.conf", "registries.conf.d/*")),
+    ...places("containers-conf", under(folders, "containers.conf", "containers.conf.d/*.conf")),
+    ...places("signature-policy", under(folders, "policy.json")),
+    ...places("certificate", under(under(folders, "certs.d"), ...certificateNames)),
+  ];
+}
+
+/** Those of the library by which both podman and CRI-O pull. */
+export const sharedPlaces: Places = {
+  usual: [...placesIn([systemFolder]), ...places("certificate", ["/etc/docker/certs.d/*/*.crt"])],
+  dataFolders: under([systemFolder], "certs.d"),
+};
+
+export const podmanPlaces: Places = {
+  usual: [...sharedPlaces.usual, ...placesIn(usersFolders), ...places("quadlet", quadletPatterns)],
+  dataFolders: [...sharedPlaces.dataFolders, ...under(usersFolders, "certs.d")],
+};

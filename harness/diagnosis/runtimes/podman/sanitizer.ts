@@ -1,0 +1,79 @@
+// Which of the configs that podman and CRI-O share may enter a lab, and where.
+import { posix } from "node:path";
+import { utf16Encoding } from "../../../formats/text.js";
+import { replaceSpan } from "../../../formats/toml.js";
+import type { FileRole } from "../../customer.js";
+import type { FileFormat, PlacedFile, Placement, RuntimeSanitizer } from "../../sanitize/placement.js";
+import { certificateFormat } from "../../sanitize/plain-files.js";
+import { looksLikeProxyName } from "../../sanitize/proxy-names.js";
+import { cleanToml, type TomlRules } from "../../sanitize/toml.js";
+import { unitFormat } from "../../sanitize/unit-format.js";
+import { isSafeToml } from "../../sanitize/verify.js";
+import { containersKeys, registriesKeys } from "./allowed-keys.js";
+import { configPath } from "../../../runtimes/podman/containers-conf.js";
+import { detoursOf, locationOf, prefixOf, registryIn, registryTables, settingIn } from "./registries-conf.js";
+import { isPolicy, policyFormat } from "./signature-policy.js";
+import { certDirIn, flagsInUnit, isQuadlet, unitOf } from "./units.js";
+
+export function tomlFormat(keys: TomlRules["keys"], keepsString: TomlRules["keepsString"] = () => true): FileFormat {
+  return {
+    clean: (draft) => cleanToml(draft, { keys, keepsString, mustParse: ["env", "engine", "containers"] }),
+    isSafe: (file) => isSafeToml(file, keys),
+  };
+}
+
+const registriesFormat = tomlFormat(registriesKeys);
+const formats: Partial<Record<FileRole, FileFormat>> = {
+  "registries-conf": registriesFormat,
+  "containers-conf": tomlFormat(containersKeys, (_, text) => looksLikeProxyName(text.split("=", 1)[0]!)),
+};
+
+/** The lab's mirror has an image under the path that its registry has, whatever project the real one keeps it in. */
+function dropMirrorPaths(file: PlacedFile, { leftOut }: Placement): void {
+  const moves = registryTables(file).flatMap((table) =>
+    detoursOf(table).flatMap((detour) => {
+      const [location, span] = [locationOf(detour), settingIn(detour, "location")];
+      const inLab = registryIn(location) + prefixOf(table).replace(/^[^/]*/, "");
+      return span && inLab !== location && !`${location}${prefixOf(table)}`.includes("://") ? { span, inLab } : [];
+    }),
+  );
+  for (const { span, inLab } of moves.sort((one, other) => other.span.start - one.span.start)) {
+    file.content = replaceSpan(file, span, JSON.stringify(inLab)).content;
+    leftOut.push(`${file.path}:${span.line}: the path within the mirror, which is assumed to have the image there`);
+  }
+}
+
+/** Quadlet passes [Service] on as it is, and so does a template to its instance. Either is the unit's file in the lab. */
+function placeUnitsSource(placement: Placement): void {
+  const { unit } = placement.destinations.service;
+  const template = `/${unit.replace(/@.*/, "@.service")}`;
+  const source = placement.given.find((file) =>
+    isQuadlet(file) ? unitOf(file) === unit : file.path.endsWith(template),
+  );
+  if (source && !placement.placed.some(({ role }) => role === "unit"))
+    placement.place({ ...source, role: "unit" }, unitFormat, `/etc/systemd/system/${unit}`);
+}
+
+function placeCertDir(placement: Placement): void {
+  const folder = certDirIn(flagsInUnit(placement.destinations.service.unit, placement.given));
+  for (const file of placement.given) {
+    const isInFolder = posix.dirname(file.path) === folder?.replace(/\/$/, "") && file.path.endsWith(".crt");
+    if (isInFolder && file.role === "certificate" && /^\/(etc|opt|home|root|srv)\//.test(file.path))
+      placement.place(file, certificateFormat);
+  }
+}
+
+export const podmanSanitizer: RuntimeSanitizer = {
+  packagedFiles: [configPath],
+  formatAt(file, { destinations }) {
+    if (!destinations.isUsual(file.path, file.role)) return undefined;
+    return file.role === "signature-policy" && isPolicy(file) ? policyFormat : formats[file.role];
+  },
+  prepare(placement) {
+    placeUnitsSource(placement);
+    placeCertDir(placement);
+    for (const file of placement.placed)
+      if (file.format === registriesFormat && !utf16Encoding(file.content)) dropMirrorPaths(file, placement);
+    return [];
+  },
+};

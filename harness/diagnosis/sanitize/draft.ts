@@ -1,0 +1,81 @@
+import { UsageError } from "../../support/errors.js";
+import { lineAt, splitLines, type Line } from "../../formats/lines.js";
+import { asUtf8, utf16Encoding } from "../../formats/text.js";
+
+interface Edit {
+  start: number;
+  end: number;
+  bytes: string;
+}
+
+/** A file with the changes to be made to it. None of them moves a line. */
+export class Draft {
+  readonly lines: Line[];
+  private readonly edits: Edit[] = [];
+
+  constructor(
+    readonly path: string,
+    readonly content: Buffer,
+    private readonly leftOut: string[],
+  ) {
+    this.lines = splitLines(content);
+  }
+
+  /** The start of a line, as bytes. */
+  head({ start, end }: Line, most = 1024): string {
+    return this.content.toString("latin1", start, Math.min(end, start + most));
+  }
+
+  replace(start: number, end: number, bytes: string): void {
+    this.edits.push({ start, end, bytes });
+  }
+
+  blank(line: Line, standIn = ""): void {
+    if (line.start === line.end && !standIn) return;
+    const before = this.lines[line.number - 2];
+    const ending = ({ end, next }: Line): string => this.content.toString("latin1", end, next);
+    // With nothing between them, a CR and an LF would become one line end. And an empty unit file is a masked unit.
+    const needsSpace = line.end === line.next || (before && ending(before) !== ending(line));
+    this.replace(line.start, line.end, standIn || (needsSpace ? " " : ""));
+  }
+
+  /** `what` is a name, never a value. */
+  report(offset: number, what: string): void {
+    this.leftOut.push(`${this.path}:${lineAt(this.lines, offset).number}: ${what}`);
+  }
+
+  /** The very same buffer, if nothing has changed. */
+  result(): Buffer {
+    if (this.edits.length === 0) return this.content;
+    const pieces: Buffer[] = [];
+    let at = 0;
+    for (const { start, end, bytes } of this.edits.sort((one, other) => one.start - other.start)) {
+      pieces.push(this.content.subarray(at, start), Buffer.from(bytes, "latin1"));
+      at = Math.max(at, end);
+    }
+    return Buffer.concat([...pieces, this.content.subarray(at)]);
+  }
+}
+
+/** The name before a `=`, for a report. Anything else may be a piece of a secret. */
+export function nameIn(text: string): string {
+  return /^\s*(?:export\s+)?([A-Za-z_][\w-]{0,63})\s*=(?!=)/.exec(text.slice(0, 200))?.[1] ?? "other text";
+}
+
+const utf16SizeLimit = 16 * 1024 * 1024;
+
+/** Runs `clean` on a file. One in UTF-16 is cleaned as the text that its author saw, and stays UTF-16. */
+export function cleaned(path: string, content: Buffer, leftOut: string[], clean: (draft: Draft) => void): Buffer {
+  const run = (bytes: Buffer): Buffer => {
+    const draft = new Draft(path, bytes, leftOut);
+    clean(draft);
+    return draft.result();
+  };
+  const encoding = utf16Encoding(content);
+  if (!encoding) return run(content);
+  if (content.length > utf16SizeLimit)
+    throw new UsageError(`${path} is over 16 MiB of UTF-16. Convert it to UTF-8, or take it out of the input.`);
+
+  const saved = Buffer.from(`\ufeff${run(asUtf8(content)).toString()}`, "utf16le");
+  return encoding === "utf-16be" ? saved.swap16() : saved;
+}

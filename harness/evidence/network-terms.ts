@@ -1,0 +1,7 @@
+// The words in which both a lab and a diagnosis describe a network.
+
+export const egressModes = ["drop", "reject", "open"] as const;
+export type Egress = (typeof egressModes)[number];
+
+export const tlsModes = ["trusted", "private-ca", "expired", "wrong-name", "none"] as const;
+export type TlsMode = (typeof tlsModes)[number];

@@ -1,0 +1,80 @@
+import type { FailureKind } from "../evidence/failure-kinds.js";
+import type { Route } from "../evidence/traffic.js";
+import type { Customer } from "../diagnosis/customer.js";
+import type { PossibleNetwork } from "../diagnosis/networks/network.js";
+import type { Setup } from "../diagnosis/setup.js";
+import type { Cause, Finding, Observation, Remedy, Unexplained } from "../diagnosis/findings.js";
+
+interface Fix extends Remedy {
+  /** With it a fresh node pulled by the right route, and there is no doubt. */
+  proved: boolean;
+  /** Why it is not called proved although the pull may have worked, in sentences. */
+  doubts: string[];
+  /** What a fresh node did with it, under a rejecting firewall. */
+  observed: Observation;
+}
+
+/** What the search found in one network. */
+export interface Explanation {
+  causes: Cause[];
+  /** All remedies together. */
+  fix?: Fix;
+  /** A fix takes a proxy, and none is known. */
+  needsProxy?: boolean;
+}
+
+export interface Alternative extends Explanation {
+  possible: PossibleNetwork;
+  /** The customer's, in that network. */
+  setup: Setup;
+}
+
+export const reproVerdicts = ["proved", "reproduced", "ambiguous", "works", "cannot-tell"] as const;
+export type Verdict = (typeof reproVerdicts)[number];
+
+/** The outcome of `repro` on one version. It has causes and a fix only if it is proved or reproduced. */
+export interface VersionOutcome extends Explanation {
+  /** Such as "1.7". */
+  label: string;
+  verdict: Verdict;
+  /** The customer's, in the network that the rest is about. */
+  setup: Setup;
+  observed: Observation;
+  /** Null if the pull worked. */
+  failure: FailureKind | null;
+  route: Route;
+  /** It failed, and in the way that the log shows if there is one. */
+  reproduced: boolean;
+  matchesLog: boolean | null;
+  /** The networks in which the failure matches, the likeliest first. */
+  alternatives: Alternative[];
+  /** Why the verdict is no firmer, in sentences. */
+  doubts: string[];
+}
+
+/** One command for the node, and what each of its outcomes means. */
+export interface NextCheck {
+  command: string;
+  meanings: string[];
+}
+
+/** All that `repro` hands over. Nothing in it is redacted. */
+export interface Reproduction {
+  verdict: Verdict;
+  doubts: string[];
+  nextCheck?: NextCheck;
+  /** What would go wrong on this node, though it is not the failure. */
+  warnings: string[];
+  customer: Customer;
+  setup: Setup;
+  /** The reader's, and those about the network and the version. */
+  assumptions: string[];
+  /** What was kept out of the lab, in words. */
+  leftOut: string[];
+  /** The failure in `--log`. */
+  logged?: { kind: FailureKind; message: string };
+  /** The likeliest comes first, whatever the verdict. */
+  findings: Finding[];
+  unexplained: Unexplained[];
+  outcomes: VersionOutcome[];
+}
