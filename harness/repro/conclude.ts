@@ -108,6 +108,7 @@ export function conclude(known: Case, outcomes: VersionOutcome[]): Reproduction 
     customer,
     setup,
     assumptions: [...known.assumptions, ...(leading ? networkOf(known, leading) : [])],
+    restsOn: [],
     leftOut,
     logged,
     findings: [],

@@ -29,7 +29,7 @@ export interface Alternative extends Explanation {
   setup: Setup;
 }
 
-export const reproVerdicts = ["proved", "reproduced", "ambiguous", "works", "cannot-tell"] as const;
+export const reproVerdicts = ["proved", "reproduced", "diagnosed", "ambiguous", "works", "cannot-tell"] as const;
 export type Verdict = (typeof reproVerdicts)[number];
 
 /** The outcome of `repro` on one version. It has causes and a fix only if it is proved or reproduced. */
@@ -69,6 +69,8 @@ export interface Reproduction {
   setup: Setup;
   /** The reader's, and those about the network and the version. */
   assumptions: string[];
+  /** What the answer takes for granted, since the probe did not see it and the user did not state it. */
+  restsOn: string[];
   /** What was kept out of the lab, in words. */
   leftOut: string[];
   /** The failure in `--log`. */

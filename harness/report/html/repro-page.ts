@@ -34,7 +34,7 @@ export interface Story {
 
 /** The verdict of `pullrig repro`, redacted. */
 export interface ReproVerdict {
-  verdict: "proved" | "reproduced" | "ambiguous" | "works" | "cannot-tell";
+  verdict: "proved" | "reproduced" | "diagnosed" | "ambiguous" | "works" | "cannot-tell";
   title: string;
   /** Why it is not `proved` or `works`, in sentences. */
   doubts: string[];

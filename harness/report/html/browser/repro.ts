@@ -6,6 +6,7 @@ import { view, type Child, type View } from "./view.js";
 const verdicts: Record<ReproVerdict["verdict"], { sign: string; tone: string }> = {
   proved: { sign: "✓", tone: "pass" },
   reproduced: { sign: "!", tone: "fail" },
+  diagnosed: { sign: "!", tone: "fail" },
   ambiguous: { sign: "?", tone: "rig-error" },
   works: { sign: "✓", tone: "pass" },
   "cannot-tell": { sign: "–", tone: "skipped" },
