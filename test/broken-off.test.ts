@@ -49,12 +49,6 @@ describe("the last run's files", () => {
     });
   });
 
-  test("are gone after bad input to repro", async (context) => {
-    const cwd = project(context, { "out/repro.json": "{}" });
-    expect((await pullrig(["repro", "missing", "--out", "out"], { cwd })).status).toBe(2);
-    expect(leftIn(cwd)).toEqual([]);
-  });
-
   test("are gone after kill -9, and still serve as the baseline", async (context) => {
     const files = { ...lastRun, ...own({ a: 'if (process.env.AGAIN) throw 1; console.log("in a"); for (;;);' }) };
     const { cwd, run } = start(context, files, ["--baseline", "out"]);

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import Ajv from "ajv";
 import { expect, test } from "vitest";
 import { packagePath } from "../harness/support/paths.js";
-import { project, pullrig, resultsIn } from "./testing/cli.js";
+import { project, pullrig, resultsIn, startPullrig } from "./testing/cli.js";
 import { needs, skipWithout } from "./testing/host-needs.js";
 
 const dropIn = "etc/systemd/system/containerd.service.d/proxy.conf";
@@ -39,4 +39,42 @@ test("a reproduction is handed over without its password, and its diff and scena
   const rerun = await pullrig(["run", "out/repro.scenario.ts", "--containerd", "1.7"], { cwd });
   expect(rerun.status, rerun.output).toBe(0);
   expect(resultsIn(cwd).cells.map(({ verdict }) => verdict)).toEqual(["pass", "pass"]);
+});
+
+const lastAnswer = { "out/repro.json": "{}", "out/fix.diff": "--- a", "out/report.html": "<p>" };
+const leftIn = (cwd) =>
+  Object.fromEntries(
+    readdirSync(join(cwd, "out")).map((name) => [`out/${name}`, readFileSync(join(cwd, "out", name), "utf8")]),
+  );
+const soundNode = { "node/etc/containerd/config.toml": "version = 2\n" };
+const image = ["--image", "quay.io/acme/app:1"];
+
+test.for([
+  ["a mistyped path", ["nod", ...image]],
+  ["a mistyped log", ["node", "--log", "lgo.txt"]],
+  ["an unknown flag", ["node", "--imag", "quay.io/acme/app:1"]],
+  ["a wrong value", ["node", ...image, "--egress", "shut"]],
+  ["an unknown version", ["node", ...image, "--containerd", "1.5"]],
+  ["a missing image, which only the lab shows to be needed", ["node", "--containerd", "1.7"]],
+])("the last answer outlives %s", async ([, args], context) => {
+  const cwd = project(context, { ...soundNode, ...lastAnswer });
+  const { status, output } = await pullrig(["repro", ...args, "--out", "out"], { cwd });
+  expect(status, output).toBe(2);
+  expect(leftIn(cwd)).toEqual(lastAnswer);
+});
+
+test("a run that is killed leaves no earlier answer as its own", async (context) => {
+  const cwd = project(context, { ...soundNode, ...lastAnswer });
+  const run = startPullrig(["repro", "node", ...image, "--containerd", "1.7", "--out", "out"], { cwd });
+  await run.printed("Rebuilding");
+  run.child.kill("SIGKILL");
+  await run.ended;
+  expect(leftIn(cwd)).toEqual({});
+});
+
+test("cannot-tell exits with 4", async (context) => {
+  const cwd = project(context);
+  const node = packagePath("test/cases/ipv6-proxy/node");
+  const { status, output } = await pullrig(["repro", node, ...image], { cwd });
+  expect([status, output]).toEqual([4, expect.stringMatching(/^Cannot tell/)]);
 });

@@ -4,8 +4,9 @@ import { Rig } from "../lab/rig.js";
 import { logText } from "../evidence/log-text.js";
 import { onOldestVersion, type Case } from "../diagnosis/case.js";
 import { conclude } from "../repro/conclude.js";
-import type { VersionOutcome } from "../repro/outcome.js";
-import { clearOutput, writeOutput } from "../repro/output/index.js";
+import type { Reproduction, VersionOutcome } from "../repro/outcome.js";
+import { replacingAnswer } from "../repro/output/folder.js";
+import { writeOutput } from "../repro/output/index.js";
 import type { ReproFlags } from "../diagnosis/options.js";
 import { prepareCase, reproduceOn } from "../repro/reproduce.js";
 import { catchInterrupts } from "./interrupts.js";
@@ -36,14 +37,16 @@ async function tryColumns(rig: Rig, known: Case, columns: Column[]): Promise<Tri
 }
 
 /** Returns the exit status. */
-export async function runRepro(paths: string[], flags: ReproFlags): Promise<number> {
+async function handOver(reproduction: Reproduction, folder: string): Promise<number> {
+  console.log(await writeOutput(reproduction, folder));
+  if (reproduction.verdict === "works") return exitStatus.ok;
+  return reproduction.verdict === "cannot-tell" ? exitStatus.cannotTell : exitStatus.failed;
+}
+
+async function answer(paths: string[], flags: ReproFlags): Promise<number> {
   const onProgress = (line: string): void => console.error(logText(line));
-  await clearOutput(flags.out);
   const first = await prepareCase(paths, flags);
-  if (first.obstacle) {
-    console.log(await writeOutput(conclude(first, []), flags.out));
-    return exitStatus.ok;
-  }
+  if (first.obstacle) return handOver(conclude(first, []), flags.out);
   const columns = await resolveColumns(first.versions, onProgress);
 
   const labels = columns.map(({ label }) => label).join(", ");
@@ -67,9 +70,12 @@ export async function runRepro(paths: string[], flags: ReproFlags): Promise<numb
       .sort()
       .map((label) => `containerd ${label} could not be tried, as its image could not be built.`);
     const assumptions = [...known.assumptions, ...gaps];
-    if (outcomes.length > 0) console.log(await writeOutput(conclude({ ...known, assumptions }, outcomes), flags.out));
+    const status =
+      outcomes.length > 0
+        ? await handOver(conclude({ ...known, assumptions }, outcomes), flags.out)
+        : exitStatus.rigError;
     if (unbuilt.size > 0) throw new RigError([...gaps, ...new Set(unbuilt.values())].join("\n"));
-    return reproduces(outcomes) ? exitStatus.failed : exitStatus.ok;
+    return status;
   } catch (error) {
     if (interrupts.status) return interrupts.status;
     throw error;
@@ -77,4 +83,9 @@ export async function runRepro(paths: string[], flags: ReproFlags): Promise<numb
     await rig.close();
     interrupts.release();
   }
+}
+
+/** Returns the exit status. */
+export function runRepro(paths: string[], flags: ReproFlags): Promise<number> {
+  return replacingAnswer(flags.out, () => answer(paths, flags));
 }

@@ -1,6 +1,6 @@
 import { didYouMean } from "../../proxy/nearest.js";
 
-export const exitStatus = { ok: 0, failed: 1, usage: 2, rigError: 3 } as const;
+export const exitStatus = { ok: 0, failed: 1, usage: 2, rigError: 3, cannotTell: 4 } as const;
 
 /** The user's input is wrong. The message names the cause and the next step. */
 export class UsageError extends Error {

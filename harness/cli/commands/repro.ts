@@ -91,11 +91,12 @@ export function register(program: Command): void {
       `${versionFormsHelp}
 
 Exit status:
-  0  The failure was not reproduced.
-  1  The failure was reproduced.
-  2  A flag or an input is wrong.
+  0  The pull works, and no log, journal or probe says otherwise.
+  1  The verdict is proved, reproduced, diagnosed or ambiguous.
+  2  A flag or an input is wrong. The last answer in --out is kept.
   3  There was a rig error, which is a failure of pullrig's own lab and says
      nothing about the customer's node.
+  4  The verdict is cannot-tell. The answer says what to get from the node.
 
 Examples:
   pullrig repro customer.tar.gz --image quay.io/acme/app:1

@@ -1,24 +1,15 @@
-import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { renderPage } from "../../report/html/index.js";
 import { reproPageOf } from "../../report/html/page.js";
-import { prepareOutput, writeResultFile } from "../../report/write-reports.js";
+import { writeResultFile } from "../../report/write-reports.js";
 import type { Reproduction } from "../outcome.js";
 import { accountOf } from "./account.js";
 import { cellsOf } from "./cells.js";
+import { clearOutput, fileNames } from "./folder.js";
 import { printScenario } from "./scenario.js";
 import { secretsOf } from "./secrets.js";
 import { renderVerdict } from "./terminal.js";
 import { verdictOf } from "./verdict.js";
-
-const fileNames = ["repro.json", "fix.diff", "repro.scenario.ts", "report.html"] as const;
-
-/** Makes the folder, and removes an earlier run's four files, so that a run that breaks off leaves none as its own. */
-export async function clearOutput(folder: string): Promise<void> {
-  await prepareOutput(folder);
-  // What cannot be removed cannot be replaced either, and that error names the file.
-  await Promise.allSettled(fileNames.map((name) => rm(join(folder, name), { force: true })));
-}
 
 /** Writes the four files, and returns the verdict for the terminal. */
 export async function writeOutput(reproduction: Reproduction, folder: string): Promise<string> {
