@@ -1,4 +1,5 @@
-// What users made with the release at ee758a6 must keep working. That commit wrote every file in test/release.
+// What users made with a release must keep working. In test/release, e81455f wrote the files named probe-*, and ee758a6
+// wrote the rest.
 import { execFileSync } from "node:child_process";
 import { copyFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -11,10 +12,10 @@ import { runReleasedScenarios, stored } from "./testing/release.js";
 
 const readJson = (path) => JSON.parse(readFileSync(path, "utf8"));
 
-function expectToFitSchema(name) {
+function expectToFitSchema(name, file = name) {
   const validator = new Ajv();
   const schema = readJson(packagePath("schemas", name.replace(".json", ".schema.json")));
-  expect(validator.validate(schema, readJson(stored(name))), validator.errorsText()).toBe(true);
+  expect(validator.validate(schema, readJson(stored(file))), validator.errorsText()).toBe(true);
 }
 
 // The soak test runs them on the other versions.
@@ -33,19 +34,22 @@ test("its results.json opens whole, and serves as a baseline", async (context) =
   expect(resultsIn(cwd).changes).toEqual([]);
 });
 
-test("its collect archive gets the answer in its repro.json", async (context) => {
-  expectToFitSchema("repro.json");
+test.for([
+  ["collect.tar.gz", "repro.json", ["--image", "quay.io/acme/app:1", "--containerd", "1.7", "--egress", "reject"]],
+  ["probe-containerd.tar.gz", "probe-containerd.json", []],
+  ["probe-docker.tar.gz", "probe-docker.json", []],
+])("its archive %s gets the answer in its %s", async ([archive, answer, options], context) => {
+  expectToFitSchema("repro.json", answer);
   const cwd = project(context);
-  const options = ["--image", "quay.io/acme/app:1", "--containerd", "1.7", "--egress", "reject"];
 
-  const { status, output } = await pullrig(["repro", stored("collect.tar.gz"), ...options], { cwd });
+  const { status, output } = await pullrig(["repro", stored(archive), ...options], { cwd });
 
   expect(status, output).toBe(1);
   const answerOf = ({ results: [{ reproduced, failure, route, causes, fix }] }) => ({
     outcome: [reproduced, failure, route, fix.proved],
     causes: causes.map(({ code, file, line }) => [code, file, line]),
   });
-  expect(answerOf(readJson(join(cwd, "pullrig-repro/repro.json")))).toEqual(answerOf(readJson(stored("repro.json"))));
+  expect(answerOf(readJson(join(cwd, "pullrig-repro/repro.json"))), output).toEqual(answerOf(readJson(stored(answer))));
 });
 
 test("the scenario that its repro wrote passes", async (context) => {
