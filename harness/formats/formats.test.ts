@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { filesMatching } from "./wildcard.js";
 import { loginEnvironment } from "./shell-profile.js";
 import { noProxyMatches } from "./no-proxy.js";
-import { proxyFor } from "./testing/go-proxy.js";
+import { proxyFor } from "./go-proxy.js";
 import { registrySettings } from "../diagnosis/runtimes/containerd/config.js";
 import { unitEnvironment } from "./systemd/unit-environment.js";
 import { splitLines } from "./lines.js";

@@ -1,14 +1,10 @@
-import type { Step } from "../../../evidence/results.js";
-import { routeOf, type TrafficEvent } from "../../../evidence/traffic.js";
-import { parseReference } from "../../../formats/image-reference.js";
 import type { FileRole } from "../../customer.js";
 import type { Evidence } from "../../findings.js";
-import { proxyFor } from "../../../formats/testing/go-proxy.js";
+import { predictedPull, stepOf } from "../../find/predict.js";
 import { unitEnvironment } from "../../../formats/systemd/unit-environment.js";
 import type { Network, Setup, SetupFile } from "../../setup.js";
 import { diagnose, intendedProxy } from "../index.js";
 import { containerdService as runtime } from "../../../runtimes/containerd/paths.js";
-import { clientShellVariables } from "../../login-shell.js";
 
 export const P = "http://proxy.corp.test:3128";
 export const folder = "/etc/systemd/system/containerd.service.d";
@@ -54,61 +50,12 @@ export const variablesOf = ({ files }: Setup) =>
     [...unitEnvironment("containerd.service", files).variables].map(([name, { value }]) => [name, value]),
   );
 
-export function step(failure: Step["failure"], ...events: Partial<TrafficEvent>[]): Step {
-  const traffic = events.map(
-    (event) =>
-      ({
-        seenBy: "proxy",
-        from: "node",
-        at: 0,
-        host: "",
-        port: 443,
-        request: "SYN",
-        answer: "",
-        blocked: true,
-        ...event,
-      }) as TrafficEvent,
-  );
-  return {
-    action: "",
-    subject: "",
-    node: "",
-    ok: !failure,
-    failure,
-    route: routeOf(traffic),
-    message: "",
-    seconds: 0,
-    traffic,
-    settings: [],
-    journal: "",
-  };
-}
-
-/** Where the model says that a pull goes. The lab tests hold the rules to the real programs. */
-function modelledPull({ image, network }: Setup, environment: Record<string, string>): Step {
-  const { host, port } = parseReference(image);
-  const { proxy, internal, allow, unresolved } = network;
-  const choice = proxyFor(`https://${host}:${port}/v2/`, environment);
-  if ("direct" in choice)
-    return internal.includes(host) ? step(null) : step("connection-refused", { seenBy: "firewall", host, port });
-  const { url } = choice;
-  if (url.host !== proxy.host || url.port !== proxy.port || unresolved.includes(url.host))
-    return step("proxy-unreachable");
-  if (url.scheme !== (proxy.tls ? "https" : "http")) return step("proxy-not-tls");
-  if (proxy.login && (url.user !== proxy.login.user || url.password !== proxy.login.password))
-    return step("proxy-auth-required", { host, port, answer: "407" });
-  return internal.includes(host) || (allow && !allow.includes(host))
-    ? step("proxy-denied", { host, port, answer: "403" })
-    : step(null);
-}
+export const step = stepOf;
 
 export function evidenceOf(setup: Setup, rest: Partial<Evidence> = {}): Evidence {
-  const { containerd = "1.7.24" } = rest;
   const environment = setup.staleEnvironment ?? variablesOf(setup);
-  const shell = clientShellVariables(setup);
-  const byCtr = setup.client === "ctr" && (containerd < "2" || setup.clientArgs.includes("--local"));
-  const pull = modelledPull(setup, byCtr ? (setup.clientShell === "sudo" ? {} : shell) : environment);
-  return { containerd, systemd: "257", restart: step(null), environment, pull, setup, outsideSettings: [], ...rest };
+  const node = { containerd: "1.7.24", systemd: "257", restart: step(null), environment, setup, outsideSettings: [] };
+  return { ...node, pull: predictedPull({ ...node, ...rest }), ...rest };
 }
 
 /** Applies the likeliest remedy until the pull works. Causes are given as `CODE:LINE`. */

@@ -1,5 +1,5 @@
-// How Go picks a proxy. Unit tests of the causes use it to say where a pull would go.
-import { noProxyMatches } from "../no-proxy.js";
+// How Go picks a proxy, which tells where a pull would go.
+import { noProxyMatches } from "./no-proxy.js";
 
 export interface ProxyUrl {
   scheme: string;

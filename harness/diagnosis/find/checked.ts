@@ -1,0 +1,78 @@
+// Runs the checks of causes on the node's own evidence, in each way that it can be read.
+import { groupsOf } from "../../evidence/groups-of.js";
+import { diagnose } from "../analysis/index.js";
+import type { Case } from "../case.js";
+import type { Diagnosis, Evidence, Finding } from "../findings.js";
+import { namedMirrors } from "../mirrors.js";
+import type { PossibleNetwork } from "../networks/index.js";
+import type { LoggedFailure } from "../read/log/index.js";
+import { nodesIn, withError, withFailedStart } from "./observations.js";
+import { predictedPull } from "./predict.js";
+
+/** The likeliest cause in one network, on one version, with a mirror asked or not. */
+interface Reading {
+  diagnosis?: Diagnosis;
+  /** The files, read by themselves, lead to the very failure that the node reported. */
+  isBorneOut?: boolean;
+}
+
+const lacksProxy = ({ setup }: Evidence): boolean => setup.network.proxy.basis === "placeholder";
+
+/** A fix that has the made-up proxy in it is never offered. */
+function offered(diagnosis: Diagnosis | undefined, { setup }: Evidence): Diagnosis | undefined {
+  const { basis, host } = setup.network.proxy;
+  const after = diagnosis?.remedy?.setup;
+  if (!after || basis !== "placeholder") return diagnosis;
+  const written = [...after.files.map(({ content }) => content), ...Object.values(after.clientEnv)];
+  return written.some((text) => text.includes(host)) ? { ...diagnosis, remedy: undefined } : diagnosis;
+}
+
+function readingsOfError(possible: PossibleNetwork, logged: LoggedFailure, known: Case): Reading[] {
+  return nodesIn(possible.network, known).flatMap((node) => {
+    const predicted = predictedPull(node);
+    return withError(node, logged, known).map((evidence) => {
+      const diagnosis = offered(diagnose(evidence)[0], node);
+      const agrees = evidence.pull ? predicted.failure === evidence.pull.failure : Boolean(diagnosis?.line);
+      // A guessed network grants its own fault, so only the probe can show a cause that lies in no file.
+      const isWitnessed = Boolean(diagnosis?.file ?? known.probed.possible);
+      return { diagnosis, isBorneOut: agrees && isWitnessed && !possible.doubt && !diagnosis?.unlessLogged };
+    });
+  });
+}
+
+function readingsOfFiles({ network }: PossibleNetwork, known: Case): Reading[] {
+  const isGuessed = !known.probed.possible && !known.evidence.stated.describesNetwork;
+  const mayUseMirror = namedMirrors(known.setup).size > 0;
+  return nodesIn(network, known).map((node) => {
+    // A config that does not parse is the one refusal that the checks can tell without the daemon's words.
+    const refusals = known.customer.runningEnvironment
+      ? []
+      : diagnose(withFailedStart(node, { kind: "config-invalid", message: "" }));
+    const refused = refusals.find(({ code }) => code === "config-syntax" || code === "json-syntax");
+    // A node whose files name no proxy may well need none.
+    if (refused || (isGuessed && lacksProxy(node))) return { diagnosis: refused };
+    const [diagnosis] = diagnose({ ...node, pull: predictedPull(node) });
+    return { diagnosis: (isGuessed || mayUseMirror) && !diagnosis?.file ? undefined : offered(diagnosis, node) };
+  });
+}
+
+function findingsIn(readings: Reading[]): Finding[] {
+  const found = readings.flatMap(({ diagnosis }) => diagnosis ?? []);
+  const faults = groupsOf(found, ({ code, file, line }) => [code, file, line]);
+  const basis = faults.length === 1 && readings.every((one) => one.diagnosis && one.isBorneOut) ? "seen" : "likely";
+  return faults
+    .sort((one, other) => other.length - one.length)
+    .map(([{ code, file, line, explanation, remedy }]) => ({ code, file, line, explanation, remedy, basis }));
+}
+
+/** Those of the strongest group of networks that has any. */
+export function checkedFindings(known: Case): Finding[] {
+  const { logged, networks } = known;
+  if (logged?.notAPull === "cluster") return [];
+  // Where the lab cannot build what the probe saw, the networks are guesses that the probe may contradict.
+  if (known.probed.obstacle && !logged) return [];
+  const readingsIn = (possible: PossibleNetwork): Reading[] =>
+    logged ? readingsOfError(possible, logged, known) : readingsOfFiles(possible, known);
+  const groups = networks.map((group) => findingsIn(group.flatMap(readingsIn)));
+  return groups.find(([first]) => first?.basis === "seen") ?? groups.find((group) => group.length > 0) ?? [];
+}
