@@ -1,6 +1,13 @@
 import { builtInVersions } from "../support/versions.js";
 import { UsageError } from "../support/errors.js";
-import { findComplaints, findFailedJob, findFailures, findGap, readLog, type LoggedFailure } from "./read/log/index.js";
+import {
+  errorsOfJournals,
+  errorsOfLog,
+  findComplaints,
+  findGap,
+  readLog,
+  type LoggedFailure,
+} from "./read/log/index.js";
 import { runtimeOf } from "./runtimes/index.js";
 import { assumeImage } from "./assume/image.js";
 import { assumeSetup } from "./assume/setup.js";
@@ -35,7 +42,10 @@ export interface Case {
   unexplained: Unexplained[];
   /** The paths of the customer's files that the lab does not allow. */
   refusedFiles: string[];
+  /** The error to explain: from `--log`, or else from the archive's journals. */
   logged?: LoggedFailure;
+  /** Every distinct error of that evidence that still counts. There may be some though none is `logged`. */
+  errors: LoggedFailure[];
   /** Those of the log, if what failed is a call within the cluster. */
   calls: LoggedCall[];
   evidence: NetworkEvidence;
@@ -51,19 +61,10 @@ export interface Case {
   versionDoubt?: string;
 }
 
-/** The newest failure of this image, or of any image, or of any kind. Of one pull's, the newest that has a kind. */
-function loggedFailure(log: string, path: string, image?: string): LoggedFailure | undefined {
-  const all = findFailures(log);
-  const newest = (failures: LoggedFailure[]): LoggedFailure | undefined =>
-    failures.findLast(({ kind }) => kind !== "unknown") ?? failures.at(-1);
-  const pulls = all.filter((failure) => failure.image);
-  const chosen =
-    newest(pulls.filter((failure) => image && failure.image?.endsWith(image))) ??
-    newest(pulls) ??
-    newest(all) ??
-    findFailedJob(log);
+function errorsGiven(log: string, path: string, image?: string): Pick<Case, "logged" | "errors"> {
+  const found = errorsOfLog({ source: path === "-" ? "standard input" : path, text: log }, image);
   // systemd's word that it ignored a proxy's line is reason enough to look, as with no log.
-  if (chosen || findComplaints(log).length > 0) return chosen;
+  if (found.logged || findComplaints(log).length > 0) return found;
   const advice = findGap(log, []) ?? "Give the log with the error in it, or drop --log.";
   throw new UsageError(`${path} has no failure that pullrig knows. ${advice}`);
 }
@@ -72,28 +73,28 @@ function loggedFailure(log: string, path: string, image?: string): LoggedFailure
 export async function prepareCase(paths: string[], flags: ReproFlags): Promise<Case> {
   const stated = readFlags(flags);
   const log = flags.log === undefined ? undefined : await readLog(flags.log);
-  const logged = log === undefined ? undefined : loggedFailure(log, flags.log!, flags.image);
+  const given = log === undefined ? undefined : errorsGiven(log, flags.log!, flags.image);
   const { runtime, needsContainerd } = stated;
-  const customer = await readCustomer(paths, {}, { stated: runtime, needsContainerd, logged });
+  const customer = await readCustomer(paths, {}, { stated: runtime, needsContainerd, logged: given?.logged });
+  const asked = flags.image ?? customer.probe?.image;
+  const { logged, errors } = given ?? errorsOfJournals(customer.journals ?? [], asked);
+  if (logged && !given) Object.assign(customer.runtime, runtimeOf(customer).toldBy?.(logged));
 
-  const { image, imageIsMadeUp } = assumeImage(
-    flags.image ?? logged?.image ?? customer.probe?.image,
-    logged,
-    log !== undefined,
-  );
+  const { image, imageIsMadeUp } = assumeImage(flags.image ?? given?.logged?.image ?? asked, logged, log !== undefined);
   const { setup: assumed, assumptions } = assumeSetup(customer, stated, image, logged, log);
   const evidence = gatherEvidence(customer, stated, { ...assumed, imageIsMadeUp }, logged, log);
   const { setup } = evidence;
   const probed = probedNetwork(evidence);
   const version = flags.containerd === undefined ? runtimeOf(setup).assumeVersion(customer, logged) : undefined;
   const inCluster = logged?.notAPull === "cluster";
-  const calls = inCluster ? loggedCalls(findFailures(log!), setup) : [];
+  const calls = inCluster ? loggedCalls(errors, setup) : [];
   const { leftOut, refusedFiles } = sanitize(setup.files, setup.runtime);
   return {
     customer,
     calls,
     setup,
     logged,
+    errors,
     evidence,
     probed,
     networks: probed.possible ? [[probed.possible]] : possibleNetworks(evidence),

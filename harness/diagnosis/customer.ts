@@ -103,7 +103,8 @@ export interface Customer {
   runningEnvironment?: Record<string, string>;
   /** Such as "1.7.12". */
   runtimeVersion?: string;
-  journal?: string;
+  /** The runtime's, and then the kubelet's, as far as the input has them. */
+  journals?: { source: string; text: string }[];
   probe?: Probe;
   /** Set on a Kubernetes node. */
   cluster?: ClusterFacts;

@@ -1,39 +1,53 @@
+// Whether the lab's error is the customer's: the same stage, host, route and innermost error.
 import type { FailureKind } from "../evidence/failure-kinds.js";
-import { cluesIn, failedDials, findFailures, type LoggedFailure } from "../diagnosis/read/log/index.js";
+import { failedDials, parseError, type LoggedFailure, type ParsedError } from "../diagnosis/read/log/index.js";
+import { unescaped } from "../diagnosis/read/log/records.js";
 import type { Observation } from "../diagnosis/findings.js";
 import { lastStep } from "./search.js";
 
 /** One fault in a config shows as any of these, by who asks and when. */
 const notServing: readonly FailureKind[] = ["config-invalid", "cri-unavailable", "daemon-down"];
 
-function isSameKind(theirs: FailureKind, ours: FailureKind): boolean {
-  // The search runs under a rejecting firewall, whatever the customer's does.
-  return theirs === ours || [failedDials, notServing].some((kinds) => kinds.includes(theirs) && kinds.includes(ours));
-}
-
-/** Go wraps errors from the left, so this is the cause. What is quoted or numbered differs from node to node. */
-function innermostCause(message: string): string {
-  const cause = message.trim().split(": ").at(-1) ?? "";
-  return cause.replace(/"[^"]*"|[^a-z]/gi, "");
-}
-
-/** Where a dial of the proxy went: whether to the node itself, and to which port. */
-function proxyDial(message: string): string | undefined {
-  const [, address, port] = /proxyconnect tcp: dial tcp (\S*):(\d+): /.exec(message) ?? [];
-  return port && `${/^(127\.|\[::1\]|0\.0\.0\.0|$)/.test(address ?? "")} ${port}`;
-}
-
-/** The same kind of failure, and the same in each particular that both errors give. */
-export function matchesLog(logged: LoggedFailure, observed: Observation): boolean {
+function labError(observed: Observation): ParsedError | undefined {
   const { failure, message } = lastStep(observed);
-  if (!failure || !isSameKind(logged.kind, failure)) return false;
-  if (failure === "unknown") return innermostCause(logged.message) === innermostCause(message);
-  if (logged.notAPull) return true;
-  const ours = findFailures(message).at(-1) ?? { message };
-  const [theirParticulars = [], ourParticulars = []] = [logged, ours].map((one) => {
-    const { target, lookedUp } = cluesIn(one);
-    const failedAt = failure === "proxy-unreachable" ? (lookedUp ?? proxyDial(one.message)) : lookedUp;
-    return [target?.host, failedAt];
-  });
-  return theirParticulars.every((theirs, at) => !theirs || !ourParticulars[at] || theirs === ourParticulars[at]);
+  return failure ? parseError(unescaped(message), failure) : undefined;
+}
+
+/** Addresses differ between the lab and the node, but not whether the proxy was sought on the node itself, or its port. */
+function proxyDial({ route, dialled = "", dialledPort }: ParsedError): string | undefined {
+  return route === "proxy" && dialledPort ? `${/^(127\.|::1$|0\.0\.0\.0|$)/.test(dialled)} ${dialledPort}` : undefined;
+}
+
+/** In each particular that both errors give. Runtimes ask for a token and a manifest in different orders and words. */
+function isSamePlace(theirs: ParsedError, ours: ParsedError): boolean {
+  const [their = [], our = []] = [theirs, ours].map((error) => [
+    error.stage === "token" ? "manifest" : error.stage,
+    error.host,
+    error.route,
+    error.lookedUp,
+    proxyDial(error),
+  ]);
+  return their.every((particular, at) => !particular || !our[at] || particular === our[at]);
+}
+
+/** The pull that an answer shows as the reproduction must pass this. */
+export function matchesLog(logged: LoggedFailure, observed: Observation): boolean {
+  const ours = labError(observed);
+  if (!ours) return false;
+  if (notServing.includes(logged.kind) && notServing.includes(ours.kind)) return true;
+  if (logged.kind !== ours.kind) return false;
+  if (logged.notAPull && logged.kind !== "unknown") return true;
+  return logged.innermost === ours.innermost && isSamePlace(logged, ours);
+}
+
+/**
+ * For the search, which runs under a rejecting firewall to save time: the same dial failed, however it ended. That is
+ * no reproduction until the pull under the customer's own firewall passes `matchesLog`.
+ */
+export function mayMatchLog(logged: LoggedFailure, observed: Observation): boolean {
+  const ours = labError(observed);
+  const isFailedDial = ({ kind }: ParsedError): boolean => failedDials.includes(kind) || kind === "proxy-unreachable";
+  return ours && isFailedDial(logged) && isFailedDial(ours) && logged.stage === "connect"
+    ? isSamePlace(logged, ours)
+    : matchesLog(logged, observed);
 }

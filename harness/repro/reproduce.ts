@@ -5,7 +5,7 @@ import type { Case } from "../diagnosis/case.js";
 import { reproduceCalls } from "./cluster/reproduce.js";
 import type { Alternative, VersionOutcome } from "./outcome.js";
 import type { Observation } from "../diagnosis/findings.js";
-import { matchesLog } from "./log-match.js";
+import { mayMatchLog } from "./log-match.js";
 import type { PossibleNetwork } from "../diagnosis/networks/index.js";
 import { observe } from "./rebuild/observe.js";
 import { lastStep, searchForFix, works, type Observe, type Attempt } from "./search.js";
@@ -74,8 +74,8 @@ export async function reproduceOn(rig: Rig, column: Column, known: Case): Promis
   const { logged, customer } = known;
   const onFreshNode: Observe = (setup) => observe(rig, column, setup);
   if (known.calls.length > 0) return reproduceCalls(known.setup, known.calls, column.label, onFreshNode);
-  const fails = ({ possible: { failsWith }, quick: { observed } }: Trial): boolean =>
-    logged ? matchesLog({ ...logged, kind: failsWith ?? logged.kind }, observed) : !lastStep(observed).ok;
+  const fails = ({ quick: { observed } }: Trial): boolean =>
+    logged ? mayMatchLog(logged, observed) : !lastStep(observed).ok;
   const outcomeOf = (setup: Setup, observed: Observation, reproduced: boolean): Omit<VersionOutcome, "verdict"> => {
     const { failure, route } = lastStep(observed);
     const comparison = { reproduced, matchesLog: logged ? reproduced : null };

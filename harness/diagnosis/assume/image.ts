@@ -1,5 +1,5 @@
 import { UsageError } from "../../support/errors.js";
-import { cluesIn, type LoggedFailure } from "../read/log/index.js";
+import { type LoggedFailure } from "../read/log/index.js";
 import type { Setup } from "../setup.js";
 
 const anyRepository = "any/image:1";
@@ -17,7 +17,7 @@ export function assumeImage(
   if (hasLog && !logged) return { image: `docker.io/${anyRepository}`, imageIsMadeUp: "but-for-registry" };
   if (!logged || logged.notAPull || logged.kind === "config-invalid")
     return { image: `registry.example/${anyRepository}`, imageIsMadeUp: "wholly" };
-  const { target, mirrorOf } = cluesIn(logged);
+  const { target, mirrorOf } = logged;
   const isDockerHub = target?.host.endsWith(".docker.io");
   if (!target || !(isDockerHub || logged.url?.match(/\/v[12]\//)))
     throw new UsageError(`The log names no image. ${whichImage}`);

@@ -1,5 +1,5 @@
 // The calls within the cluster that a log shows to have failed, and the unit whose variables each was made with.
-import { cluesIn, type LoggedFailure } from "../read/log/index.js";
+import { type LoggedFailure } from "../read/log/index.js";
 import { canBeLabHost } from "../../formats/image-reference.js";
 import { runtimeOf } from "../runtimes/index.js";
 import type { ClusterCall, Setup } from "../setup.js";
@@ -29,7 +29,7 @@ function unitBehind({ message, unit, runtimes }: LoggedFailure, { runtime }: Set
 export function loggedCalls(failures: readonly LoggedFailure[], setup: Setup): LoggedCall[] {
   const calls = new Map<string, LoggedCall>();
   for (const failure of failures.filter(({ notAPull }) => notAPull === "cluster")) {
-    const [unit, { target }] = [unitBehind(failure, setup), cluesIn(failure)];
+    const [unit, { target }] = [unitBehind(failure, setup), failure];
     if (!unit || !target || !canBeLabHost(target.host)) continue;
     calls.set(`${unit} ${target.host}`, { unit, host: target.host, port: target.port, failure });
   }

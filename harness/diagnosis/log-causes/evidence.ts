@@ -5,14 +5,7 @@ import { k3sAdvice, ownPullCatch, rke2Advice } from "../runtimes/k3s/advice.js";
 import { microk8sAdvice } from "../runtimes/microk8s/advice.js";
 import { crioAdvice, podmanAdvice } from "../runtimes/podman/advice.js";
 import type { Advice } from "./advice.js";
-import {
-  cluesIn,
-  directFailures,
-  isPrivateAddress,
-  isPublicRegistry,
-  proxySchemesIn,
-  type LogClues,
-} from "../read/log/clues.js";
+import { directFailures, isPrivateAddress, isPublicRegistry, proxySchemesIn } from "../read/log/clues.js";
 import { findComplaints, type Complaint } from "../read/log/complaints.js";
 import type { LoggedFailure } from "../read/log/logged-failure.js";
 import { registryOfImage } from "../read/log/subject.js";
@@ -27,7 +20,7 @@ interface Surroundings {
   mentioned: Advice[];
 }
 
-export interface Evidence extends LoggedFailure, LogClues, Surroundings {
+export interface Evidence extends LoggedFailure, Surroundings {
   advice: Advice;
   /** The host that was asked. */
   host?: string;
@@ -58,12 +51,11 @@ function adviceFor({ runtimes, client, url }: LoggedFailure, mentioned: readonly
 }
 
 export function evidenceOf(failure: LoggedFailure, surroundings: Surroundings): Evidence {
-  const clues = cluesIn(failure);
   const direct = directFailures.includes(failure.kind) && !failure.notAPull;
-  const host = clues.target?.host ?? (failure.image && registryOfImage(failure.image).replace(/:\d+$/, ""));
-  const address = direct ? clues.dialled : undefined;
+  const host = failure.host ?? (failure.image && registryOfImage(failure.image).replace(/:\d+$/, ""));
+  const address = direct ? failure.dialled : undefined;
   const isOwn = address ? isPrivateAddress(address) || isLoopbackAddress(address) : host !== undefined;
   const inside = isOwn && !isPublicRegistry(host ?? "");
   const advice = adviceFor(failure, surroundings.mentioned);
-  return { ...failure, ...clues, ...surroundings, advice, host, inside, direct };
+  return { ...failure, ...surroundings, advice, host, inside, direct };
 }

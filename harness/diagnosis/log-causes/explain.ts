@@ -10,6 +10,7 @@ import { causesOfComplaint, likelyCauses, type Cause } from "./causes.js";
 import { evidenceOf, surroundingsIn } from "./evidence.js";
 import { findFailures } from "../read/log/failures.js";
 import type { LoggedFailure } from "../read/log/logged-failure.js";
+import { identityOf } from "../read/log/parse-error.js";
 import { findGap } from "../read/log/gap.js";
 
 const usualLimits = { findings: 10, causes: 4, images: 3 };
@@ -23,25 +24,6 @@ function whereIn(group: readonly [{ line: number }, ...unknown[]]): string {
   return group.length === 1
     ? `once, on line ${group[0].line}`
     : `${group.length} times, first on line ${group[0].line}`;
-}
-
-/** The kubelet, its events and containerd each wrap one error in other words, but its host and its end stay. */
-function identityOf({ kind, url, message }: LoggedFailure): unknown {
-  const host = url?.split("/")[2];
-  const detail =
-    /lookup [^\s:]+|x509: [a-z ]{1,30}|proxyconnect tcp: dial tcp \S+|(?<!\S)\S+: already exists|open \S+: no/.exec(
-      message,
-    )?.[0];
-  return [
-    kind,
-    host,
-    kind === "unknown"
-      ? message
-          .split(": ")
-          .at(-1)
-          ?.replace(/[^a-z]/gi, "")
-      : detail,
-  ];
 }
 
 function scenarioLines({ shownBy, standIn }: Cause): string[] {

@@ -1,7 +1,6 @@
 import { isIP } from "node:net";
 import type { Endpoint } from "../../../proxy/address.js";
 import {
-  cluesIn,
   failedDials,
   isPrivateAddress,
   isPublicRegistry,
@@ -75,7 +74,7 @@ export function gatherEvidence(
   logged?: LoggedFailure,
   log = "",
 ): NetworkEvidence {
-  const clues = logged ? cluesIn(logged) : {};
+  const clues = logged ?? {};
   const failed = failedHostOf(setup, clues, logged);
   const sentOn = failed.role === "tokenHost" || failed.role === "cdnHost";
   // The pull got past the registry to this host, so the registry must send it there, and let it in by either route.

@@ -143,7 +143,7 @@ test("collect's archive tells of the running daemon", async () => {
   );
   expect(customer).toMatchObject({
     runtimeVersion: "1.7.12",
-    journal: "started\n",
+    journals: [{ text: "started\n" }],
     passwordsMasked: true,
     files: [{ changedSinceStart: true }],
   });

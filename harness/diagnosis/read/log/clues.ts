@@ -1,19 +1,7 @@
-// What an error's words tell of the network. `explain` ranks causes by these, and `repro` picks networks.
+// What a log's hosts, addresses and kinds of failure tell of the network.
 import { isIP } from "node:net";
 import ipaddr from "ipaddr.js";
 import type { FailureKind } from "../../../evidence/failure-kinds.js";
-import type { LoggedFailure } from "./logged-failure.js";
-
-export interface LogClues {
-  /** Where the failed request was to go: the registry, a mirror, or a host for tokens or layers. */
-  target?: { host: string; port: number; plainHttp: boolean };
-  /** The address that the node dialled in vain: the target's, or after `proxyconnect` the proxy's. */
-  dialled?: string;
-  /** The name that did not resolve. */
-  lookedUp?: string;
-  /** The target was asked as a mirror of this registry. */
-  mirrorOf?: string;
-}
 
 /** A dial that the node makes by itself ends in any of these, by what the firewall does. */
 export const failedDials: readonly FailureKind[] = [
@@ -37,22 +25,6 @@ export function isPublicRegistry(host: string): boolean {
 /** RFC 1918, CGNAT or ULA. The ranges for documentation stand for public ones. */
 export function isPrivateAddress(text: string): boolean {
   return isIP(text) !== 0 && ["private", "carrierGradeNat", "uniqueLocal"].includes(ipaddr.process(text).range());
-}
-
-export function cluesIn({ message, url }: Pick<LoggedFailure, "message" | "url">): LogClues {
-  const request = URL.parse(url ?? "");
-  const plainHttp = request?.protocol === "http:";
-  // What stands before the request may be another host's error.
-  const reason = message.slice(Math.max(0, url ? message.lastIndexOf(url) : 0));
-  const [, v4, v6] = /dial tcp (?:([\d.]+)|\[([\da-f:]+)\]):\d+/i.exec(reason) ?? [];
-  return {
-    target: request
-      ? { host: request.hostname, port: Number(request.port) || (plainHttp ? 80 : 443), plainHttp }
-      : undefined,
-    dialled: v4 ?? v6,
-    lookedUp: /lookup ([\w.-]+)/.exec(reason)?.[1]?.toLowerCase(),
-    mirrorOf: request?.searchParams.get("ns") ?? undefined,
-  };
 }
 
 /** The login schemes that a proxy offered, in lower case, if the log has its answer, as from `curl -v`. */

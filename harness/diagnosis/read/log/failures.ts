@@ -1,11 +1,12 @@
-import { classifyFailure, type FailureKind } from "../../../evidence/failure-kinds.js";
+import { type FailureKind } from "../../../evidence/failure-kinds.js";
 import { isCutAtScreenEdge } from "../../../formats/terminal.js";
 import type { LoggedFailure } from "./logged-failure.js";
 import { Neighbours } from "./neighbours.js";
 import { failedInCluster, failedToStart, isSilence } from "./not-a-pull.js";
+import { failureKindIn, parseError } from "./parse-error.js";
 import { recordsIn, unescaped, unwrapped, type LogRecord } from "./records.js";
 import { speakerOf } from "./speaker.js";
-import { failedRequestIn, imageIn, imageRequestedIn } from "./subject.js";
+import { imageIn, imageRequestedIn } from "./subject.js";
 
 const mayFail =
   /err|fail|fatal|dial|x509|proxy|exists|too long|no such|denied|exceeded|invalid|near line|unable to|cannot conn|(Get|Head|Post) /i;
@@ -44,20 +45,6 @@ const logPrefix =
   /^(.{0,120}?\[\d+\]: |\s*[IWEF]\d{4} [^\]]{1,120}\] |.{0,80}?\b(Warning) +\w+ .{0,80}? kubelet(, \S+)? +|.{0,80}?\b(DEBUG|INFO|WARNING|ERROR) \S+ (\S+\.go:\d+ )?)/;
 const field = /\b(?:err|error|message|msg)"?[=:] ?"((?:[^"\\]|\\.)*)"/g;
 
-/** Only a proxy that is given as https:// is sent a TLS handshake. A plain one may ignore it, or hang up. */
-const unansweredHandshake = /proxyconnect tcp: (net\/http: TLS handshake timeout|EOF)/;
-
-/** A log has no record of the proxy's status, so the phrases that some proxies put in its place must tell. */
-const phrases: [RegExp, FailureKind][] = [
-  [/(Head|Get) "?https:\S{1,999}: auth\w{0,12} ?(requir|fail)/i, "proxy-auth-required"],
-  [/(Head|Get) "?https:\S{1,999}: (notresolvable|cannotconnect)/, "proxy-bad-gateway"],
-];
-
-function failureKindIn(text: string): FailureKind {
-  if (unansweredHandshake.test(text)) return "proxy-not-tls";
-  return phrases.find(([phrase]) => phrase.test(text))?.[1] ?? classifyFailure(text);
-}
-
 function counts(kind: FailureKind, message: string, whole: string): boolean {
   if (kind === "unknown") return failedPull.test(message) || failedToStart(kind, whole);
   if (failedInCluster(kind, message)) return true;
@@ -78,11 +65,11 @@ function failureIn(text: string, line: number): LoggedFailure | undefined {
   const isStart = speaker.client !== "podman" && failedToStart(wholeKind, whole);
   return {
     ...speaker,
-    kind: wholeKind,
+    ...parseError(whole, wholeKind),
+    source: "",
     message: (message ?? whole.replace(logPrefix, "").replace(logPrefix, "")).trim(),
     line,
     image: imageIn(whole) ?? imageRequestedIn(whole),
-    url: failedRequestIn(whole, wholeKind),
     notAPull: isCluster ? "cluster" : isStart ? "start" : undefined,
   };
 }
@@ -101,8 +88,15 @@ function failuresOf({ line, parts }: LogRecord): LoggedFailure[] {
   return best ? [best] : [];
 }
 
+/** A journal that nobody chose has everyday troubles too, which are left out. */
+export function findJournalFailures(journal: string, source: string): LoggedFailure[] {
+  return findFailures(journal, source).filter(
+    ({ kind, notAPull, mirrorOf }) => !mirrorOf && !(notAPull === "cluster" && isSilence(kind)),
+  );
+}
+
 /** Every entry of the log that tells of a failure, in order. Those that may be harmless count only if there is no other. */
-export function findFailures(log: string): LoggedFailure[] {
+export function findFailures(log: string, source = "the log"): LoggedFailure[] {
   const failures: LoggedFailure[] = [];
   const attempts = new Set<LoggedFailure>();
   const neighbours = new Neighbours();
@@ -112,6 +106,7 @@ export function findFailures(log: string): LoggedFailure[] {
       const line = record.line + index;
       neighbours.read(part, line);
       for (const failure of found.filter((one) => one.line === line)) {
+        failure.source = `${source}:${line}`;
         neighbours.complete(failure, part);
         if (chatter.test(part)) attempts.add(failure);
       }

@@ -19,6 +19,13 @@ const announcement = anyOf(
   `(?:Pulling|Unable to find) image:? ["']${name}`,
   `Pulling (?:runtime )?image:? ${unquoted}`,
 );
+const success = anyOf(
+  `PullImage "${name}" returns image reference`,
+  `Pulled image:? "?${name}`,
+  `Image(?:Create|Update) event (?:&Image\\w+\\{)?name:"?(?!sha256:)${name}`,
+  `(?:Downloaded newer image|Image is up to date) for (?!sha256:)${name}`,
+  `msg="image pulled".{0,200} remote="?${name}`,
+);
 const request =
   /(?:Get|Head|Post|Put|Patch|GET|HEAD|request to|status code|status from \w+ request to) "?(https?:\/\/[^\s"]*[^\s":])/g;
 
@@ -29,6 +36,11 @@ export function imageIn(text: string): string | undefined {
 /** The image of a line that says a pull begins, such as the command itself. */
 export function imageAnnouncedIn(text: string): string | undefined {
   return captured(announcement.exec(text));
+}
+
+/** The image of a line that says a pull has succeeded. */
+export function imagePulledIn(text: string): string | undefined {
+  return captured(success.exec(text));
 }
 
 /** An error may name several requests: the one for a manifest and then its token's, or one for each mirror. */
@@ -51,7 +63,17 @@ export function registryOfRequest(url: string | undefined): string | undefined {
 }
 
 export function registryOfImage(image: string): string {
-  return /^(localhost|[^/]*[.:][^/]*)\//.exec(image)?.[1] ?? "docker.io";
+  return /^(localhost|[^/]*[.:][^/]*)\//.exec(image)?.[1]?.replace(/^index\.(?=docker\.io$)/, "") ?? "docker.io";
+}
+
+/** The kubelet names an image as the pod does, containerd in full, and CRI-O by its digest once it has it. */
+export function isSameImage(one: string, other: string): boolean {
+  const [a, b] = [one, other].map((image) => {
+    const [, path = "", tag, digest] =
+      /^(?:(?:localhost|[^/]*[.:][^/]*)\/)?(?:library\/)?([^:@]*)(?::([^@]*))?(@)?/.exec(image)!;
+    return { repository: `${registryOfImage(image)}/${path}`, tag: tag ?? (digest ? undefined : "latest") };
+  });
+  return a!.repository === b!.repository && (!a!.tag || !b!.tag || a!.tag === b!.tag);
 }
 
 /** From the URL of a manifest, which holds every part of the name. */

@@ -1,5 +1,6 @@
 // What `pullrig collect` and sosreport record about the running node.
 import { under, unitStem } from "../../places.js";
+import { kubeletUnit } from "../../cluster/places.js";
 import { unitsOf } from "../../runtimes/model.js";
 import type { Intake } from "../intake.js";
 import { skim } from "../text.js";
@@ -12,9 +13,6 @@ import { assumedRuntime, runtimeModels, runtimeOf } from "../../runtimes/index.j
 import { runningFolder } from "./name-runtime.js";
 import { allowForSos, loadedUnits } from "./sos.js";
 
-/** Of a journal, only the end is kept. */
-const journalBytes = 4 * 2 ** 20;
-
 /** sosreport's lists of packages, on Debian and on RHEL. */
 const packageLists = ["dpkg_-l", "*rpm_-qa*", "package-data"];
 
@@ -25,7 +23,7 @@ export function isFact(name: string): boolean {
   const commands = [loadedUnits, ...packageLists, ...runtimeModels.flatMap(({ version }) => version.commands)];
   return (
     commands.some((command) => matchesWildcard(command, output)) ||
-    runtimeModels.flatMap(unitsOf).some((unit) => output.includes(unitStem(unit)))
+    [...runtimeModels.flatMap(unitsOf), kubeletUnit].some((unit) => output.includes(unitStem(unit)))
   );
 }
 
@@ -77,15 +75,20 @@ export async function readFacts(root: Root, intake: Intake): Promise<void> {
     ["/.pullrig/versions", ...under(["/sos_commands/*"], ...version.commands, ...packageLists)],
     (content) => skim(content).flatMap((line) => version.line.exec(line)?.[1] ?? [])[0],
   );
-  customer.journal ??= await first(
-    `${name}'s journal`,
-    [
-      `/.pullrig/journals/${unit}`,
-      "/.pullrig/journal",
-      ...["unit", "-u"].flatMap((flag) => outputsFor(`journalctl*${flag}`, unit)),
-    ],
-    (content) => content.subarray(-journalBytes).toString(),
-  );
+  const journals: NonNullable<typeof customer.journals> = [];
+  for (const speaker of [unit, kubeletUnit]) {
+    const text = await first(
+      `${speaker === unit ? name : "The kubelet"}'s journal`,
+      [
+        `/.pullrig/journals/${speaker}`,
+        ...(speaker === unit ? ["/.pullrig/journal"] : []),
+        ...["unit", "-u"].flatMap((flag) => outputsFor(`journalctl*${flag}`, speaker)),
+      ],
+      String,
+    );
+    if (text) journals.push({ source: `the journal of ${speaker}`, text });
+  }
+  if (journals.length > 0) customer.journals ??= journals;
   customer.runningEnvironment ??= await first(
     "The running daemon's proxy variables",
     [...recorded(runningFolder, "running-environment"), ...(await daemonEnvironPatterns(root, unit))],
