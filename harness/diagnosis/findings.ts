@@ -35,8 +35,10 @@ export interface Cause {
 export interface Remedy {
   /** The smallest change that mends the cause. */
   setup: Setup;
-  /** What a diff of the files cannot say: a flag for ctr, a restart, or what to ask of the proxy's owner. */
-  instructions: string[];
+  /** What the change itself cannot tell, such as what it takes for granted. Its steps are made from `setup`. */
+  caveats?: string[];
+  /** The names of the settings that it means to change, besides those on the blamed line and those of a proxy or registry. */
+  touches?: string[];
 }
 
 export interface Diagnosis extends Cause {

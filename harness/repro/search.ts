@@ -113,11 +113,11 @@ export async function searchForFix(
   if (!last) return { causes };
   if (namesPlaceholder(last.setup, start.setup))
     return { causes: causes.filter((_, at) => at === 0 || !diagnoses[at]!.unlessLogged), needsProxy: true };
-  const instructions = [...new Set(kept.flatMap(({ diagnosis }) => diagnosis.remedy.instructions))];
+  const caveats = [...new Set(kept.flatMap(({ diagnosis }) => diagnosis.remedy.caveats ?? []))];
   const { setup, observed } = last;
   const doubts = [
-    ...doubtsAbout(start.setup, { setup, instructions }, diagnoses),
+    ...doubtsAbout(start.setup, { setup, caveats }, diagnoses),
     ...diagnoses.slice(1).flatMap(({ unlessLogged }) => unlessLogged ?? []),
   ];
-  return { causes, fix: { setup, instructions, doubts, proved: proved && doubts.length === 0, observed } };
+  return { causes, fix: { setup, caveats, doubts, proved: proved && doubts.length === 0, observed } };
 }

@@ -86,7 +86,7 @@ export interface RuntimeDiagnosis {
     allowPlainHttp(analysis: PullAnalysis, registry: string): Remedy | undefined;
     /** Sends pulls of the image's registry to the mirror at this URL. */
     useMirror(analysis: PullAnalysis, url: string): Remedy | undefined;
-    /** The login is made up, so the instructions say where the real one goes. */
+    /** The login is made up, and the steps say where the real one goes. */
     giveLogin(analysis: PullAnalysis, registry: string, login: Login): Remedy | undefined;
   };
 }

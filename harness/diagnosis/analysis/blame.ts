@@ -17,10 +17,10 @@ export function blame(
   place: Place | undefined,
   explanation: string,
   setup?: Setup,
-  ...instructions: string[]
+  ...caveats: string[]
 ): Diagnosis {
   const where = place ? originalPlace(place.file, place.line) : { file: null, line: null };
-  return { code, ...where, explanation, ...(setup && { remedy: { setup, instructions } }) };
+  return { code, ...where, explanation, ...(setup && { remedy: { setup, caveats } }) };
 }
 
 /** A place in words, for an explanation that names a second one. */
@@ -33,18 +33,14 @@ export function describePlace(place: Place): string {
 export function setForClient(setup: Setup, name: string, value: string): Remedy {
   const shell = clientShellVariables(setup);
   const variables = { [name]: value };
-  const instructions: string[] = [];
+  const caveats: string[] = [];
   if (/^https?_proxy$/i.test(name) && !shell[name.toUpperCase()] && !shell[name.toLowerCase()]) {
     const listName = !shell.NO_PROXY && shell.no_proxy ? "no_proxy" : "NO_PROXY";
     const noProxy = noProxyFor(setup, intendedEntries(shell[listName] ?? ""));
     if (noProxy.value !== shell[listName]) variables[listName] = noProxy.value;
-    instructions.push(...noProxy.instructions);
+    caveats.push(...noProxy.caveats);
   }
-  const shown = Object.entries(variables).map((pair) => pair.join("=").replace(/\/\/.*@/s, "//USER:PASSWORD@"));
-  return {
-    setup: { ...setup, clientEnv: { ...setup.clientEnv, ...variables } },
-    instructions: [`Run ${setup.client} with ${shown.join(" and ")} in its own environment.`, ...instructions],
-  };
+  return { setup: { ...setup, clientEnv: { ...setup.clientEnv, ...variables } }, caveats };
 }
 
 /** A variable's value, to be edited. A long list is edited as its line was read: folded. */

@@ -1,8 +1,7 @@
 import type { Diagnosis, Evidence, Remedy } from "../findings.js";
 import { withExceptions } from "../harm/exceptions.js";
 import { narrowed } from "../harm/narrower.js";
-import { unitStem } from "../places.js";
-import { madeUpLogin, type Setup } from "../setup.js";
+import type { Setup } from "../setup.js";
 import { allowList, firewallList } from "../causes/allow-list.js";
 import { credentials } from "../causes/credentials.js";
 import { environmentFile } from "../causes/environment-file.js";
@@ -61,24 +60,12 @@ const checksFor = ({ causes }: RuntimeDiagnosis): CauseCheck[] => [
   notArrived,
 ];
 
-function writesMadeUpLogin({ files }: Setup, before: Setup): boolean {
-  return files.some((file) => !before.files.includes(file) && file.content.includes(madeUpLogin.user));
-}
-
-/** Adds what holds for every remedy: changed files take a restart, and a made-up login must be replaced. */
-function complete({ setup, instructions }: Remedy, before: Setup): Remedy {
-  const restarts = before.staleEnvironment && (!setup.staleEnvironment || setup.files !== before.files);
+/** A daemon whose files change is restarted, and so sees all that changed earlier too. */
+function restarted(remedy: Remedy, before: Setup): Remedy {
+  const { setup } = remedy;
+  if (!before.staleEnvironment || (setup.staleEnvironment && setup.files === before.files)) return remedy;
   const files = setup.files.map((file) => (file.changedSinceStart ? { ...file, changedSinceStart: false } : file));
-  return {
-    setup: restarts ? { ...setup, files, staleEnvironment: undefined } : setup,
-    instructions: [
-      ...instructions,
-      ...(writesMadeUpLogin(setup, before)
-        ? ["The credentials in this fix are placeholders. Replace them with the real user name and password."]
-        : []),
-      ...(restarts ? [`Run systemctl daemon-reload, then systemctl restart ${unitStem(setup.runtime.unit)}.`] : []),
-    ],
-  };
+  return { ...remedy, setup: { ...setup, files, staleEnvironment: undefined } };
 }
 
 /** The causes that the evidence supports, the likeliest first. */
@@ -91,6 +78,6 @@ export function diagnose(evidence: Evidence): Diagnosis[] {
     .map((diagnosis) => {
       if (!diagnosis.remedy) return diagnosis;
       const harmless = withExceptions(narrowed(diagnosis.remedy, diagnosis, analysis), analysis);
-      return { ...diagnosis, remedy: complete(harmless, evidence.setup) };
+      return { ...diagnosis, remedy: restarted(harmless, evidence.setup) };
     });
 }

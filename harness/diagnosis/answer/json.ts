@@ -3,7 +3,7 @@ import { z } from "zod";
 import { splitLines } from "../../formats/lines.js";
 import { asUtf8 } from "../../formats/text.js";
 import { bases, type Cause, type Finding, type Remedy, type Unexplained } from "../findings.js";
-import { patchBetween } from "../fix/patch.js";
+import { fixOf } from "../fix/index.js";
 import type { Secrets } from "../quoting/secrets.js";
 import type { Setup } from "../setup.js";
 
@@ -20,6 +20,17 @@ export const causeSchema = z.looseObject({
 export const fixSchema = z.looseObject({
   diff: text.describe("For patch -p1. Empty if there is no fix, or if it is all instructions."),
   instructions: z.array(text).default([]).describe("The rest of the fix, which a diff cannot or must not hold."),
+  steps: z
+    .array(
+      z.looseObject({
+        do: text.describe("Such as apply-diff, edit, save-ca, restart, pull or ask. Each kind has further fields."),
+        words: text,
+        commands: z.array(text).describe("For root, in the folder that holds fix.diff. With none, it is done by hand."),
+      }),
+    )
+    .default([])
+    .describe("The whole fix, in order."),
+  command: text.default("").describe("Takes each step that has commands, and stops at the first that fails."),
 });
 
 const findingSchema = causeSchema.extend({
@@ -58,10 +69,8 @@ export function causeJson({ files }: Setup, { code, file, line, explanation }: C
 }
 
 export function fixJson(before: Setup, remedy: Remedy | undefined, secrets: Secrets): FixJson {
-  // A diff has only lines that may be shown.
-  const { diff, instructions } = patchBetween(before.files, (remedy?.setup ?? before).files, secrets);
-  const all = new Set([...instructions, ...(remedy?.instructions ?? [])]);
-  return { diff: diff.toString(), instructions: [...all].map((words) => secrets.redact(words)) };
+  const fix = fixOf(before, remedy ?? { setup: before }, secrets);
+  return { ...fix, diff: fix.diff.toString() };
 }
 
 /** `secrets` must know the set-up of each remedy, or the lines that it adds are masked. */

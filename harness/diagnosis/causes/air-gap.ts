@@ -16,6 +16,6 @@ export const airGap: CauseCheck = (analysis) => {
   const copy = `Copy ${image.repository} to ${inside} under the same path, if it is not there yet.`;
   return {
     ...blame("no-mirror", undefined, `${why}, and nothing sends its pulls of ${image.registry} to ${inside}.`),
-    remedy: remedy && { ...remedy, instructions: [...remedy.instructions, copy] },
+    remedy: remedy && { ...remedy, caveats: [...(remedy.caveats ?? []), copy] },
   };
 };

@@ -6,7 +6,7 @@ import type { CauseCheck } from "../analysis/analysis.js";
 export const firewallList: CauseCheck = ({ setup, wentDirect, proxy, image }) => {
   const { network } = setup;
   if (!wentDirect || proxy || network.proxy.basis !== "placeholder" || network.airGap) return undefined;
-  const { host, port } = wentDirect;
+  const { host } = wentDirect;
   if (host !== network.tokenHost && host !== network.cdnHost) return undefined;
   if (!network.registries?.[image.registry]?.internal) return undefined;
   return blame(
@@ -14,7 +14,7 @@ export const firewallList: CauseCheck = ({ setup, wentDirect, proxy, image }) =>
     undefined,
     `The node reaches ${image.host} directly, but not ${host}, to which that registry sends it. A firewall that allows hosts by name or address must allow both.`,
     { ...setup, network: { ...network, egress: "open" } },
-    `Ask the firewall's owner to let the node reach ${host}:${port}. A public registry may change these hosts, so an internal mirror lasts longer.`,
+    "A public registry may change its hosts, so an internal mirror lasts longer.",
   );
 };
 
@@ -33,11 +33,8 @@ export const allowList: CauseCheck = ({ setup, traffic, sentToProxy, proxy }) =>
       : host === cdnHost
         ? ["cdn-not-allowed", "to which the registry redirects its layers"]
         : ["registry-not-allowed", "which serves the image"];
-  return blame(
-    code,
-    undefined,
-    `The proxy's allow-list lacks ${host}, ${role}.`,
-    { ...setup, network: { ...setup.network, allow: [...allow, host] } },
-    `Ask the proxy's owner to allow CONNECT to ${host}:${port}.`,
-  );
+  return blame(code, undefined, `The proxy's allow-list lacks ${host}, ${role}.`, {
+    ...setup,
+    network: { ...setup.network, allow: [...allow, host] },
+  });
 };

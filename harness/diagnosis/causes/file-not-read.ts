@@ -15,13 +15,7 @@ export const fileNotRead: CauseCheck = ({ setup, lost, statements }) => {
       const content = asUtf8(file.content);
       if (content !== file.content) {
         const explanation = "This file is saved as UTF-16, and systemd reads only UTF-8.";
-        return blame(
-          "utf-16",
-          { file },
-          explanation,
-          replaceFile(setup, file, { ...file, content }),
-          `Save ${file.path} as UTF-8.`,
-        );
+        return blame("utf-16", { file }, explanation, replaceFile(setup, file, { ...file, content }));
       }
       // A backup or a disabled copy is no fault while a live file has the variable.
       const isSpare = lost.some(({ statement: { file } }) => file.role !== "drop-in" || file.path.endsWith(".conf"));

@@ -17,6 +17,6 @@ export const mirrorFailed: CauseCheck = ({ setup, wentDirect, traffic, image }) 
     undefined,
     `The mirror ${mirror} is asked first, and does not serve the image. ${setup.runtime.name} then tries ${wentDirect.host}, which the node cannot reach, and reports only that.`,
     { ...setup, network: withRegistryState(network, mirror, { lacksImage: false }) },
-    `Make ${mirror} serve the image as ${image.repository}. To see the mirror's own error, read the journal, or pull from it by name.`,
+    "To see the mirror's own error, read the journal, or pull from it by name.",
   );
 };

@@ -13,13 +13,8 @@ export const nameUnresolved: CauseCheck = ({ setup, failure }) => {
   const ofCluster = mayBeService
     ? " A Kubernetes Service's name cannot be used here: only pods ask the cluster's DNS, and an image is pulled by the node."
     : "";
-  return blame(
-    "name-unresolved",
-    undefined,
-    `The node's DNS server does not resolve ${host}.${ofCluster}`,
-    { ...setup, network: { ...network, unresolved: network.unresolved.filter((name) => name !== host) } },
-    isPublicRegistry(host)
-      ? "Give the node a DNS server that resolves public hostnames, in /etc/resolv.conf or in the tool that manages that file."
-      : `Check the hostname, and the DNS servers in the node's /etc/resolv.conf. Then add ${host} to DNS or to /etc/hosts.`,
-  );
+  return blame("name-unresolved", undefined, `The node's DNS server does not resolve ${host}.${ofCluster}`, {
+    ...setup,
+    network: { ...network, unresolved: network.unresolved.filter((name) => name !== host) },
+  });
 };

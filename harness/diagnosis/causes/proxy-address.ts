@@ -42,7 +42,7 @@ export const proxyAddress: CauseCheck = (analysis) => {
       proxy.source?.statement,
       `The node's DNS server cannot resolve the proxy's hostname, ${url.host}.`,
       { ...setup, network: { ...setup.network, unresolved } },
-      `Add ${url.host} to the node's DNS or to its /etc/hosts, or give the proxy by its address.`,
+      "Or else give the proxy by its address.",
     );
   }
   if ((url.scheme || "http") !== real.scheme) {

@@ -19,7 +19,7 @@ export const notAProxy: CauseCheck = ({ setup, failure, proxy }) => {
 
 export const windowsLogin: CauseCheck = (analysis) => {
   const { setup, failure, proxy, image } = analysis;
-  const { loginScheme, host, port } = setup.network.proxy;
+  const { loginScheme } = setup.network.proxy;
   if (!loginScheme || failure !== "proxy-auth-required" || !proxy || setup.hasCntlm) return undefined;
   const scheme = loginScheme === "ntlm" ? "NTLM" : "Negotiate";
   const explanation = `The proxy requires ${scheme} authentication, and ${setup.runtime.name} supports only the Basic scheme. Changing the credentials in ${proxy.name} cannot fix this.`;
@@ -32,10 +32,10 @@ export const windowsLogin: CauseCheck = (analysis) => {
     );
   const found = blameValue(analysis, proxy, "proxy-ntlm", explanation, cntlmUrl);
   if (!found.remedy) return found;
-  const instructions = [
-    `Install cntlm. In /etc/cntlm.conf give it your Username, Domain and Password, "Proxy ${host}:${port}" and "Listen ${new URL(cntlmUrl).host}", and start it. The lab's proxy accepts any NTLM credentials, so yours were not tested.`,
-    ...found.remedy.instructions,
+  const caveats = [
+    "The lab's proxy accepts any NTLM credentials, so yours were not tested.",
+    ...(found.remedy.caveats ?? []),
     `Or change nothing on the node, and ${exemption}.`,
   ];
-  return { ...found, remedy: { setup: { ...found.remedy.setup, hasCntlm: true }, instructions } };
+  return { ...found, remedy: { setup: { ...found.remedy.setup, hasCntlm: true }, caveats } };
 };

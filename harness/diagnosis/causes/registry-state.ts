@@ -29,7 +29,6 @@ const down: Check = ({ setup, failure, image }, name, state) => {
     undefined,
     `Nothing listens on the port of ${what} ${name}: it is down, or its port is closed. The node's files are not the cause of that.${orPlain}`,
     withState(setup, name, { down: false }),
-    `Ask the owner of ${name} to start it, or to open its port to this node.`,
   );
 };
 
@@ -37,7 +36,7 @@ const badCertificate: Check = ({ setup, failure }, name, { tls }) => {
   const sound = withState(setup, name, { tls: "trusted" });
   if (tls === "expired" && failure === "expired-certificate") {
     const explanation = `The certificate of ${name} has expired.`;
-    return blame("certificate-expired", undefined, explanation, sound, `Ask the owner of ${name} to renew it.`);
+    return blame("certificate-expired", undefined, explanation, sound);
   }
   if (tls !== "wrong-name" || failure !== "wrong-name-certificate") return undefined;
   return blame(
@@ -45,7 +44,7 @@ const badCertificate: Check = ({ setup, failure }, name, { tls }) => {
     undefined,
     `The certificate of ${name} does not have that host among its subject alternative names. Trusting its CA does not fix that.`,
     sound,
-    `Ask the owner of ${name} to reissue it with that name or address, or pull by a hostname that the certificate lists. The node must also trust its CA, which this error does not reveal.`,
+    "Or else pull by a hostname that the certificate lists. The node must also trust its CA, which this error does not reveal.",
   );
 };
 

@@ -22,13 +22,13 @@ function restate(
     .filter(({ variable, statement }) => variable || statement.oversized)
     .map((one) => (one.variable === "NO_PROXY" ? { ...one, value: [one.value, ...internal].join(",") } : one));
   const { renderedBy } = long.file;
-  const instructions = [
+  const caveats = [
     long.cut ? "The new NO_PROXY has only the start of the list. Cover the rest with domain suffixes and CIDRs." : [],
     renderedBy
       ? `${renderedBy} renders the long line. For a lasting fix, give it a short no-proxy list with no wide CIDR for it to expand.`
       : "The new drop-in file replaces the long line, which can then be deleted.",
   ].flat();
-  return blame(code, long, explanation, addDropIn(setup, assignments, long.syntax), ...instructions);
+  return blame(code, long, explanation, addDropIn(setup, assignments, long.syntax), ...caveats);
 }
 
 export const sizeLimits: CauseCheck = (analysis) => {

@@ -1,5 +1,4 @@
 import { posix } from "node:path";
-import { restartCommand } from "../runtimes/index.js";
 import type { Diagnosis } from "../findings.js";
 import { hasSigner, possibleSigners, type Setup, type SetupFile } from "../setup.js";
 import { addedCasFolder, caToCome, isAnchor, isPem } from "../trust-store.js";
@@ -19,24 +18,18 @@ export function inertCas(setup: Setup): SetupFile[] {
   return cas.filter((file) => (isMisnamed(file) || file.notInBundle) && !hasLiveCopy(file));
 }
 
-function updateSteps(setup: Setup, isRedHats: boolean): string {
-  const commands = [isRedHats ? "update-ca-trust" : "update-ca-certificates", restartCommand(setup)];
-  return `Run ${commands.filter(Boolean).join(" && ")}.`;
-}
-
 function neverInstalled(setup: Setup): Diagnosis | undefined {
   const [file] = inertCas(setup);
   if (!file) return undefined;
   const updated = { ...file, notInBundle: false };
-  const steps = updateSteps(setup, isAnchor(file));
   if (!isMisnamed(file)) {
     const explanation =
       "This CA certificate is in the trust store's folder, but the store has not been updated since it was added, so no program trusts it.";
-    return blame("ca-not-in-bundle", { file }, explanation, replaceFile(setup, file, updated), steps);
+    return blame("ca-not-in-bundle", { file }, explanation, replaceFile(setup, file, updated));
   }
   const { dir, name } = posix.parse(file.path);
   const explanation = "update-ca-certificates takes only files whose names end in .crt, so it skips this CA.";
-  return blame("ca-not-crt", { file }, explanation, moveFile(setup, updated, `${dir}/${name}.crt`), steps);
+  return blame("ca-not-crt", { file }, explanation, moveFile(setup, updated, `${dir}/${name}.crt`));
 }
 
 function notPem(setup: Setup): Diagnosis | undefined {
@@ -47,7 +40,7 @@ function notPem(setup: Setup): Diagnosis | undefined {
   const mended = replaceFile(setup, file, { ...file, content: Buffer.from(`${caToCome.join("\n")}\n`) });
   const explanation =
     "This file holds no certificate in PEM form. If it is in DER form, convert it with openssl x509 -inform der.";
-  return blame("ca-not-pem", { file }, explanation, mended, updateSteps(setup, false));
+  return blame("ca-not-pem", { file }, explanation, mended);
 }
 
 function signerOf({ setup: { network }, traffic, image }: PullAnalysis): { host: string; why: string; owner: string } {
@@ -66,16 +59,13 @@ function notInStore(analysis: PullAnalysis): Diagnosis | undefined {
   const path = `${isRedHats ? "/etc/pki/ca-trust/source/anchors" : addedCasFolder}/${owner}-ca.crt`;
   if (cas.some((file) => file.path === path || (file.changedSinceStart && setup.staleEnvironment))) return undefined;
   const mended = addFile(setup, path, "certificate", caToCome);
-  const instructions = [
-    `Get the CA certificate from the ${owner}'s owner. Once it is saved: ${updateSteps(setup, isRedHats)}`,
-    ...(isRedHats
-      ? []
-      : ["On Red Hat's systems the folder is /etc/pki/ca-trust/source/anchors, and the command is update-ca-trust."]),
-  ];
+  const caveats = isRedHats
+    ? []
+    : ["On Red Hat's systems the folder is /etc/pki/ca-trust/source/anchors, and the command is update-ca-trust."];
   const file = cas.find((one) => !isInTrustStore(one.path));
-  if (!file) return blame("ca-missing", undefined, `${why}, which the node does not trust.`, mended, ...instructions);
+  if (!file) return blame("ca-missing", undefined, `${why}, which the node does not trust.`, mended, ...caveats);
   const explanation = `${why}. This CA certificate is not in the node's trust store, and ${setup.runtime.name} does not use it for ${host}.`;
-  return blame("ca-for-one-host", { file }, explanation, mended, ...instructions);
+  return blame("ca-for-one-host", { file }, explanation, mended, ...caveats);
 }
 
 export const untrustedCa: CauseCheck = (analysis) => {

@@ -19,7 +19,8 @@ function contentsOf(files) {
 function applied(context, before, after) {
   skipWithout(context, needs.gnuPatch);
   const secrets = secretsOf(reproduction(setupOf(before), [onVersion("1.7", setupOf(after))]));
-  const { diff, instructions } = patchBetween(before, after, secrets);
+  const { diff, steps } = patchBetween(before, after, secrets);
+  const instructions = steps.filter((step) => step.do !== "apply-diff").map(({ words }) => words);
   const root = project(context, Object.fromEntries(before.map(({ path, content }) => [path, content])));
   const input = diffFile(diff, [...instructions, "--- a/not/a/file\n+++ b/not/a/file\n@@ -1 +1 @@"]);
   const { status, stdout, stderr } = spawnSync("patch", ["-p1", "--batch", "--fuzz=0"], { cwd: root, input });

@@ -1,6 +1,7 @@
 import { asUtf8, utf16Encoding } from "../../formats/text.js";
 import { logText } from "../../evidence/log-text.js";
-import type { NodeFile } from "../customer.js";
+import { changesBetween, type FileChange } from "./changes.js";
+import type { FixStep } from "./step.js";
 import type { SetupFile } from "../setup.js";
 import { describeEdit, withText } from "./edit-words.js";
 import { editsBetween, endOf, growthOf, hunksOf, type Edit } from "./hunks.js";
@@ -11,30 +12,6 @@ import type { Secrets } from "../quoting/secrets.js";
 export interface Patch {
   diff: Buffer;
   instructions: string[];
-}
-
-interface FileChange {
-  before?: NodeFile;
-  after?: NodeFile;
-  /** The path of a file that the customer has, of which the new one is a copy. */
-  copyOf?: string;
-}
-
-function changesBetween(before: readonly NodeFile[], after: readonly SetupFile[]): FileChange[] {
-  const gone = new Set(before.filter(({ path }) => !after.some((file) => file.path === path)));
-  const changes = after.map((file) => {
-    const old =
-      before.find(({ path }) => path === file.path) ??
-      [...gone].find(({ path }) => path === file.movedFrom) ??
-      [...gone].find(({ content }) => content.equals(file.content));
-    if (old) gone.delete(old);
-    const original = old ? undefined : before.find(({ content }) => content.equals(file.content));
-    return { before: old, after: file, copyOf: original?.path };
-  });
-  return [
-    ...changes.filter(({ before: old, after: file }) => old?.path !== file.path || !old.content.equals(file.content)),
-    ...[...gone].map((file) => ({ before: file })),
-  ];
 }
 
 /** As git and GNU patch spell a name: in C's quotes, if it is not plain. */
@@ -103,12 +80,21 @@ function patchFile({ before, after, copyOf }: FileChange, secrets: Secrets): Pat
 }
 
 /** No line that holds a secret or was left out of the lab is in the diff, not even as context. */
-export function patchBetween(before: readonly NodeFile[], after: readonly SetupFile[], secrets: Secrets): Patch {
-  const patches = changesBetween(before, after).map((change) => patchFile(change, secrets));
-  return {
-    diff: Buffer.concat(patches.map(({ diff }) => diff)),
-    instructions: patches.flatMap(({ instructions }) => instructions),
-  };
+export function patchBetween(
+  before: SetupFile[],
+  after: SetupFile[],
+  secrets: Secrets,
+): { diff: Buffer; steps: FixStep[] } {
+  const patches = changesBetween({ files: before }, { files: after }).map((change) => ({
+    ...patchFile(change, secrets),
+    path: (change.after ?? change.before)!.path,
+  }));
+  const diff = Buffer.concat(patches.map(({ diff }) => diff));
+  const apply: FixStep = { do: "apply-diff", words: "Apply fix.diff.", commands: ["patch -d / -p1 < fix.diff"] };
+  const edits = patches.flatMap(({ path, instructions }) =>
+    instructions.map((words): FixStep => ({ do: "edit", path, asks: [], words, commands: [] })),
+  );
+  return { diff, steps: [...(diff.length > 0 ? [apply] : []), ...edits] };
 }
 
 /** fix.diff. patch refuses a file of nothing but comments, and accepts an empty one. */

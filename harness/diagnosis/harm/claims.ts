@@ -7,9 +7,9 @@ export class Claims {
 
   constructor(
     private readonly causes: readonly Cause[],
-    instructions: readonly string[] = [],
+    caveats: readonly string[] = [],
   ) {
-    this.text = [...causes.map(({ explanation }) => explanation), ...instructions].join("\n");
+    this.text = [...causes.map(({ explanation }) => explanation), ...caveats].join("\n");
     this.words = new Set(this.text.match(/[\w-]+/g));
   }
 

@@ -9,9 +9,9 @@ import { formatOf } from "./settings.js";
 import { unitDoubts } from "./units.js";
 
 /** Whatever a fix changes that its causes are not about, in sentences that have names and never values. */
-export function doubtsAbout(before: Setup, { setup: after, instructions }: Remedy, causes: readonly Cause[]): string[] {
+export function doubtsAbout(before: Setup, { setup: after, caveats }: Remedy, causes: readonly Cause[]): string[] {
   if (after.files === before.files) return [];
-  const claims = new Claims(causes, instructions);
+  const claims = new Claims(causes, caveats);
   const originalOf = ({ path, movedFrom = path }: SetupFile): SetupFile | undefined =>
     before.files.find((file) => file.path === movedFrom);
   const kept = new Set(after.files.map(originalOf));

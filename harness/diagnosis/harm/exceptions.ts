@@ -45,10 +45,10 @@ export function noProxyFor(
   setup: Setup,
   listed: readonly string[] = [],
   needsProxy?: Endpoint,
-): { value: string; instructions: string[] } {
+): { value: string; caveats: string[] } {
   const kept = sparing(listed, needsProxy);
   const added = [...loopback.filter((host) => !covers(kept, host)), ...missingExceptions(setup, kept)];
-  return { value: [...kept, ...sparing(added, needsProxy)].join(","), instructions: rangesToCheck(setup) };
+  return { value: [...kept, ...sparing(added, needsProxy)].join(","), caveats: rangesToCheck(setup) };
 }
 
 /** The assignments in the files that systemd reads for a unit. Each is tied to the set-up's own file, to be edited. */
@@ -79,7 +79,7 @@ export function withExceptions(
   remedy: Remedy,
   { setup: before, wentDirect: needsProxy, runtime }: PullAnalysis,
 ): Remedy {
-  const { setup, instructions } = remedy;
+  const { setup, caveats = [] } = remedy;
   const { unit } = setup.runtime;
   const { proxy, noProxy, exceptions } = proxyingOf(unit, setup, runtime);
   if (!proxy || proxyingOf(unit, before, runtime).proxy || (noProxy?.value.length ?? 0) > longestValue) return remedy;
@@ -105,6 +105,6 @@ export function withExceptions(
   return {
     ...remedy,
     setup: byScript ?? addExceptions(setup, unit, entries),
-    instructions: [...new Set([...instructions, ...rangesToCheck(setup)])],
+    caveats: [...new Set([...caveats, ...rangesToCheck(setup)])],
   };
 }

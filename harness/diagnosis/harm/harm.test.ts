@@ -16,7 +16,7 @@ const config = (text: string) => file("/etc/containerd/config.toml", "containerd
 
 function doubts(before: SetupFile, after: SetupFile, line: number) {
   const cause = { code: "any", file: before.path, line, explanation: "It is wrong." };
-  return doubtsAbout(setupOf([before]), { setup: setupOf([after]), instructions: [] }, [cause]);
+  return doubtsAbout(setupOf([before]), { setup: setupOf([after]) }, [cause]);
 }
 
 function likeliestFix(setup: Setup) {
@@ -40,7 +40,7 @@ describe("a new proxy setting", () => {
   ])("comes with NO_PROXY after %s", (code, files, list) => {
     const fix = likeliestFix(setupOf(files, { proxy, internal: ["reg.test:5000"] }, { cluster }));
     expect(fix).toMatchObject({ code, variables: { HTTPS_PROXY: P, NO_PROXY: list }, doubts: [] });
-    expect(fix.remedy?.instructions.join()).toContain("do not give: the service range (assumed to be 10.96.0.0/12).");
+    expect(fix.remedy?.caveats.join()).toContain("do not give: the service range (assumed to be 10.96.0.0/12).");
   });
 
   test("comes with one for a client too", () => {

@@ -26,6 +26,6 @@ export function narrowed(remedy: Remedy, cause: Cause, { setup: before, written,
   const setup = addDropIn(before, assignments);
   const arrived = variablesOf(unit, setup);
   if (assignments.some(({ name, value }) => arrived.get(name)?.value !== value) || harms(setup)) return remedy;
-  const instruction = `The proxy variables of ${source.file.path} are copied to a new drop-in file, because fixing the original would change other settings too.`;
-  return { setup, instructions: [instruction] };
+  const caveat = `The proxy variables of ${source.file.path} are copied to a new drop-in file, because fixing the original would change other settings too.`;
+  return { setup, caveats: [caveat] };
 }

@@ -3,10 +3,10 @@ import { exempts } from "../../formats/no-proxy.js";
 import { isSilence } from "../../diagnosis/read/log/not-a-pull.js";
 import type { Cause, Remedy } from "../../diagnosis/findings.js";
 import type { VersionOutcome } from "../outcome.js";
+import { unitStem } from "../../diagnosis/places.js";
 import { doubtsAbout } from "../../diagnosis/harm/doubts.js";
 import { addExceptions, missingExceptions, rangesToCheck } from "../../diagnosis/harm/exceptions.js";
 import { refusals } from "../../diagnosis/networks/refusing-proxy.js";
-import { unitStem } from "../../diagnosis/places.js";
 import { lastStep, type Observe, type Attempt } from "../search.js";
 import type { Network, Setup } from "../../diagnosis/setup.js";
 import { covers } from "../../diagnosis/cluster/destinations.js";
@@ -39,9 +39,7 @@ function remedyFor(start: Setup, units: string[], calls: readonly LoggedCall[]):
     const called = calls.filter(({ host, port }) => !covers([...exceptions, ...ofCluster], host, port));
     return addExceptions(mended, unit, [...new Set(called.map(({ host }) => host)), ...ofCluster]);
   }, start);
-  const restarts = units.filter((unit) => unit !== start.runtime.unit).map(unitStem);
-  const instructions = restarts.map((name) => `Run systemctl daemon-reload, then systemctl restart ${name}.`);
-  return { setup, instructions: [...rangesToCheck(start), ...instructions] };
+  return { setup, caveats: rangesToCheck(start) };
 }
 
 export async function reproduceCalls(

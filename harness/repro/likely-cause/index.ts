@@ -1,4 +1,8 @@
 // The likely cause of a pull that failed in a scenario, by the rules of `repro`. No remedy is tried, so nothing is proved.
+import { changesBetween } from "../../diagnosis/fix/changes.js";
+import { pullSteps } from "../../diagnosis/fix/pull.js";
+import { takeEffectSteps } from "../../diagnosis/fix/take-effect.js";
+import { worldSteps } from "../../diagnosis/fix/world.js";
 import type { Step } from "../../evidence/results.js";
 import { findFailures } from "../../diagnosis/read/log/index.js";
 import { intendedUrl } from "../../formats/proxy-url.js";
@@ -48,11 +52,12 @@ function lastStart(pull: Step, steps: readonly Step[], service: Service, running
   return recorded?.ok === running ? recorded : { ...pull, ok: running, failure: null, message: "", journal: "" };
 }
 
-function inWords({ file, line, explanation, remedy }: Diagnosis, { files }: Setup): string {
+function inWords({ file, line, explanation, remedy }: Diagnosis, setup: Setup): string {
   const place = file === null ? "" : ` (${file}${line === null ? "" : `:${line}`})`;
-  // Instructions that go with a change to the files make no sense without it.
-  const sameFiles = remedy?.setup.files.every(({ content }, index) => content === files[index]?.content);
-  return [`Likely cause${place}: ${explanation}`, ...(remedy && sameFiles ? remedy.instructions : [])].join(" ");
+  // Steps that go with a change to the files make no sense without it.
+  const hasSameFiles = remedy && changesBetween(setup, remedy.setup).length === 0;
+  const steps = hasSameFiles ? [worldSteps, takeEffectSteps, pullSteps].flatMap((of) => of(setup, remedy.setup)) : [];
+  return [`Likely cause${place}: ${explanation}`, ...steps.map(({ words }) => words)].join(" ");
 }
 
 /** One line for a failure's reason, or undefined where no rule fits. The lab's redactor learns what it may quote. */

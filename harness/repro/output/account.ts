@@ -7,13 +7,14 @@ import type { Cause } from "../../diagnosis/findings.js";
 import type { Explanation, VersionOutcome, Reproduction } from "../outcome.js";
 import { lastStep } from "../search.js";
 import { listed } from "../../evidence/listed.js";
-import { diffFile, patchBetween, type Patch } from "../../diagnosis/fix/patch.js";
+import { fixOf, type Fix } from "../../diagnosis/fix/index.js";
+import { diffFile } from "../../diagnosis/fix/patch.js";
 import type { ReproJson, ReproResult } from "./repro-schema.js";
 import type { Secrets } from "../../diagnosis/quoting/secrets.js";
-import { filesNotIn, needsNewLogin, restartAfterFix } from "../../diagnosis/fix/take-effect.js";
+import { changesBetween } from "../../diagnosis/fix/changes.js";
 import { inLab } from "../runtimes/index.js";
 
-interface Fixed extends Patch {
+interface Fixed extends Fix {
   onVersion: VersionOutcome;
 }
 
@@ -26,9 +27,8 @@ function quoteLine({ setup }: Reproduction, { file, line }: Cause, secrets: Secr
 }
 
 /** The change to the customer's files, and all that is to be done by hand. */
-function patchOf({ setup }: Reproduction, { fix }: Explanation, secrets: Secrets): Patch {
-  const { diff, instructions } = patchBetween(setup.files, fix?.setup.files ?? setup.files, secrets);
-  return { diff, instructions: [...new Set([...instructions, ...(fix?.instructions ?? [])])] };
+function patchOf({ setup }: Reproduction, { fix }: Explanation, secrets: Secrets): Fix {
+  return fixOf(setup, fix ?? { setup }, secrets);
 }
 
 function explanationOf(
@@ -37,14 +37,14 @@ function explanationOf(
   secrets: Secrets,
 ): Pick<ReproResult, "causes" | "fix"> {
   const { causes, fix } = explanation;
-  const { diff, instructions } = patchOf(reproduction, explanation, secrets);
+  const { diff, ...rest } = patchOf(reproduction, explanation, secrets);
   const after = fix && lastStep(fix.observed);
   return {
     causes: causes.map((cause) => ({ ...cause, text: quoteLine(reproduction, cause, secrets) })),
     fix: {
       proved: fix?.proved ?? false,
       diff: diff.toString(),
-      instructions,
+      ...rest,
       outcome: after && { failure: after.failure, route: after.route },
     },
   };
@@ -83,12 +83,13 @@ function notesOn({ customer, setup }: Reproduction, [chosen, ...others]: Fixed[]
   const hasPassword = chosen.some(({ instructions }) => instructions.some((text) => text.includes("***")));
   return [
     others.length > 0 && `The versions need different fixes. fix.diff has the one for ${labels}; repro.json has each.`,
-    ...filesNotIn(setup, fixed).map(
-      ({ path, renderedBy }) =>
-        renderedBy &&
-        `${path} is written by ${renderedBy}, which will undo an edit. Make the lasting change in its settings. The node's own copy may differ from ours, so the diff may not apply to it.`,
-    ),
-    needsNewLogin(setup, fixed) && "A shell that is already open keeps its old variables. After the fix, log in again.",
+    ...changesBetween(setup, fixed)
+      .flatMap(({ before }) => before ?? [])
+      .map(
+        ({ path, renderedBy }) =>
+          renderedBy &&
+          `${path} is written by ${renderedBy}, which will undo an edit. Make the lasting change in its settings. The node's own copy may differ from ours, so the diff may not apply to it.`,
+      ),
     customer.passwordsMasked &&
       (hasPassword || setup.network.proxy.login !== undefined) &&
       "The passwords in the input were masked, so the lab used placeholders of the same shape and cannot tell whether the real ones are right. Keep the real password when you edit. No line of the diff has a password, so it applies to the real files.",
@@ -128,13 +129,11 @@ export function accountOf(reproduction: Reproduction, secrets: Secrets): { json:
     results: outcomes.map((onVersion) => resultOf(reproduction, onVersion, secrets)),
   };
   // A diff has only lines that may be shown.
-  const json = secrets.redactAll(whole, new Set([...notFreeText, "code", "diff"]));
+  const json = secrets.redactAll(whole, new Set([...notFreeText, "code", "diff", "command"]));
   if (!chosen) return { json, diff: Buffer.alloc(0) };
-  const { instructions, onVersion } = chosen[0];
-  const restart = restartAfterFix(setup, onVersion.fix!.setup);
+  const { instructions } = chosen[0];
   const comments = [
     ...(instructions.length > 0 ? ["Then, by hand:", ...instructions.map((text) => secrets.redact(text))] : []),
-    ...(restart ? [`Last, run: ${restart}`] : []),
     ...json.notes,
   ];
   return { json, diff: diffFile(chosen[0].diff, comments) };

@@ -54,7 +54,7 @@ test.for([
   );
   const { verdict, files } = await handedOver(context, reproduction(before, [onVersion("1.7", after)]));
   for (const text of [verdict, files["fix.diff"]])
-    expect({ restart: text.includes("systemctl restart"), login: text.includes("log in again") }).toEqual(needed);
+    expect({ restart: text.includes("systemctl restart"), login: text.includes("Log in again") }).toEqual(needed);
 });
 
 test("fix.diff serves most versions, and repro.json keeps each fix", async (context) => {

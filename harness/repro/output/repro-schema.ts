@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { fixSchema as stepsSchema } from "../../diagnosis/answer/json.js";
 import { reproVerdicts } from "../outcome.js";
 import { routes } from "../../evidence/traffic.js";
 
@@ -18,7 +19,7 @@ const cause = z.looseObject({
 const fix = z.looseObject({
   proved: z.boolean().describe("With the diff and the instructions, a fresh node pulled by the right route."),
   diff: text.describe("For patch -p1. Empty if there is no fix, or if it is all instructions."),
-  instructions: sentences.default([]).describe("The rest of the fix, which a diff cannot or must not hold."),
+  ...stepsSchema.pick({ instructions: true, steps: true, command: true }).shape,
   outcome: z.looseObject({ failure: failure.nullable(), route }).optional().describe("What the fixed set-up did."),
 });
 

@@ -14,7 +14,6 @@ import { linesOf } from "../../diagnosis/quoting/lines.js";
 import { listed } from "../../evidence/listed.js";
 import type { ReproJson, ReproResult } from "./repro-schema.js";
 import type { Secrets } from "../../diagnosis/quoting/secrets.js";
-import { restartAfterFix } from "../../diagnosis/fix/take-effect.js";
 
 const shownErrorLength = 150;
 /** The lines that are shown on each side of a blamed one. */
@@ -127,27 +126,6 @@ function storiesOf(reproduction: Reproduction, json: ReproJson, secrets: Secrets
   });
 }
 
-/** The restart comes last, after whatever is to be done by hand. */
-function applyCommand(
-  { setup, outcomes }: Reproduction,
-  json: ReproJson,
-  diff: Buffer,
-  secrets: Secrets,
-): string | undefined {
-  const index = json.results.findIndex(({ label }) => json.diffFor.includes(label));
-  if (index < 0) return undefined;
-  const fixed = outcomes[index]!.fix!.setup;
-  const restart = fixed.files !== setup.files ? restartAfterFix(setup, fixed).split(" && ").filter(Boolean) : [];
-  const parts = [diff.length > 0 ? ["patch -d / -p1 < fix.diff"] : [], restart]
-    .filter((commands) => commands.length > 0)
-    .map((commands) => commands.map((command) => `sudo ${command}`).join(" && "));
-  const byHand = json.results[index]!.fix.instructions.length > 0;
-  return (
-    secrets.redact(parts.join(byHand ? "\n# Now take the steps that are listed with the diff. Then:\n" : " && ")) ||
-    undefined
-  );
-}
-
 /** What the terminal and the page both tell. `diff` is the whole of fix.diff. */
 export function verdictOf(reproduction: Reproduction, json: ReproJson, diff: Buffer, secrets: Secrets): ReproVerdict {
   const { image, notes, assumptions, used, ignored, leftOut, doubts, nextCheck, warnings } = json;
@@ -160,7 +138,7 @@ export function verdictOf(reproduction: Reproduction, json: ReproJson, diff: Buf
     standIn: json.standIn ?? undefined,
     stories: storiesOf(reproduction, json, secrets),
     fixDiff: diff.toString("base64"),
-    apply: applyCommand(reproduction, json, diff, secrets),
+    apply: json.results.find(({ label }) => json.diffFor.includes(label))?.fix.command || undefined,
     alternatives: json.alternatives.map(({ network, causes, fix }) => {
       const shown = causes.map((cause) => shownCause(reproduction, cause, secrets));
       return { network, causes: shown, diff: fix.diff, instructions: fix.instructions };

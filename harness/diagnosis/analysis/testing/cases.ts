@@ -1,4 +1,6 @@
 import type { FileRole } from "../../customer.js";
+import { fixOf } from "../../fix/index.js";
+import { Secrets } from "../../quoting/secrets.js";
 import type { Evidence } from "../../findings.js";
 import { predictedPull, stepOf } from "../../find/predict.js";
 import { unitEnvironment } from "../../../formats/systemd/unit-environment.js";
@@ -66,10 +68,16 @@ export function mend(setup: Setup, rest: Partial<Evidence> = {}) {
     const [first] = diagnose(evidenceOf(setup, rest));
     if (!first?.remedy || causes.length > 5) return { causes: [...causes, "unmended"], words, setup };
     causes.push(first.line === null ? first.code : `${first.code}:${first.line}`);
-    words.push(first.explanation, ...first.remedy.instructions);
+    words.push(first.explanation, ...toldOf(setup, first.remedy));
     setup = first.remedy.setup;
   }
   return { causes, words, setup };
 }
 
 export const textOf = ({ files }: Setup, at = 0) => files.at(at)?.content.toString();
+
+/** The instructions that a user would be given for a remedy. */
+export function toldOf(setup, remedy) {
+  const customer = { files: setup.files, outsideSettings: [] };
+  return fixOf(setup, remedy, new Secrets({ customer, setup }, [remedy.setup])).instructions;
+}

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { findFailures } from "../../read/log/index.js";
 import { analysePull } from "../../analysis/analysis.js";
 import { diagnose } from "../../analysis/index.js";
-import { evidenceOf, file, P, setupOf, step } from "../../analysis/testing/cases.js";
+import { evidenceOf, file, P, setupOf, step, toldOf } from "../../analysis/testing/cases.js";
 import { containerdModel } from "./model.js";
 
 const R = "reg.corp.test:5000";
@@ -28,12 +28,12 @@ function failing(failure, files, { containerd = "1.7.24", ...rest } = {}) {
 }
 
 /** All that a remedy says, with each file's settings as JSON. */
-const said = ({ setup, instructions }) =>
+const said = ({ setup }, told = []) =>
   [
     ...setup.files.map(({ path, role, content }) =>
       role === "certificate" ? path : `${path} ${JSON.stringify(parse(content.toString()))}`,
     ),
-    ...instructions,
+    ...told,
   ].join("\n");
 
 const [untrusted, plain, unauthorized] = ["untrusted-certificate", "registry-not-tls", "registry-unauthorized"];
@@ -77,9 +77,10 @@ test.each([
     '"Basic bWFkZTp1cA=="',
   ],
 ])("%s after %s (%#)", (code, failure, files, rest, expected) => {
-  const [found] = diagnose(failing(failure, files, rest));
+  const evidence = failing(failure, files, rest);
+  const [found] = diagnose(evidence);
   expect(found?.code).toBe(code);
-  expect(said(found.remedy)).toContain(expected);
+  expect(said(found.remedy, toldOf(evidence.setup, found.remedy))).toContain(expected);
 });
 
 test.each([

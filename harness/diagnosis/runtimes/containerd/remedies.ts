@@ -19,13 +19,11 @@ import {
 } from "./hosts.js";
 import { hostsFolder } from "../../../runtimes/containerd/paths.js";
 
-const inFiles = (setup: Setup | undefined, ...instructions: string[]): Remedy | undefined =>
-  setup && { setup, instructions };
+const inFiles = (setup: Setup | undefined, ...caveats: string[]): Remedy | undefined => setup && { setup, caveats };
 
 function withFlags(setup: Setup, ...flags: string[]): Remedy {
   return {
     setup: { ...setup, clientArgs: [...setup.clientArgs, ...flags] },
-    instructions: [`Give ${setup.client} ${flags.join(" ")}.`],
   };
 }
 
@@ -111,7 +109,7 @@ function giveSandboxLogin(puller: Puller, registry: string, { user, password }: 
     const remedy = editHosts(puller, (file) =>
       setValue(withHost(file, url), ["host", url, "header", "authorization"], header),
     );
-    return inFiles(remedy?.setup, `Put the base64 of the real USER:PASSWORD for ${registry} in that header.`, orCopy);
+    return inFiles(remedy?.setup, orCopy);
   }
   const table = ["registry", "configs", registry === "docker.io" ? "registry-1.docker.io" : registry, "auth"];
   const named = setImageSetting(puller.setup, [...table, "username"], JSON.stringify(user));
@@ -122,10 +120,5 @@ function giveSandboxLogin(puller: Puller, registry: string, { user, password }: 
 export function giveLogin(puller: Puller, registry: string, login: Login): Remedy | undefined {
   const { setup } = puller;
   if (setup.client === "sandbox") return giveSandboxLogin(puller, registry, login);
-  const forPods = `Put credentials for ${registry} in a Secret that the pod's imagePullSecrets names. With crictl, use the --creds flag.`;
-  const forCommand =
-    setup.client === "ctr"
-      ? `Give ctr credentials for ${registry} with its --user flag. It does not read those in config.toml or in Docker's files.`
-      : `Run nerdctl login ${registry}, as the user who pulls.`;
-  return inFiles({ ...setup, clientLogin: login }, isCommand(setup) ? forCommand : forPods);
+  return { setup: { ...setup, clientLogin: login } };
 }

@@ -11,7 +11,7 @@ import { lacksProxy, proxyAmong } from "../podman/causes/proxy-elsewhere.js";
 import { registriesCauses } from "../podman/causes/registries.js";
 import { listedVariables } from "../podman/engine-variables.js";
 import { proxySettings } from "../podman/diagnosis.js";
-import { remediesWith } from "../podman/remedies.js";
+import { remedies } from "../podman/remedies.js";
 import { imageSetting } from "./config.js";
 import { configPath } from "./places.js";
 
@@ -69,7 +69,5 @@ export const crioDiagnosis: RuntimeDiagnosis = {
     startUp: [configRefused],
     routing: [...registriesCauses, policyRejects, insecureEntryMisses, pauseImage, inContainersConf],
   },
-  remedies: remediesWith(
-    (_, registry) => `Give the pod an imagePullSecret for ${registry}. CRI-O does not use what podman login saves.`,
-  ),
+  remedies,
 };

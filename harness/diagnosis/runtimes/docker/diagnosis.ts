@@ -16,16 +16,12 @@ export const dockerDiagnosis: RuntimeDiagnosis = {
   remedies: {
     allowPlainHttp: ({ setup }, registry) => ({
       setup: addToList(setup, "insecure-registries", registry),
-      instructions: [],
     }),
     // dockerd has mirrors for Docker Hub alone.
     useMirror: ({ setup, image }, url) =>
-      image.registry === "docker.io"
-        ? { setup: addToList(setup, "registry-mirrors", url), instructions: [] }
-        : undefined,
-    giveLogin: ({ setup }, registry, clientLogin) => ({
+      image.registry === "docker.io" ? { setup: addToList(setup, "registry-mirrors", url) } : undefined,
+    giveLogin: ({ setup }, _registry, clientLogin) => ({
       setup: { ...setup, clientLogin },
-      instructions: [`Run docker login ${registry} as the user who pulls. Under sudo that is root.`],
     }),
   },
 };

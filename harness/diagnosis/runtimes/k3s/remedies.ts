@@ -11,8 +11,8 @@ import { addConfig, addEndpoint, registriesFile } from "./registries-edits.js";
 
 const onEveryNode = "Make the same change on every node: each reads its own registries.yaml.";
 
-export function inRegistries(setup: Setup | undefined, ...instructions: string[]): Remedy | undefined {
-  return setup && { setup, instructions: [...instructions, onEveryNode] };
+export function inRegistries(setup: Setup | undefined, ...caveats: string[]): Remedy | undefined {
+  return setup && { setup, caveats: [...caveats, onEveryNode] };
 }
 
 export const remedies: NonNullable<RuntimeDiagnosis["remedies"]> = {
@@ -23,10 +23,7 @@ export const remedies: NonNullable<RuntimeDiagnosis["remedies"]> = {
       return new ContainerdView(analysis, source).remedy((seen) => containerd.useMirror(seen, url));
     const mended = addEndpoint(setup, image.registry, url);
     if (!isCommand(setup)) return inRegistries(mended);
-    return inRegistries(
-      mended && { ...mended, client: "cri", clientArgs: [] },
-      `Pull with crictl, since ${setup.client} does not read registries.yaml.`,
-    );
+    return inRegistries(mended && { ...mended, client: "cri", clientArgs: [] });
   },
 
   allowPlainHttp(analysis, registry) {

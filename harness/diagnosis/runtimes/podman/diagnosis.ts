@@ -5,7 +5,7 @@ import { policyRejects } from "./causes/policy.js";
 import { proxyElsewhere, quadletVariables } from "./causes/proxy-elsewhere.js";
 import { registriesCauses } from "./causes/registries.js";
 import { listedVariables, variableInEffect } from "./engine-variables.js";
-import { remediesWith } from "./remedies.js";
+import { remedies } from "./remedies.js";
 
 export function proxySettings(files: readonly NodeFile[]): OutsideSetting[] {
   return [...listedVariables(files), ...quadletVariables(files)].flatMap(({ variable: name, value, file, line }) =>
@@ -20,9 +20,5 @@ export const podmanDiagnosis: RuntimeDiagnosis = {
   variableInEffect,
   proxySettings,
   causes: { startUp: [configRefused], routing: [...registriesCauses, policyRejects, proxyElsewhere] },
-  remedies: remediesWith(({ client }, registry) =>
-    client === "unit"
-      ? `Run podman login --authfile /root/.config/containers/auth.json ${registry}. That file outlasts a reboot, and root's units read it.`
-      : `Run podman login ${registry} as the user who pulls, with sudo if the pull has it.`,
-  ),
+  remedies,
 };

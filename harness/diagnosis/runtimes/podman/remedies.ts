@@ -62,21 +62,14 @@ function addMirror(analysis: PullAnalysis, url: string): Setup | undefined {
   return replaceFile(setup, table.file, insertAfter(table.file, lastLineOf(table), mirror));
 }
 
-export function remediesWith(
-  loginInstruction: (setup: Setup, registry: string) => string,
-): RuntimeDiagnosis["remedies"] {
-  return {
-    allowPlainHttp(analysis, registry) {
-      const setup = markInsecure(analysis, registry);
-      return setup && { setup, instructions: [] };
-    },
-    useMirror(analysis, url) {
-      const setup = addMirror(analysis, url);
-      return setup && { setup, instructions: [] };
-    },
-    giveLogin: ({ setup }, registry, clientLogin) => ({
-      setup: { ...setup, clientLogin },
-      instructions: [loginInstruction(setup, registry)],
-    }),
-  };
-}
+export const remedies: RuntimeDiagnosis["remedies"] = {
+  allowPlainHttp(analysis, registry) {
+    const setup = markInsecure(analysis, registry);
+    return setup && { setup };
+  },
+  useMirror(analysis, url) {
+    const setup = addMirror(analysis, url);
+    return setup && { setup };
+  },
+  giveLogin: ({ setup }, _registry, clientLogin) => ({ setup: { ...setup, clientLogin } }),
+};

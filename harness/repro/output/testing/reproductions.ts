@@ -40,7 +40,7 @@ export function onVersion(label, fixed, fields = {}) {
     reproduced: true,
     matchesLog: null,
     causes: fixed ? [{ code: "typo", file: dropIn, line: 2, explanation: "The line has a typo." }] : [],
-    fix: fixed && { setup: fixed, instructions: [], proved: true, observed: observation(step(), containerd) },
+    fix: fixed && { setup: fixed, proved: true, observed: observation(step(), containerd) },
     ...fields,
   };
 }

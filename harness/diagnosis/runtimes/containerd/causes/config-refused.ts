@@ -37,15 +37,9 @@ function badEncoding({ setup, versionIs }: PullAnalysis, file: SetupFile): Diagn
 function badSyntax({ setup }: PullAnalysis, file: SetupFile): Diagnosis | undefined {
   const syntax = syntaxFault(file);
   if (!syntax) return undefined;
-  const { line, fault, edited, instructions = [] } = syntax;
+  const { line, fault, edited, caveats = [] } = syntax;
   const explanation = `${fault}, so containerd refuses to start.`;
-  return blame(
-    "config-syntax",
-    { file, line },
-    explanation,
-    edited && replaceFile(setup, file, edited),
-    ...instructions,
-  );
+  return blame("config-syntax", { file, line }, explanation, edited && replaceFile(setup, file, edited), ...caveats);
 }
 
 function conflict(analysis: PullAnalysis, said: string): Diagnosis | undefined {

@@ -20,18 +20,16 @@ export const ctrEnvironment: CauseCheck = ({ setup, evidence, fetcher, shell, pr
       hasProxy(setup.clientEnv) ? undefined : forShell?.statement,
       "The proxy is in ctr's shell only. From containerd 2.0 the daemon downloads the image for ctr, and the daemon has no proxy.",
       { ...setup, clientArgs: [...setup.clientArgs, "--local"], clientShell: sudo ? "sudo -E" : setup.clientShell },
-      `Give ctr --local${sudo ? " and run it with sudo -E" : ""}, or else set the proxy in a drop-in file for containerd.service.`,
+      "Or else set the proxy in a drop-in file for containerd.service.",
     );
   }
-  const keepVariables = `Run ${setup.client} with sudo -E.`;
   const when = setup.client === "ctr" ? " (before containerd 2.0, or with --local)" : "";
   if (setup.clientShell === "sudo" && hasProxy(shell)) {
     const explanation = `The shell has the proxy, but sudo removes it from ${setup.client}'s environment.`;
-    return blame("sudo-drops-proxy", undefined, explanation, { ...setup, clientShell: "sudo -E" }, keepVariables);
+    return blame("sudo-drops-proxy", undefined, explanation, { ...setup, clientShell: "sudo -E" });
   }
   const start = setup.clientShell === "sudo" ? { ...setup, clientShell: "sudo -E" as const } : setup;
   const remedy = setForClient(start, "HTTPS_PROXY", formatUrl(urlOf(setup.network.proxy)));
-  if (start !== setup) remedy.instructions.push(keepVariables);
   const diagnosis = hasProxy(evidence.environment)
     ? blame(
         "ctr-ignores-daemon-proxy",

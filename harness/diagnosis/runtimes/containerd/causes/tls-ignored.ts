@@ -73,7 +73,7 @@ function applied(analysis: PullAnalysis, dialled: string, { ca }: TlsSetting): R
   if (older && analysis.versionIs("<2")) {
     const key = ["registry", "configs", dialled, "tls", ca ? "ca_file" : "insecure_skip_verify"];
     const setup = setImageSetting(analysis.setup, key, value);
-    return setup && { setup, instructions: [] };
+    return setup && { setup };
   }
   const setup = older ? moveToHostsFiles(analysis) : analysis.setup;
   if (!setup) return undefined;
@@ -88,9 +88,6 @@ function trusted({ setup }: PullAnalysis, dialled: string): Remedy {
   const path = `/usr/local/share/ca-certificates/${dialled.replace(":", "_")}.crt`;
   return {
     setup: addFile(setup, path, "certificate", ["Put the registry's CA certificate here, in PEM form."]),
-    instructions: [
-      `Get the CA certificate from the owner of ${dialled}. Once it is saved, run update-ca-certificates and restart ${setup.runtime.name}.`,
-    ],
   };
 }
 

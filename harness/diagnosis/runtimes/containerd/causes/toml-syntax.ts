@@ -11,7 +11,7 @@ interface SyntaxFault {
   fault: string;
   edited?: SetupFile;
   /** What the edit does, for when its lines may not be shown. */
-  instructions?: string[];
+  caveats?: string[];
 }
 
 const written = ({ content }: SetupFile, { value }: TomlPair): string =>
@@ -35,8 +35,8 @@ function repeated(file: SetupFile, statement: TomlStatement | undefined): Syntax
   if (statement?.kind === "header") {
     const fault = "This table is defined a second time, which TOML forbids";
     const { file: path, line } = originalPlace(file, statement.line);
-    const instructions = [`Where both tables have the same key, keep the later value, which is below ${path}:${line}.`];
-    return { line: statement.line, fault, edited: merged(file, statement), instructions };
+    const caveats = [`Where both tables have the same key, keep the later value, which is below ${path}:${line}.`];
+    return { line: statement.line, fault, edited: merged(file, statement), caveats };
   }
   const first = statement?.kind === "pair" && pairAt(file, statement.path);
   if (!first || first === statement) return undefined;

@@ -85,13 +85,8 @@ const unknownKey: Rule = ({ setup }, config, said) => {
   const { file, root } = config;
   const { unknown } = keysRefusedIn(said);
   const named = membersIn(root).filter(({ key }) => unknown.includes(key.text));
-  const found = (
-    code: string,
-    member: JsonMember,
-    why: string,
-    edited: SetupFile,
-    ...instructions: string[]
-  ): Diagnosis => blame(code, placeOfMember(config, member), why, replaceFile(setup, file, edited), ...instructions);
+  const found = (code: string, member: JsonMember, why: string, edited: SetupFile, ...caveats: string[]): Diagnosis =>
+    blame(code, placeOfMember(config, member), why, replaceFile(setup, file, edited), ...caveats);
 
   const misspelt = named.filter(({ key }) => (keyMeantBy(key.text) ?? key.text) !== key.text);
   const nested = named.find(({ key }) => key.text === "default");
@@ -110,8 +105,8 @@ const unknownKey: Rule = ({ setup }, config, said) => {
     member && [root, ...membersIn(root).map(({ value }) => value)].find(({ members }) => members.includes(member));
   if (!member || !parent) return undefined;
   const why = `dockerd does not know the key "${member.key.text}", and does not start.`;
-  const instruction = `If "${member.key.text}" is a misspelling of a setting that the node needs, correct it instead.`;
-  return found("unknown-key", member, why, removeMember(file, parent, member), instruction);
+  const caveat = `If "${member.key.text}" is a misspelling of a setting that the node needs, correct it instead.`;
+  return found("unknown-key", member, why, removeMember(file, parent, member), caveat);
 };
 
 const notAList: Rule = ({ setup }, config, said) => {
@@ -141,14 +136,8 @@ function badEntry(setup: Setup, said: string): Diagnosis | undefined {
     : "An insecure registry must be HOST or HOST:PORT, with no path or trailing slash, or dockerd does not start.";
   const mended = mend(entry.value);
   const losesPath = isMirror && /[^/:]\/[^/]/.test(entry.value);
-  const instructions = losesPath ? [`Make sure that the mirror serves its images at ${mended}, with no path.`] : [];
-  return blame(
-    "json-value",
-    entry,
-    explanation,
-    replaceFile(setup, entry.file, entry.changed(mended)),
-    ...instructions,
-  );
+  const caveats = losesPath ? [`Make sure that the mirror serves its images at ${mended}, with no path.`] : [];
+  return blame("json-value", entry, explanation, replaceFile(setup, entry.file, entry.changed(mended)), ...caveats);
 }
 
 export const configRefused: CauseCheck = (analysis) => {

@@ -52,12 +52,12 @@ export function flagConflict({ setup }: PullAnalysis, { file, root }: Config, sa
     ? `${flag.name} in the ${flag.holder} of ${describePlace(flag)}`
     : "a flag of the unit's ExecStart";
   const explanation = `"${key}" is set both here and by ${other}, and dockerd does not start with both.`;
-  const found = (mended?: Setup, ...instructions: string[]): Diagnosis =>
-    blame("flag-conflict", { file, line: lineOf(file, member) }, explanation, mended, ...instructions);
+  const found = (mended?: Setup, ...caveats: string[]): Diagnosis =>
+    blame("flag-conflict", { file, line: lineOf(file, member) }, explanation, mended, ...caveats);
 
   if (!flag) {
-    const instruction = `The new drop-in empties ExecStart, and then sets it to ${dockersOwnCommand}. Add to it every flag that systemctl cat docker shows, except -H.`;
-    return key === "hosts" ? found(withCommand(setup, dockersOwnCommand), instruction) : found();
+    const caveat = `The new drop-in empties ExecStart, and then sets it to ${dockersOwnCommand}. Add to it every flag that systemctl cat docker shows, except -H.`;
+    return key === "hosts" ? found(withCommand(setup, dockersOwnCommand), caveat) : found();
   }
   let mended = withoutFlags(setup, flags);
   if (flagsOf(mended.files).some((one) => one.key === key)) return found();

@@ -49,16 +49,13 @@ const httpOnly: CauseCheck = ({ setup, needed, proxy, noProxy, lost, wentDirect 
   const { file } = setting;
   const value = formatUrl(urlOf(setup.network.proxy));
   const explanation = "Only http-proxy is set. A registry speaks HTTPS, for which dockerd takes https-proxy.";
-  const found = (mended: Setup, ...instructions: string[]): Diagnosis =>
-    blame("http-proxy-only", setting, explanation, mended, ...instructions);
+  const found = (mended: Setup, ...caveats: string[]): Diagnosis =>
+    blame("http-proxy-only", setting, explanation, mended, ...caveats);
   if (file.role !== "daemon-json") return found(addDropIn(setup, [{ name: needed, variable: needed, value }]));
   const withProxy = withProxyKey(file, "https-proxy", value);
   if (noProxy) return found(replaceFile(setup, file, withProxy));
   const exceptions = noProxyFor(setup, [], wentDirect);
-  return found(
-    replaceFile(setup, file, withProxyKey(withProxy, "no-proxy", exceptions.value)),
-    ...exceptions.instructions,
-  );
+  return found(replaceFile(setup, file, withProxyKey(withProxy, "no-proxy", exceptions.value)), ...exceptions.caveats);
 };
 
 /** The remedy is that of any daemon with no proxy. Only the reason is Docker's own. */

@@ -17,7 +17,7 @@ interface Suspicion {
   line: number;
   explanation: string;
   mended: Setup | undefined;
-  instructions?: string[];
+  caveats?: string[];
   unlessLogged?: string;
 }
 
@@ -119,7 +119,7 @@ const configsKey: Suspect = (analysis, file, registries) => {
           name,
           authOf(registries, config.written),
         ),
-        instructions: part === "auth" ? [`The credentials in the file are assumed to be valid for ${name}.`] : [],
+        caveats: part === "auth" ? [`The credentials in the file are assumed to be valid for ${name}.`] : [],
       })),
   );
 };
@@ -150,7 +150,7 @@ const endpointAddress: Suspect = (analysis, file) => {
     const explanation =
       "An endpoint's path takes the place of /v2, under which a registry answers, so it must include /v2.";
     const unlessLogged = `The lab's mirror does not answer at ${strayPath}, but nothing shows that the same is true of ${host}.`;
-    const instructions = [
+    const caveats = [
       `The lab's mirror is assumed to have the image under /v2${strayPath}. Check that the real one does.`,
     ];
     return [
@@ -159,7 +159,7 @@ const endpointAddress: Suspect = (analysis, file) => {
         line,
         explanation,
         mended: replaceFile(setup, file, edited),
-        instructions,
+        caveats,
         unlessLogged,
       },
     ];
@@ -174,6 +174,6 @@ export const registriesKeys: CauseCheck = (analysis) => {
     .flatMap((suspect) => suspect(analysis, file, registries))
     .find(({ mended }) => mended && bearsOnFailure(analysis, mended));
   if (!found) return undefined;
-  const { code, line, explanation, mended, instructions = [], unlessLogged } = found;
-  return { ...blame(code, { file, line }, explanation), remedy: inRegistries(mended, ...instructions), unlessLogged };
+  const { code, line, explanation, mended, caveats = [], unlessLogged } = found;
+  return { ...blame(code, { file, line }, explanation), remedy: inRegistries(mended, ...caveats), unlessLogged };
 };

@@ -21,13 +21,7 @@ export const ctrIgnoresRegistries: CauseCheck = (analysis) => {
   const isToldOfHosts = clientArgs.some((flag) => flag.includes(hostsFolder(setup.runtime.name)));
   if (!isCommand(setup) || isToldOfHosts || !wouldHelp(analysis)) return undefined;
   const explanation = `registries.yaml applies only to pulls through CRI, such as the kubelet's. ${client} does not read it.`;
-  return blame(
-    "ctr-ignores-registries",
-    undefined,
-    explanation,
-    { ...setup, client: "cri", clientArgs: [] },
-    "Pull with crictl.",
-  );
+  return blame("ctr-ignores-registries", undefined, explanation, { ...setup, client: "cri", clientArgs: [] });
 };
 
 export const templateDropsRegistries: CauseCheck = (analysis) => {

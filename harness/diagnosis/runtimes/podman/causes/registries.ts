@@ -183,10 +183,10 @@ const blocked: CauseCheck = (analysis) => {
   const table = imagesTable(analysis);
   if (failure !== "registry-blocked" || table?.mirrors.length) return undefined;
   const explanation = `This line forbids pulls from ${image.registry}.`;
-  const instruction = "Ask whoever blocked the registry before you lift the block.";
+  const caveat = "Ask whoever blocked the registry before you lift the block.";
   if (table && isSet(table, "blocked")) {
     const place = { file: table.file, line: settingIn(table, "blocked")?.line };
-    return blame("registry-blocked", place, explanation, setIn(setup, table, "blocked", "false"), instruction);
+    return blame("registry-blocked", place, explanation, setIn(setup, table, "blocked", "false"), caveat);
   }
   const listed = registriesFilesRead(setup)
     .flatMap(oldEntries)
@@ -200,16 +200,9 @@ const shortName: CauseCheck = ({ setup, failure, image }) => {
     tomlPairs(file).flatMap((pair) => (pair.path.at(-1) === searchKey ? { ...pair, file } : [])),
   );
   const inEffect = lists.findLast(({ path }) => path.length === 1);
-  const fullName = `the image's name in full, as ${setup.image} if it comes from there.`;
   if (inEffect && scalarsOf(inEffect.value).length > 0) {
     const explanation = `${setup.shortName} names no registry, and ${setup.runtime.name} cannot choose among these without a terminal to prompt on.`;
-    return blame(
-      "short-name-ambiguous",
-      inEffect,
-      explanation,
-      { ...setup, shortName: undefined },
-      `Write ${fullName}`,
-    );
+    return blame("short-name-ambiguous", inEffect, explanation, { ...setup, shortName: undefined });
   }
   const search = JSON.stringify([image.registry]);
   const edited = inEffect && setValue(inEffect.file, [searchKey], search);
@@ -226,7 +219,7 @@ const shortName: CauseCheck = ({ setup, failure, image }) => {
     inEffect ?? stray,
     `${setup.shortName} names no registry, and ${lack}.`,
     mended,
-    `Or else write ${fullName}`,
+    `Or else write the image's name in full, as ${setup.image} if it comes from there.`,
   );
 };
 
