@@ -25,7 +25,7 @@ import {
   type Probed,
 } from "./networks/index.js";
 import { obstacleIn } from "./obstacles.js";
-import { readFlags, type ReproFlags } from "./options.js";
+import { readFlags, type CaseFlags } from "./options.js";
 import { readCustomer } from "./read/index.js";
 import { sanitize } from "./sanitize/index.js";
 
@@ -70,9 +70,9 @@ function errorsGiven(log: string, path: string, image?: string): Pick<Case, "log
 }
 
 /** Reads the input and settles the assumptions. It needs no engine, so bad input is refused before one starts. */
-export async function prepareCase(paths: string[], flags: ReproFlags): Promise<Case> {
+export async function prepareCase(paths: string[], flags: CaseFlags, alreadyReadLog?: string): Promise<Case> {
   const stated = readFlags(flags);
-  const log = flags.log === undefined ? undefined : await readLog(flags.log);
+  const log = flags.log === undefined ? undefined : (alreadyReadLog ?? (await readLog(flags.log)));
   const given = log === undefined ? undefined : errorsGiven(log, flags.log!, flags.image);
   const { runtime, needsContainerd } = stated;
   const customer = await readCustomer(paths, {}, { stated: runtime, needsContainerd, logged: given?.logged });

@@ -54,8 +54,6 @@ export const bases = ["proved", "reproduced", "seen", "likely"] as const;
 export interface Finding extends Cause {
   basis: (typeof bases)[number];
   remedy?: Remedy;
-  /** What to do about it, where no change to the set-up says so. */
-  nextStep?: string;
 }
 
 /** An error, a failed step of the probe or a setting that no finding accounts for. It rules out `works` and `proved`. */

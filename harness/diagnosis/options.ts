@@ -5,8 +5,8 @@ import { egressModes, type Egress } from "../evidence/network-terms.js";
 import { madeUpLogin, type AssumedProxy, type RegistryState, type Setup } from "./setup.js";
 import { intendedUrl, literalLogin } from "../formats/proxy-url.js";
 
-/** The flags of `pullrig repro`, as typed. */
-export interface ReproFlags {
+/** The flags that `explain` and `repro` share, as typed. */
+export interface CaseFlags {
   image?: string;
   runtime?: string;
   client?: string;
@@ -28,6 +28,9 @@ export interface ReproFlags {
   ctrEnv?: string[];
   shell?: string;
   log?: string;
+}
+
+export interface ReproFlags extends CaseFlags {
   out: string;
 }
 
@@ -99,7 +102,7 @@ function variable(text: string): [string, string] {
 const listed = (values: string[] = []): string[] =>
   values.flatMap((value) => value.split(",")).map((value) => value.trim());
 
-function registryState({ privateCa, registryLogin, plainHttp }: ReproFlags): RegistryState | undefined {
+function registryState({ privateCa, registryLogin, plainHttp }: CaseFlags): RegistryState | undefined {
   if (privateCa && plainHttp)
     throw new UsageError("A registry with --plain-http has no certificate. Drop --private-ca.");
   if (!privateCa && !registryLogin && !plainHttp) return undefined;
@@ -107,7 +110,7 @@ function registryState({ privateCa, registryLogin, plainHttp }: ReproFlags): Reg
   return { internal: true, ...(tls && { tls }), ...(registryLogin && { login: madeUpLogin }) };
 }
 
-function requireOneNetwork({ airGap, proxy, intercept, decryptingFirewall, proxyAuth, allow }: ReproFlags): void {
+function requireOneNetwork({ airGap, proxy, intercept, decryptingFirewall, proxyAuth, allow }: CaseFlags): void {
   if (airGap && [proxy, intercept, decryptingFirewall, proxyAuth, allow].some(Boolean))
     throw new UsageError(
       "Behind an air gap there is no proxy, and nothing is let out. Drop --air-gap, or drop the flags that describe a proxy or a firewall.",
@@ -121,7 +124,7 @@ const clientsByCommand = new Map([
   ["nerdctl", "nerdctl"],
 ]);
 
-export function readFlags(typed: ReproFlags): Stated {
+export function readFlags(typed: CaseFlags): Stated {
   const command = clientsByCommand.get(typed.runtime?.toLowerCase() ?? "");
   const flags = command ? { ...typed, runtime: undefined, client: typed.client ?? command } : typed;
   const { egress, proxy, tokenHost, cdnHost, ctrFlag = [], ctrEnv = [], shell } = flags;

@@ -50,33 +50,16 @@ function runningEnvironment(evidence: NetworkEvidence): NextCheck {
   };
 }
 
-/** What else gives an error of this kind, where the files do not. */
+/** Why the customer's node may give an error of this kind, when the lab's does not with the same files. */
 const otherReasons: Partial<Record<FailureKind, string>> = {
   "untrusted-certificate":
     "With the CA certificate in these files, the lab's node trusts the registry. So one of these is true on the customer's node: the daemon was not restarted after the certificate was added, the trust store was never updated, it is the wrong CA certificate, or the server leaves out an intermediate certificate.",
-  "expired-certificate": "Check the node's clock with timedatectl: a wrong one makes every certificate seem invalid.",
-  "wrong-name-certificate":
-    "Another server answers in the registry's name. Look at the node's DNS and /etc/hosts, and for a captive portal.",
-  "rate-limited": "The registry limits pulls from this address. Log in to it, use a mirror, or wait.",
-  "registry-unauthorized":
-    "A 403 comes from a registry that denies these credentials or this region, or from a proxy that sees the request.",
   "registry-not-tls":
     "These files let the lab's node use plain HTTP, so the daemon was not restarted since they changed, or it reads other files.",
-  "tls-timeout":
-    "The connection opens and the handshake gets no answer, as with too large an MTU or a filter on the way.",
-  "tls-handshake-failure":
-    "The server ended the handshake. It may want a client certificate, which Docker and podman take from certs.d/HOST/ as NAME.cert and NAME.key, and containerd from hosts.toml.",
   "config-invalid":
     "The lab's version accepts these files, so the customer's version differs, or the fault is in a setting that was left out of the lab. From 2.2, containerd sets config_path by default, which cannot be used together with registry.mirrors: move the mirrors to hosts.toml.",
   "cri-unavailable":
     "The lab's containerd serves CRI with these files. The customer's may be too old for its kubelet, since 1.26 needs containerd 1.6, or its journal may say why the plugin did not load.",
-  "connection-cut":
-    "A firewall, a proxy or the registry closed the connection. Some registries that speak plain HTTP do so when they are sent HTTPS.",
-  "block-page":
-    "A web page answered in the registry's place. A mirror's address may lack /v2 before its path, or lack override_path in hosts.toml, or name a web site such as https://docker.io. Or it is a proxy's block page.",
-  "policy-rejected":
-    "/etc/containers/policy.json forbids this image, or requires a signature that it lacks, as when a mirror did not copy signatures. The lab does not check signatures.",
-  "digest-mismatch": "A proxy or a mirror altered the content, or the node's store holds a damaged download.",
 };
 
 function reasonsFor({ kind, hasProxy, setup, clues }: NetworkEvidence): string[] {

@@ -40,7 +40,9 @@ function readingsOfError(possible: PossibleNetwork, logged: LoggedFailure, known
   });
 }
 
-function readingsOfFiles({ network }: PossibleNetwork, known: Case): Reading[] {
+function readingsOfFiles(possible: PossibleNetwork, known: Case): Reading[] {
+  // With no image the lab only starts the daemon, but the files can still be read for a pull from any outside host.
+  const { network } = known.setup.imageIsMadeUp === "wholly" ? known.setup : possible;
   const isGuessed = !known.probed.possible && !known.evidence.stated.describesNetwork;
   const mayUseMirror = namedMirrors(known.setup).size > 0;
   return nodesIn(network, known).map((node) => {

@@ -1,72 +1,66 @@
 // What the node's own evidence shows, with no experiment. `explain` prints this, and `repro` starts from it.
 import { excerpt } from "../../evidence/excerpt.js";
-import { groupsOf } from "../../evidence/groups-of.js";
 import type { Case } from "../case.js";
 import type { Finding, Unexplained } from "../findings.js";
-import { cluesIn, directFailures, isPublicRegistry, type LoggedFailure } from "../read/log/index.js";
+import { identityOf, isPublicRegistry, type LoggedFailure } from "../read/log/index.js";
 import { checkedFindings } from "./checked.js";
 import { failedSteps } from "./failed-probe.js";
-import { statedBy } from "./stated.js";
+import { certainCauses, settling, statedBy, type StatedCause } from "./stated.js";
 
 const longestError = 1000;
 
-const errorsOf = ({ logged }: Case): LoggedFailure[] => (logged ? [logged] : []);
+const certainIn = ({ errors, evidence }: Case): StatedCause[] => certainCauses(errors, evidence.hasProxy);
 
-/** The causes that the node's errors state beyond doubt, those of the error to explain first. */
-function statedFindings(known: Case): Finding[] {
-  const { logged, evidence } = known;
-  const stated = [...(logged ? [logged] : []), ...errorsOf(known)].flatMap((error) => {
-    const finding = statedBy(error);
-    // A node behind a proxy needs no resolver, so a look-up of the registry may be the fault itself.
-    const isBeside = finding?.code === "no-resolver" && error.kind === "dns-failure" && evidence.hasProxy;
-    return finding?.basis === "seen" && !isBeside ? [finding] : [];
-  });
-  return groupsOf(stated, ({ code }) => code).map(([first]) => first);
-}
-
-/** The finding that settles the error to explain, so that no guess about the files or the network may take its place. */
-export function statedCause(known: Case): Finding | undefined {
-  const { logged } = known;
-  if (!logged) return undefined;
-  const wanted = logged.kind === "registry-unauthorized" ? "credential-provider-failed" : undefined;
-  return statedFindings(known).find(({ code }) => code === statedBy(logged)?.code || code === wanted);
+/** The cause that settles the error to explain, so that no guess about the files or the network may take its place. */
+export function statedCause(known: Case): StatedCause | undefined {
+  return known.logged && settling(known.logged, certainIn(known));
 }
 
 /** The likeliest first. Sound files with no error have none. */
 export function findingsOf(known: Case): Finding[] {
-  const stated = statedFindings(known);
+  const { logged, setup } = known;
+  const asFinding = ({ nextStep, ...cause }: StatedCause): Finding => ({
+    ...cause,
+    file: null,
+    line: null,
+    remedy: { setup, caveats: [nextStep] },
+  });
+  const certain = certainIn(known);
   const settled = statedCause(known);
-  if (settled) return [settled, ...stated.filter(({ code }) => code !== settled.code)];
+  if (settled) return [settled, ...certain.filter(({ code }) => code !== settled.code)].map(asFinding);
   const checked = checkedFindings(known);
-  const guess = known.logged && checked[0]?.basis !== "seen" ? statedBy(known.logged) : undefined;
-  const isNew = guess && !checked.some(({ code }) => code === guess.code);
-  return [...checked, ...(isNew ? [{ ...guess, basis: "likely" as const }] : []), ...stated];
+  const guess = logged && checked[0]?.basis !== "seen" ? statedBy(logged) : undefined;
+  const guesses =
+    guess && !checked.some(({ code }) => code === guess.code) ? [{ ...guess, basis: "likely" as const }] : [];
+  return [...checked, ...[...guesses, ...certain].map(asFinding)];
 }
 
-/** One fault gives both: they are alike, and either are about one host or would be the same for any public one. */
+/** One fault gives both: they are the same error, or they end in a way that is the same for any public host. */
 function isSameFailure(one: LoggedFailure, other: LoggedFailure): boolean {
   const errors = [one, other];
-  const hosts = errors.map((error) => cluesIn(error).target?.host);
-  const isDirect = errors.every(({ kind }) => directFailures.includes(kind));
-  if (one.kind === "unknown" || (one.kind !== other.kind && !isDirect)) return one.message === other.message;
-  if (hosts[0] === hosts[1] || /^proxy-(unreachable|not-tls|auth-required)$/.test(one.kind)) return true;
-  return isDirect && hosts.every((host) => isPublicRegistry(host ?? ""));
+  if (identityOf({ ...one, host: one.host ?? other.host }) === identityOf({ ...other, host: other.host ?? one.host }))
+    return true;
+  if (errors.every(({ stage }) => stage === "start-up")) return errors.some(({ kind }) => kind !== "config-invalid");
+  if (one.kind === other.kind && /^proxy-(unreachable|not-tls|auth-required)$/.test(one.kind)) return true;
+  return errors.every(
+    ({ route, host = "" }) => route === "direct" && (one.host === other.host || isPublicRegistry(host)),
+  );
 }
 
 /** What stands in the way of `works` and `proved`. A finding from the lab or the checks is taken to be of `known.logged`. */
 export function unexplainedBy(known: Case, findings: readonly Finding[]): Unexplained[] {
   const { logged, customer } = known;
   const settled = statedCause(known);
-  const aside = statedFindings(known).filter(({ code }) => code !== settled?.code);
+  const aside = certainIn(known).filter(({ code }) => code !== settled?.code);
   const ofPull = findings.filter(({ code }) =>
     settled ? code === settled.code : !aside.some((one) => one.code === code),
   );
   const isAccounted = (error: LoggedFailure): boolean =>
     findings.some(({ code }) => code === statedBy(error)?.code) ||
     (logged !== undefined && ofPull.length > 0 && isSameFailure(logged, error));
-  const errors = errorsOf(known)
+  const errors = known.errors
     .filter((error) => !isAccounted(error))
-    .map(({ line, message }) => ({ source: `the log, line ${line}`, text: excerpt(message, longestError) }));
+    .map(({ source, message }) => ({ source, text: excerpt(message, longestError) }));
 
   const isUsed = known.probed.possible ?? known.probed.obstacle;
   const steps = (customer.probe && isUsed ? failedSteps(customer.probe) : [])

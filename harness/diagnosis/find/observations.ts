@@ -35,10 +35,10 @@ function versionsOf({
 
 /** The node in one network, on each version that it may have, with its daemon running and before any pull. */
 export function nodesIn(network: Network, known: Case): Evidence[] {
-  const { runningEnvironment, outsideSettings, journal = "" } = known.customer;
+  const { runningEnvironment, outsideSettings, journals } = known.customer;
   const setup = { ...known.setup, network };
   const environment = runningEnvironment ?? serviceProxyVariables(setup);
-  const restart = { ...stepOf(null), journal };
+  const restart = { ...stepOf(null), journal: journals?.[0]?.text ?? "" };
   return versionsOf(known).map((version) => ({
     ...version,
     systemd: "",

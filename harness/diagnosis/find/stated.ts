@@ -1,16 +1,19 @@
 // The causes that an error states by itself, whatever the node's files say.
-import type { FailureKind } from "../../evidence/failure-kinds.js";
-import type { Finding } from "../findings.js";
+import { groupsOf } from "../../evidence/groups-of.js";
 import type { LoggedFailure } from "../read/log/index.js";
 
-interface Statement {
+export interface StatedCause {
   code: string;
-  /** The error's kind, or the words of its innermost error. A failed call within the cluster is `cluster`. */
-  error: FailureKind | "cluster" | RegExp;
   /** It is `seen` if the error can mean nothing else. */
   basis: "seen" | "likely";
   explanation: string;
   nextStep: string;
+}
+
+/** In its explanation, `{host}` stands for the host that failed. */
+interface Statement extends StatedCause {
+  /** What the parsed error must have, and the words that it must hold where its parts do not tell enough. */
+  error: Partial<Pick<LoggedFailure, "stage" | "innermost" | "kind" | "notAPull">> & { words?: RegExp };
 }
 
 const checkMtu =
@@ -20,31 +23,31 @@ const checkMtu =
 const statements: Statement[] = [
   {
     code: "cluster-not-in-no-proxy",
-    error: "cluster",
+    error: { notAPull: "cluster" },
     basis: "likely",
     explanation:
-      "A call within the cluster seems to go to the proxy, because the caller's NO_PROXY lacks its host. A CNI plugin inherits the runtime's environment variables.",
+      "A call to {host} within the cluster seems to go to the proxy, because the caller's NO_PROXY lacks it. A CNI plugin inherits the runtime's environment variables.",
     nextStep:
       "Add the API server, the service and pod ranges and .svc to NO_PROXY in the shell, in the kubelet's unit and in the runtime's, then restart them.",
   },
   {
     code: "disk-full",
-    error: /no space left on device|disk quota exceeded/i,
+    error: { innermost: "no space left on device" },
     basis: "seen",
     explanation: "The disk that the runtime writes images to is full, or has no inodes left.",
     nextStep: "Find the full file system with df -h and df -i. Remove unused images from it, or enlarge it.",
   },
   {
     code: "no-resolver",
-    error: /lookup \S+ on (\[::1\]|127\.0\.0\.\d+):53: .*connection refused/,
+    error: { stage: "name-lookup", innermost: "connection refused" },
     basis: "seen",
     explanation:
-      "The node has no working DNS resolver. It asks itself, and nothing listens there: /etc/resolv.conf is missing, names no server, or names a local resolver that is not running.",
+      "The node has no working DNS resolver. Nothing listens at the address that it asks: /etc/resolv.conf is missing, names no server, or names one that is not running.",
     nextStep: "Give the node a working DNS server, in /etc/resolv.conf or in the tool that manages that file.",
   },
   {
     code: "clock-behind",
-    error: /not yet valid: current time \S+ is before/,
+    error: { stage: "tls", innermost: "certificate is not yet valid" },
     basis: "seen",
     explanation:
       "The server's certificate is not yet valid by the node's clock. Unless the certificate was issued for a later date, the node's clock is behind.",
@@ -52,15 +55,14 @@ const statements: Statement[] = [
   },
   {
     code: "wrong-platform",
-    error:
-      /no match for platform in manifest|no matching manifest for|no image found in (manifest list|image index) for/,
+    error: { innermost: "no match for platform" },
     basis: "seen",
     explanation: "The image exists, but has no manifest for this node's platform.",
     nextStep: "Compare uname -m with the image's platforms. Publish it for that platform, or run it on another node.",
   },
   {
     code: "credential-provider-failed",
-    error: /credential provider plugin|from external registry credential provider/,
+    error: { words: /credential provider plugin|from external registry credential provider/ },
     basis: "seen",
     explanation: "The kubelet's credential provider failed, so the pull was made without its credentials.",
     nextStep:
@@ -68,7 +70,7 @@ const statements: Statement[] = [
   },
   {
     code: "client-certificate",
-    error: /remote error: tls: (certificate required|bad certificate)/,
+    error: { words: /remote error: tls: (certificate required|bad certificate)/ },
     basis: "seen",
     explanation: "The server requires a client certificate, and got none that it accepts.",
     nextStep:
@@ -76,14 +78,14 @@ const statements: Statement[] = [
   },
   {
     code: "rate-limited",
-    error: "rate-limited",
+    error: { kind: "rate-limited" },
     basis: "seen",
     explanation: "The registry, or a proxy before it, limits the number of pulls from this address or account.",
     nextStep: "Log in to the registry, use a mirror, or wait.",
   },
   {
     code: "packets-lost",
-    error: /\b408 (response|Request Time-?out)/i,
+    error: { words: /\b408 (response|Request Time-?out)/i },
     basis: "likely",
     explanation:
       "The request reached the server incomplete. Large packets are lost on the way, as with too large an MTU, or a filter holds them back.",
@@ -91,7 +93,7 @@ const statements: Statement[] = [
   },
   {
     code: "packets-lost",
-    error: "tls-timeout",
+    error: { kind: "tls-timeout" },
     basis: "likely",
     explanation:
       "The connection opens and the TLS handshake gets no answer. Large packets are lost on the way, as with too large an MTU, or a filter or a proxy holds them back.",
@@ -99,21 +101,21 @@ const statements: Statement[] = [
   },
   {
     code: "client-certificate",
-    error: "tls-handshake-failure",
+    error: { kind: "tls-handshake-failure" },
     basis: "likely",
     explanation: "The server ended the TLS handshake. It may require a client certificate, or another TLS version.",
     nextStep: "See what it asks for with openssl s_client -connect HOST:PORT.",
   },
   {
     code: "certificate-expired",
-    error: "expired-certificate",
+    error: { kind: "expired-certificate" },
     basis: "likely",
     explanation: "The server's certificate has expired, or the node's clock is wrong.",
     nextStep: "Check the clock with timedatectl. If it is right, ask the server's owner to renew the certificate.",
   },
   {
     code: "certificate-name",
-    error: "wrong-name-certificate",
+    error: { kind: "wrong-name-certificate" },
     basis: "likely",
     explanation:
       "Another server answers in the registry's place, such as a firewall's block page, or the registry's certificate lacks this hostname.",
@@ -121,7 +123,7 @@ const statements: Statement[] = [
   },
   {
     code: "web-page",
-    error: "block-page",
+    error: { kind: "block-page" },
     basis: "likely",
     explanation:
       "A web page came in place of the manifest. It is a proxy's block page, or a mirror's address leads to a web site: its path lacks /v2, or it is https://docker.io.",
@@ -130,7 +132,7 @@ const statements: Statement[] = [
   },
   {
     code: "policy-rejects",
-    error: "policy-rejected",
+    error: { kind: "policy-rejected" },
     basis: "likely",
     explanation:
       "/etc/containers/policy.json rejects the image, or requires a signature that it lacks, as when a mirror did not copy signatures.",
@@ -138,7 +140,7 @@ const statements: Statement[] = [
   },
   {
     code: "connection-cut",
-    error: "connection-cut",
+    error: { kind: "connection-cut" },
     basis: "likely",
     explanation:
       "A firewall, a proxy or the registry closed the connection. Some registries that speak plain HTTP do so when they are sent HTTPS.",
@@ -146,7 +148,7 @@ const statements: Statement[] = [
   },
   {
     code: "content-altered",
-    error: "digest-mismatch",
+    error: { kind: "digest-mismatch" },
     basis: "likely",
     explanation: "A proxy or a mirror altered the content, or the node's store holds a damaged download.",
     nextStep:
@@ -154,17 +156,35 @@ const statements: Statement[] = [
   },
   {
     code: "access-denied",
-    error: /\b403 \(?Forbidden/,
+    error: { words: /\b403 \(?Forbidden/ },
     basis: "likely",
     explanation: "The registry denies these credentials or this region, or a proxy that sees the request refuses it.",
     nextStep: "Try curl -v on the same URL from the node. The body of the response says who refused.",
   },
 ];
 
-export function statedBy({ kind, message, notAPull }: LoggedFailure): Finding | undefined {
-  const name = notAPull === "cluster" ? notAPull : kind;
-  const found = statements.find(({ error }) => (typeof error === "string" ? error === name : error.test(message)));
+export function statedBy(failure: LoggedFailure): StatedCause | undefined {
+  const found = statements.find(
+    ({ error: { words, ...parts } }) =>
+      Object.entries(parts).every(([part, value]) => failure[part as keyof typeof parts] === value) &&
+      (words?.test(failure.message) ?? true),
+  );
   if (!found) return undefined;
   const { code, explanation, basis, nextStep } = found;
-  return { code, file: null, line: null, explanation, basis, nextStep };
+  return { code, basis, nextStep, explanation: explanation.replace("{host}", () => failure.host ?? "the server") };
+}
+
+/** The causes that these errors state beyond doubt, each once. */
+export function certainCauses(errors: readonly LoggedFailure[], mayNeedProxy: boolean): StatedCause[] {
+  // A node behind a proxy needs no resolver, so its own look-up of the registry may be the fault itself.
+  const telling = errors.filter(({ kind }) => !(mayNeedProxy && kind === "dns-failure"));
+  const certain = telling.flatMap((error) => statedBy(error) ?? []).filter(({ basis }) => basis === "seen");
+  return groupsOf(certain, ({ code }) => code).map(([first]) => first);
+}
+
+/** Of those causes, the one that leaves nothing to guess about this error. */
+export function settling(error: LoggedFailure, certain: readonly StatedCause[]): StatedCause | undefined {
+  // The registry's refusal only follows from the provider's failure.
+  const code = error.kind === "registry-unauthorized" ? "credential-provider-failed" : statedBy(error)?.code;
+  return certain.find((cause) => cause.code === code);
 }

@@ -3,6 +3,9 @@ import { classifyFailure } from "../../evidence/failure-kinds.js";
 import { packagePath } from "../../support/paths.js";
 import { groupsOf } from "../../evidence/groups-of.js";
 import type { Catalogue, Failure } from "../../evidence/catalogue.js";
+import { settling, statedBy } from "../find/stated.js";
+import type { Finding } from "../findings.js";
+import { parseError } from "../read/log/parse-error.js";
 import { directFailures } from "../read/log/clues.js";
 import type { Complaint } from "../read/log/complaints.js";
 import type { Evidence } from "./evidence.js";
@@ -10,7 +13,7 @@ import type { LoggedFailure } from "../read/log/logged-failure.js";
 import { appliesTo, reworded, runtimeOfEntry, supportFor, titleOf } from "./fit.js";
 import { leads } from "./leads.js";
 
-export interface Cause {
+export interface Cause extends Pick<Finding, "code" | "basis"> {
   cause: string;
   fix?: string;
   /** The entry whose scenario shows it. */
@@ -110,14 +113,24 @@ function causesOfLeads(evidence: Evidence, entries: readonly Failure[]): Cause[]
       const fitting = shows.filter(({ cause }) => wanted.test(cause));
       const candidates = [...fitting, ...shows];
       const entry = candidates.find((one) => runtimeOfEntry(one) === advice.shownOn) ?? candidates[0];
-      return { cause: lead.cause(evidence), fix: lead.fix(advice), ...showing(entry, evidence) };
+      return {
+        code: lead.code,
+        basis: "likely",
+        cause: lead.cause(evidence),
+        fix: lead.fix(advice),
+        ...showing(entry, evidence),
+      };
     });
 }
 
-/** Each cause once: what systemd complains of, what the error points to, and then the catalogue's by how well they fit. */
+/** A mistake of the catalogue's is named by its scenario, and has no code of its own. */
+const fromCatalogue = { code: "known-mistake", basis: "likely" } as const;
+
+/** Each cause once: what the error states, what systemd complains of, what the error points to, and then the catalogue's by how well they fit. */
 export function likelyCauses(evidence: Evidence, { failures }: Catalogue): Cause[] {
   const { advice, complaints, message } = evidence;
   const causeOf = (entry: Failure): Cause => ({
+    ...fromCatalogue,
     cause: reworded(entry.cause, entry, advice),
     fix: entry.fix && reworded(entry.fix, entry, advice),
     ...showing(entry, evidence),
@@ -125,11 +138,22 @@ export function likelyCauses(evidence: Evidence, { failures }: Catalogue): Cause
   const entries = rankedEntries(evidence, failures);
   const complainedOf = entries.filter((entry) => complaints.some(({ cause }) => cause?.test(entry.cause)));
   const pointedTo = message.includes(ownAddress) ? [] : causesOfLeads(evidence, failures);
-  const causes = [...complainedOf.map(causeOf), ...pointedTo, ...entries.map(causeOf)];
+  const settled = settling(evidence, evidence.certain);
+  const stated = settled ?? (message.includes(ownAddress) ? undefined : statedBy(evidence));
+  const alike = entries.filter(
+    (entry) =>
+      statedBy({ ...evidence, ...parseError(entry.message, entry.kind), message: entry.message })?.code ===
+      stated?.code,
+  );
+  const own: Cause[] = stated
+    ? [{ code: stated.code, basis: settled ? "seen" : "likely", cause: stated.explanation, fix: stated.nextStep }]
+    : [];
+  if (settled) return [{ ...own[0]!, ...showing(alike[0], evidence) }];
+  const causes = [...complainedOf.map(causeOf), ...pointedTo, ...own, ...entries.map(causeOf)];
   return groupsOf(causes, ({ cause, shownBy }) => shownBy?.cause ?? cause).map(([first]) => first);
 }
 
 export function causesOfComplaint({ cause }: Complaint, { failures }: Catalogue): Cause[] {
   const entry = failures.find((one) => cause?.test(one.cause));
-  return entry ? [{ cause: entry.cause, fix: entry.fix, shownBy: entry }] : [];
+  return entry ? [{ ...fromCatalogue, cause: entry.cause, fix: entry.fix, shownBy: entry }] : [];
 }

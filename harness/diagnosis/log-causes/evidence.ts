@@ -4,6 +4,8 @@ import { dockerAdvice } from "../runtimes/docker/advice.js";
 import { k3sAdvice, ownPullCatch, rke2Advice } from "../runtimes/k3s/advice.js";
 import { microk8sAdvice } from "../runtimes/microk8s/advice.js";
 import { crioAdvice, podmanAdvice } from "../runtimes/podman/advice.js";
+import { certainCauses, type StatedCause } from "../find/stated.js";
+import { findFailures } from "../read/log/failures.js";
 import type { Advice } from "./advice.js";
 import { directFailures, isPrivateAddress, isPublicRegistry, proxySchemesIn } from "../read/log/clues.js";
 import { findComplaints, type Complaint } from "../read/log/complaints.js";
@@ -18,6 +20,8 @@ interface Surroundings {
   complaints: Complaint[];
   proxySchemes: string[];
   mentioned: Advice[];
+  /** The causes that its errors state beyond doubt. */
+  certain: StatedCause[];
 }
 
 export interface Evidence extends LoggedFailure, Surroundings {
@@ -30,9 +34,14 @@ export interface Evidence extends LoggedFailure, Surroundings {
   direct: boolean;
 }
 
-export function surroundingsIn(log: string): Surroundings {
+export function surroundingsIn(log: string, failures = findFailures(log)): Surroundings {
   const mentioned = everyAdvice.filter(({ sign }) => sign?.test(log));
-  return { complaints: findComplaints(log), proxySchemes: proxySchemesIn(log), mentioned };
+  return {
+    complaints: findComplaints(log),
+    proxySchemes: proxySchemesIn(log),
+    mentioned,
+    certain: certainCauses(failures, true),
+  };
 }
 
 export function isLoopbackAddress(address: string | undefined): boolean {

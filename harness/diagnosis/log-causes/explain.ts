@@ -3,9 +3,11 @@ import { excerpt } from "../../evidence/excerpt.js";
 import { redact } from "../../formats/secrets/redactor.js";
 import { anyVersion } from "../../evidence/results.js";
 import { groupsOf } from "../../evidence/groups-of.js";
-import type { Catalogue } from "../../evidence/catalogue.js";
+import type { Catalogue, Failure } from "../../evidence/catalogue.js";
 import { logText } from "../../evidence/log-text.js";
 import { shellWords } from "../../support/shell-words.js";
+import type { FindingsJson } from "../answer/json.js";
+import { bases } from "../findings.js";
 import { causesOfComplaint, likelyCauses, type Cause } from "./causes.js";
 import { evidenceOf, surroundingsIn } from "./evidence.js";
 import { findFailures } from "../read/log/failures.js";
@@ -26,13 +28,16 @@ function whereIn(group: readonly [{ line: number }, ...unknown[]]): string {
     : `${group.length} times, first on line ${group[0].line}`;
 }
 
-function scenarioLines({ shownBy, standIn }: Cause): string[] {
-  if (!shownBy) return [];
-  const { file, scenario, versions } = shownBy;
+function commandFor({ file, scenario, versions }: Failure): string {
   const version = versions.includes("1.7") ? "1.7" : versions.at(-1);
   const choice = version === undefined || version === anyVersion ? [] : ["--containerd", version];
+  return shellWords(["pullrig", "run", file, "--scenario", scenario, ...choice]);
+}
+
+function scenarioLines({ shownBy, standIn }: Cause): string[] {
+  if (!shownBy) return [];
   const label = standIn ? `To see it happen, with ${standIn} as a stand-in` : "To see it happen";
-  return [`      ${label}: ${shellWords(["pullrig", "run", file, "--scenario", scenario, ...choice])}`];
+  return [`      ${label}: ${commandFor(shownBy)}`];
 }
 
 function causeLines(one: Cause, index: number): string[] {
@@ -42,51 +47,92 @@ function causeLines(one: Cause, index: number): string[] {
 function causesSection(causes: readonly Cause[], limit: number): string[] {
   if (causes.length === 0) return ["  pullrig knows no cause for this message."];
   return [
-    causes.length === 1 ? "  Likely cause:" : "  Likely causes, the best match first:",
+    causes[0]!.basis === "seen"
+      ? "  Cause, as the log states it:"
+      : causes.length === 1
+        ? "  Likely cause:"
+        : "  Likely causes, the best match first:",
     ...causes.slice(0, limit).flatMap(causeLines),
     ...(causes.length > limit ? [`  --all shows ${counted(causes.length - limit, "more cause")}.`] : []),
   ];
 }
 
-function imagesLine(group: readonly LoggedFailure[], limit: number): string[] {
+function imagesLine(group: readonly Entry[], limit: number): string[] {
   const images = [...new Set(group.flatMap(({ image }) => image ?? []))];
   const more = images.length > limit ? ` and ${images.length - limit} more` : "";
   return images.length === 0 ? [] : [`  Image: ${images.slice(0, limit).map(shown).join(", ")}${more}`];
 }
 
-/** What `pullrig explain` prints. It is redacted, and safe for a terminal. */
+/** One distinct failure or complaint of a log. */
+interface Section {
+  title: string;
+  entries: [Entry, ...Entry[]];
+  causes: () => Cause[];
+}
+
+type Entry = Pick<LoggedFailure, "line" | "message" | "image">;
+
+function sectionsOf(log: string, catalogue: Catalogue): { failures: Section[]; complaints: Section[]; gap?: string } {
+  const logged = findFailures(log);
+  const surroundings = surroundingsIn(log, logged);
+  const complaints = groupsOf(surroundings.complaints, ({ message }) => message);
+  const hints = groupsOf(complaints, ([{ cause }]) => cause?.source).map(([[first]]) => first);
+  return {
+    failures: groupsOf(logged, identityOf).map((entries) => {
+      const failure = entries.find(({ client }) => client) ?? entries.find(({ runtimes }) => runtimes) ?? entries[0];
+      const causes = (): Cause[] =>
+        likelyCauses(evidenceOf(failure, { ...surroundings, complaints: hints }), catalogue);
+      return { title: failure.kind, entries, causes };
+    }),
+    complaints: complaints.map((entries) => ({
+      title: "systemd ignored a setting",
+      entries,
+      causes: () => causesOfComplaint(entries[0], catalogue),
+    })),
+    gap: findGap(log, logged),
+  };
+}
+
+/** What `explain --json` prints for a log alone. It is redacted. */
+export function logFindings(log: string, catalogue: Catalogue): FindingsJson {
+  const { failures, complaints, gap } = sectionsOf(log, catalogue);
+  const sections = [...failures, ...complaints].map(({ entries: [first], causes }) => ({ first, causes: causes() }));
+  const all = sections.flatMap(({ causes }) => causes).sort((a, b) => bases.indexOf(a.basis) - bases.indexOf(b.basis));
+  const open = sections.filter(({ causes }) => causes.length === 0).map(({ first }) => first);
+  return {
+    findings: groupsOf(all, ({ cause }) => cause).map(([{ code, basis, cause, fix, shownBy }]) => ({
+      code,
+      file: null,
+      line: null,
+      explanation: shown(cause),
+      basis,
+      fix: { diff: "", instructions: fix ? [fix] : [], steps: [], command: "" },
+      scenario: shownBy && commandFor(shownBy),
+    })),
+    unexplained: [
+      ...open.map(({ line, message }) => ({ source: `the log, line ${line}`, text: shown(message) })),
+      ...(gap ? [{ source: "the log", text: gap }] : []),
+    ],
+  };
+}
+
+/** What `explain` prints for a log alone. It is redacted, and safe for a terminal. */
 export function explainLog(log: string, catalogue: Catalogue, all = false): string {
   if (log.trim() === "") return "Found nothing to explain: the log is empty.";
   const limits = all ? { findings: Infinity, causes: Infinity, images: Infinity } : usualLimits;
-  const logged = findFailures(log);
-  const surroundings = surroundingsIn(log);
-  const gap = findGap(log, logged);
-  const failures = groupsOf(logged, identityOf);
-  const complaints = groupsOf(surroundings.complaints, ({ message }) => message);
+  const { failures, complaints, gap } = sectionsOf(log, catalogue);
   if (failures.length + complaints.length === 0 && gap) return logText(`Found no reason for a failure.\n\n${gap}`);
   if (failures.length + complaints.length === 0)
     return "Found no pull failure in this log. Pull failures appear in the journals of the runtime and the kubelet (`journalctl -u containerd -u kubelet`), and in `kubectl describe pod`.";
 
-  const hints = groupsOf(complaints, ([{ cause }]) => cause?.source).map(([[first]]) => first);
-  const sections = [
-    ...failures.slice(0, limits.findings).map((group) => {
-      const failure = group.find(({ client }) => client) ?? group.find(({ runtimes }) => runtimes) ?? group[0];
-      const evidence = evidenceOf(failure, { ...surroundings, complaints: hints });
-      return [
-        `${failure.kind}: ${whereIn(group)}`,
-        `  ${shown(group[0].message)}`,
-        ...imagesLine(group, limits.images),
-        ...causesSection(likelyCauses(evidence, catalogue), limits.causes),
-      ];
-    }),
-    ...complaints
-      .slice(0, limits.findings)
-      .map((group) => [
-        `systemd ignored a setting: ${whereIn(group)}`,
-        `  ${shown(group[0].message)}`,
-        ...causesSection(causesOfComplaint(group[0], catalogue), limits.causes),
-      ]),
-  ];
+  const sections = [failures, complaints]
+    .flatMap((some) => some.slice(0, limits.findings))
+    .map(({ title, entries, causes }) => [
+      `${title}: ${whereIn(entries)}`,
+      `  ${shown(entries[0].message)}`,
+      ...imagesLine(entries, limits.images),
+      ...causesSection(causes(), limits.causes),
+    ]);
   const found = [
     ...(failures.length > 0 ? [counted(failures.length, "distinct failure")] : []),
     ...(complaints.length > 0 ? [`${counted(complaints.length, "complaint")} from systemd`] : []),
@@ -97,7 +143,7 @@ export function explainLog(log: string, catalogue: Catalogue, all = false): stri
     ...sections.map((lines) => lines.join("\n")),
     ...(hidden > 0 ? [`--all shows ${hidden} more.`] : []),
     ...(gap ? [gap] : []),
-    "A log only suggests causes. To prove one, get the node's files with `pullrig collect` and give them to `pullrig repro`.",
+    "Nothing was run. To prove a cause, get the node's files with `pullrig collect` and give them to `pullrig repro`.",
   ];
   return logText(paragraphs.join("\n\n"));
 }

@@ -13,6 +13,8 @@ import { applyFacts, readFacts } from "./node/facts.js";
 import { nameRuntime, possibleRuntimes, type RuntimeEvidence } from "./node/name-runtime.js";
 import { runtimeModels, runtimeOf } from "../runtimes/index.js";
 
+export class NoNodeFiles extends UsageError {}
+
 function isRelevant(customer: Customer): boolean {
   const { files, outsideSettings, runningEnvironment, cluster } = customer;
   if (outsideSettings.length > 0 || runningEnvironment || cluster) return true;
@@ -56,7 +58,7 @@ export async function readCustomer(
     const note = `The input has no file that ${name} reads, so its defaults are assumed. Another runtime's settings do not apply to it.`;
     intake.note("assumptions", note);
   } else if (isStock) {
-    throw new UsageError(
+    throw new NoNodeFiles(
       [
         `Nothing in ${inputs} is of use to pullrig: it has no unit or config of a runtime's, and no proxy setting.`,
         ...customer.ignored.map((note) => `  ${note}`),

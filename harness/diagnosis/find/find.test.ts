@@ -1,0 +1,101 @@
+import { existsSync, readdirSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { packagePath } from "../../support/paths.js";
+import { prepareCase } from "../case.js";
+import { readCatalogue } from "../log-causes/causes.js";
+import { logFindings } from "../log-causes/explain.js";
+import { findingsOf, unexplainedBy } from "./index.js";
+
+const image = "quay.io/acme/app:1";
+const cases = packagePath("test/cases");
+const named = (findings) => findings.map(({ code, basis, line }) => `${basis} ${code}${line ? `:${line}` : ""}`);
+const pullError = (end, host = "quay.io") =>
+  `failed to pull and unpack image "${host}/acme/app:1": failed to do request: Head "https://${host}/v2/acme/app/manifests/1": ${end}\n`;
+
+async function answerOf(name, flags = {}, log?) {
+  const saved = `${cases}/${name}/log.txt`;
+  const given = log ? { log: "log" } : existsSync(saved) ? { log: saved } : { image };
+  const known = await prepareCase([`${cases}/${name}/node`], { ...given, ...flags }, log);
+  const findings = findingsOf(known);
+  const unexplained = unexplainedBy({ ...known, unexplained: [] }, findings);
+  return { findings: named(findings), unexplained: unexplained.map(({ source }) => source) };
+}
+
+describe("a node's files", () => {
+  test.for([
+    ["crio-proxy-on-docker", ["seen other-unit:3"]],
+    ["docker-http-only", ["seen http-proxy-only:2"]],
+    ["config-path-and-mirrors", ["seen config-conflict:4"]],
+    ["ca-named-pem", ["seen ca-not-crt"]],
+    ["no-resolver", ["seen no-resolver"]],
+    ["wrong-clock", ["seen clock-behind"]],
+    ["wrong-platform", ["seen wrong-platform"]],
+    // The evidence does not show that there is a proxy, or which of two networks this is.
+    ["first-proxy", ["likely no-proxy-set"]],
+    ["kind-local-registry", ["likely registry-down", "likely registry-port"]],
+    // These two have no log.
+    ["linked-drop-in", ["likely curly-quotes:3"]],
+    ["table-twice", ["likely config-syntax:10"]],
+  ])("%s gives %s", async ([name, findings]) => {
+    expect(await answerOf(name)).toEqual({ findings, unexplained: [] });
+  });
+
+  test.for(readdirSync(cases).filter((name) => name.startsWith("sound-")))("%s gives nothing", async (name) => {
+    const flags = name === "sound-k3s-wildcard" ? { image: "reg.corp.example:5000/app:1", privateCa: true } : {};
+    expect(await answerOf(name, flags)).toEqual({ findings: [], unexplained: [] });
+  });
+
+  test("an error that the files do not lead to is left unexplained", async () => {
+    expect(await answerOf("sound-socks", {}, pullError("dial tcp 203.0.113.7:443: i/o timeout"))).toEqual({
+      findings: [],
+      unexplained: ["log:1"],
+    });
+  });
+
+  test("a cause accounts for the errors that it gives, and for no other", async () => {
+    const timedOut = "dial tcp 203.0.113.7:443: i/o timeout";
+    const log = [
+      pullError("x509: certificate signed by unknown authority", "harbor.corp.test"),
+      pullError(timedOut, "ghcr.io"),
+      pullError(timedOut),
+    ];
+    expect(await answerOf("linked-drop-in", { image }, log.join(""))).toEqual({
+      findings: ["seen curly-quotes:3"],
+      unexplained: ["log:1"],
+    });
+  });
+
+  test("a node that should use a proxy needs no resolver", async () => {
+    const log = pullError("dial tcp: lookup quay.io on [::1]:53: read udp [::1]:5->[::1]:53: read: connection refused");
+    const { findings } = await answerOf("linked-drop-in", {}, log);
+    expect(findings[0]).toMatch(/curly-quotes/);
+    expect(findings).not.toContain("seen no-resolver");
+  });
+});
+
+test.for([
+  [
+    "seen disk-full",
+    `failed to pull and unpack image "${image}": failed to copy: write /var/lib/containerd/a: no space left on device`,
+  ],
+  ["seen client-certificate", pullError("remote error: tls: certificate required")],
+  ["seen rate-limited", pullError("429 Too Many Requests")],
+  ["likely packets-lost", pullError("net/http: TLS handshake timeout")],
+  ["likely connection-cut", pullError("EOF")],
+  ["likely web-page", `failed to pull image "${image}": unexpected media type text/html for sha256:1: not found`],
+  ["likely content-altered", `failed to pull image "${image}": writing blob: Digest did not match, expected sha256:1`],
+  [
+    "likely access-denied",
+    `failed to pull and unpack image "${image}": unexpected status from HEAD request: 403 Forbidden`,
+  ],
+  [
+    "likely daemon-down",
+    "Cannot connect to the Docker daemon at unix:///var/run/docker.sock. Is the docker daemon running?",
+  ],
+  ["likely config-refused", "containerd: failed to load TOML: /etc/containerd/config.toml: (3, 1): parsing error"],
+  ["likely known-mistake", pullError("Proxy Authentication Required")],
+])("a log alone gives %s", ([finding, log]) => {
+  const findings = named(logFindings(log, readCatalogue()).findings);
+  if (finding.startsWith("seen")) expect(findings).toEqual([finding]);
+  else expect(findings).toContain(finding);
+});
