@@ -24,6 +24,12 @@ test("a log among the paths is the log", async () => {
   expect(answer).toEqual(await answerOf([node], { log }));
 });
 
+test("the fix for an archive asks nothing of a network that has no fault", async () => {
+  const { findings } = await answerOf([packagePath("test/release/probe-containerd.tar.gz")]);
+  expect(findings).toMatchObject([{ code: "no-proxy-separator", basis: "seen", line: 4 }]);
+  expect(findings[0].fix.steps.map((step) => step.do)).toEqual(["apply-diff", "restart"]);
+});
+
 test("a paste is both the files and the log", async () => {
   const dropIn = "/etc/systemd/system/docker.service.d/proxy.conf";
   const shown = `root@w1:~# cat ${dropIn}\n[Service]\nEnvironment=HTTP_PROXY=http://me:hunter22@proxy.corp.test:3128\n`;

@@ -54,6 +54,8 @@ export const bases = ["proved", "reproduced", "seen", "likely"] as const;
 export interface Finding extends Cause {
   basis: (typeof bases)[number];
   remedy?: Remedy;
+  /** The set-up that the remedy changes, if it was found in another network than the answer's own. */
+  before?: Setup;
 }
 
 /** An error, a failed step of the probe or a setting that no finding accounts for. It rules out `works` and `proved`. */

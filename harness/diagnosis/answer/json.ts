@@ -82,7 +82,7 @@ export function findingsJson(
     findings: findings.map((finding) => ({
       ...causeJson(setup, finding, secrets),
       basis: finding.basis,
-      fix: fixJson(setup, finding.remedy, secrets),
+      fix: fixJson(finding.before ?? setup, finding.remedy, secrets),
     })),
     unexplained: unexplained.map((item) => ({ source: secrets.redact(item.source), text: secrets.redact(item.text) })),
   };

@@ -6,11 +6,13 @@ import type { Diagnosis, Evidence, Finding } from "../findings.js";
 import { namedMirrors } from "../mirrors.js";
 import type { PossibleNetwork } from "../networks/index.js";
 import type { LoggedFailure } from "../read/log/index.js";
+import type { Setup } from "../setup.js";
 import { nodesIn, withError, withFailedStart } from "./observations.js";
 import { predictedPull } from "./predict.js";
 
 /** The likeliest cause in one network, on one version, with a mirror asked or not. */
 interface Reading {
+  before: Setup;
   diagnosis?: Diagnosis;
   /** The files, read by themselves, lead to the very failure that the node reported. */
   isBorneOut?: boolean;
@@ -35,7 +37,11 @@ function readingsOfError(possible: PossibleNetwork, logged: LoggedFailure, known
       const agrees = evidence.pull ? predicted.failure === evidence.pull.failure : Boolean(diagnosis?.line);
       // A guessed network grants its own fault, so only the probe can show a cause that lies in no file.
       const isWitnessed = Boolean(diagnosis?.file ?? known.probed.possible);
-      return { diagnosis, isBorneOut: agrees && isWitnessed && !possible.doubt && !diagnosis?.unlessLogged };
+      return {
+        before: node.setup,
+        diagnosis,
+        isBorneOut: agrees && isWitnessed && !possible.doubt && !diagnosis?.unlessLogged,
+      };
     });
   });
 }
@@ -52,19 +58,30 @@ function readingsOfFiles(possible: PossibleNetwork, known: Case): Reading[] {
       : diagnose(withFailedStart(node, { kind: "config-invalid", message: "" }));
     const refused = refusals.find(({ code }) => code === "config-syntax" || code === "json-syntax");
     // A node whose files name no proxy may well need none.
-    if (refused || (isGuessed && lacksProxy(node))) return { diagnosis: refused };
+    if (refused || (isGuessed && lacksProxy(node))) return { before: node.setup, diagnosis: refused };
     const [diagnosis] = diagnose({ ...node, pull: predictedPull(node) });
-    return { diagnosis: (isGuessed || mayUseMirror) && !diagnosis?.file ? undefined : offered(diagnosis, node) };
+    return {
+      before: node.setup,
+      diagnosis: (isGuessed || mayUseMirror) && !diagnosis?.file ? undefined : offered(diagnosis, node),
+    };
   });
 }
 
 function findingsIn(readings: Reading[]): Finding[] {
-  const found = readings.flatMap(({ diagnosis }) => diagnosis ?? []);
+  const found = readings.flatMap(({ before, diagnosis }) => (diagnosis ? { ...diagnosis, before } : []));
   const faults = groupsOf(found, ({ code, file, line }) => [code, file, line]);
   const basis = faults.length === 1 && readings.every((one) => one.diagnosis && one.isBorneOut) ? "seen" : "likely";
   return faults
     .sort((one, other) => other.length - one.length)
-    .map(([{ code, file, line, explanation, remedy }]) => ({ code, file, line, explanation, remedy, basis }));
+    .map(([{ code, file, line, explanation, remedy, before }]) => ({
+      code,
+      file,
+      line,
+      explanation,
+      remedy,
+      before,
+      basis,
+    }));
 }
 
 /** Those of the strongest group of networks that has any. */

@@ -23,6 +23,7 @@ export function findingsOf(known: Case): Finding[] {
     ...cause,
     file: null,
     line: null,
+    before: setup,
     remedy: { setup, caveats: [nextStep] },
   });
   const certain = certainIn(known);
