@@ -1,12 +1,13 @@
 import { type FailureKind } from "../../../evidence/failure-kinds.js";
 import { isCutAtScreenEdge } from "../../../formats/terminal.js";
+import { endsAsKnown, errorsIn, withoutEchoes } from "./error-words.js";
 import type { LoggedFailure } from "./logged-failure.js";
 import { Neighbours } from "./neighbours.js";
 import { failedInCluster, failedToStart, isSilence } from "./not-a-pull.js";
 import { failureKindIn, parseError } from "./parse-error.js";
 import { recordsIn, unescaped, unwrapped, type LogRecord } from "./records.js";
 import { speakerOf } from "./speaker.js";
-import { imageIn, imageRequestedIn } from "./subject.js";
+import { imageIn, imageRequestedIn, isPullCommand } from "./subject.js";
 
 const mayFail =
   /err|fail|fatal|dial|x509|proxy|exists|too long|no such|denied|exceeded|invalid|near line|unable to|cannot conn|(Get|Head|Post) /i;
@@ -14,7 +15,7 @@ const chatter =
   /level=(info|debug|trace)|"level":"(info|debug)"|\b(INFO|DEBU)\[\d|skip loading plugin|failed to load cni|[Pp]robe (failed|errored)|\bcurl -|< HTTP\/1/;
 
 /** What a daemon notes as it gives up on one host. Another may then serve the image. */
-const attempt = /trying next host|Attempting next endpoint|Response error: /;
+const attempt = /trying next host|Attempting next endpoint|Response error: |Download failed, retrying/;
 const pulled = /returns image reference|Successfully pulled|Downloaded newer image/;
 
 const aboutPull =
@@ -22,7 +23,13 @@ const aboutPull =
 /** An error that was pasted without its surroundings. */
 const bareError = /^\s*((Get|Head) "?http|dial tcp|x509: |tls: |net\/http: )/;
 const failedPull =
-  /failed to (pull (and unpack )?image|get (sandbox|runtime) image|resolve reference) ("[^"]*"|\S{1,400}): \S|initializing source docker:\S{1,400}: \S|from daemon: ((Get|Head) \S{1,999}: \S|missing key)|(unable to pull|error pulling) image[^:]{0,400}: \S|pulling image( failed)?: rpc error/i;
+  /failed to (pull (and unpack )?image|get (sandbox|runtime) image|resolve reference) ("[^"]*"|\S{1,400}): \S|initializing source docker:\S{1,400}: \S|from daemon: ((Get|Head) \S{1,999}: \S|missing key)|(unable to pull|error pulling) image[^:]{0,400}: \S|pulling image( failed)?: rpc error|PullImage "[^"]{1,400}" failed|images\/create returned error|Not continuing with pull after error/i;
+/** These fail pulls, though they do not name one. */
+const besidePull =
+  /Failed getting credential from|(containerd|dockerd|crio)\[\d+\]: (?!.*inotify).{0,999}(no space left on device|disk quota exceeded)/;
+/** After a pull command, these words tell an error from progress, from a warning and from the writer's own remarks. */
+const soundsWrong =
+  /^(?!\s*(WARN|Warning|time=\S+ level=warn))(\s*(ctr: |docker: |FATA|E\d{4} |[Ee]rror|ERRO)|\s*[a-z].{0,400}?\b(error|fail(ed|ure)|unable|cannot|can't|invalid|unexpected|unknown|unsupported|denied|exceeded|no|not)\b|\s*(unexpected|invalid|unknown|unsupported|failed|no|cannot) )/;
 
 /** Kinds that count outside a pull, and on what words. The rest, such as EOF, are everyday noise there. */
 const outsidePull: Partial<Record<FailureKind, RegExp>> = {
@@ -41,80 +48,122 @@ const outsidePull: Partial<Record<FailureKind, RegExp>> = {
 };
 const socketFailed = /connect: |failed to dial|cannot access socket|connection error|dial unix|Cannot connect to/;
 
-const logPrefix =
-  /^(.{0,120}?\[\d+\]: |\s*[IWEF]\d{4} [^\]]{1,120}\] |.{0,80}?\b(Warning) +\w+ .{0,80}? kubelet(, \S+)? +|.{0,80}?\b(DEBUG|INFO|WARNING|ERROR) \S+ (\S+\.go:\d+ )?)/;
-const field = /\b(?:err|error|message|msg)"?[=:] ?"((?:[^"\\]|\\.)*)"/g;
+const field = /\b(?:err|error|message|msg)"?[=:] ?"([^"\\]*(?:\\.[^"\\]*)*)"/g;
 
-function counts(kind: FailureKind, message: string, whole: string): boolean {
-  if (kind === "unknown") return failedPull.test(message) || failedToStart(kind, whole);
-  if (failedInCluster(kind, message)) return true;
-  if (kind === "daemon-down") return socketFailed.test(message);
-  return aboutPull.test(whole) || bareError.test(whole) || Boolean(outsidePull[kind]?.test(message));
+function counts(kind: FailureKind, entry: string): boolean {
+  if (kind === "unknown") return failedPull.test(entry) || besidePull.test(entry) || failedToStart(kind, entry);
+  if (failedInCluster(kind, entry)) return true;
+  if (kind === "daemon-down") return socketFailed.test(entry);
+  return aboutPull.test(entry) || bareError.test(entry) || Boolean(outsidePull[kind]?.test(entry));
 }
 
-function failureIn(text: string, line: number): LoggedFailure | undefined {
-  if (!mayFail.test(text) || (chatter.test(text) && !attempt.test(text))) return undefined;
-  const whole = unescaped(text);
+/** The first stretch of the entry that tells the same as the whole. A field that holds the error is its own entry. */
+function errorOf(text: string, whole: string, kind: FailureKind): string {
+  const fields = [...text.matchAll(field)].map(([, value = ""]) => withoutEchoes(unescaped(value)));
+  // A message such as `PullImage "…" failed` comes before the field with the reason.
+  const holders = [...(kind === "unknown" ? fields.filter((value) => value.includes(": ")).reverse() : fields), whole];
+  let likeliest: string | undefined;
+  for (const holder of holders.filter((one) => one === whole || failureKindIn(one) === kind)) {
+    for (const error of errorsIn(holder)) {
+      if (failureKindIn(error) === kind) return error;
+      likeliest ??= error;
+    }
+  }
+  return likeliest ?? "";
+}
+
+function failureIn(text: string, line: number, followsCommand: boolean): LoggedFailure | undefined {
+  const isOutcome = followsCommand && soundsWrong.test(text);
+  if (!(isOutcome || mayFail.test(text)) || isPullCommand(text)) return undefined;
+  const whole = withoutEchoes(unescaped(text));
+  if (chatter.test(text) && !attempt.test(text) && !failedPull.test(whole)) return undefined;
   const wholeKind = failureKindIn(whole);
-  if (!counts(wholeKind, whole, whole) || (wholeKind === "unknown" && isCutAtScreenEdge(text))) return undefined;
-  const fields = [...text.matchAll(field)].map(([, value = ""]) => unescaped(value));
-  const message = fields.find((value) => counts(wholeKind, value, whole) && failureKindIn(value) === wholeKind);
+  if (!isOutcome && !counts(wholeKind, whole)) return undefined;
+  if (wholeKind === "unknown" && isCutAtScreenEdge(text)) return undefined;
+  const message = errorOf(text, whole, wholeKind);
   const speaker = speakerOf(whole);
   const isCluster = !aboutPull.test(whole) && failedInCluster(wholeKind, whole);
   // podman has no daemon: what it refuses, it refuses in a pull.
   const isStart = speaker.client !== "podman" && failedToStart(wholeKind, whole);
   return {
     ...speaker,
-    ...parseError(whole, wholeKind),
+    ...parseError(message, wholeKind, whole),
     source: "",
-    message: (message ?? whole.replace(logPrefix, "").replace(logPrefix, "")).trim(),
+    message,
     line,
     image: imageIn(whole) ?? imageRequestedIn(whole),
     notAPull: isCluster ? "cluster" : isStart ? "start" : undefined,
   };
 }
 
-function failuresOf({ line, parts }: LogRecord): LoggedFailure[] {
+/** A screen or an editor leaves lines of about one width. */
+function looksWrapped(parts: readonly string[]): boolean {
+  const widths = parts.slice(0, -1).map(({ length }) => length);
+  return widths.length > 1 && Math.max(...widths) - Math.min(...widths) < Math.max(...widths) / 2;
+}
+
+function failuresOf({ line, parts }: LogRecord, followsCommand: boolean): LoggedFailure[] {
   // Lines with no time at their start may be whole errors, one under the other.
-  const alone = parts.flatMap((part, index) => failureIn(part, line + index) ?? []);
+  const alone = parts.flatMap((part, index) => failureIn(part, line + index, followsCommand) ?? []);
   if (parts.length === 1) return alone;
   const named = alone.filter(({ kind }) => kind !== "unknown");
   if (named.length > 1) return named;
-  const joined = unwrapped(parts).flatMap((text) => failureIn(text, line) ?? []);
-  const [first] = named;
-  // A line that tells the whole story needs no neighbours.
-  if (first && failedPull.test(first.message) && first.kind === joined[0]?.kind && first.url) return named;
-  const best = joined.find(({ kind }) => kind !== "unknown") ?? first ?? joined[0];
-  return best ? [best] : [];
+  const joined = unwrapped(parts).flatMap((text) => failureIn(text, line, followsCommand) ?? []);
+  const first = named[0] ?? alone[0];
+  const best = joined.find(({ kind }) => kind !== "unknown") ?? named[0] ?? joined[0];
+  if (!first || !best) return [first ?? best].filter((one) => one !== undefined);
+  // The lines under a whole error are something else, which may be secret.
+  const goesOn = looksWrapped(parts) || endsAsKnown(best.message) || first.message.endsWith(":");
+  const isWhole = failedPull.test(first.message) && first.url && endsAsKnown(first.message);
+  return [first.kind === best.kind && (isWhole || !goesOn) ? first : best];
 }
 
-/** A journal that nobody chose has everyday troubles too, which are left out. */
-export function findJournalFailures(journal: string, source: string): LoggedFailure[] {
-  return findFailures(journal, source).filter(
-    ({ kind, notAPull, mirrorOf }) => !mirrorOf && !(notAPull === "cluster" && isSilence(kind)),
-  );
+interface Entry {
+  failure: LoggedFailure;
+  /** The line that it starts on. */
+  text: string;
 }
+
+function failingEntries(log: string, source: string): Entry[] {
+  const entries: Entry[] = [];
+  const neighbours = new Neighbours();
+  for (const record of recordsIn(log)) {
+    const found = failuresOf(record, neighbours.awaitsOutcome);
+    for (const [index, text] of record.parts.entries()) {
+      const line = record.isValue ? record.line : record.line + index;
+      neighbours.read(text, line);
+      for (const failure of found.filter((one) => one.line === record.line + index)) {
+        entries.push({ failure: { ...failure, line, source: `${source}:${line}` }, text });
+        neighbours.complete(entries.at(-1)!.failure, text);
+      }
+    }
+  }
+  return entries;
+}
+
+/** A busy API server gives these too. */
+const isVagueCall = ({ kind, notAPull }: LoggedFailure): boolean => notAPull === "cluster" && isSilence(kind);
 
 /** Every entry of the log that tells of a failure, in order. Those that may be harmless count only if there is no other. */
 export function findFailures(log: string, source = "the log"): LoggedFailure[] {
-  const failures: LoggedFailure[] = [];
-  const attempts = new Set<LoggedFailure>();
-  const neighbours = new Neighbours();
-  for (const record of recordsIn(log)) {
-    const found = failuresOf(record);
-    for (const [index, part] of record.parts.entries()) {
-      const line = record.line + index;
-      neighbours.read(part, line);
-      for (const failure of found.filter((one) => one.line === line)) {
-        failure.source = `${source}:${line}`;
-        neighbours.complete(failure, part);
-        if (chatter.test(part)) attempts.add(failure);
-      }
-    }
-    failures.push(...found);
-  }
-  const final = failures.filter((failure) => !attempts.has(failure));
-  const certain = final.filter(({ kind, notAPull }) => notAPull !== "cluster" || !isSilence(kind));
+  const entries = failingEntries(log, source);
+  const final = entries.filter(({ text }) => !attempt.test(text)).map(({ failure }) => failure);
+  const attempts = entries.filter(({ text }) => attempt.test(text)).map(({ failure }) => failure);
+  const certain = final.filter((failure) => !isVagueCall(failure));
   if (certain.length > 0) return certain;
-  return attempts.size > 0 && !pulled.test(log) ? [...attempts] : final;
+  return attempts.length > 0 && !pulled.test(log) ? attempts : final;
+}
+
+/**
+ * A journal that nobody chose has everyday troubles too, so a warning or an attempt is no failure in it. The exception
+ * is containerd's note on the registry itself: no host comes after that one, and of a pull by ctr it logs no more.
+ */
+export function findJournalFailures(journal: string, source: string): LoggedFailure[] {
+  const counted = failingEntries(journal, source).filter(({ failure, text }) => {
+    if (text.includes("trying next host")) return failure.url && !failure.mirrorOf;
+    const isWarning =
+      /level=warn/.test(text) && !failure.notAPull && !failedPull.test(unescaped(text)) && !besidePull.test(text);
+    return !attempt.test(text) && !isWarning && !isVagueCall(failure);
+  });
+  return counted.map(({ failure }) => failure);
 }

@@ -2,12 +2,21 @@
 import type { LoggedFailure } from "./logged-failure.js";
 import { unescaped } from "./records.js";
 import { identifierIn, speakerOf, type Speaker } from "./speaker.js";
-import { imageAnnouncedIn, imageIn, registryOfImage, registryOfRequest } from "./subject.js";
+import {
+  imageAnnouncedIn,
+  imageIn,
+  imagePulledIn,
+  isPullCommand,
+  registryOfImage,
+  registryOfRequest,
+} from "./subject.js";
 import { typedCommandIn, type TypedCommand } from "./typed-command.js";
 
 /** In lines. A pull prints its progress between its start and its error; systemd speaks straight after an exit. */
 const reach = { announcement: 40, exit: 4 };
 const mayAnnounce = /pull|find image/i;
+/** The next prompt, a daemon's entry, or a client's word that it has the image. */
+const outputEnd = /^\S{0,120} ?\S{0,120}[$#%❯] |^\++ |^```|\w\[\d+\]: |^(done: |Writing manifest|Image is up to date)/;
 const unitEnded = /systemd\[1\]: ([\w@.-]{1,200}\.service): (?:(?:Main|Control) process exited|Failed with result)/i;
 
 interface Announcement extends Speaker {
@@ -30,7 +39,12 @@ export class Neighbours {
   private readonly latestByRegistry = new Map<string, Announcement>();
   private withoutUnit?: { failure: LoggedFailure; identifier: string };
 
+  /** A pull command stands above, and has neither failed nor succeeded yet. */
+  awaitsOutcome = false;
+
   read(text: string, line: number): void {
+    if (isPullCommand(text)) this.awaitsOutcome = true;
+    else if (this.awaitsOutcome) this.awaitsOutcome = !outputEnd.test(text) && !imagePulledIn(unescaped(text));
     const image = mayAnnounce.test(text) ? imageAnnouncedIn(unescaped(text)) : undefined;
     if (image) {
       this.latest = { ...speakerOf(text), image, line, typed: typedCommandIn(text) };
@@ -44,11 +58,13 @@ export class Neighbours {
   }
 
   complete(failure: LoggedFailure, text: string): void {
+    const isOutcome = this.awaitsOutcome;
+    this.awaitsOutcome = false;
     const identifier = identifierIn(text);
     this.withoutUnit = identifier && !failure.unit ? { failure, identifier } : undefined;
     if (failure.notAPull) return;
     const announced = [this.latestByRegistry.get(registryOfRequest(failure.url) ?? ""), this.latest].find(
-      (one) => one && failure.line - one.line <= reach.announcement,
+      (one) => one && (isOutcome || failure.line - one.line <= reach.announcement),
     );
     if (!announced) return;
     if (!failure.image || wasRedirected(failure, announced.image)) failure.image = announced.image;

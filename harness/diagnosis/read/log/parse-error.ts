@@ -47,7 +47,7 @@ export function failureKindIn(text: string): FailureKind {
   return phrases.find(([phrase]) => phrase.test(text))?.[1] ?? classifyFailure(text);
 }
 
-/** The first row that matches a text gives its stage. A wrapper such as "pull and unpack" tells nothing. */
+/** The first row that matches gives the stage: by the name of the kind, and else by the words. */
 const stagesByKind: [RegExp, Stage][] = [
   [/^(dial-timeout|connection-refused|no-route-to-host|network-unreachable|proxy-unreachable)$/, "connect"],
   [/^proxy-/, "proxy-tunnel"],
@@ -128,9 +128,9 @@ function lastCause(message: string): string {
   return causes.findLast((cause) => /[a-z]{2}/i.test(cause)) ?? "";
 }
 
-/** `kind` is given for an error of the lab's, whose records tell more than its words. */
-export function parseError(message: string, kind = failureKindIn(message)): ParsedError {
-  const url = failedRequestIn(message, kind);
+/** The lab's records tell an error's `kind` better than its words, and a log's whole `entry` may name the host beside it. */
+export function parseError(message: string, kind = failureKindIn(message), entry = message): ParsedError {
+  const url = failedRequestIn(message, kind) ?? failedRequestIn(entry, kind);
   const request = URL.parse(url ?? "");
   const plainHttp = request?.protocol === "http:";
   // What stands before the request may be another host's error, and so may the attempt by plain HTTP after it.

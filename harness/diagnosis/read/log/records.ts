@@ -1,16 +1,18 @@
-import { z } from "zod";
-import { wholeWords } from "../../../evidence/excerpt.js";
 import { pagerStatus, quoteMarks, withoutColours } from "../../../formats/terminal.js";
 import { plainSpaces } from "../../../formats/text.js";
+import { exportedValues, jsonTextsIn } from "./exports.js";
+import { isPullCommand } from "./subject.js";
 
-/** In characters. Only this much of a line, or of a wrapped entry, is read. */
-const longestLine = 16 * 1024;
+/** In characters. No screen wraps an entry of more than this. */
+const longestWrapped = 16 * 1024;
 const mostWrappedLines = 60;
 
 /** One entry of a log, which a paste may have wrapped over several lines. */
 export interface LogRecord {
   line: number;
   parts: string[];
+  /** It is one value of an export, so all its parts stand on one line. */
+  isValue?: boolean;
 }
 
 const entryStart = new RegExp(
@@ -20,7 +22,7 @@ const entryStart = new RegExp(
     /time=|\{"|[A-Z]{4}\[\d{4}\]|(ctr|docker|Error|ERROR): |Error response from|Trying to pull |Unable to (find image|connect to the)/,
     /\[(ERROR|WARNING) \w|\[preflight\]/, // kubeadm
     /(unit|machine)-\S+: /, // Juju
-    /([^\s@]+@\S+)?[$#] |```|-- |\/\S+:\d+: |\S+\.service: /,
+    /([^\s@]+@\S+)?[$#] |\++ |```|-- |\/\S+:\d+: |\S+\.service: /,
   ]
     .map(({ source }) => source)
     .join("|")})`,
@@ -37,53 +39,47 @@ function startsEntry(line: string): boolean {
   return entryStart.test(start) || entryMark.test(start) || pagerStatus(start) !== undefined;
 }
 
-/** journalctl gives a message with control characters as a list of bytes. */
-const messageBytes = z.array(z.number()).transform((bytes) => Buffer.from(bytes).toString());
-const jsonEntry = z.object({
-  MESSAGE: z.string().or(messageBytes).optional(),
-  SYSLOG_IDENTIFIER: z.string().optional(),
-  log: z.string().optional(),
-});
-
-/** The message of a journal or container log entry in JSON. */
-function jsonMessage(line: string): string {
-  try {
-    const { MESSAGE, SYSLOG_IDENTIFIER, log } = jsonEntry.parse(JSON.parse(line));
-    if (MESSAGE && SYSLOG_IDENTIFIER) return `${SYSLOG_IDENTIFIER}[1]: ${MESSAGE}`;
-    return MESSAGE ?? log ?? line;
-  } catch {
-    return line;
-  }
-}
-
 function plain(coloured: string): string {
   const line = plainSpaces(withoutColours(coloured)).replaceAll("\t", " ");
   return line.slice(quoteMarks(line).length);
 }
 
-export function* recordsIn(log: string): Generator<LogRecord> {
+/** JSON may hold JSON as a string, as a log shipper's entry holds the runtime's. */
+function* recordsOfValue(text: string, line: number): Generator<LogRecord> {
+  for (const { parts } of recordsOfLines(text)) yield { line, parts, isValue: true };
+}
+
+function* recordsOfLines(log: string): Generator<LogRecord> {
   let open: LogRecord | undefined;
   let length = 0;
   let number = 0;
   const lineEnd = /\r{0,2}\n|\r|$/g;
   for (let start = 0; start < log.length; start = lineEnd.lastIndex) {
     const end = lineEnd.exec(log)?.index ?? log.length;
-    const line = plain(
-      end - start > longestLine ? wholeWords(log.slice(start, start + longestLine)) : log.slice(start, end),
-    );
+    const line = plain(log.slice(start, end));
     number += 1;
     length += line.length;
     const isBlank = line.trim() === "";
-    if (open && !isBlank && length <= longestLine && open.parts.length < mostWrappedLines && !startsEntry(line)) {
+    const hasRoom = open && length <= longestWrapped && open.parts.length < mostWrappedLines;
+    // The end of a wrapped error may be a quoted word alone, which is JSON too.
+    const values = /^"\S*"$/.test(line) ? undefined : jsonTextsIn(line);
+    if (open && hasRoom && !values && !isBlank && !startsEntry(line) && !isPullCommand(open.parts[0]!)) {
       open.parts.push(line);
     } else {
       if (open) yield open;
-      open = isBlank ? undefined : { line: number, parts: [line.startsWith('{"') ? plain(jsonMessage(line)) : line] };
+      open = isBlank || values ? undefined : { line: number, parts: [line] };
       length = line.length;
+      for (const value of values ?? []) yield* recordsOfValue(value, number);
     }
     if (end === log.length) break;
   }
   if (open) yield open;
+}
+
+export function* recordsIn(log: string): Generator<LogRecord> {
+  const values = exportedValues(log);
+  if (!values) return yield* recordsOfLines(log);
+  for (const { line, text } of values) yield* recordsOfValue(text, line);
 }
 
 /** The ways to undo a wrap, the likelier first. A terminal breaks at a fixed width, and an editor between words. */

@@ -88,23 +88,34 @@ function supersedes(recovery: Recovery, failure: LoggedFailure, at: Moment): boo
 
 function unsuperseded(found: Map<LogText, LoggedFailure[]>): LoggedFailure[] {
   const recoveries = [...found.keys()].flatMap(recoveriesIn);
-  return [...found].flatMap(([log, failures]) => {
+  const placed = [...found].flatMap(([log, failures]) => {
     const lines = found.size > 1 && failures.length > 0 ? log.text.split("\n") : [];
-    const newest = groupsOf(failures, (one) => [identityOf(one), one.image, one.client]).map((group) => group.at(-1)!);
-    return newest
-      .filter((failure) => {
-        const at = { log, line: failure.line, time: timeOf(lines[failure.line - 1]) };
-        return !recoveries.some((recovery) => supersedes(recovery, failure, at));
-      })
-      .sort((a, b) => a.line - b.line);
+    return groupsOf(failures, (one) => [identityOf(one), one.image, one.client, one.unit])
+      .map((group) => group.at(-1)!)
+      .sort((a, b) => a.line - b.line)
+      .map((failure) => ({ failure, at: { log, line: failure.line, time: timeOf(lines[failure.line - 1]) } }));
   });
+  // A pull that has failed again since the runtime's last start no longer fails as it did under the old settings.
+  const restart = recoveries.find(({ begun, log }) => begun && found.keys().next().value === log)?.begun;
+  const subjectOf = (failure: LoggedFailure): string | undefined => failure.image ?? registryOf(failure);
+  const retried = new Set(
+    placed.filter(({ at }) => restart && isAfter(at, restart)).map(({ failure }) => subjectOf(failure)),
+  );
+  retried.delete(undefined);
+  return placed
+    .filter(({ failure, at }) => !(restart && isAfter(restart, at) && retried.has(subjectOf(failure))))
+    .filter(({ failure, at }) => !recoveries.some((recovery) => supersedes(recovery, failure, at)))
+    .map(({ failure }) => failure);
 }
 
 /** The first group that has any gives its newest, and of those the newest whose wording is known. */
 function withFirst(failures: LoggedFailure[], groups: ((failure: LoggedFailure) => unknown)[]): StandingErrors {
   const group = groups.map((belongs) => failures.filter(belongs)).find(({ length }) => length > 0) ?? [];
   const logged = group.findLast(({ kind }) => kind !== "unknown") ?? group.at(-1);
-  const errors = groupsOf([...(logged ? [logged] : []), ...failures], identityOf).map(([first]) => first);
+  const errors = groupsOf([...(logged ? [logged] : []), ...failures], (one) => [
+    identityOf(one),
+    one.notAPull === "cluster" && one.unit,
+  ]).map(([first]) => first);
   return { logged, errors };
 }
 

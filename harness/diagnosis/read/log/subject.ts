@@ -13,8 +13,11 @@ const imageName = anyOf(
   `(?:(?:pull(?:ing)?|runtime) image|image name|unable to pull|source metadata for|manifest for) ${unquoted}`,
   `pull access denied for ${name},`,
 );
+const pullCommand = anyOf(
+  String.raw`\b(?:docker|podman|nerdctl|crictl|ctr)\b[^:"]{0,80}? pull (?:(?:--(?:platform|user|creds|auth|username|password|refresh|decryption-key|snapshotter|hosts-dir|authfile|cert-dir|tls(?:cacert|cert|key)|arch|os|retry)|-u) \S+ |-\S+ ){0,9}["']?${name}`,
+);
 const announcement = anyOf(
-  String.raw`\b(?:docker|podman|nerdctl|crictl|ctr)\b[^:"]{0,80}? pull (?:(?:--(?:platform|user|creds|hosts-dir|authfile|cert-dir)|-u) \S+ |-\S+ ){0,9}"?${name}`,
+  pullCommand.source,
   `Trying to pull (?:repository )?${unquoted}`,
   `(?:Pulling|Unable to find) image:? ["']${name}`,
   `Pulling (?:runtime )?image:? ${unquoted}`,
@@ -36,6 +39,15 @@ export function imageIn(text: string): string | undefined {
 /** The image of a line that says a pull begins, such as the command itself. */
 export function imageAnnouncedIn(text: string): string | undefined {
   return captured(announcement.exec(text));
+}
+
+/** A line that is a typed or traced command to pull, and no message that quotes one. */
+export function isPullCommand(line: string): boolean {
+  const start = line.slice(0, 1000);
+  const at = start.includes(" pull ") ? start.search(pullCommand) : -1;
+  return (
+    at >= 0 && /(^|[$#%>❯+] ?)\s*((sudo|time|k3s|microk8s|-\w+|\w+=\S*) )*(\S*\/|microk8s\.)?$/.test(start.slice(0, at))
+  );
 }
 
 /** The image of a line that says a pull has succeeded. */
