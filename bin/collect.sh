@@ -1050,11 +1050,16 @@ BEGIN {
   unitEcho = "^(start(ed|ing)|stopp(ed|ing)|failed to start|failed to resolve (unit )?specifiers|" \
     "(ignoring )?invalid (environment assignment|syntax|section header)|unknown (key|section|lvalue)|" \
     "assignment outside of section|missing '=')(, ignoring)?"
-  daemonEvent = "pullimage|^error: .*docker://|unable to configure the docker daemon|starting containerd|successfully booted|^containerd: "
-  pullTopic = "pull|resolve|next host|registry|sandbox image|toml|plugin|images/create|(start|docker) daemon|register node"
-  # After these, a daemon's message may hold its config, a container's variables, a header or a broken login.
+  daemonEvent = "pullimage|^error: .*docker://|unable to configure the docker daemon|starting containerd|successfully booted|^containerd: |" \
+    "pulled image|image pulled|image(create|update) event|successfully registered node"
+  pullTopic = "pull|resolve|next host|registry|sandbox image|toml|plugin|images/create|(start|docker) daemon|register node|" \
+    "credential provider|no space left on device|disk quota exceeded"
+  # After these, a daemon's message may hold its config, a container's variables, a command, a header or a broken login.
   daemonEcho = "[{]|parse \\\\*\"|invalid proxy address|header field|authorization:|" \
-    "(bearer|basic) |(token|password|secret)="
+    "(bearer|basic) |(token|password|secret)=| --?[a-z]"
+  # Any other part of a URL's path may be a token.
+  imagePath = "^[a-z0-9._/-]*/(manifests/[A-Za-z0-9._:-]+|blobs/sha[0-9]+:[0-9a-f]+)$"
+  plainSegment = "^/(v[0-9]|_ping|token|service|o?auth2?|jwt|apis?|nodes)(/|$)"
 }
 
 function journalLine(line,    part, start, message) {
@@ -1074,13 +1079,34 @@ function systemdMessage(text,    part, about) {
   return about (tolower(text) ~ unitEcho ? hideAfter(text, unitEcho) : hide(text))
 }
 
-function daemonMessage(text,    lower, done, part) {
+function daemonMessage(text,    lower, done, part, word, last) {
   lower = tolower(text)
   if (!(lower ~ daemonEvent || lower ~ pullTopic && lower ~ /fail|error|invalid/))
     return cut(text, "^time=\"[^\"]*\" level=[a-z]+", part) ? part["match"] hide(part["after"]) : hide(text)
+  gsub(/no basic auth/, "no basic\001auth", text) # These words of an error are no header.
   text = hideAfter(text, daemonEcho)
-  for (; cut(text, "[^ ]+", part); text = part["after"]) done = done part["before"] url(part["match"])
+  gsub(/\001/, " ", text)
+  for (; cut(text, "[^ ]+", part); text = part["after"]) {
+    word = part["match"]
+    done = done part["before"] (last == "lookup" ? lookedUp(word) : url(withPlainPath(word)))
+    last = word
+  }
   return done text
+}
+
+# Go takes a proxy's login for its host if the URL is malformed.
+function lookedUp(word,    part) {
+  if (!cut(word, ":.*[^:]", part)) return url(word)
+  return part["before"] ":" hide(substr(part["match"], 2)) part["after"]
+}
+
+function withPlainPath(word,    part, start, path, rest) {
+  if (!cut(word, "https?://[^/?#]*", part)) return word
+  start = part["before"] part["match"]; path = part["after"]
+  if (cut(path, "[?#\\\\\"].*|:$", part)) { path = part["before"]; rest = part["match"] }
+  if (path ~ imagePath || path ~ /@/) return word
+  for (; path ~ plainSegment && cut(path, "^/[^/]*", part); path = part["after"]) start = start part["match"]
+  return start substr(path, 1, 1) hide(substr(path, 2)) rest
 }
 
 # ---- Putting the pieces from part 2 together into lines, and writing them out.

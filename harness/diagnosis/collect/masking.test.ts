@@ -134,10 +134,21 @@ test("in the journal, keeps starts and pulls", () => {
     "podman[4]: «the app failed to load plugin abc»",
     "curl[7]: «pull failed for token abc»",
     'containerd[9]: time="1" level=info «msg="Exec with command [login abc]"»',
-    'containerd[9]: level=error msg="PullImage \\"a.io/b:1@sha256:01\\" failed" error="Get \\"https://c/d?«sig=e»\\": EOF"',
-    'containerd[9]: level=error msg="Head \\"https://«u:p»@m/v2/a?ns=a.io\\": failed to resolve"',
+    'containerd[9]: level=error msg="PullImage \\"a.io/b:1@sha256:01\\" failed" error="Get \\"https://c/«d»?«sig=e»\\": EOF"',
+    'containerd[9]: level=error msg="Head \\"https://«u:p»@m/v2/a/manifests/1?ns=a.io\\": failed to resolve"',
+    'crio[5]: level=info msg="Pulled image: a.io/b@sha256:01"',
+    'containerd[9]: level=error msg="Write failed" error="write /var/lib/containerd/a: no space left on device"',
+    'dockerd[3]: level=error msg="Not continuing with pull after error: no basic auth credentials"',
+    "dockerd[3]: pull failed: proxyconnect tcp: dial tcp: lookup svc:«abc»: no such host",
+    "k3s[3]: failed to run ctr pull --u«ser a:b»",
   ];
   expectMasked("journal", messages.map((message) => `Mar 04 10:00:44 w1 ${message}\n`).join(""));
+});
+
+test.for(["containerd", "dockerd", "kubelet", "podman"])("no planted value leaves the journal of %s", (speaker) => {
+  const logs = Object.values(treeContents(packagePath("test/cases/logs/secrets"))).join("");
+  const journal = logs.replace(/^(\w+ \d+ \S+ \S+ \S+: )?(?=.)/gm, `Mar 04 10:00:44 w1 ${speaker}[1]: `);
+  expect(maskedAs("journal", journal)).not.toContain("PLANTED");
 });
 
 describe("the secrets case", () => {

@@ -48,7 +48,7 @@ describe("exports", () => {
     ["JSON in JSON", quote([{ hits: [{ log: quote(entry) }] }]), 1],
     ["JSON in the journal", `Mar 04 10:00:40 w1 containerd[7]: ${quote(entry)}`, 1],
     ["folded YAML", stringify(pod, { lineWidth: 40 }), 5],
-    ["a YAML block", stringify(pod, { defaultStringType: "BLOCK_FOLDED", defaultKeyType: "PLAIN" }), 9],
+    ["a YAML block", stringify(pod, { defaultStringType: "BLOCK_FOLDED", defaultKeyType: "PLAIN" }), 8],
     ["CSV with semicolons", `Export\nTime;Message;Key\n1;"${denied.replaceAll('"', '""')}";PLANTED`, 3],
     ["a very long line", `${"word ".repeat(20_000)}${denied}`, 1],
   ])("reads %s", ([, log, line]) => {

@@ -10,7 +10,7 @@ const captured = (match: RegExpExecArray | null): string | undefined => match?.s
 const imageName = anyOf(
   `(?:image|reference|PullImage|short-name|image store for)[ =]"${name}"`,
   `docker://${name}`,
-  `(?:(?:pull(?:ing)?|runtime) image|image name|unable to pull|source metadata for|manifest for) ${unquoted}`,
+  `(?:(?:pull(?:ing)?|runtime) image|image name|unable to pull|source metadata for|(?<!matching )manifest for) ${unquoted}`,
   `pull access denied for ${name},`,
 );
 const pullCommand = anyOf(
