@@ -30,13 +30,15 @@ function offered(diagnosis: Diagnosis | undefined, { setup }: Evidence): Diagnos
 }
 
 function readingsOfError(possible: PossibleNetwork, logged: LoggedFailure, known: Case): Reading[] {
+  // A refusal by the proxy does not show that the node could reach the host by itself.
+  const guessesDirectWay = possible.network.internal.length > known.setup.network.internal.length;
   return nodesIn(possible.network, known).flatMap((node) => {
     const predicted = predictedPull(node);
     return withError(node, logged, known).map((evidence) => {
       const diagnosis = offered(diagnose(evidence)[0], node);
       const agrees = evidence.pull ? predicted.failure === evidence.pull.failure : Boolean(diagnosis?.line);
       // A guessed network grants its own fault, so only the probe can show a cause that lies in no file.
-      const isWitnessed = Boolean(diagnosis?.file ?? known.probed.possible);
+      const isWitnessed = Boolean(known.probed.possible ?? (diagnosis?.file && !guessesDirectWay));
       return {
         before: node.setup,
         diagnosis,

@@ -4,6 +4,7 @@ import { packagePath } from "../../support/paths.js";
 import { prepareCase } from "../case.js";
 import { readCatalogue } from "../log-causes/causes.js";
 import { logFindings } from "../log-causes/explain.js";
+import { failedSteps } from "./failed-probe.js";
 import { findingsOf, unexplainedBy } from "./index.js";
 
 const image = "quay.io/acme/app:1";
@@ -65,6 +66,17 @@ describe("a node's files", () => {
     });
   });
 
+  test("a refusal by the proxy shows a gap in NO_PROXY only if the host is known to be internal", async () => {
+    const host = "registry.corp.internal";
+    const log = pullError("Forbidden", host);
+    expect((await answerOf("sound-accented-name", {}, log)).findings).toEqual([
+      expect.stringMatching(/^likely no-proxy-not-listed/),
+    ]);
+    expect((await answerOf("sound-accented-name", { internal: [host] }, log)).findings).toEqual([
+      expect.stringMatching(/^seen no-proxy-not-listed/),
+    ]);
+  });
+
   test("a node that should use a proxy needs no resolver", async () => {
     const log = pullError("dial tcp: lookup quay.io on [::1]:53: read udp [::1]:5->[::1]:53: read: connection refused");
     const { findings } = await answerOf("linked-drop-in", {}, log);
@@ -98,4 +110,32 @@ test.for([
   const findings = named(logFindings(log, readCatalogue()).findings);
   if (finding.startsWith("seen")) expect(findings).toEqual([finding]);
   else expect(findings).toContain(finding);
+});
+
+describe("the probe's failed steps", () => {
+  const request = (of, step, status, origin = `https://${of}`) => {
+    const trouble = status > 0 ? "none" : "refused";
+    return { of, step, route: "direct", origin, trouble, tunnel: 0, status, login: [], page: false };
+  };
+  const stepsOf = (...requests) =>
+    failedSteps({ image, name: [], certificate: [], ca: [], pin: [], "dead-proxy": [], request: requests }).map(
+      ({ text }) => text,
+    );
+  const deadMirror = request("mirror.corp.test", "ping", 0);
+
+  test("a dead mirror is none if the registry serves the image, or asks for a login", () => {
+    expect(stepsOf(deadMirror, request("quay.io", "manifest", 200), request("quay.io", "blob", 200))).toEqual([]);
+    expect(stepsOf(deadMirror, request("quay.io", "manifest", 401))).toEqual([]);
+  });
+
+  test("each host counts if none serves the image", () => {
+    const atCdn = request("quay.io", "blob-redirect", 0, "https://cdn.quay.io");
+    expect(stepsOf(deadMirror, request("quay.io", "manifest", 200), atCdn)).toEqual([
+      expect.stringMatching(/mirror\.corp\.test.*refused/),
+      expect.stringMatching(/cdn\.quay\.io.*refused/),
+    ]);
+    expect(stepsOf(request("quay.io", "manifest", 200), request("quay.io", "blob", 500))).toEqual([
+      "The probe asked quay.io for the image's blob: the answer is status 500.",
+    ]);
+  });
 });
