@@ -77,6 +77,7 @@ toml        always   /var/lib/rancher/k3s/agent/etc/containerd/config.toml
 toml        always   /var/lib/rancher/k3s/agent/etc/containerd/certs.d/*/hosts.toml
 toml        always   /etc/crio/crio.conf
 toml        always   /etc/crio/crio.conf.d/*
+json        always   /etc/crio/policy.json
 toml        always   /etc/containers/registries.conf
 toml        always   /etc/containers/registries.conf.d/*
 toml        always   /etc/containers/containers.conf
@@ -102,6 +103,10 @@ json        always   <home>/.config/containers/policy.json
 certificate always   <home>/.config/containers/certs.d/*.<crt>
 certificate always   <home>/.config/containers/certs.d/*/*.<crt>
 certificate always   <home>/.config/containers/certs.d/*/*/*.<crt>
+toml        always   /usr/share/containers/registries.conf
+toml        always   /usr/share/containers/registries.conf.d/*.conf
+toml        always   /etc/containers/registries.root*.conf.d/*.conf
+toml        always   /usr/share/containers/registries.root*.conf.d/*.conf
 variables   always   /etc/containers/systemd/*.container
 variables   always   /etc/containers/systemd/*.image
 variables   always   /etc/containers/systemd/*.kube
@@ -213,6 +218,9 @@ engine.env
 containers.env
 crio.image.pause_image
 crio.image.insecure_registries
+crio.image.signature_policy
+crio.image.pause_image_auth_file
+crio.image.global_auth_file
 '
 
 # The keys of JSON and YAML, and the flags of commands, whose values are kept, besides those that name a proxy.
@@ -232,6 +240,7 @@ clusterDomain dnsDomain cluster-domain
 clusterDNS cluster-dns
 container-runtime-endpoint
 private-registry
+disable-default-registry-endpoint
 '
 
 # What a % and a letter stand for in the path of an EnvironmentFile=, besides the unit's own name.

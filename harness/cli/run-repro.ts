@@ -1,15 +1,18 @@
 import { exitStatus, RigError } from "../support/errors.js";
+import { needsNoDownload } from "../engine/images/index.js";
 import { resolveColumns, type Column } from "../lab/columns.js";
 import { Rig } from "../lab/rig.js";
 import { logText } from "../evidence/log-text.js";
-import { onOldestVersion, type Case } from "../diagnosis/case.js";
+import type { Case } from "../diagnosis/case.js";
 import { conclude } from "../repro/conclude.js";
 import type { Reproduction, VersionOutcome } from "../repro/outcome.js";
 import { replacingAnswer } from "../repro/output/folder.js";
 import { writeOutput } from "../repro/output/index.js";
 import type { ReproFlags } from "../diagnosis/options.js";
 import { prepareCase, reproduceOn } from "../repro/reproduce.js";
+import { onOldestVersion, onOwnVersion } from "../repro/versions.js";
 import { catchInterrupts } from "./interrupts.js";
+import { withEngine } from "./with-engine.js";
 
 interface Tried {
   known: Case;
@@ -45,8 +48,9 @@ async function handOver(reproduction: Reproduction, folder: string): Promise<num
 
 async function answer(paths: string[], flags: ReproFlags): Promise<number> {
   const onProgress = (line: string): void => console.error(logText(line));
-  const first = await prepareCase(paths, flags);
-  if (first.obstacle) return handOver(conclude(first, []), flags.out);
+  const prepared = await prepareCase(paths, flags);
+  if (prepared.obstacle) return handOver(conclude(prepared, []), flags.out);
+  const first = await onOwnVersion(prepared, (label) => withEngine((engine) => needsNoDownload(engine, label)));
   const columns = await resolveColumns(first.versions, onProgress);
 
   const labels = columns.map(({ label }) => label).join(", ");

@@ -1,4 +1,3 @@
-import { builtInVersions } from "../support/versions.js";
 import { UsageError } from "../support/errors.js";
 import {
   errorsOfJournals,
@@ -111,23 +110,5 @@ export async function prepareCase(paths: string[], flags: CaseFlags, alreadyRead
     warnings: clusterWarnings(setup, calls),
     versions: flags.containerd ?? version?.label,
     versionAssumption: version?.assumption,
-  };
-}
-
-/**
- * The case to try next if one guessed version of Docker or podman does not fail as the log shows. Old releases refuse
- * and ignore other settings than new ones do.
- */
-export function onOldestVersion(known: Case): Case | undefined {
-  const { customer, logged, versions, versionAssumption } = known;
-  const oldest = builtInVersions[0]!.label;
-  const { labRuntime } = runtimeOf(customer);
-  const isGuess = versionAssumption !== undefined && !customer.runtimeVersion;
-  if (!logged || !isGuess || labRuntime === "containerd" || versions === oldest) return undefined;
-  return {
-    ...known,
-    versions: oldest,
-    assumptions: known.assumptions.filter((assumption) => assumption !== versionAssumption),
-    versionDoubt: `The files do not show the version, and only an old ${labRuntime} fails as the log shows. If the customer's is a recent one, the cause is something else.`,
   };
 }

@@ -9,8 +9,12 @@ export interface Service {
   /** The settings or files that the log says it refuses, and those of them that a flag sets too. */
   refused?: string[];
   flagged?: string[];
-  /** The log shows that dockerd keeps its images in containerd. */
+  /** Whether dockerd keeps its images in containerd, if the log or daemon.json shows it. */
   containerdStore?: boolean;
+  /** Nothing shows it, and this version of dockerd does so on a new node. */
+  isStoreAssumed?: boolean;
+  /** The flags that k3s or RKE2 takes from its config.yaml. One with no value has "". */
+  configuredFlags?: Record<string, string>;
 }
 
 export type FileRole =
@@ -84,6 +88,8 @@ export interface ClusterFacts {
   runtimeSocket?: string;
   /** What k3s or RKE2 is told to read in place of its registries.yaml. */
   registriesFile?: string;
+  /** k3s or RKE2 is told not to fall back from a registry's mirrors to the registry. */
+  hasNoDefaultEndpoint?: boolean;
   /** Where the node reaches it, unless that is on loopback. */
   apiServer?: Endpoint;
   /** As CIDRs. */

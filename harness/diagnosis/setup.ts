@@ -83,6 +83,8 @@ export interface Setup {
   runtime: Service;
   /** The customer's, if it is known. */
   runtimeVersion?: string;
+  /** The version of containerd on the node that plays it, once that is chosen. */
+  labContainerd?: string;
   image: string;
   /** The evidence names no image: only its registry, or nothing. */
   imageIsMadeUp?: "but-for-registry" | "wholly";

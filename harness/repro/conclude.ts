@@ -1,5 +1,4 @@
 // One verdict from the outcomes on each version.
-import semver from "semver";
 import { UsageError } from "../support/errors.js";
 import { excerpt } from "../evidence/excerpt.js";
 import { describeNetwork } from "../diagnosis/assume/describe-network.js";
@@ -8,6 +7,7 @@ import type { Case } from "../diagnosis/case.js";
 import { inertCas } from "../diagnosis/causes/untrusted-ca.js";
 import type { VersionOutcome, Reproduction, Verdict } from "./outcome.js";
 import { nextCheckFor } from "./next-check.js";
+import { withoutOtherVersions } from "./versions.js";
 
 /** Of the versions that reproduce, one whose verdict most of them share, and of those the newest. */
 function leadingOf(outcomes: VersionOutcome[]): VersionOutcome | undefined {
@@ -27,17 +27,6 @@ function gapsOf({ customer, setup, refusedFiles }: Case): string[] {
     ...wholeFiles.map(({ path }) => `${path} could not be put in the lab.`),
     ...customer.unusable.slice(0, 3).map((what) => `pullrig cannot use ${what}, which may affect the pull.`),
   ];
-}
-
-/** Defaults change from release to release, so a setting that an older one needs may not be missing from theirs. */
-function newerDoubts({ customer: { runtime, runtimeVersion } }: Case, { observed, causes }: VersionOutcome): string[] {
-  const [theirs, ours] = [runtimeVersion, observed.containerd].map((version) => semver.coerce(version));
-  const isNewer = runtime.name === "containerd" && theirs && ours && semver.gtr(theirs, `${ours.major}.${ours.minor}`);
-  return isNewer && causes.some(({ code }) => /config/.test(code))
-    ? [
-        `The customer's containerd is newer than ${observed.containerd}, and may read its config differently. --containerd v${runtimeVersion} tries that release.`,
-      ]
-    : [];
 }
 
 /** The oldest version lacks so much that it fails where a customer's may not. */
@@ -67,8 +56,7 @@ function judge(
       verdict: "cannot-tell",
       doubts: ["pullrig tried these files in every network that fits the log, and none of them gave the log's error."],
     };
-  const further =
-    leading.verdict === "works" ? gapsOf(known) : [...versionDoubts(known, outcomes), ...newerDoubts(known, leading)];
+  const further = leading.verdict === "works" ? gapsOf(known) : versionDoubts(known, outcomes);
   const weaker: Partial<Record<Verdict, Verdict>> = { works: "cannot-tell", proved: "reproduced" };
   const verdict = (further.length > 0 && weaker[leading.verdict]) || leading.verdict;
   return { verdict, doubts: [...new Set([...leading.doubts, ...further])] };
@@ -92,8 +80,9 @@ function networkOf({ probed, logged, evidence }: Case, leading: VersionOutcome):
   return [...(logged ? networksInWords(leading) : []), ...describeNetwork(leading.setup, evidence.stated)];
 }
 
-/** `outcomes` are in the order of their versions. There are none if the case has an obstacle. */
-export function conclude(known: Case, outcomes: VersionOutcome[]): Reproduction {
+/** `tried` are in the order of their versions. There are none if the case has an obstacle. */
+export function conclude(given: Case, tried: VersionOutcome[]): Reproduction {
+  const { known, outcomes } = withoutOtherVersions(given, tried);
   const { customer, logged, leftOut, warnings } = known;
   const leading = leadingOf(outcomes);
   if (leading && !leading.reproduced && !logged && known.setup.imageIsMadeUp)

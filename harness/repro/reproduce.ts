@@ -70,7 +70,8 @@ function settle(chosen: Alternative, left: Trial[]): Pick<VersionOutcome, "verdi
   return { verdict: proved ? "proved" : "reproduced", causes, fix: fix && { ...fix, proved }, doubts };
 }
 
-export async function reproduceOn(rig: Rig, column: Column, known: Case): Promise<VersionOutcome> {
+export async function reproduceOn(rig: Rig, column: Column, given: Case): Promise<VersionOutcome> {
+  const known = { ...given, setup: { ...given.setup, labContainerd: (await rig.image(column.image)).containerd } };
   const { logged, customer } = known;
   const onFreshNode: Observe = (setup) => observe(rig, column, setup);
   if (known.calls.length > 0) return reproduceCalls(known.setup, known.calls, column.label, onFreshNode);

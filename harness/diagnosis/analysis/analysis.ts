@@ -1,5 +1,4 @@
 // The evidence of a failed pull, read once for all the checks of causes.
-import semver from "semver";
 import type { FailureKind } from "../../evidence/failure-kinds.js";
 import type { Step } from "../../evidence/results.js";
 import type { TrafficEvent } from "../../evidence/traffic.js";
@@ -14,6 +13,7 @@ import type { Login } from "../../../proxy/logins.js";
 import type { NodeFile, OutsideSetting } from "../customer.js";
 import type { Diagnosis, Evidence, Remedy } from "../findings.js";
 import { clientShellVariables } from "../login-shell.js";
+import { isInRange } from "../runtimes/versions.js";
 import type { Setup, SetupFile } from "../setup.js";
 import { wrongTurnsOf, type WrongTurns } from "./traffic.js";
 import { isDaemons, sourceOf, statementsOf, type Statement, type WrittenVariable } from "./unit-files.js";
@@ -81,6 +81,8 @@ export interface RuntimeDiagnosis {
   proxySettings?(files: readonly NodeFile[]): OutsideSetting[];
   /** Its own causes, which come before the shared ones: of a daemon that does not serve, and of a pull that fails. */
   causes: { startUp: CauseCheck[]; routing: CauseCheck[] };
+  /** A config that the customer's own version is known to refuse, whatever the lab's does with it. */
+  refusedByVersion?(setup: Setup): Diagnosis | undefined;
   /** Its ways to do what the shared causes call for. `registry` is `HOST[:PORT]`. */
   remedies?: {
     allowPlainHttp(analysis: PullAnalysis, registry: string): Remedy | undefined;
@@ -93,8 +95,7 @@ export interface RuntimeDiagnosis {
 
 function backgroundOf(evidence: Evidence, runtime: RuntimeDiagnosis): Background {
   const { setup, pull } = evidence;
-  const versionIs = (range: string): boolean =>
-    semver.satisfies(semver.coerce(evidence.program?.version ?? evidence.containerd) ?? "", range);
+  const versionIs = (range: string): boolean => isInRange(evidence.program?.version ?? evidence.containerd, range);
   const statements = statementsOf(setup);
   const prefix = runtime.variablePrefix?.(setup);
   return {

@@ -67,6 +67,8 @@ const login: Check = (analysis, name, state) => {
     const explanation = `${name} rejects the credentials that are sent, which are wrong or have expired. Even a public image then fails. Log in again or renew the pull secret, or for a public image log out or remove the credentials.`;
     return blame("registry-login-refused", undefined, explanation);
   }
+  // No pull secret reaches a pause image, so each runtime has its own rule for that.
+  if (setup.client === "sandbox") return undefined;
   const withLogin = setup.files.find(
     ({ content }) => content.includes(name) && /\b(password|auth) *[:=]/.test(`${content}`),
   );
@@ -82,12 +84,10 @@ const login: Check = (analysis, name, state) => {
   const refusal = isPublicRegistry(hostOf(name))
     ? `Either ${setup.image} does not exist, or it is private and the pull has no credentials that ${name} accepts. This registry answers both alike, so check the name first.`
     : `${name} requires credentials, and the pull has none that it accepts.`;
-  const explanation =
-    setup.client === "sandbox"
-      ? `${name} requires credentials. ${setup.runtime.name} pulls the pause (sandbox) image by itself, without the kubelet's credentials or a pod's imagePullSecrets.`
-      : refusal + unused;
-  const code = setup.client === "sandbox" ? "sandbox-login" : "registry-login";
-  return { ...blame(code, undefined, explanation), remedy: runtime.remedies?.giveLogin(analysis, name, state.login) };
+  return {
+    ...blame("registry-login", undefined, refusal + unused),
+    remedy: runtime.remedies?.giveLogin(analysis, name, state.login),
+  };
 };
 
 const lacksImage: Check = ({ failure, setup, traffic }, name, state) => {

@@ -22,6 +22,7 @@ export const factKeys = {
   dnsAddress: ["clusterDNS", "cluster-dns"],
   runtimeSocket: ["container-runtime-endpoint"],
   registriesFile: ["private-registry"],
+  hasNoDefaultEndpoint: ["disable-default-registry-endpoint"],
 };
 
 /** A key's or a flag's name, and one of its values. */
@@ -94,6 +95,7 @@ export function factsOf(settings: readonly Setting[]): ClusterFacts {
     dnsAddress: values("dnsAddress").find((address) => isIP(address)),
     runtimeSocket: values("runtimeSocket").find(isPath),
     registriesFile: values("registriesFile").find(isPath),
+    hasNoDefaultEndpoint: values("hasNoDefaultEndpoint").at(-1)?.toLowerCase() === "true" || undefined,
   };
   return Object.fromEntries(Object.entries(facts).filter(([, fact]) => fact !== undefined));
 }

@@ -4,6 +4,7 @@ import { diagnose } from "../analysis/index.js";
 import type { Case } from "../case.js";
 import type { Diagnosis, Evidence, Finding } from "../findings.js";
 import { namedMirrors } from "../mirrors.js";
+import { runtimeOf } from "../runtimes/index.js";
 import type { PossibleNetwork } from "../networks/index.js";
 import type { LoggedFailure } from "../read/log/index.js";
 import type { Setup } from "../setup.js";
@@ -86,8 +87,16 @@ function findingsIn(readings: Reading[]): Finding[] {
     }));
 }
 
-/** Those of the strongest group of networks that has any. */
+/** A config that the customer's version refuses is seen whatever the error is, and explains one that refuses a config. */
 export function checkedFindings(known: Case): Finding[] {
+  const refused = runtimeOf(known.setup).diagnosis.refusedByVersion?.(known.setup);
+  if (!refused) return inLikeliestNetworks(known);
+  const isOtherError = known.logged && known.logged.kind !== "config-invalid";
+  return [...(isOtherError ? inLikeliestNetworks(known) : []), { ...refused, basis: "seen" }];
+}
+
+/** Those of the strongest group of networks that has any. */
+function inLikeliestNetworks(known: Case): Finding[] {
   const { logged, networks } = known;
   if (logged?.notAPull === "cluster") return [];
   // Where the lab cannot build what the probe saw, the networks are guesses that the probe may contradict.

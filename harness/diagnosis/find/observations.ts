@@ -16,14 +16,9 @@ import { proxyUsedFor, stepOf } from "./predict.js";
 const anyRecentRelease = "999.0.0";
 
 /** The node's own version where that is known, and else the ones that it is likely to have. */
-function versionsOf({
-  customer,
-  setup,
-  versions,
-  versionAssumption,
-}: Case): Pick<Evidence, "containerd" | "program">[] {
+function versionsOf({ setup, versions, versionAssumption }: Case): Pick<Evidence, "containerd" | "program">[] {
   const { labRuntime } = runtimeOf(setup);
-  const own = labRuntime === setup.runtime.name ? customer.runtimeVersion : undefined;
+  const own = runtimeOf(setup).programVersion(setup);
   if (labRuntime !== "containerd")
     return [{ containerd: defaultVersion.release, program: { name: labRuntime, version: own ?? anyRecentRelease } }];
   const isStated = versions !== undefined && versionAssumption === undefined;

@@ -46,9 +46,9 @@ export async function readCustomer(
   await intake.attempt(inputs, () => addCharmDropIn(intake));
   await intake.attempt(inputs, async () => void (customer.runtime = await nameRuntime(intake, evidence)));
   for (const root of intake.roots) await intake.attempt(root.tree.label, () => readFacts(root, intake));
+  await intake.attempt(inputs, () => readCluster(intake));
   await intake.attempt(inputs, () => gatherFiles(intake));
   for (const root of intake.roots) await intake.attempt(root.tree.label, () => applyFacts(root, intake));
-  await intake.attempt(inputs, () => readCluster(intake));
   await intake.attempt(inputs, () => noteUnused(intake));
   intake.throwProblems();
 
@@ -67,6 +67,7 @@ export async function readCustomer(
     );
   }
   addPackagedUnit(intake);
+  customer.runtime = { ...customer.runtime, ...runtimeOf(customer).completeService?.(customer) };
   if (isKubernetesNode(intake, evidence.logged)) customer.cluster ??= {};
   return customer;
 }

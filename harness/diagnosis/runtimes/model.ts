@@ -1,12 +1,13 @@
 import type { LoggedFailure } from "../read/log/index.js";
 import type { RuntimeName } from "../../runtimes/index.js";
-import type { Customer, FileRole, NodeFile, Service } from "../customer.js";
+import type { ClusterFacts, Customer, FileRole, NodeFile, Service } from "../customer.js";
 import type { RuntimeDiagnosis } from "../analysis/analysis.js";
 import type { LooseKind } from "../loose-kind.js";
 import type { Stated } from "../options.js";
 import type { Places, Reference } from "../places.js";
 import type { RuntimeSanitizer } from "../sanitize/placement.js";
 import type { Setup } from "../setup.js";
+import type { Difference } from "./versions.js";
 
 /** What is known of a node before its files are picked out. */
 export interface NodeSigns {
@@ -30,6 +31,8 @@ export interface RuntimeModel {
   signFiles?: string[];
   /** What the log tells of it that its files may not. */
   toldBy?(logged: LoggedFailure): Partial<Service>;
+  /** What the node's files and version add to that, once all are read. */
+  completeService?(customer: Customer): Partial<Service>;
   /** Unless it is the one of its units that the log or the node has. */
   chooseUnit?(node: NodeSigns, logged?: LoggedFailure): string | undefined;
 
@@ -54,10 +57,14 @@ export interface RuntimeModel {
   /** The roles of its own configs. A file of an earlier one may name a file of a later one. */
   configRoles: FileRole[];
   /** The files that the `fresh` ones name in the runtime's own ways. */
-  references(fresh: readonly NodeFile[], all: readonly NodeFile[]): Reference[];
+  references(fresh: readonly NodeFile[], all: readonly NodeFile[], cluster?: ClusterFacts): Reference[];
   /** The names of sosreport's outputs that tell its version, and a line of theirs that captures it. */
   version: { commands: string[]; line: RegExp };
 
+  /** The version of `labRuntime` that pulls on the customer's node, if that can be told. */
+  programVersion(node: Pick<Setup, "runtimeVersion" | "files">): string | undefined;
+  /** Between the versions of `labRuntime`. */
+  differences: Difference[];
   /** The built-in versions to use, as for `--containerd`, and why. No label is all of them. */
   assumeVersion(customer: Customer, logged?: LoggedFailure): { label?: string; assumption: string };
   assumeClient(

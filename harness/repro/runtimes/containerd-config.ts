@@ -14,25 +14,25 @@ import {
   sandboxKeyOf,
 } from "../../diagnosis/runtimes/containerd/config.js";
 import { configPath } from "../../runtimes/containerd/paths.js";
-import { isNewerThanLab, newestConfig } from "../../diagnosis/runtimes/containerd/newer-config.js";
+import { isNewerThanLab, olderConfig } from "../../diagnosis/runtimes/containerd/versions.js";
 
-const parses = (file: NodeFile): boolean => !utf16Encoding(file.content) && !readToml(file).errorLine;
+export const parses = (file: NodeFile): boolean => !utf16Encoding(file.content) && !readToml(file).errorLine;
 
 function lowered(file: NodeFile): NodeFile {
   const declaration = pairAt(file, ["version"]);
-  const isNewer = declaration && configVersion(file).version === newestConfig + 1;
-  return isNewer ? replaceSpan(file, declaration.value, String(newestConfig)) : file;
+  const isNewer = declaration && configVersion(file).version === olderConfig + 1;
+  return isNewer ? replaceSpan(file, declaration.value, String(olderConfig)) : file;
 }
 
 /** The sanitizer leaves a part of runc's tables. Once the file parses they have no bearing, and a part would break runc. */
 function withoutRuntimes(file: NodeFile): NodeFile {
   return readToml(file)
-    .statements.filter(({ path }) => path[0] === "plugins" && path[2] === "containerd")
+    .statements.filter(({ path }) => path[0] === "plugins" && path[2] === "containerd" && path[3] === "runtimes")
     .reduceRight((edited, statement) => replaceSpan(edited, statement, ""), file);
 }
 
 /** The lab's mirrors serve at /v2 alone. A path that would get /v2 twice stays, since no mirror serves that. */
-function withoutMirrorPaths(file: NodeFile, { webSites = [] }: Network): NodeFile {
+export function withoutMirrorPaths(file: NodeFile, { webSites = [] }: Network): NodeFile {
   const leadsToWebPage = (url: string): boolean =>
     webSites.includes(authorityOf(url)) && !url.includes(`${authorityOf(url)}/v2`);
   const atRoot = (url: string): string => (leadsToWebPage(url) ? url : url.replace(/(?<![:/])\/.+/, "/v2"));

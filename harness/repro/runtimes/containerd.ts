@@ -7,7 +7,7 @@ import type { Setup } from "../../diagnosis/setup.js";
 import { commandRoots, firstFolder, folderNames } from "../../diagnosis/runtimes/containerd/hosts.js";
 import type { Action } from "../actions.js";
 import type { RuntimeInLab } from "./runtime-in-lab.js";
-import { isNewerThanLab } from "../../diagnosis/runtimes/containerd/newer-config.js";
+import { isNewerThanLab } from "../../diagnosis/runtimes/containerd/versions.js";
 import { adaptToLab } from "./containerd-config.js";
 
 /** The flags with which ctr does what nerdctl does. nerdctl has several hosts folders, and ctr takes one. */

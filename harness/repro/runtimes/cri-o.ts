@@ -3,14 +3,16 @@ import semver from "semver";
 import { parseReference } from "../../formats/image-reference.js";
 import { noProxyMatches } from "../../formats/no-proxy.js";
 import { localDropInFolder } from "../../formats/systemd/load-order.js";
+import type { NodeFile } from "../../diagnosis/customer.js";
+import { movedFolder } from "../../diagnosis/sanitize/destinations.js";
 import { ownFile } from "../../diagnosis/own-files.js";
 import { writeLines } from "../actions.js";
 import type { Setup } from "../../diagnosis/setup.js";
 import { configWithVariables } from "../../runtimes/podman/containers-conf.js";
 import { systemFolder } from "../../diagnosis/runtimes/podman/places.js";
 import { withoutOurAliases } from "./podman.js";
-import { imageSetting } from "../../diagnosis/runtimes/cri-o/config.js";
-import { crioService } from "../../diagnosis/runtimes/cri-o/places.js";
+import { imageSetting, policyFile, policyPath } from "../../diagnosis/runtimes/cri-o/config.js";
+import { crioService, sharedPolicyPath } from "../../diagnosis/runtimes/cri-o/places.js";
 import type { RuntimeInLab } from "./runtime-in-lab.js";
 import { packagedUnit } from "../../diagnosis/runtimes/cri-o/model.js";
 
@@ -45,13 +47,33 @@ function isListedInsecure({ files, image, runtimeVersion = "" }: Setup): boolean
   );
 }
 
+/** podman's service reads only the shared policy, so CRI-O's own takes that one's place. */
+function withOwnPolicy({ files }: Setup, safe: NodeFile[]): NodeFile[] {
+  const own = policyPath(files);
+  return safe.flatMap((file) => {
+    if (file.role !== "signature-policy") return file;
+    return [own, movedFolder + own].includes(file.path) ? { ...file, path: sharedPolicyPath } : [];
+  });
+}
+
 export const crioInLab: RuntimeInLab = {
   standIn: (setup) =>
-    "podman's API service stood in for CRI-O, as crio.service. It pulls by the same library, registries.conf and certs.d." +
-    (isListedInsecure(setup)
-      ? " --tls-verify=false stood in for insecure_registries, which CRI-O 1.35 and later ignore."
-      : ""),
-  adaptToLab: ({ shortName }, safe) => [...standInFiles, ...(shortName ? [enforcedShortNames] : []), ...safe],
+    [
+      "podman's API service stood in for CRI-O, as crio.service. It pulls by the same library, registries.conf and certs.d.",
+      isListedInsecure(setup) &&
+        "--tls-verify=false stood in for insecure_registries, which CRI-O 1.35 and later ignore.",
+      policyPath(setup.files) !== sharedPolicyPath &&
+        !policyFile(setup) &&
+        "The input lacks the file that signature_policy names, which is assumed to accept the image.",
+      setup.client === "sandbox" && "A login that is given to podman stands in for one in pause_image_auth_file.",
+    ]
+      .filter(Boolean)
+      .join(" "),
+  adaptToLab: (setup, safe) => [
+    ...standInFiles,
+    ...(setup.shortName ? [enforcedShortNames] : []),
+    ...withOwnPolicy(setup, safe),
+  ],
   pullActions(setup, written) {
     const { clientLogin: login, shortName } = setup;
     const options = {

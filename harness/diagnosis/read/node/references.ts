@@ -18,9 +18,12 @@ function environmentFiles(file: NodeFile, unit: string): Reference[] {
 }
 
 /** The files that the `fresh` ones name. */
-export function referencesOf(fresh: readonly NodeFile[], node: Pick<Customer, "runtime" | "files">): Reference[] {
+export function referencesOf(
+  fresh: readonly NodeFile[],
+  node: Pick<Customer, "runtime" | "files" | "cluster">,
+): Reference[] {
   const ofUnits = fresh.filter(isUnitFile).flatMap((file) => environmentFiles(file, node.runtime.unit));
-  return [...ofUnits, ...runtimeOf(node).references(fresh, node.files)]
+  return [...ofUnits, ...runtimeOf(node).references(fresh, node.files, node.cluster)]
     .filter(({ pattern }) => pattern.startsWith("/") && pattern.length < 1024)
     .map((reference) => ({ ...reference, pattern: posix.normalize(reference.pattern) }));
 }

@@ -73,7 +73,7 @@ test.each([
     "sandbox-login",
     unauthorized,
     [config(withPath)],
-    { client: "sandbox", containerd: "2.1.9" },
+    { client: "sandbox", containerd: "2.0.0" },
     '"Basic bWFkZTp1cA=="',
   ],
 ])("%s after %s (%#)", (code, failure, files, rest, expected) => {

@@ -1,5 +1,5 @@
 import type { RuntimeDiagnosis } from "../../analysis/analysis.js";
-import { configRefused } from "./causes/config-refused.js";
+import { configRefused, refusedByVersion } from "./causes/config-refused.js";
 import { criDisabled } from "./causes/cri-disabled.js";
 import { ctrEnvironment } from "./causes/ctr-environment.js";
 import { loginIgnored } from "./causes/login-ignored.js";
@@ -30,5 +30,6 @@ export const containerdDiagnosis: RuntimeDiagnosis = {
       ctrEnvironment,
     ],
   },
+  refusedByVersion,
   remedies: { allowPlainHttp, useMirror, giveLogin },
 };

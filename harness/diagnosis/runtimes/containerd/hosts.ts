@@ -8,6 +8,7 @@ import type { Background } from "../../analysis/analysis.js";
 import type { Setup, SetupFile } from "../../setup.js";
 import { criSettings } from "./config-edits.js";
 import { registrySettings } from "./config.js";
+import { versionsWith } from "./versions-with.js";
 import { dockersHostsFolder, hostsFolder } from "../../../runtimes/containerd/paths.js";
 
 export type Puller = Pick<Background, "setup" | "versionIs" | "image">;
@@ -59,12 +60,44 @@ export function commandRoots({ client, clientArgs }: Setup): string[] {
   return listed.length > 0 ? listed : [hostsFolder, dockersHostsFolder];
 }
 
+/** Those of config_path. */
+export function rootsSet(puller: Puller): string[] {
+  const setting = criSettings(puller).findLast(({ key, isRead }) => isRead && key.join() === "registry,config_path");
+  return (setting?.texts[0] ?? "").split(":").flatMap((root) => (root ? posix.resolve("/", root) : []));
+}
+
+/** The usual values of the settings that otherwise force a local pull: CheckLocalImagePullConfigs in internal/cri/config/config.go. */
+const transferDefaults = {
+  use_local_image_pull: "false",
+  disable_snapshot_annotations: "true",
+  discard_unpacked_layers: "false",
+  image_pull_with_sync_fs: "false",
+  max_concurrent_downloads: "3",
+};
+
+function hasRegistryTable(puller: Puller, ...tables: string[]): boolean {
+  return criSettings(puller).some(({ key, isRead }) => isRead && key[0] === "registry" && tables.includes(key[1]!));
+}
+
+/** Whether the CRI plugin pulls by itself. The transfer service, which does otherwise, does not split config_path at colons. */
+export function pullsLocally(puller: Puller): boolean {
+  if (!puller.versionIs(versionsWith.transferService) || hasRegistryTable(puller, "mirrors", "configs", "auths"))
+    return true;
+  const settings = criSettings(puller).filter(({ isRead }) => isRead);
+  return Object.entries(transferDefaults).some(
+    ([name, usual]) => (settings.findLast(({ key }) => key.at(-1) === name)?.texts[0] ?? usual) !== usual,
+  );
+}
+
 /** The folders in which this pull looks for its registry's folder. */
 export function rootsRead(puller: Puller): string[] {
   if (isCommand(puller.setup)) return commandRoots(puller.setup);
   if (puller.versionIs("<1.5")) return [];
-  const setting = criSettings(puller).findLast(({ key, isRead }) => isRead && key.join() === "registry,config_path");
-  return (setting?.texts[0] ?? "").split(":").flatMap((root) => (root ? posix.resolve("/", root) : []));
+  const roots = rootsSet(puller);
+  // The default has a colon, so only a local pull finds anything by it.
+  const getsDefault =
+    puller.versionIs(versionsWith.defaultConfigPath) && pullsLocally(puller) && !hasRegistryTable(puller, "mirrors");
+  return roots.length === 0 && getsDefault ? [hostsFolder, dockersHostsFolder] : roots;
 }
 
 /** The names that a registry's folder may have, in the order in which they are tried. */
@@ -81,7 +114,11 @@ export function firstFolder(files: readonly NodeFile[], roots: string[], names: 
 
 export function folderRead(puller: Puller): string | undefined {
   const { setup, image, versionIs } = puller;
-  return firstFolder(setup.files, rootsRead(puller), folderNames(image.registry, versionIs(">=1.7")));
+  return firstFolder(
+    setup.files,
+    rootsRead(puller),
+    folderNames(image.registry, versionIs(versionsWith.defaultFolder)),
+  );
 }
 
 export function hostsFileRead(puller: Puller): SetupFile | undefined {

@@ -8,6 +8,7 @@ import { containerdPlaces } from "./places.js";
 import { references } from "./references.js";
 import { assumeClient } from "./client.js";
 import { containerdSanitizer } from "./sanitizer.js";
+import { differences, programVersion } from "./versions.js";
 
 export const containerdModel: RuntimeModel = {
   service: containerdService,
@@ -21,6 +22,8 @@ export const containerdModel: RuntimeModel = {
     commands: ["containerd_-*version*", "crictl_version", "dpkg_-l", "*rpm_-qa*"],
     line: /^(?:containerd (?:\S+ )?v?|ii +containerd(?:\.io)?(?::\w+)? +(?:\d:)?|containerd(?:\.io)?-|RuntimeVersion: +v?)(\d+\.\d+\.\d+)/,
   },
+  programVersion,
+  differences,
   assumeVersion: assumeVersions,
   assumeClient,
   labRuntime: "containerd",

@@ -10,16 +10,10 @@ function rank(version: string): number {
   return major * 100 + minor;
 }
 
-/** The built-in version to use, and why, or no label for all of them. Between two, the newer has the customer's features. */
-function assumeVersion(customers?: string): { label?: string; assumption: string } {
-  if (!customers)
-    return { assumption: "The files do not show the containerd version, so every built-in one was tried." };
-  const distance = (label: string): number => Math.abs(rank(label) - rank(customers) - 0.1);
-  const [label] = builtInVersions.map((version) => version.label).sort((a, b) => distance(a) - distance(b));
-  return {
-    label,
-    assumption: `The customer has containerd ${customers}, and ${label} is the nearest built-in version.`,
-  };
+/** Between two built-in versions, the newer has the customer's features. */
+export function nearestLabel(version: string): string {
+  const distance = (label: string): number => Math.abs(rank(label) - rank(version) - 0.1);
+  return builtInVersions.map(({ label }) => label).sort((a, b) => distance(a) - distance(b))[0]!;
 }
 
 /** Words that only some versions print, by their own code or by the Go that built them. */
@@ -44,7 +38,13 @@ function rangesOf({ files }: Customer, logged?: LoggedFailure): string[] {
 
 /** With the version unknown, only those that can read the config and that fit the log's words. */
 export function assumeVersions(customer: Customer, logged?: LoggedFailure): { label?: string; assumption: string } {
-  if (customer.runtimeVersion) return assumeVersion(customer.runtimeVersion);
+  if (customer.runtimeVersion) {
+    const label = nearestLabel(customer.runtimeVersion);
+    return {
+      label,
+      assumption: `The customer has containerd ${customer.runtimeVersion}, and ${label} is the nearest built-in version.`,
+    };
+  }
   const all = builtInVersions.map(({ label }) => label);
   if (logged?.client === "nerdctl")
     return { label: all.at(-1), assumption: "nerdctl fetches with its own code, so one containerd version was tried." };
@@ -52,7 +52,8 @@ export function assumeVersions(customer: Customer, logged?: LoggedFailure): { la
     const left = labels.filter((label) => semver.satisfies(`${label}.0`, range));
     return left.length > 0 ? left : labels;
   }, all);
-  if (fitting.length === all.length) return assumeVersion();
+  if (fitting.length === all.length)
+    return { assumption: "The files do not show the containerd version, so every built-in one was tried." };
   return {
     label: fitting.join(),
     assumption: `The files do not show the containerd version, so those that fit the config and the log were tried: ${fitting.join(", ")}.`,

@@ -17,6 +17,7 @@ import {
   withoutHostsDir,
   type Puller,
 } from "./hosts.js";
+import { versionsWith } from "./versions-with.js";
 import { hostsFolder } from "../../../runtimes/containerd/paths.js";
 
 const inFiles = (setup: Setup | undefined, ...caveats: string[]): Remedy | undefined => setup && { setup, caveats };
@@ -102,8 +103,8 @@ export function allowPlainHttp(puller: Puller, registry: string): Remedy | undef
 function giveSandboxLogin(puller: Puller, registry: string, { user, password }: Login): Remedy | undefined {
   const orCopy =
     "If those credentials expire, as a cloud registry's do, pull the pause image before the kubelet starts.";
-  // From 2.0 the sandbox image gets no login from registry.configs when config_path is set.
-  if (puller.versionIs(">=2") && rootsRead(puller).length > 0) {
+  // That version gives the sandbox image no login from registry.configs when config_path is set.
+  if (puller.versionIs(versionsWith.pauseLoginLost) && rootsRead(puller).length > 0) {
     const url = `${puller.setup.network.registries?.[registry]?.tls === "none" ? "http" : "https"}://${registry}`;
     const header = JSON.stringify(`Basic ${Buffer.from(`${user}:${password}`).toString("base64")}`);
     const remedy = editHosts(puller, (file) =>

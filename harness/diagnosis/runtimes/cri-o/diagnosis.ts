@@ -12,8 +12,8 @@ import { registriesCauses } from "../podman/causes/registries.js";
 import { listedVariables } from "../podman/engine-variables.js";
 import { proxySettings } from "../podman/diagnosis.js";
 import { remedies } from "../podman/remedies.js";
-import { imageSetting } from "./config.js";
-import { configPath } from "./places.js";
+import { imageSetting, policyFile } from "./config.js";
+import { configPath, crioFolder } from "./places.js";
 
 const inContainersConf: CauseCheck = (analysis) => {
   const listed = proxyAmong(listedVariables(analysis.setup.files));
@@ -61,13 +61,43 @@ const pauseImage: CauseCheck = (analysis) => {
   );
 };
 
+/** Both settings are those of ImageConfig in CRI-O's pkg/config/config.go. */
+const pauseLogin: CauseCheck = ({ setup, image: { registry }, failure }) => {
+  if (setup.client !== "sandbox" || failure !== "registry-unauthorized" || setup.clientLogin) return undefined;
+  const [authFile] = [
+    ...imageSetting(setup.files, "pause_image_auth_file"),
+    ...imageSetting(setup.files, "global_auth_file"),
+  ];
+  if (authFile) {
+    const explanation = `CRI-O takes the pause (sandbox) image's credentials from ${authFile.text}, which pullrig does not read. If ${registry} refuses the pull, that file has none for it, or they are wrong or have expired.`;
+    return blame("registry-login-refused", authFile, explanation);
+  }
+  const clientLogin = setup.network.registries?.[registry]?.login;
+  const path = `${crioFolder}/pause-auth.json`;
+  const lines = ["[crio.image]", `pause_image_auth_file = ${JSON.stringify(path)}`];
+  return blame(
+    "sandbox-login",
+    imageSetting(setup.files, "pause_image")[0],
+    `${registry} requires credentials. CRI-O pulls the pause (sandbox) image by itself, with those of pause_image_auth_file or global_auth_file, and neither is set.`,
+    clientLogin && { ...addFile(setup, `${configPath}.d/99-pause-login.conf`, "crio-config", lines), clientLogin },
+    `Save credentials for ${registry} in ${path}, as podman login --authfile ${path} ${registry} does. If they expire, as a cloud registry's do, that file must be renewed.`,
+  );
+};
+
 export const crioDiagnosis: RuntimeDiagnosis = {
   fetcher: () => "daemon",
   httpsProxyVariables: () => ["HTTPS_PROXY"],
   proxySettings,
   causes: {
     startUp: [configRefused],
-    routing: [...registriesCauses, policyRejects, insecureEntryMisses, pauseImage, inContainersConf],
+    routing: [
+      ...registriesCauses,
+      (analysis) => policyRejects(analysis, policyFile),
+      insecureEntryMisses,
+      pauseImage,
+      pauseLogin,
+      inContainersConf,
+    ],
   },
   remedies,
 };

@@ -3,9 +3,10 @@ import type { RuntimeModel } from "../model.js";
 import { mainOrDropIn } from "../podman/loose-files.js";
 import { mirrorUrls } from "../podman/registries-conf.js";
 import { shortNameIn } from "../podman/client.js";
-import { usualLabel } from "../podman/model.js";
+import { usualLabel } from "../podman/versions.js";
 import { podmanSanitizer, tomlFormat } from "../podman/sanitizer.js";
-import { allowedKeys, imageSetting } from "./config.js";
+import { isPolicy, policyFormat } from "../podman/signature-policy.js";
+import { allowedKeys, imageSetting, policyFile, policyPath } from "./config.js";
 import { crioDiagnosis } from "./diagnosis.js";
 import { crioFolder, crioPlaces, crioService } from "./places.js";
 
@@ -36,11 +37,14 @@ export const crioModel: RuntimeModel = {
     { role: "environment-file", likelyName: /^crio$/, place: () => "/etc/sysconfig/crio" },
   ],
   configRoles: ["crio-config", "registries-conf", "signature-policy"],
-  references: () => [],
+  references: (fresh, all) =>
+    fresh.some(({ role }) => role === "crio-config") ? [{ pattern: policyPath(all), role: "signature-policy" }] : [],
   version: {
     commands: ["crio_*version*", "crictl_version", "dpkg_-l", "*rpm_-qa*"],
     line: /^(?:crio version |ii +cri-o(?::\w+)? +|cri-o-|RuntimeVersion: +v?)(\d+\.\d+\.\d+)/,
   },
+  programVersion: () => undefined,
+  differences: [],
   assumeVersion: () => ({ label: usualLabel, assumption: "One podman stands in for every version of CRI-O." }),
   assumeClient(files, image, _, logged) {
     const isPause = imageSetting(files, "pause_image")[0]?.text === image || /\/pause[:@]/.test(image);
@@ -58,6 +62,11 @@ export const crioModel: RuntimeModel = {
       placement.destinations.isUsual(file.path, "crio-config")
         ? configFormat
         : podmanSanitizer.formatAt(file, placement),
+    prepare(placement) {
+      const policy = policyFile({ files: [...placement.given] });
+      if (policy && isPolicy(policy) && !placement.has(policy.path)) placement.move(policy, policyFormat);
+      return podmanSanitizer.prepare(placement);
+    },
   },
   mirrorUrls,
   diagnosis: crioDiagnosis,

@@ -1,6 +1,7 @@
 import type { RuntimeDiagnosis } from "../../analysis/analysis.js";
 import { certificateMisplaced } from "./causes/certificate-misplaced.js";
 import { configRefused } from "./causes/config-refused.js";
+import { hostsUnread } from "./causes/hosts-unread.js";
 import { proxyMisplaced } from "./causes/proxy-misplaced.js";
 import { registryNotListed } from "./causes/registry-not-listed.js";
 import { proxySettings, variableInEffect } from "./proxies.js";
@@ -12,7 +13,7 @@ export const dockerDiagnosis: RuntimeDiagnosis = {
   httpsProxyVariables: (versionIs) => (versionIs("<20.10.8") ? ["HTTPS_PROXY", "HTTP_PROXY"] : ["HTTPS_PROXY"]),
   variableInEffect,
   proxySettings,
-  causes: { startUp: [configRefused], routing: [certificateMisplaced, registryNotListed, proxyMisplaced] },
+  causes: { startUp: [configRefused], routing: [certificateMisplaced, registryNotListed, proxyMisplaced, hostsUnread] },
   remedies: {
     allowPlainHttp: ({ setup }, registry) => ({
       setup: addToList(setup, "insecure-registries", registry),

@@ -7,7 +7,8 @@ import { readFlags } from "../../options.js";
 import { readCustomer } from "../../read/index.js";
 import { sanitize } from "../../sanitize/index.js";
 import { configPath, dockerService } from "./places.js";
-import { assumeVersion, toldBy } from "./signs.js";
+import { toldBy } from "./signs.js";
+import { assumeVersion } from "./versions.js";
 
 const dropIn = "/etc/systemd/system/docker.service.d/proxy.conf";
 const withProxy = { [dropIn]: "[Service]\nEnvironment=HTTPS_PROXY=http://proxy.corp.test:3128\n" };

@@ -1,13 +1,15 @@
 import { unitFolders } from "../../../formats/systemd/load-order.js";
 import type { LooseKind } from "../../loose-kind.js";
-import { under } from "../../places.js";
+import { under, type Reference } from "../../places.js";
+import { containerdModel } from "../containerd/model.js";
 import type { RuntimeModel } from "../model.js";
 import { flagsInEnvironmentFiles, flagsOf } from "./command-line.js";
 import { dockerDiagnosis } from "./diagnosis.js";
 import { configPath, dockerPlaces, dockerService } from "./places.js";
 import { dockerSanitizer } from "./sanitizer.js";
 import { configOf, settingsMeant } from "./settings.js";
-import { assumeVersion, isOn, requireSystemsDocker, signFiles, toldBy } from "./signs.js";
+import { isOn, requireSystemsDocker, signFiles, toldBy } from "./signs.js";
+import { assumeVersion, completeService, differences } from "./versions.js";
 
 const looseKinds: LooseKind[] = [
   { role: "daemon-json", name: /^daemon\.json$/, place: () => configPath },
@@ -35,19 +37,24 @@ export const dockerModel: RuntimeModel = {
   isOn,
   signFiles,
   toldBy,
+  completeService,
   chooseUnit: requireSystemsDocker,
   kubernetes: { kubeletStartsNetworkPlugin: true },
   places: dockerPlaces,
   looseKinds,
-  configRoles: ["daemon-json"],
-  references: (fresh, all) =>
-    flagsOf(fresh.length > 0 ? all : [])
+  configRoles: ["daemon-json", "hosts-toml"],
+  references: (fresh, all) => [
+    ...containerdModel.references(fresh, []),
+    ...flagsOf(fresh.length > 0 ? all : [])
       .filter(({ key, value }) => key === "config-file" && !all.some(({ path }) => path === value))
-      .map(({ value, file }) => ({ pattern: value, role: "daemon-json", neededBy: file.path })),
+      .map(({ value, file }): Reference => ({ pattern: value, role: "daemon-json", neededBy: file.path })),
+  ],
   version: {
     commands: ["docker_version", "docker_info", "dpkg_-l", "*rpm_-qa*"],
     line: /^(?:Docker version |Server Version: |ii +(?:docker-ce|docker\.io|moby-engine) +(?:\d:)?|(?:docker-ce|moby-engine)-)(\d+\.\d+\.\d+)/,
   },
+  programVersion: ({ runtimeVersion }) => runtimeVersion,
+  differences,
   assumeVersion,
   assumeClient(files) {
     const has = (paths: string[]): boolean => files.some(({ path }) => paths.includes(path));
@@ -63,6 +70,8 @@ export const dockerModel: RuntimeModel = {
     [
       ...settingsMeant(configOf(files), "registry-mirrors"),
       ...[...flagsOf(files), ...flagsInEnvironmentFiles(files)].filter(({ key }) => key === "registry-mirrors"),
-    ].map(({ value }) => value),
+    ]
+      .map(({ value }) => value)
+      .concat(containerdModel.mirrorUrls(files)),
   diagnosis: dockerDiagnosis,
 };

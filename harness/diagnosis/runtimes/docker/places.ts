@@ -31,6 +31,7 @@ const certificateFolders = ["/etc/docker/cert*.d", "/etc/docker/cert*.d/*", "/et
 export const dockerPlaces: Places = {
   usual: [
     ...places("daemon-json", [configPath]),
+    ...places("hosts-toml", [`${certificatesFolder}/*/hosts.toml`]),
     ...places("certificate", under(certificateFolders, "*.crt", "*.cert", "*.cer", "*.pem")),
     ...placesIfProxy("client-config", clientConfigs),
     ...places(

@@ -10,6 +10,7 @@ import type { Draft } from "../../sanitize/draft.js";
 import type { FileFormat, Placement, RuntimeSanitizer } from "../../sanitize/placement.js";
 import { certificateFormat } from "../../sanitize/plain-files.js";
 import { isProxyName } from "../../sanitize/proxy-names.js";
+import { containerdSanitizer } from "../containerd/sanitizer.js";
 import { flagsOf } from "./command-line.js";
 import { keyMeantBy, otherFlags, pullFlags } from "./keys.js";
 import { certificatesFolder, configPath, dockerService } from "./places.js";
@@ -149,7 +150,9 @@ function isCaNamedAsClients(path: string, refused: readonly string[] = []): bool
 
 export const dockerSanitizer: RuntimeSanitizer = {
   packagedFiles: [],
-  formatAt({ path, role }, { given, destinations }) {
+  formatAt(file, placement) {
+    const [{ path, role }, { given, destinations }] = [file, placement];
+    if (role === "hosts-toml") return containerdSanitizer.formatAt(file, placement);
     if (role === "certificate")
       return isCaNamedAsClients(path, destinations.service.refused) ? certificateFormat : undefined;
     return path === configPath && configOf(given)?.file.path === path ? configFormat : undefined;

@@ -1,12 +1,11 @@
-// Whether Docker pulls on a node, and which Docker it is.
+// Whether Docker pulls on a node, and what its log tells of it.
 import { UsageError } from "../../../support/errors.js";
 import type { LoggedFailure } from "../../read/log/index.js";
 import { unitFolders } from "../../../formats/systemd/load-order.js";
-import type { Customer, Service } from "../../customer.js";
+import type { Service } from "../../customer.js";
 import { under } from "../../places.js";
 import type { NodeSigns } from "../model.js";
 import { configPath as containerdConfig, containerdService, hostsFolder } from "../../../runtimes/containerd/paths.js";
-import { proxyKeys } from "./keys.js";
 import { clientConfigs, configPath, dockerService, otherDockers } from "./places.js";
 
 const containerdFiles = [containerdConfig, ...under(unitFolders, containerdService.unit)];
@@ -57,7 +56,7 @@ export function keysRefusedIn(said: string): { unknown: string[]; flagged: strin
   return { unknown: unknown.map((key) => key.trim()), flagged };
 }
 
-const usesContainerdStore = (logged?: LoggedFailure): boolean =>
+export const usesContainerdStore = (logged?: LoggedFailure): boolean =>
   /failed to resolve reference/.test(logged?.message ?? "");
 
 export function toldBy(logged: LoggedFailure): Partial<Service> {
@@ -67,35 +66,7 @@ export function toldBy(logged: LoggedFailure): Partial<Service> {
   return {
     ...(refused.length > 0 && { refused, flagged }),
     ...(usesContainerdStore(logged) && { containerdStore: true }),
+    // Only the classic store pings a registry.
+    ...(/Get \\?"?https?:\/\/[^/\s]+\/v2\/\\?"?:/.test(logged.message) && { containerdStore: false }),
   };
-}
-
-/** Each built-in label, with the first Docker that it stands for. Up to 20.10.7 Go fell back on HTTP_PROXY. */
-const builtIn = [
-  { label: "2.1", docker: "28.5", from: [27, 0, 0] },
-  { label: "1.7", docker: "26.1", from: [23, 0, 0] },
-  { label: "1.6", docker: "20.10.24", from: [20, 10, 8] },
-  { label: "1.4", docker: "20.10.5", from: [0, 0, 0] },
-];
-
-function versionSuggestedBy(logged?: LoggedFailure): [version: string, why: string] {
-  const message = logged?.message ?? "";
-  if (/\b(Get|Head) https?:\/\//.test(message))
-    return ["20.10.5", "The log's wording is that of Docker before 20.10.8"];
-  if (keysRefusedIn(message).unknown.some((key) => Object.values(proxyKeys).includes(key)))
-    return ["20.10.24", "The log shows a Docker before 23, which does not know proxies in daemon.json"];
-  if (usesContainerdStore(logged)) return ["28.0.0", "The log's wording is that of the containerd image store"];
-  return ["26.0.0", "The files do not show Docker's version"];
-}
-
-export function assumeVersion(
-  { runtimeVersion }: Pick<Customer, "runtimeVersion">,
-  logged?: LoggedFailure,
-): { label: string; assumption: string } {
-  const [version, why] = runtimeVersion
-    ? [runtimeVersion, `The customer has Docker ${runtimeVersion}`]
-    : versionSuggestedBy(logged);
-  const rank = (parts: number[]): number => parts.reduce((sum, part) => sum * 1000 + part, 0);
-  const { label, docker } = builtIn.find(({ from }) => rank(from) <= rank(version.split(".").map(Number)))!;
-  return { label, assumption: `${why}, and the lab has Docker ${docker}.` };
 }

@@ -25,20 +25,31 @@ export function authOf(registries: Registries, name: string): Record<string, str
   return Object.fromEntries(pairs);
 }
 
+function tlsOf(registries: Registries, name: string): Pick<Endpoint, "hasCa" | "skipsVerify"> {
+  const tls = (key: string): string => valuesOf(settingAt(registries, "configs", name, "tls", key))[0]?.text ?? "";
+  return { hasCa: tls("ca_file") !== "", skipsVerify: /^(true|yes|on|y)$/i.test(tls("insecure_skip_verify")) };
+}
+
+/**
+ * What `configs` says under "*", for a registry that has no entry. It is lost if `mirrors` has "*" too: see getHostConfigs
+ * in k3s's pkg/agent/containerd/config.go.
+ */
+export function wildcardTls(registries: Registries): ReturnType<typeof tlsOf> {
+  return tlsOf(settingAt(registries, "mirrors", "*") ? { settings: [] } : registries, "*");
+}
+
 function endpointOf(registries: Registries, address: string, line?: number): Endpoint | undefined {
   const url = parseAddress(address);
   if (!url || !/^https?:$/.test(url.protocol) || !/^[\w.:[\]-]+$/.test(authorityOf(address))) return undefined;
   const isHub = ["docker.io", hub].includes(authorityOf(address));
   const host = isHub ? hub : authorityOf(address);
   const name = isHub && !settingAt(registries, "configs", hub) ? "docker.io" : host;
-  const tls = (key: string): string => valuesOf(settingAt(registries, "configs", name, "tls", key))[0]?.text ?? "";
   return {
     name,
     origin: `${url.protocol}//${host}`,
     strayPath: /^\/?$|\/v2(\/|$)/.test(url.pathname) ? undefined : url.pathname,
     line,
-    hasCa: tls("ca_file") !== "",
-    skipsVerify: /^(true|yes|on|y)$/i.test(tls("insecure_skip_verify")),
+    ...tlsOf(registries, name),
     auth: authOf(registries, name),
   };
 }
@@ -73,5 +84,8 @@ export function endpointsFor(node: NodeFiles, registry: string): Endpoint[] {
   const keys = keysWithHosts(node, registries);
   if (keys.includes(registry)) return endpointsUnder(node, registry, registries);
   const own = endpointOf({ settings: [] }, registry);
-  return [...endpointsUnder(node, "*", registries), ...(own ? [{ ...own, auth: authOf(registries, registry) }] : [])];
+  return [
+    ...endpointsUnder(node, "*", registries),
+    ...(own ? [{ ...own, ...wildcardTls(registries), auth: authOf(registries, registry) }] : []),
+  ];
 }

@@ -3,7 +3,7 @@ import { formatKey } from "../../../formats/toml.js";
 import type { NodeFile } from "../../customer.js";
 import { ownFile } from "../../own-files.js";
 import { labFolder } from "../own-containerd/start.js";
-import { authOf, endpointsUnder, keysWithHosts, registriesInEffect, type Endpoint } from "./endpoints.js";
+import { authOf, endpointsUnder, keysWithHosts, registriesInEffect, wildcardTls, type Endpoint } from "./endpoints.js";
 import { hostsFolder, type NodeFiles } from "./layout.js";
 import { namesUnder, settingAt, type Registries } from "./registries-yaml.js";
 
@@ -14,12 +14,15 @@ const caPath = `${labFolder}/ca.crt`;
 /** JSON's escapes are TOML's. */
 const quoted = (text: string): string => JSON.stringify(text);
 
-function hostSettings({ strayPath, hasCa, skipsVerify }: Endpoint): string[] {
+function tlsSettings({ hasCa, skipsVerify }: Pick<Endpoint, "hasCa" | "skipsVerify">): string[] {
+  return [...(hasCa ? [`ca = ${quoted(caPath)}`] : []), ...(skipsVerify ? ["skip_verify = true"] : [])];
+}
+
+function hostSettings(endpoint: Endpoint): string[] {
   return [
     'capabilities = ["pull", "resolve"]',
-    ...(strayPath ? ["override_path = true"] : []),
-    ...(hasCa ? [`ca = ${quoted(caPath)}`] : []),
-    ...(skipsVerify ? ["skip_verify = true"] : []),
+    ...(endpoint.strayPath ? ["override_path = true"] : []),
+    ...tlsSettings(endpoint),
   ];
 }
 
@@ -29,6 +32,7 @@ function hostsFile(node: NodeFiles, key: string, registries: Registries): NodeFi
   const address = ({ origin, strayPath = "" }: Endpoint): string => quoted(origin + strayPath);
   return ownFile(`${hostsFolder(node.runtime.name)}/${key === "*" ? "_default" : key}/hosts.toml`, "hosts-toml", [
     ...(server ? [`server = ${address(server)}`, ...hostSettings(server)] : []),
+    ...(key === "*" ? tlsSettings(wildcardTls(registries)) : []),
     "[host]",
     ...mirrors.flatMap((mirror) => [`[host.${address(mirror)}]`, ...hostSettings(mirror)]),
   ]);

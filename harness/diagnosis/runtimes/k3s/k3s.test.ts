@@ -106,6 +106,22 @@ describe("registries.yaml", () => {
     expect(inLab("/config.toml")).toContain('"mirror.test".auth]\npassword = "a b"');
     expect(inLab(yaml)).toBe(written.replace("      password: a b", ""));
   });
+
+  test.each([
+    ['configs:\n  "*":\n    tls:\n      insecure_skip_verify: true\n', true],
+    [`${mirrors('"*"')}configs:\n  "*":\n    tls:\n      insecure_skip_verify: true\n`, false],
+  ])("its TLS settings for * reach every registry, unless mirrors has * too (%#)", async (written, skips) => {
+    const { files, runtime } = await setupFrom({ [yaml]: written });
+    const hosts = sanitize(files, runtime).files.find(({ path }) => path.endsWith("/_default/hosts.toml"));
+    expect(hosts.content.includes("skip_verify")).toBe(skips);
+  });
+
+  test("config.yaml can take the registry's own address out of it", async () => {
+    const config = "disable-default-registry-endpoint: true\n";
+    const { files, runtime } = await setupFrom({ [yaml]: mirrors(), "etc/rancher/k3s/config.yaml": config });
+    const hosts = sanitize(files, runtime).files.find(({ path }) => path.endsWith("/quay.io/hosts.toml"));
+    expect(hosts.content.toString()).toMatch(/^server = "https:\/\/mirror.test"/);
+  });
 });
 
 const added = mirrors('"quay.io"');

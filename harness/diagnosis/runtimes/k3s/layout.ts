@@ -27,12 +27,13 @@ export function installedUnit(unit: string): { path: string; environmentFiles: s
   return { path: `${folder}/${unit}`, environmentFiles: [...under(defaultsFolders, stem), `${folder}/${own}`] };
 }
 
-/** A flag of the unit's ExecStart=, read as data. One with no value gives "". */
+/** A flag of the unit's ExecStart=, read as data, or else of config.yaml. One with no value gives "". */
 export function flagOf({ runtime, files }: NodeFiles, flag: string): string | undefined {
   const command = startCommand(runtime.unit, files)?.value ?? "";
   const words = splitWords(command.slice(0, 16_384)).flatMap(({ text }) => text.split(/=(.*)/s, 2));
   const at = words.lastIndexOf(flag);
-  return at < 0 || words[at + 1] === "false" ? undefined : (words[at + 1] ?? "");
+  if (at < 0) return runtime.configuredFlags?.[flag];
+  return words[at + 1] === "false" ? undefined : (words[at + 1] ?? "");
 }
 
 export function registriesPath(node: NodeFiles): string {

@@ -1,15 +1,19 @@
 import { UsageError } from "../../../support/errors.js";
-import type { NodeFile, Service } from "../../customer.js";
+import type { Customer, NodeFile, Service } from "../../customer.js";
 import { unitLoading } from "../../own-files.js";
 import { defaultsFolders, places, under, unitStem, type Places } from "../../places.js";
 import type { NodeSigns, RuntimeModel } from "../model.js";
 import type { Setup } from "../../setup.js";
 import { containerdModel } from "../containerd/model.js";
 import { writtenMirrors } from "../own-containerd/unread-config.js";
+import { assumeBundled, differencesThrough } from "../own-containerd/versions.js";
+import { asContainerds } from "../own-containerd/view.js";
+import { forVersion } from "../versions.js";
 import { diagnosis } from "./diagnosis.js";
 import {
   configFolder,
   containerdFolder,
+  fixedTemplate,
   flagOf,
   hostsFolder,
   installedUnit,
@@ -25,6 +29,18 @@ const unitsByName = {
   rke2: ["rke2-server.service", "rke2-agent.service"],
 } as const;
 type Name = keyof typeof unitsByName;
+
+/**
+ * By the Dockerfile at each tag of rancher/rke2. k3s is taken to move with it. Before 1.7 containerd cannot follow their
+ * hosts files.
+ */
+const bundledContainerd = {
+  ">=1.36.2": "2.3.2",
+  "~1.33.10 || ~1.34.6 || >=1.35.3": "2.2.2",
+  "~1.31.13 || ~1.32.9 || >=1.33.5": "2.1.4",
+  "~1.31.6 || >=1.32.2": "2.0.2",
+  "*": "1.7.23",
+};
 
 /** RKE2's packages have their units in /usr/lib. */
 function environmentFilesOf(unit: string): string[] {
@@ -94,13 +110,21 @@ function refuseOtherRuntime(runtime: Service, files: readonly NodeFile[]): void 
   );
 }
 
-/** Its config.yaml never enters the lab, so the lab cannot follow these two settings of it. */
 function obstacle(setup: Setup): string | undefined {
   const { runtime, cluster: { runtimeSocket, registriesFile } = {} } = setup;
   if (runtimeSocket && !runtimeSocket.includes("/run/k3s/"))
     return `${runtime.name} is told to use the runtime at ${runtimeSocket}, and not its own containerd. Name that runtime with --runtime.`;
-  if (!registriesFile || registriesFile === registriesPath(setup)) return undefined;
-  return `${runtime.name} is told to read ${registriesFile}. In a copy of the files, put that at ${registriesPath(setup)} and take private-registry out of config.yaml.`;
+  if (registriesFile !== registriesPath(setup) || setup.files.some(({ path }) => path === registriesFile))
+    return undefined;
+  return `${runtime.name} is told to read ${registriesFile}, which the input lacks. Add that file to it, at that path. If the node lacks it too, ${runtime.name} has no registry settings.`;
+}
+
+function completeService({ cluster = {} }: Customer): Partial<Service> {
+  const configuredFlags = {
+    ...(cluster.registriesFile && { "--private-registry": cluster.registriesFile }),
+    ...(cluster.hasNoDefaultEndpoint && { "--disable-default-registry-endpoint": "" }),
+  };
+  return Object.keys(configuredFlags).length > 0 ? { configuredFlags } : {};
 }
 
 function describe(name: Name): RuntimeModel {
@@ -110,25 +134,31 @@ function describe(name: Name): RuntimeModel {
     otherUnits,
     isOn: (node) => isOn(name, node),
     chooseUnit: (node, logged) => chooseUnit(name, node, logged?.unit),
+    completeService,
     kubernetes: { runsOnlyPods: true, hasBuiltInKubelet: true },
     places: placesFor(name),
     ownPath: (path) => path.replace(/^\/etc\/containerd(?=\/(certs\.d\/|config\.toml$))/, containerdFolder(name)),
     configRoles: ["registries-yaml", "containerd-config", "hosts-toml"],
-    references: (fresh, files) =>
+    references: (fresh, files, cluster) =>
       unitsByName[name]
         .filter((one) => fresh.some(({ path }) => path.includes(`/${one}`)))
-        .map((one) => ({ pattern: registriesPath({ runtime: { name, unit: one }, files }), role: "registries-yaml" })),
+        .map((one) => registriesPath({ runtime: { name, unit: one }, files }))
+        .concat((fresh.length === files.length && cluster?.registriesFile) || [])
+        .map((pattern) => ({ pattern, role: "registries-yaml" })),
     packagedUnit(one) {
       const { path, environmentFiles } = installedUnit(one);
       return unitLoading(path, environmentFiles, `${name}'s installer`);
     },
     version: { commands: [`${name}_-*version*`], line: new RegExp(`^${name} version v(1\\.\\d+\\.\\d+)`) },
+    programVersion: ({ runtimeVersion }) => forVersion(bundledContainerd, runtimeVersion),
+    // What pullrig generates from registries.yaml reads alike on every version.
+    differences: differencesThrough((setup) => {
+      const source = fixedTemplate(setup);
+      return source && asContainerds(setup.files, source);
+    }),
     assumeVersion({ runtimeVersion }, logged) {
-      const minor = /(?:^|rke2-runtime:v)1\.(\d+)\./.exec(runtimeVersion ?? logged?.message ?? "")?.[1];
-      // They have had containerd 2 since early in 1.32. Older ones than 1.7 cannot follow their hosts files.
-      const label = Number(minor) >= 32 ? "2.1" : "1.7";
-      const reason = minor ? `as the nearest for ${name} 1.${minor}` : `since the files do not show ${name}'s version`;
-      return { label, assumption: `containerd ${label} was used, ${reason}.` };
+      const release = runtimeVersion ?? /rke2-runtime:v(1\.\d+\.\d+)/.exec(logged?.message ?? "")?.[1];
+      return assumeBundled(name, forVersion(bundledContainerd, release), "1.7");
     },
     assumeClient(files, image, stated, logged) {
       for (const one of unitsByName[name]) refuseOtherRuntime({ name, unit: one }, files);

@@ -7,7 +7,9 @@ import { isProxyName } from "../../sanitize/proxy-names.js";
 import { containerdModel } from "../containerd/model.js";
 import { labFolder, startFiles } from "../own-containerd/start.js";
 import { writtenMirrors } from "../own-containerd/unread-config.js";
+import { assumeBundled, differencesThrough } from "../own-containerd/versions.js";
 import { asContainerds, rendered } from "../own-containerd/view.js";
+import { forVersion } from "../versions.js";
 import { diagnosis } from "./diagnosis.js";
 import {
   argsFolder,
@@ -19,6 +21,9 @@ import {
   service,
   templatePath,
 } from "./files.js";
+
+/** By build-scripts/components/containerd/version.sh at each tag of canonical/microk8s. */
+const bundledContainerd = { ">=1.36": "2.2.3", "1.35": "2.1.3", ">=1.33": "1.7.27", "*": "1.6.28" };
 
 const sanitizer: RuntimeSanitizer = {
   ...containerdModel.sanitizer,
@@ -83,7 +88,10 @@ export const microk8sModel: RuntimeModel = {
   },
   packagedUnit: (unit) => unitLoading(`/etc/systemd/system/${unit}`, ["/etc/environment"], "the snap"),
   version: { commands: ["microk8s_version", "snap_list*"], line: /^microk8s +v?(1\.\d+\.\d+)/i },
-  assumeVersion: () => ({ label: "1.6", assumption: "containerd 1.6 was used, as most releases of MicroK8s have." }),
+  programVersion: ({ runtimeVersion }) => forVersion(bundledContainerd, runtimeVersion),
+  differences: differencesThrough(({ files }) => asContainerds(files, configSource(files))),
+  assumeVersion: ({ runtimeVersion }) =>
+    assumeBundled("MicroK8s", forVersion(bundledContainerd, runtimeVersion), "1.6"),
   assumeClient(files, ...rest) {
     const assumed = containerdModel.assumeClient(asContainerds(files, configSource(files)), ...rest);
     // The lab's stock template names another sandbox image than theirs, and it is fetched as any other is.

@@ -1,6 +1,6 @@
 import type { NodeFile, OutsideSetting } from "../../customer.js";
 import type { RuntimeDiagnosis } from "../../analysis/analysis.js";
-import { configRefused } from "./causes/config-refused.js";
+import { configRefused, refusedByVersion } from "./causes/config-refused.js";
 import { policyRejects } from "./causes/policy.js";
 import { proxyElsewhere, quadletVariables } from "./causes/proxy-elsewhere.js";
 import { registriesCauses } from "./causes/registries.js";
@@ -20,5 +20,6 @@ export const podmanDiagnosis: RuntimeDiagnosis = {
   variableInEffect,
   proxySettings,
   causes: { startUp: [configRefused], routing: [...registriesCauses, policyRejects, proxyElsewhere] },
+  refusedByVersion,
   remedies,
 };

@@ -1,9 +1,12 @@
 // Which of the files under /etc/containers and ~/.config/containers a pull reads.
+import { posix } from "node:path";
 import type { Setup, SetupFile } from "../../setup.js";
 import { filesMatching } from "../../../formats/wildcard.js";
-import { systemFolder } from "./places.js";
+import { under } from "../../places.js";
+import { isInRange } from "../versions.js";
+import { systemFolder, vendorFolder } from "./places.js";
 
-type Caller = Pick<Setup, "files" | "client" | "clientShell">;
+type Caller = Pick<Setup, "files" | "client" | "clientShell" | "runtimeVersion">;
 
 /** Without sudo, podman is taken to be run by the one user who has files of their own for it. */
 export function homeOf({ files, client, clientShell }: Caller): string {
@@ -19,8 +22,23 @@ function withDropIns(path: string, { files }: Caller): SetupFile[] {
   return [path, `${path}.d/*.conf`].flatMap((pattern) => filesMatching(pattern, files));
 }
 
-/** In their order. A user's own registries.conf hides the system's, and its drop-ins too. */
+/** The first main file, and then every folder's drop-ins by name. One in an earlier folder hides another of its name. */
+function readByPodman6(setup: Caller): SetupFile[] {
+  const folders = [usersFolder(setup), systemFolder, vendorFolder];
+  const find = (...names: string[]): SetupFile[] =>
+    under(folders, ...names).flatMap((pattern) => filesMatching(pattern, setup.files));
+  const own = `registries.${homeOf(setup) === "/root" ? "rootful" : "rootless"}.conf.d/*.conf`;
+  const dropIns = new Map(
+    find(own, "registries.conf.d/*.conf")
+      .reverse()
+      .map((file) => [posix.basename(file.path), file]),
+  );
+  return [...find("registries.conf").slice(0, 1), ...[...dropIns.keys()].sort().map((name) => dropIns.get(name)!)];
+}
+
+/** In their order. Before podman 6, a user's own registries.conf hides the system's, and its drop-ins too. */
 export function registriesFilesRead(setup: Caller): SetupFile[] {
+  if (isInRange(setup.runtimeVersion, ">=6")) return readByPodman6(setup);
   const users = withDropIns(`${usersFolder(setup)}/registries.conf`, setup);
   if (users[0]?.path.endsWith("/containers/registries.conf")) return users;
   return [...withDropIns(`${systemFolder}/registries.conf`, setup), ...users];

@@ -1,4 +1,3 @@
-import semver from "semver";
 import { environmentFilePattern } from "../../../formats/systemd/unit-environment.js";
 import { readDirectives } from "../../../formats/systemd/unit-file.js";
 import { posix } from "node:path";
@@ -12,22 +11,7 @@ import { mirrorUrls } from "./registries-conf.js";
 import { assumeClient } from "./client.js";
 import { podmanSanitizer } from "./sanitizer.js";
 import { certDirIn, chooseUnit, flagsInUnit, runsPodman, signFiles, unitOf } from "./units.js";
-
-/** The podman on the node of each built-in version. */
-const podmanVersions = { "1.4": "3.0", "1.6": "4.3", "1.7": "5.4", "2.1": "5.8" };
-export const usualLabel = "1.7";
-
-/** Never an older one than theirs, if that can be helped: it would refuse or ignore a newer setting. */
-function assumeVersion(customers?: string): ReturnType<RuntimeModel["assumeVersion"]> {
-  const theirs = semver.coerce(customers);
-  if (!theirs) {
-    const assumption = `The files do not show podman's version, so ${podmanVersions[usualLabel]} was used.`;
-    return { label: usualLabel, assumption };
-  }
-  const all = Object.entries(podmanVersions);
-  const [label, ours] = all.find(([, version]) => semver.satisfies(theirs, `<=${version}`)) ?? all.at(-1)!;
-  return { label, assumption: `The customer has podman ${customers}, for which the built-in ${ours} was used.` };
-}
+import { assumeVersion, differences } from "./versions.js";
 
 /** A Quadlet's own environment files, and the CAs of a unit's --cert-dir. */
 function references(file: NodeFile): Reference[] {
@@ -59,7 +43,9 @@ export const podmanModel: RuntimeModel = {
     commands: ["podman_*version*", "dpkg_-l", "*rpm_-qa*"],
     line: /^(?:podman version |ii +podman(?::\w+)? +(?:\d+:)?|podman-)(\d+\.\d+\.\d+)/,
   },
-  assumeVersion: ({ runtimeVersion }) => assumeVersion(runtimeVersion),
+  programVersion: ({ runtimeVersion }) => runtimeVersion,
+  differences,
+  assumeVersion,
   assumeClient,
   labRuntime: "podman",
   hasDaemon: () => false,

@@ -3,8 +3,9 @@ import { places, under, type Place, type Places } from "../../places.js";
 export const podmanService = { name: "podman", unit: "podman.service" };
 
 export const systemFolder = "/etc/containers";
+export const vendorFolder = "/usr/share/containers";
 const usersFolders = under(["/root", "/home/*"], ".config/containers");
-export const quadletFolders = [`${systemFolder}/systemd`, "/usr/share/containers/systemd"];
+export const quadletFolders = [`${systemFolder}/systemd`, `${vendorFolder}/systemd`];
 export const quadletPatterns = under(quadletFolders, "*.container", "*.image", "*.kube");
 
 /** A CA is looked for in more places than are read, since its place may be the fault. */
@@ -25,7 +26,12 @@ export const sharedPlaces: Places = {
   dataFolders: under([systemFolder], "certs.d"),
 };
 
+const placesOfPodman6 = places("registries-conf", [
+  ...under([vendorFolder], "registries.conf", "registries.conf.d/*.conf"),
+  ...under([systemFolder, vendorFolder], "registries.root*.conf.d/*.conf"),
+]);
+
 export const podmanPlaces: Places = {
-  usual: [...sharedPlaces.usual, ...placesIn(usersFolders), ...places("quadlet", quadletPatterns)],
+  usual: [...sharedPlaces.usual, ...placesIn(usersFolders), ...placesOfPodman6, ...places("quadlet", quadletPatterns)],
   dataFolders: [...sharedPlaces.dataFolders, ...under(usersFolders, "certs.d")],
 };

@@ -1,6 +1,13 @@
 // What registries.conf and its drop-ins say, as podman and CRI-O read them.
 import { formatReference, type ImageReference } from "../../../formats/image-reference.js";
-import { scalarsOf, tomlEntries, type TomlPair, type TomlScalar, type TomlValue } from "../../../formats/toml.js";
+import {
+  scalarsOf,
+  tomlEntries,
+  tomlPairs,
+  type TomlPair,
+  type TomlScalar,
+  type TomlValue,
+} from "../../../formats/toml.js";
 import type { SetupFile } from "../../setup.js";
 
 /** A `[[registry]]` or a `[[registry.mirror]]`. */
@@ -55,6 +62,9 @@ export function registryTables(file: SetupFile): RegistryTable[] {
   }
   return registries;
 }
+
+/** The lists of the format's version 1, empty ones too. */
+export const oldLists = (file: SetupFile): TomlPair[] => tomlPairs(file).filter(({ path }) => path[0] === "registries");
 
 export function oldEntries(file: SetupFile): OldEntry[] {
   return tomlEntries(file).flatMap((entry) => {

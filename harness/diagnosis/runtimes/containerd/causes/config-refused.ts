@@ -15,12 +15,14 @@ import { replaceFile } from "../../../edit/files.js";
 import { remove, rename } from "../../../edit/toml.js";
 import type { Diagnosis } from "../../../findings.js";
 import { allowedAs } from "../../../sanitize/toml-keys.js";
-import type { SetupFile } from "../../../setup.js";
+import type { Setup, SetupFile } from "../../../setup.js";
+import { isInRange } from "../../versions.js";
 import { configKeys } from "../allowed-keys.js";
 import { configVersion, mainConfig } from "../config-edits.js";
 import { criPluginOf, loadedConfigs } from "../config.js";
-import { isNewerThanLab } from "../newer-config.js";
 import { isOlderTable, moveToHostsFiles } from "../older-tables.js";
+import { versionsWith } from "../versions-with.js";
+import { isNewerThanLab, newerImport, refusingNewerImports } from "../versions.js";
 import { syntaxFault } from "./toml-syntax.js";
 
 function badEncoding({ setup, versionIs }: PullAnalysis, file: SetupFile): Diagnosis | undefined {
@@ -55,7 +57,7 @@ function conflict(analysis: PullAnalysis, said: string): Diagnosis | undefined {
 }
 
 function tooNew({ setup, versionIs, evidence }: PullAnalysis, file: SetupFile): Diagnosis | undefined {
-  const newest = versionIs("<2") ? 2 : versionIs("<2.3") ? 3 : 4;
+  const newest = versionIs("<2") ? 2 : versionIs(versionsWith.configVersion4) ? 4 : 3;
   // The lab's version is too old for this customer, which is no fault of theirs.
   if (setup.runtimeVersion && isNewerThanLab(setup) && configVersion(file).version <= 4) return undefined;
   const declaration = pairAt(file, ["version"]);
@@ -66,6 +68,21 @@ function tooNew({ setup, versionIs, evidence }: PullAnalysis, file: SetupFile): 
   const explanation = `containerd ${evidence.containerd} reads a config of version ${newest} at most.`;
   return blame("config-version", { file, line: declaration.line }, explanation, replaceFile(setup, file, edited));
 }
+
+function importTooNew(setup: Setup): Diagnosis | undefined {
+  const { root, imported: file } = newerImport(setup) ?? {};
+  const declaration = file && pairAt(file, ["version"]);
+  if (!root || !declaration) return undefined;
+  const { version } = configVersion(root);
+  // Version 1 has other names for the tables.
+  const mended =
+    version > 1 ? replaceFile(setup, file, replaceSpan(file, declaration.value, String(version))) : undefined;
+  const explanation = `This import declares config version ${configVersion(file).version}, and ${root.path} declares ${version}. containerd 2.3.0 to 2.3.4 do not start if an import's version is the higher one.`;
+  return blame("drop-in-version", { file, line: declaration.line }, explanation, mended);
+}
+
+export const refusedByVersion = (setup: Setup): Diagnosis | undefined =>
+  isInRange(setup.runtimeVersion, refusingNewerImports) ? importTooNew(setup) : undefined;
 
 function shortName({ setup }: PullAnalysis, file: SetupFile, said: string): Diagnosis | undefined {
   const entries = tomlEntries(file).filter(({ path }) => startsWithPath(path, ["plugins", criPluginOf(1)]));
@@ -134,6 +151,7 @@ export const configRefused: CauseCheck = (analysis) => {
   const configs = setup.files.filter(({ role }) => role === "containerd-config");
   return (
     configs.map((config) => badEncoding(analysis, config) ?? badSyntax(analysis, config)).find(Boolean) ??
+    (said.includes("drop-in config version") ? importTooNew(setup) : undefined) ??
     tooNew(analysis, file) ??
     shortName(analysis, file, said) ??
     conflict(analysis, said) ??

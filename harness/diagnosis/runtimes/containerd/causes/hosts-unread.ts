@@ -7,8 +7,18 @@ import { insertAfter, moveFile, replaceFile } from "../../../edit/files.js";
 import type { Diagnosis } from "../../../findings.js";
 import type { Setup, SetupFile } from "../../../setup.js";
 import { criSettings, mainConfig } from "../config-edits.js";
-import { folderNames, folderOf, folderRead, isCommand, rootOf, rootsRead, usesOlderTables } from "../hosts.js";
+import {
+  folderNames,
+  folderOf,
+  folderRead,
+  isCommand,
+  pullsLocally,
+  rootOf,
+  rootsRead,
+  usesOlderTables,
+} from "../hosts.js";
 import { readHostsFrom } from "../remedies.js";
+import { versionsWith } from "../versions-with.js";
 import { syntaxFault } from "./toml-syntax.js";
 
 function byCommand(analysis: PullAnalysis, file: SetupFile): Diagnosis | undefined {
@@ -44,7 +54,7 @@ function byCri(analysis: PullAnalysis, place: Place, inOlderTables: () => Setup 
     return blame("no-config-path", setting ?? place, `config_path is not set, so ${unread}.`, mended);
   if (!roots.includes(root))
     return blame("wrong-config-path", setting, `config_path does not name ${root}, so ${unread}.`, mended);
-  if (roots.length === 1 || versionIs("<2.1")) return undefined;
+  if (roots.length === 1 || pullsLocally(analysis)) return undefined;
   const explanation =
     "config_path has folders joined by a colon, which containerd 2.1 and later read as the name of a single folder.";
   return blame("config-path-list", setting, explanation, mended);
@@ -53,7 +63,7 @@ function byCri(analysis: PullAnalysis, place: Place, inOlderTables: () => Setup 
 function misnamed(analysis: PullAnalysis, file: SetupFile): Diagnosis | undefined {
   const { setup, image, versionIs } = analysis;
   const name = file.role === "certificate" ? posix.basename(file.path) : "hosts.toml";
-  const isInRightFolder = folderNames(image.registry, versionIs(">=1.7")).includes(folderOf(file));
+  const isInRightFolder = folderNames(image.registry, versionIs(versionsWith.defaultFolder)).includes(folderOf(file));
   if (isInRightFolder && posix.basename(file.path) === name) return undefined;
   const path = posix.join(rootOf(file), image.registry, name);
   if (setup.files.some((other) => other.path === path)) return undefined;
@@ -71,7 +81,7 @@ function refused(analysis: PullAnalysis, file: SetupFile): Diagnosis | undefined
     return blame("hosts-syntax", { file, line }, `${fault}, ${outcome}.`, edited && replaceFile(setup, file, edited));
   }
   const hasHosts = tomlEntries(file).some(({ path }) => path[0] === "host");
-  if (hasHosts || readToml(file).statements.length === 0 || versionIs(">=2")) return undefined;
+  if (hasHosts || readToml(file).statements.length === 0 || versionIs(versionsWith.optionalHostTable)) return undefined;
   const explanation = `The file has no [host] table, which this version demands, ${outcome}.`;
   return blame(
     "hosts-syntax",

@@ -8,6 +8,7 @@ import { loginKeys } from "../allowed-keys.js";
 import { criSettings, setImageSetting, type CriSetting } from "../config-edits.js";
 import { isCommand, isSameHost, looseName, rootsRead } from "../hosts.js";
 import { giveLogin } from "../remedies.js";
+import { versionsWith } from "../versions-with.js";
 
 /** The `HOST[:PORT]` that asked for a login, as containerd spells it. */
 function challenger({ traffic, image }: PullAnalysis): string {
@@ -90,11 +91,14 @@ export const loginIgnored: CauseCheck = (analysis) => {
       `Check that ${host} accepts these credentials, which the lab cannot test.`,
     );
   }
-  const isKeptFromIt = versionIs(">=2") && rootsRead(analysis).length > 0;
-  if (setup.client !== "sandbox" || (meant && !isKeptFromIt)) return undefined;
+  if (setup.client !== "sandbox") return undefined;
+  if (meant && !(versionIs(versionsWith.pauseLoginLost) && rootsRead(analysis).length > 0)) {
+    const explanation = `containerd sends these credentials for the pause (sandbox) image. If ${host} refuses them, they are wrong, have expired or give no access to this repository.`;
+    return blame("registry-login-refused", meant, explanation);
+  }
   const place = meant ?? criSettings(analysis).findLast(({ texts }) => texts[0] === setup.image);
   const explanation = meant
-    ? "From 2.0, when config_path is set, containerd does not use these credentials for the pause (sandbox) image."
+    ? "When config_path is set, containerd 2.0.0 does not use these credentials for the pause (sandbox) image."
     : `${host} requires credentials. containerd pulls the pause (sandbox) image by itself, without the kubelet's pull secrets or credential providers.`;
   return { ...blame("sandbox-login", place, explanation), remedy };
 };

@@ -12,6 +12,7 @@ import { keyMeantBy, listKeys } from "../keys.js";
 import { meantIn, withProxiesNested } from "../proxies.js";
 import { configOf, membersIn, readConfig, settingsInEffect, type Config } from "../settings.js";
 import { keysRefusedIn } from "../signs.js";
+import { acceptingMirrorPaths, hasPath } from "../versions.js";
 import { flagConflict } from "./flag-conflict.js";
 
 type Rule = (analysis: PullAnalysis, config: Config, said: string) => Diagnosis | undefined;
@@ -119,12 +120,13 @@ const notAList: Rule = ({ setup }, config, said) => {
 };
 
 /** It may stand in the file or in a flag. */
-function badEntry(setup: Setup, said: string): Diagnosis | undefined {
+function badEntry({ setup, versionIs }: PullAnalysis, said: string): Diagnosis | undefined {
   const isMirror = /invalid mirror/.test(said);
   if (!isMirror && !/insecure registry .* (is not valid|should not contain ':\/\/')/.test(said)) return undefined;
+  const takesPath = isMirror && versionIs(acceptingMirrorPaths);
   const mend = (value: string): string => {
-    const [, scheme, host] = /^\s*(https?:\/\/)?(?:\w+:\/\/)?([^/\s]*)/.exec(value)!;
-    return isMirror ? `${scheme ?? "https://"}${host}` : host!;
+    const [, scheme, host, path] = /^\s*(https?:\/\/)?(?:\w+:\/\/)?([^/\s]*)([^\s?#]*)/.exec(value)!;
+    return isMirror ? `${scheme ?? "https://"}${host}${takesPath ? path : ""}` : host!;
   };
   const entry = settingsInEffect(setup.files, isMirror ? "registry-mirrors" : "insecure-registries").find(
     ({ value }) =>
@@ -132,10 +134,10 @@ function badEntry(setup: Setup, said: string): Diagnosis | undefined {
   );
   if (!entry) return undefined;
   const explanation = isMirror
-    ? "A mirror must be a URL with http:// or https:// and no more than its host, or dockerd does not start."
+    ? `A mirror must be a URL with http:// or https:// and no more than its host${takesPath ? " and a path" : ""}, or dockerd does not start.`
     : "An insecure registry must be HOST or HOST:PORT, with no path or trailing slash, or dockerd does not start.";
   const mended = mend(entry.value);
-  const losesPath = isMirror && /[^/:]\/[^/]/.test(entry.value);
+  const losesPath = isMirror && !takesPath && hasPath(entry);
   const caveats = losesPath ? [`Make sure that the mirror serves its images at ${mended}, with no path.`] : [];
   return blame("json-value", entry, explanation, replaceFile(setup, entry.file, entry.changed(mended)), ...caveats);
 }
@@ -151,5 +153,5 @@ export const configRefused: CauseCheck = (analysis) => {
       if (diagnosis) return diagnosis;
     }
   }
-  return badEntry(setup, said);
+  return badEntry(analysis, said);
 };

@@ -10,9 +10,20 @@ import { commentOut, editLine, insertAfter, replaceFile } from "../../../edit/fi
 import { setValue } from "../../../edit/toml.js";
 import type { Diagnosis } from "../../../findings.js";
 import type { Setup, SetupFile } from "../../../setup.js";
+import { isInRange } from "../../versions.js";
 import { containersFilesRead, registriesFilesRead } from "../files-read.js";
-import { isSet, locationOf, oldEntries, prefixOf, registryTables, searchKey, settingIn } from "../registries-conf.js";
+import {
+  isSet,
+  locationOf,
+  oldEntries,
+  oldLists,
+  prefixOf,
+  registryTables,
+  searchKey,
+  settingIn,
+} from "../registries-conf.js";
 import { registryLines, setIn } from "../remedies.js";
+import { refusingVersion1 } from "../versions.js";
 
 type FileCheck = (setup: Setup, file: SetupFile) => Diagnosis | undefined;
 
@@ -95,7 +106,7 @@ function inVersion2(file: SetupFile): SetupFile | undefined {
 }
 
 const mixedVersions: FileCheck = (setup, file) => {
-  const lists = tomlPairs(file).filter(({ path }) => path[0] === "registries");
+  const lists = oldLists(file);
   const [old] = lists;
   const isDropIn = file.path.includes("/registries.conf.d/");
   const hasNew = tomlEntries(file).some(({ path }) => path[0] !== "registries");
@@ -111,6 +122,20 @@ const mixedVersions: FileCheck = (setup, file) => {
     edited && replaceFile(setup, file, edited),
   );
 };
+
+const version1: FileCheck = (setup, file) => {
+  const [old] = oldLists(file);
+  if (!old) return undefined;
+  const edited = inVersion2(file);
+  const explanation =
+    "This list is of version 1 of the format. From podman 6 the whole file is refused for that, so every pull fails.";
+  return blame("registries-v1", { file, line: old.line }, explanation, edited && replaceFile(setup, file, edited));
+};
+
+export function refusedByVersion(setup: Setup): Diagnosis | undefined {
+  const read = isInRange(setup.runtimeVersion, refusingVersion1) ? registriesFilesRead(setup) : [];
+  return read.map((file) => version1(setup, file)).find(Boolean);
+}
 
 const scheme: FileCheck = (setup, file) => {
   const named = tomlPairs(file)
@@ -148,5 +173,5 @@ export const configRefused: CauseCheck = ({ setup, evidence: { pull, restart } }
     const diagnosis = check(setup, file);
     if (diagnosis) return diagnosis;
   }
-  return undefined;
+  return message.includes("must be in v2 format") ? version1(setup, file) : undefined;
 };

@@ -1,9 +1,10 @@
 import { memberOf, readJson } from "../../../../formats/json.js";
-import type { CauseCheck } from "../../../analysis/analysis.js";
+import type { PullAnalysis } from "../../../analysis/analysis.js";
 import { blame } from "../../../analysis/blame.js";
 import { replaceFile } from "../../../edit/files.js";
 import { addMember, lineOf } from "../../../edit/json.js";
-import type { SetupFile } from "../../../setup.js";
+import type { Diagnosis } from "../../../findings.js";
+import type { Setup, SetupFile } from "../../../setup.js";
 import { policyFileRead } from "../files-read.js";
 import { accepting, registryScopes, rejects, scopeFor } from "../signature-policy.js";
 
@@ -16,8 +17,11 @@ function accept(file: SetupFile, repository: string): SetupFile | undefined {
   return transports ? addMember(file, transports, "docker", docker) : addMember(file, root, "transports", { docker });
 }
 
-export const policyRejects: CauseCheck = ({ setup, image, failure }) => {
-  const file = failure === "policy-rejected" && policyFileRead(setup);
+export function policyRejects(
+  { setup, image, failure }: PullAnalysis,
+  policyOf: (setup: Setup) => SetupFile | undefined = policyFileRead,
+): Diagnosis | undefined {
+  const file = failure === "policy-rejected" && policyOf(setup);
   const scope = file && scopeFor(image, readJson(file).root);
   if (!file || !scope || !rejects(scope)) return undefined;
   const repository = `${image.registry}/${image.repository}`;
@@ -29,4 +33,4 @@ export const policyRejects: CauseCheck = ({ setup, image, failure }) => {
     edited && replaceFile(setup, file, edited),
     `Ask whoever set this policy before you widen it: the new rule accepts ${repository} with no signature. On OpenShift the file is generated from allowedRegistries and blockedRegistries.`,
   );
-};
+}
