@@ -164,11 +164,19 @@ version
 imports
 disabled_plugins
 plugins.*.config_path
+plugins.*.max_concurrent_downloads
+plugins.*.max_concurrent_unpacks
+plugins.*.concurrent_layer_fetch_buffer
+plugins.*.check_platform_supported
 plugins.*.sandbox_image
 plugins.*.pinned_images.sandbox
 plugins.*.image_pull_progress_timeout
-plugins.*.max_concurrent_downloads
 plugins.*.use_local_image_pull
+plugins.*.image_pull_with_sync_fs
+plugins.*.discard_unpacked_layers
+plugins.*.containerd.discard_unpacked_layers
+plugins.*.disable_snapshot_annotations
+plugins.*.containerd.disable_snapshot_annotations
 plugins.*.containerd.runtimes.runc.options.SystemdCgroup
 plugins.*.registry.config_path
 plugins.*.registry.configs.*.tls.insecure_skip_verify
@@ -221,6 +229,29 @@ crio.image.insecure_registries
 crio.image.signature_policy
 crio.image.pause_image_auth_file
 crio.image.global_auth_file
+required_plugins
+proxy_plugins.*.type
+grpc.address
+grpc.max_*_message_size
+plugins.io.containerd.server.v1.grpc.address
+plugins.io.containerd.server.v1.grpc.max_*_message_size
+plugins.io.containerd.service.v1.diff-service.default
+plugins.io.containerd.transfer.v1.local.unpack_config.platform
+plugins.io.containerd.transfer.v1.local.unpack_config.differ
+plugins.io.containerd.image-verifier.v1.bindir.bin_dir
+plugins.diff-service.default
+plugins.*.snapshotter
+plugins.*.default_runtime_name
+plugins.*.systemd_cgroup
+credential-helpers
+engine.remote
+engine.pull_policy
+engine.image_default_transport
+crio.storage_driver
+crio.image.default_transport
+crio.image.signature_policy_dir
+crio.image.pull_progress_timeout
+crio.image.short_name_mode
 '
 
 # The keys of JSON and YAML, and the flags of commands, whose values are kept, besides those that name a proxy.
@@ -230,6 +261,7 @@ insecure* reg*mirror* hosts
 tls-verify cert-dir type
 endpoint rewrite.* ca_file
 private-registry data-dir container-runtime-endpoint
+storage-driver snapshotter max-download-attempts
 apiVersion kind
 imageRepository system-default-registry
 pod-infra-container-image pause-image
@@ -627,7 +659,7 @@ BEGIN {
   environmentDirective = "^((Default|Unset|Pass)?Env[A-Za-z]*|environment|ENVIRONMENT)$"
   optionsName = "[0-9A-Z_]*(OPTS|OPTIONS|ARGS|FLAGS|CONFIG|CONFIG_FILE|CONFIG_PATH|INSECURE_REGISTRY)"
   plainDirective = "^(After|Before|Wants|Requires|WantedBy|Type|User|Restart|RestartSec|KillMode|Delegate|TasksMax|" \
-    "OOMScoreAdjust|Limit[A-Z]+|Timeout[A-Za-z]*Sec)$"
+    "MountFlags|Private[A-Za-z]+|Protect[A-Za-z]+|OOMScoreAdjust|Limit[A-Z]+|Timeout[A-Za-z]*Sec)$"
   sectionHeader = "^[^0-9a-z]*(\\[[a-z -]*|service)[^0-9a-z]*$"
   comment = "[ \t\"]#|[ \t];"
   scheme = "([htps]+|socks[45ah]*|tcp|ftp)(:/+|:\\\\+|;?//)"
@@ -642,7 +674,8 @@ function ruleFor(name, after,    lower) {
   if (lower ~ /^env[a-z]*[_-]?files?$/ && after !~ /^[ \t]*=.*(=|:\/\/)/) return "environment file"
   if (name ~ environmentDirective) return "more variables"
   if (name ~ /^(export|unset|set|setenv|declare|Service)$/) return "more variables"
-  if (name ~ /^SSL_CERT_(FILE|DIR)$/) return "CA"
+  if (name == "SSL_CERT_FILE") return "CA"
+  if (name == "SSL_CERT_DIR") return "CA folders"
   if (name ~ /^Exec[A-Z][A-Za-z]*$/) return "command"
   if (name ~ "^" optionsName "$" || name == "PodmanArgs") return "options"
   if (name ~ /^(Image|TLSVerify|CertDir|ServiceName|Yaml|K3S_URL|RKE2_URL)$/) return "address"
@@ -654,7 +687,7 @@ function valueByRule(text) {
   if (rule == "proxy") return proxyValue(text)
   if (rule == "host list") return hostList(text)
   if (rule == "environment file") return environmentFile(text)
-  if (rule == "CA") return caPath(text)
+  if (rule == "CA" || rule == "CA folders") return caPath(text)
   if (rule == "address") return addressValue(text)
   if (rule == "command" || rule == "options") return command(text)
   if (rule == "plain") return hideFrom(text, comment)
@@ -776,7 +809,7 @@ function hostList(text,    done, part, word, inList) {
 
 BEGIN {
   configFlag = "^(--?config|--config-file|-c)$"
-  runtimeProgram = "^[-+!@]*(/[0-9a-z/]*/)?(dockerd|podman|crio|k3s|rke2|kubelet)$"
+  runtimeProgram = "^[-+!@]*(/[0-9a-z/]*/)?(containerd|dockerd|podman|crio|k3s|rke2|kubelet)$"
   imageName = "^(docker://)?[0-9a-z-]+([.][0-9a-z-]+)+(:[0-9]+)?/[0-9a-z_./-]+(:[0-9A-Za-z_.-]+)?(@sha256:[0-9a-f]+)?$"
 }
 
@@ -804,7 +837,7 @@ function isKeptWord(word, before) {
   if (word ~ runtimeProgram) { awaitsImage = word ~ /podman$/; return ofRuntime = 1 }
   if (awaitsImage && word ~ imageName && before !~ /=/) { awaitsImage = 0; return 1 }
   if (rule == "command" && lastWord == "" || word ~ "^[$][{]?" optionsName "[}]?$") return 1
-  if ((ofRuntime || rule == "options") && word ~ /^(--[a-z][a-z-]*|-[A-Za-z]|run|pull|create|play|kube|true|false)$/) return 1
+  if ((ofRuntime || rule == "options") && word ~ /^(--[a-z][a-z36-]*|-[A-Za-z]|run|pull|create|play|kube|true|false)$/) return 1
   return word ~ configFlag || word ~ /^(server|agent)$/
 }
 
@@ -821,9 +854,12 @@ function addressValue(text,    part) {
   return part["match"] address(part["after"])
 }
 
-function caPath(text,    part) {
+function caPath(text,    part, paths, count) {
   if (!cut(text, "^[= \t\"']*/[^ \t\"']*", part)) return hide(text)
-  alsoPack("certificate", substr(part["match"], index(part["match"], "/")))
+  # The system's own folders hold hundreds of public CAs.
+  for (count = split(substr(part["match"], index(part["match"], "/")), paths, ":"); count > 0; count--)
+    if (rule == "CA") alsoPack("certificate", paths[count])
+    else if (paths[count] ~ /^\/./ && paths[count] !~ /^\/etc\/(ssl|pki\/tls)\/certs\/?$/) alsoPack("certificate", paths[count] "/*")
   return part["match"] hide(part["after"])
 }
 

@@ -26,7 +26,7 @@ import {
 import { obstacleIn } from "./obstacles.js";
 import { readFlags, type CaseFlags } from "./options.js";
 import { readCustomer } from "./read/index.js";
-import { sanitize } from "./sanitize/index.js";
+import { leftOutOfLab } from "./sanitize/left-out.js";
 
 /** All that is known before the lab starts. */
 export interface Case {
@@ -39,8 +39,6 @@ export interface Case {
   warnings: string[];
   /** What nothing accounts for, as far as that can be told before any experiment. */
   unexplained: Unexplained[];
-  /** The paths of the customer's files that the lab does not allow. */
-  refusedFiles: string[];
   /** The error to explain: from `--log`, or else from the archive's journals. */
   logged?: LoggedFailure;
   /** Every distinct error of that evidence that still counts. There may be some though none is `logged`. */
@@ -87,7 +85,7 @@ export async function prepareCase(paths: string[], flags: CaseFlags, alreadyRead
   const version = flags.containerd === undefined ? runtimeOf(setup).assumeVersion(customer, logged) : undefined;
   const inCluster = logged?.notAPull === "cluster";
   const calls = inCluster ? loggedCalls(errors, setup) : [];
-  const { leftOut, refusedFiles } = sanitize(setup.files, setup.runtime);
+  const { leftOut, unknown } = leftOutOfLab(setup, customer);
   return {
     customer,
     calls,
@@ -105,8 +103,7 @@ export async function prepareCase(paths: string[], flags: CaseFlags, alreadyRead
       ...probed.notes,
     ],
     leftOut,
-    refusedFiles,
-    unexplained: [],
+    unexplained: unknown,
     warnings: clusterWarnings(setup, calls),
     versions: flags.containerd ?? version?.label,
     versionAssumption: version?.assumption,

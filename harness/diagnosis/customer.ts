@@ -1,5 +1,6 @@
 // What was read from a customer's input. It is data: nothing in it is ever run.
 import type { Probe } from "./probe.js";
+import type { Setting } from "./sanitize/settings.js";
 import type { Endpoint } from "../../proxy/address.js";
 
 /** A runtime by its name in `--runtime`, and the unit in which it fetches. */
@@ -114,6 +115,8 @@ export interface Customer {
   probe?: Probe;
   /** Set on a Kubernetes node. */
   cluster?: ClusterFacts;
+  /** Those of k3s's or RKE2's config.yaml. Their values include tokens. */
+  clusterSettings?: Setting[];
   /** `pullrig collect` has masked the passwords, by `maskPassword`. */
   passwordsMasked: boolean;
   /** In words: what may affect the pull, and is of no kind that pullrig can use. */

@@ -18,14 +18,12 @@ function leadingOf(outcomes: VersionOutcome[]): VersionOutcome | undefined {
 }
 
 /** Why a pull that works in the lab may not work on the node. */
-function gapsOf({ customer, setup, refusedFiles }: Case): string[] {
-  const wholeFiles = setup.files.filter(({ path, role }) => role !== "other-unit" && refusedFiles.includes(path));
+function gapsOf({ setup, unexplained }: Case): string[] {
   return [
     ...inertCas(setup).map(
       ({ path }) => `${path} is not in the node's trust store, and the pull fails if it needs that CA.`,
     ),
-    ...wholeFiles.map(({ path }) => `${path} could not be put in the lab.`),
-    ...customer.unusable.slice(0, 3).map((what) => `pullrig cannot use ${what}, which may affect the pull.`),
+    ...unexplained.slice(0, 3).map(({ source, text }) => `${source} may affect the pull: ${text}.`),
   ];
 }
 

@@ -6,6 +6,7 @@ import { allowList, firewallList } from "../causes/allow-list.js";
 import { credentials } from "../causes/credentials.js";
 import { environmentFile } from "../causes/environment-file.js";
 import { fileNotRead } from "../causes/file-not-read.js";
+import { hiddenTrustStore } from "../causes/hidden-trust-store.js";
 import { airGap } from "../causes/air-gap.js";
 import { mirrorFailed } from "../causes/mirror-failed.js";
 import { nameUnresolved } from "../causes/name-unresolved.js";
@@ -49,6 +50,7 @@ const checksFor = ({ causes }: RuntimeDiagnosis): CauseCheck[] => [
   credentials,
   noProxyMisses,
   noProxyTooBroad,
+  hiddenTrustStore,
   untrustedCa,
   proxyDown,
   notAProxy,

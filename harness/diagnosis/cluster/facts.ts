@@ -28,7 +28,7 @@ export const factKeys = {
 /** A key's or a flag's name, and one of its values. */
 type Setting = [name: string, value: string];
 
-const mostValues = 100_000;
+export const mostValues = 100_000;
 
 function yamlSettings(value: YamlValue, key = ""): Setting[] {
   // etcd and CoreDNS can each have an imageRepository of their own.

@@ -3,6 +3,7 @@ import { excerpt } from "../../evidence/excerpt.js";
 import type { Case } from "../case.js";
 import type { Finding, Unexplained } from "../findings.js";
 import { identityOf, isPublicRegistry, type LoggedFailure } from "../read/log/index.js";
+import { unknownDespite } from "../sanitize/left-out.js";
 import { checkedFindings } from "./checked.js";
 import { failedSteps } from "./failed-probe.js";
 import { certainCauses, settling, statedBy, type StatedCause } from "./stated.js";
@@ -67,5 +68,5 @@ export function unexplainedBy(known: Case, findings: readonly Finding[]): Unexpl
   const steps = (customer.probe && isUsed ? failedSteps(customer.probe) : [])
     .filter(({ otherHost = "" }) => !ofPull.some(({ explanation }) => explanation.includes(otherHost)))
     .map(({ source, text }) => ({ source, text }));
-  return [...errors, ...steps, ...known.unexplained];
+  return [...errors, ...steps, ...unknownDespite(known, findings)];
 }

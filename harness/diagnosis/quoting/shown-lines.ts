@@ -9,6 +9,7 @@ import { movedFolder } from "../sanitize/destinations.js";
 import { cleaned } from "../sanitize/draft.js";
 import { sanitize } from "../sanitize/index.js";
 import { cleanEnvironmentFile } from "../sanitize/plain-files.js";
+import { copyInLab } from "../sanitize/settings.js";
 import { longestText, textOf } from "./lines.js";
 
 // No line holds these two, so they can mark its bytes.
@@ -16,6 +17,8 @@ const secretMark = "\0";
 const leftOutMark = "\n";
 /** With no argument, it holds nothing of the customer's. */
 const bareCommand = /^ExecStart=(\/usr\/bin\/[a-z]{1,16})?$/;
+/** It holds only the paths of CAs, which enter the lab by a drop-in of ours. */
+const trustLine = /^(Environment=|export )?("?SSL_CERT_(FILE|DIR)=["']?\/[\w./:@+-]*["']?( +|$)){1,2}$/;
 
 /** As bytes, without their ends. */
 function lineTexts(content: Buffer, lines = splitLines(content)): string[] {
@@ -49,8 +52,8 @@ function withGapsMasked(written: string, kept: string): string {
 
 /** What the lab got of a file. A script never enters it, so of one only the proxy settings count. */
 function keptOf({ path, role, content }: NodeFile, inLab: readonly NodeFile[]): Buffer | undefined {
-  if (role === "profile" || role === "daemon-script") return cleaned(path, content, [], cleanEnvironmentFile);
-  return inLab.find((file) => file.path === path || file.path === movedFolder + path)?.content;
+  if (role === "profile" || role === "daemon-script") return cleaned(path, content, cleanEnvironmentFile);
+  return copyInLab({ path, content }, inLab)?.content;
 }
 
 export class ShownLines {
@@ -76,7 +79,7 @@ export class ShownLines {
   of(line: Buffer): Buffer {
     const shown = line.toString("latin1", 0, longestText).replace(/[^\r\n]+/g, (written) => {
       const core = coreOf(written);
-      if (bareCommand.test(core)) return written;
+      if (bareCommand.test(core) || trustLine.test(core)) return written;
       // A fix may have commented out a line that can be shown.
       const [commentMark = ""] = /^#[ \t]*/.exec(core) ?? [];
       const known = this.shown.get(core.slice(commentMark.length));

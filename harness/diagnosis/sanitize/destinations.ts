@@ -9,6 +9,9 @@ import type { Setup } from "../setup.js";
 /** Takes a file that the runtime needs, but whose own place is not allowed. Nothing on a node looks here. */
 export const movedFolder = "/var/lib/pullrig-moved";
 
+/** Takes the CAs that SSL_CERT_FILE and SSL_CERT_DIR name. */
+export const namedCasFolder = "/var/lib/pullrig-cas";
+
 const spareName = /^\/etc\/(?:default\/)?[^/]*(?:(?:proxy|containerd|docker|kube|crio|k3s|rke2|k0s)[^/]*|\.env)$/;
 /** Services that a node lacks, so that their whole unit replaces none of its own. */
 const absentService = /^(?:docker|cri-docker|crio|kubelet|k3s|k0s|rke2|snap|buildkit)[\w.@-]*\.service$/;

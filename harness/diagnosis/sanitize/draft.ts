@@ -1,5 +1,5 @@
 import { UsageError } from "../../support/errors.js";
-import { lineAt, splitLines, type Line } from "../../formats/lines.js";
+import { splitLines, type Line } from "../../formats/lines.js";
 import { asUtf8, utf16Encoding } from "../../formats/text.js";
 
 interface Edit {
@@ -16,7 +16,6 @@ export class Draft {
   constructor(
     readonly path: string,
     readonly content: Buffer,
-    private readonly leftOut: string[],
   ) {
     this.lines = splitLines(content);
   }
@@ -39,11 +38,6 @@ export class Draft {
     this.replace(line.start, line.end, standIn || (needsSpace ? " " : ""));
   }
 
-  /** `what` is a name, never a value. */
-  report(offset: number, what: string): void {
-    this.leftOut.push(`${this.path}:${lineAt(this.lines, offset).number}: ${what}`);
-  }
-
   /** The very same buffer, if nothing has changed. */
   result(): Buffer {
     if (this.edits.length === 0) return this.content;
@@ -57,17 +51,12 @@ export class Draft {
   }
 }
 
-/** The name before a `=`, for a report. Anything else may be a piece of a secret. */
-export function nameIn(text: string): string {
-  return /^\s*(?:export\s+)?([A-Za-z_][\w-]{0,63})\s*=(?!=)/.exec(text.slice(0, 200))?.[1] ?? "other text";
-}
-
 const utf16SizeLimit = 16 * 1024 * 1024;
 
 /** Runs `clean` on a file. One in UTF-16 is cleaned as the text that its author saw, and stays UTF-16. */
-export function cleaned(path: string, content: Buffer, leftOut: string[], clean: (draft: Draft) => void): Buffer {
+export function cleaned(path: string, content: Buffer, clean: (draft: Draft) => void): Buffer {
   const run = (bytes: Buffer): Buffer => {
-    const draft = new Draft(path, bytes, leftOut);
+    const draft = new Draft(path, bytes);
     clean(draft);
     return draft.result();
   };

@@ -1,8 +1,10 @@
 import { UsageError } from "../../support/errors.js";
-import { assumedRuntime, placesOf, runtimeOf } from "../runtimes/index.js";
+import { assumedRuntime, placesOf, runtimeOf, serviceEnvironment } from "../runtimes/index.js";
 import type { NodeFile } from "../customer.js";
+import { trustVariables } from "../trust-variables.js";
 import { Destinations } from "./destinations.js";
 import { cleaned } from "./draft.js";
+import { placeNamedCas } from "./named-cas.js";
 import { Placement, type FileFormat, type PlacedFile } from "./placement.js";
 import { certificateFormat, environmentFormat, etcHostsFormat } from "./plain-files.js";
 import { unitFormat } from "./unit-format.js";
@@ -11,7 +13,7 @@ interface Sanitized {
   /** Safe to write on a node. */
   files: NodeFile[];
   /** Places and names, never values. */
-  leftOut: string[];
+  notes: string[];
   /** The files that the lab does not allow at their paths. Scripts never enter it, and do not count. */
   refusedFiles: string[];
 }
@@ -41,7 +43,7 @@ function formatAt({ path, role }: NodeFile, destinations: Destinations): FileFor
 }
 
 function clean({ format, original, ...file }: PlacedFile, placement: Placement): NodeFile {
-  const content = cleaned(original, file.content, placement.leftOut, (draft) => format.clean(draft, file, placement));
+  const content = cleaned(original, file.content, (draft) => format.clean(draft, file, placement));
   if (format.isSafe?.({ ...file, content }, placement) ?? true) return { ...file, content };
   throw new UsageError(
     `${original} cannot be made safe for the lab: it can be read in more than one way. ` +
@@ -53,12 +55,13 @@ function clean({ format, original, ...file }: PlacedFile, placement: Placement):
 export function sanitize(given: readonly NodeFile[], service = assumedRuntime.service): Sanitized {
   const { sanitizer } = runtimeOf({ runtime: service });
   const placement = new Placement(given, new Destinations(service, placesOf(service)));
-  const { placed, reserved, leftOut } = placement;
+  const { placed, reserved, notes } = placement;
   for (const file of given) {
     const format = formatAt(file, placement.destinations) ?? sanitizer.formatAt(file, placement);
     if (format) placement.place(file, format);
   }
-  const ours = sanitizer.prepare(placement);
+  const trust = trustVariables(serviceEnvironment({ runtime: service, files: [...given] }));
+  const ours = [...sanitizer.prepare(placement), ...placeNamedCas(trust, placement)];
   reserved.push("/etc/environment", ...sanitizer.packagedFiles, ...ours.map(({ path }) => path));
 
   // Cleaning a unit can place further files, which a config's wildcards must be checked against.
@@ -67,16 +70,9 @@ export function sanitize(given: readonly NodeFile[], service = assumedRuntime.se
   );
   const files = placed.map((file) => units.get(file) ?? clean(file, placement));
 
-  const refusedFiles: string[] = [];
-  for (const { path, role } of given) {
-    if (placed.some(({ original }) => original === path)) continue;
-    const name = path.replace(/\p{C}/gu, "?");
-    const isScript = role === "profile" || role === "daemon-script";
-    if (!isScript) refusedFiles.push(path);
-    const why = isScript
-      ? "it is a script, which pullrig reads and never runs"
-      : "the lab does not allow a file at that path";
-    leftOut.push(`${name}: the whole file: ${why}`);
-  }
-  return { files: [...files, ...ours], leftOut, refusedFiles };
+  const refusedFiles = given
+    .filter(({ role }) => role !== "profile" && role !== "daemon-script")
+    .map(({ path }) => path)
+    .filter((path) => !placed.some(({ original }) => original === path));
+  return { files: [...files, ...ours], notes, refusedFiles };
 }

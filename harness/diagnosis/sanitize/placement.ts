@@ -1,7 +1,9 @@
 import { filesMatching } from "../../formats/wildcard.js";
 import type { NodeFile } from "../customer.js";
+import type { Setup } from "../setup.js";
 import { isWritablePath, movedFolder, type Destinations } from "./destinations.js";
 import type { Draft } from "./draft.js";
+import type { HarmlessList, LeftOut } from "./settings.js";
 
 export interface FileFormat {
   clean(draft: Draft, file: NodeFile, placement: Placement): void;
@@ -19,6 +21,10 @@ export interface RuntimeSanitizer {
   formatAt(file: NodeFile, placement: Placement): FileFormat | undefined;
   /** Moves what its configs name and the lab cannot have in place. Returns the files of ours that start it. */
   prepare(placement: Placement): NodeFile[];
+  /** What this pull reads of its own configs and flags, and the sanitized files lack. */
+  leftOut(setup: Setup, inLab: readonly NodeFile[]): LeftOut[];
+  /** Set if it reads `Customer.clusterSettings`. */
+  harmlessInClusterConfig?: HarmlessList;
 }
 
 /** Where each of the customer's files goes in the lab, and as what it is read there. */
@@ -26,7 +32,8 @@ export class Placement {
   readonly placed: PlacedFile[] = [];
   /** The paths of the lab's own files among them. */
   readonly reserved: string[] = [];
-  readonly leftOut: string[] = [];
+  /** In words: where the lab differs from the node, other than by a setting that is left out. */
+  readonly notes: string[] = [];
 
   constructor(
     readonly given: readonly NodeFile[],
@@ -46,7 +53,7 @@ export class Placement {
 
   move(file: NodeFile, format: FileFormat): string {
     const path = movedFolder + file.path;
-    if (this.place(file, format, path)) this.leftOut.push(`${file.path}: its location: the lab has it at ${path}`);
+    if (this.place(file, format, path)) this.notes.push(`${file.path}: its location: the lab has it at ${path}`);
     return path;
   }
 

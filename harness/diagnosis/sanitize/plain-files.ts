@@ -1,7 +1,7 @@
 import { readAssignments } from "../../formats/environment-file.js";
 import { readEtcHosts } from "../../formats/etc-hosts.js";
 import { newestSystemd } from "../../formats/systemd/unit-environment.js";
-import { nameIn, type Draft } from "./draft.js";
+import type { Draft } from "./draft.js";
 import type { FileFormat } from "./placement.js";
 import { assignsOnlyProxies, looksLikeProxyName, startsWithProxyName } from "./proxy-names.js";
 import { isSafeEnvironmentFile } from "./verify.js";
@@ -14,7 +14,7 @@ const pamBuffer = 1000;
  * start of an assignment, even inside quotes.
  */
 export function cleanEnvironmentFile(draft: Draft): void {
-  const owners = new Map<number, { name: string; line: number }>();
+  const owners = new Map<number, { name: string }>();
   for (const assignment of readAssignments(draft.content, newestSystemd))
     for (let line = assignment.line; line <= assignment.lastLine; line++) owners.set(line, assignment);
 
@@ -33,32 +33,23 @@ export function cleanEnvironmentFile(draft: Draft): void {
         ? owner !== undefined || startsWithProxyName(head)
         : looksLikeProxyName(head.slice(0, equals)) && (bytes.length < pamBuffer || assignsOnlyProxies(bytes));
     const foreign = owner !== undefined && !looksLikeProxyName(owner.name);
-    if (harmless && !foreign) continue;
-    draft.blank(line);
-    if (!foreign || owner.line === line.number) draft.report(line.start, nameIn(head));
+    if (!harmless || foreign) draft.blank(line);
   }
 }
 
 function cleanEtcHosts(draft: Draft): void {
-  for (const { line, address, empty } of readEtcHosts(draft.content)) {
-    if (address) continue;
-    draft.blank(line);
-    if (!empty) draft.report(line.start, "not an address line");
-  }
+  for (const { line, address } of readEtcHosts(draft.content)) if (!address) draft.blank(line);
 }
 
 /** Keeps certificates in PEM, and so no private key. */
 function cleanCertificate(draft: Draft): void {
   let inside = false;
-  let reported = false;
   for (const line of draft.lines) {
     const text = draft.head(line, 65536).trim();
     const boundary = /^-----(BEGIN|END) CERTIFICATE-----$/.exec(text)?.[1];
     if (text.startsWith("-----")) inside = boundary === "BEGIN";
     if (line.end - line.start < 65536 && (boundary || (inside && /^[A-Za-z\d+/]*={0,2}$/.test(text)))) continue;
     draft.blank(line);
-    if (text && !reported) draft.report(line.start, "text that is not a PEM certificate");
-    reported ||= text !== "";
   }
 }
 

@@ -5,7 +5,9 @@ import { UsageError } from "../../support/errors.js";
 import { unitEnvironment } from "../../formats/systemd/unit-environment.js";
 import { splitLines } from "../../formats/lines.js";
 import { dropIn, dropInFolder, file, mutated, oddities, P } from "../../formats/testing/files.js";
+import { assumedRuntime } from "../runtimes/index.js";
 import { sanitize } from "./index.js";
+import { leftOutOfLab } from "./left-out.js";
 import { isProxyName } from "./proxy-names.js";
 import { hostileFiles } from "./testing/hostile.js";
 
@@ -23,12 +25,18 @@ test("a file at a path that is not allowed counts as refused, and a script does 
 
 describe("planted commands", () => {
   const given = hostileFiles(P);
-  const { files, leftOut } = sanitize(given);
+  const { files } = sanitize(given);
+  const { leftOut } = leftOutOfLab({
+    runtime: assumedRuntime.service,
+    files: given,
+    image: "a.test/app:1",
+    clientShell: "root",
+  });
 
   test("reach neither a file nor the report", () => {
     for (const { content } of files) expect(content.toString()).not.toMatch(/planted|touch|\/proc|=-\/etc\/default/);
     expect(leftOut.join("\n")).not.toMatch(/\/planted|touch/);
-    expect(leftOut).toContain(`${dropInFolder}/proxy.conf:2: LD_PRELOAD`);
+    expect(leftOut).toContain("/etc/default/containerd:7: LD_PRELOAD");
     expect(leftOut).toContain("/etc/systemd/system/containerd.service:4: ExecStartPre");
     expect(leftOut).toContain("/etc/containerd/certs.d/a.test/hosts.toml:3: client");
   });
@@ -67,7 +75,7 @@ test.each([
   config(`version = 3\n[plugins.'io.containerd.cri.v1.images'.pinned_images\nsandbox = 'a.test/pause'\n`),
   file("/etc/hosts", "etc-hosts", "10.0.0.1\tproxy.corp.test proxy\n::1 localhost\n"),
 ])("an oddity that may be the bug is kept byte for byte (%#)", (given) => {
-  expect(sanitize([given])).toEqual({ files: [given], leftOut: [], refusedFiles: [] });
+  expect(sanitize([given])).toEqual({ files: [given], notes: [], refusedFiles: [] });
 });
 
 test("a line of 235 MB is kept without a copy", () => {
@@ -127,7 +135,7 @@ describe("destinations", () => {
 
   test.each(["proxy-société.conf", "代理.conf", "it's 100%.conf"])("a drop-in may be named %s", (name) => {
     const given = dropIn("[Service]\n", name);
-    expect(sanitize([given])).toEqual({ files: [given], leftOut: [], refusedFiles: [] });
+    expect(sanitize([given])).toEqual({ files: [given], notes: [], refusedFiles: [] });
   });
 
   test("what a config names elsewhere is moved, and the config points there", () => {

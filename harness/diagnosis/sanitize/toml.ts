@@ -38,8 +38,7 @@ class TomlCleaner {
     for (const statement of statements) {
       const header = statement.kind === "header" || (statement.kind === "malformed" && statement.header);
       const kept: boolean = (header || !inForeignTable) && this.keeps(statement);
-      // A table's keys go with its header, or they would join the table above. One report covers them all.
-      if (!kept && (header || !inForeignTable)) this.report(statement);
+      // A table's keys go with its header, or they would join the table above.
       if (!kept) this.blank(statement);
       if (header) inForeignTable = !kept;
     }
@@ -47,12 +46,6 @@ class TomlCleaner {
 
   private blank({ start, end }: Pick<Span, "start" | "end">): void {
     for (let at = start; at < end; at++) if (!"\r\n".includes(this.text[at]!)) this.output[at] = 0x20;
-  }
-
-  private report({ kind, path, start }: TomlStatement): void {
-    const name = path.map((part) => (/^[\w.-]{1,64}$/.test(part) ? part : "…"));
-    const what = { header: `[${name.join(".")}] and its keys`, pair: name.at(-1)!, malformed: "other text" };
-    this.draft.report(start, what[kind]);
   }
 
   private keeps(statement: TomlStatement): boolean {
@@ -68,29 +61,19 @@ class TomlCleaner {
   private keepsPair({ path, value }: TomlPair): boolean {
     const place = allowedAs(path, this.keys);
     if (value.kind === "table") {
-      if (place === "table") this.sift(value, value.members, (member) => this.keepsMember(member));
+      if (place === "table") this.sift(value, value.members, (member) => this.keepsPair(member));
       return place === "table";
     }
     if (value.kind === "array" && allowedAs([...path, "[]"], this.keys) === "table") {
       const tables = value.items.filter((item) => item.kind === "table");
       if (tables.length < value.items.length) return false;
-      for (const table of tables) this.sift(table, table.members, (member) => this.keepsMember(member));
+      for (const table of tables) this.sift(table, table.members, (member) => this.keepsPair(member));
       return true;
     }
     if (place !== "setting") return false;
     if (value.kind !== "array") return this.keepsPlain(path, value);
-    this.sift(value, value.items, (item) => {
-      const kept = this.keepsPlain(path, item);
-      if (!kept) this.draft.report(item.start, `an entry of ${path.at(-1)}`);
-      return kept;
-    });
+    this.sift(value, value.items, (item) => this.keepsPlain(path, item));
     return true;
-  }
-
-  private keepsMember(member: TomlPair): boolean {
-    const kept = this.keepsPair(member);
-    if (!kept) this.report(member);
-    return kept;
   }
 
   private keepsPlain(path: readonly string[], value: TomlValue): boolean {
@@ -121,7 +104,6 @@ export function cleanToml(draft: Draft, rules: TomlRules): void {
 
   const lostItsError = errorLine && !readToml({ path: draft.path, content: output }).errorLine;
   const marked = lostItsError ? draft.lines[errorLine - 1] : undefined;
-  if (marked) draft.report(marked.start, 'a line that is not valid TOML, replaced by a "?"');
   for (const line of draft.lines) {
     const bytes = output.toString("latin1", line.start, line.end);
     const empty = /^ *$/.test(bytes);

@@ -1,7 +1,7 @@
 import { stripped } from "../../formats/bytes.js";
 import { lineLimit, readUnitLines, splitDirective, type UnitLine } from "../../formats/systemd/unit-file.js";
 import { splitWords, type Word } from "../../formats/systemd/words.js";
-import { nameIn, type Draft } from "./draft.js";
+import type { Draft } from "./draft.js";
 import { assignsOnlyProxies, looksLikeProxyName, startsWithProxyName } from "./proxy-names.js";
 
 /** Given the value of an EnvironmentFile=, returns the one to write, or undefined to leave the line out. */
@@ -17,11 +17,10 @@ function blankStatement(draft: Draft, { lines }: UnitLine, standIn = ""): void {
 
 /** A line that stops systemd gives way to a harmless one that does too, or the lines below would come to life. */
 function leaveOut(draft: Draft, statement: UnitLine): void {
-  const { lines, text, fatal } = statement;
+  const { text, fatal } = statement;
   const standIns = { "too-long": " ".repeat(lineLimit), "not-utf8": "\xff", "bad-section": "[" };
   const unknownSection = stripped(text).startsWith("[") ? "[X-]" : "";
   blankStatement(draft, statement, fatal ? standIns[fatal] : unknownSection);
-  draft.report(lines[0]!.start, nameIn(draft.head(lines[0]!)));
 }
 
 /** A word with no name is the rest of the one before it, as in `NO_PROXY=a, b`. */
@@ -46,7 +45,6 @@ function blankWords(draft: Draft, { lines, text }: UnitLine, words: readonly Wor
       while (at - lineOffset >= lines[index]!.end - lines[index]!.start)
         lineOffset += lines[index]!.end - lines[index++]!.start;
       const offset = lines[index]!.start + at - lineOffset;
-      if (at === word.start) draft.report(offset, nameIn(word.text));
       if (text[at] !== " ") draft.replace(offset, offset + 1, " ");
     }
   }
@@ -59,7 +57,6 @@ function cleanVariables(draft: Draft, statement: UnitLine, from: number): void {
   if (foreign.length < words.length && !statement.fatal) return blankWords(draft, statement, foreign);
   // With all its words gone the directive would be a reset, and with some gone a fatal line might become sound.
   blankStatement(draft, statement, statement.fatal ? "\xff" : "");
-  for (const name of new Set(foreign.map(({ text }) => nameIn(text)))) draft.report(statement.lines[0]!.start, name);
 }
 
 function cleanTooLong(draft: Draft, statement: UnitLine): void {

@@ -64,7 +64,7 @@ export function managerDirectives(files: readonly FileOnNode[]): PlacedDirective
 }
 
 /** The directives of one name that follow its last empty assignment. */
-export function sinceReset(directives: readonly PlacedDirective[], name: string): PlacedDirective[] {
+export function sinceReset<One extends Directive>(directives: readonly One[], name: string): One[] {
   const named = directives.filter(({ key }) => key === name);
   return named.slice(named.findLastIndex(({ value }) => value === "") + 1);
 }

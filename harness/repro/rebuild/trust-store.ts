@@ -3,11 +3,23 @@ import { posix } from "node:path";
 import { addedCasFolder, isAnchor, isPem } from "../../diagnosis/trust-store.js";
 import type { Action } from "../actions.js";
 import type { NodeFile } from "../../diagnosis/customer.js";
-import { isInTrustStore } from "../../diagnosis/sanitize/destinations.js";
+import { isInTrustStore, namedCasFolder } from "../../diagnosis/sanitize/destinations.js";
 import { type Network, hasSigner } from "../../diagnosis/setup.js";
 
+/** A file with this many certificates is a bundle of the public CAs, for which the lab's own stands. */
+const fewestInBundle = 20;
+
+/** Such a file may be all that the daemon trusts, so it gets no CA of the lab's that it does not stand for. */
+function writingNamed({ path, content }: NodeFile, isSigner: boolean): Action[] {
+  const own: Action = isSigner ? { do: "write-ca", path, of: "signers" } : { do: "write", path, content };
+  if (content.toString("latin1").split("-----BEGIN CERTIFICATE-----").length <= fewestInBundle) return [own];
+  const labCa = `${namedCasFolder}.crt`;
+  return [own, { do: "write-ca", path: labCa, of: "lab" }, { do: "run", command: ["sed", "-i", `$r ${labCa}`, path] }];
+}
+
 function writing(file: NodeFile, network: Network): Action[] {
-  const isSigner = hasSigner(network) && !network.otherCas?.includes(file.path);
+  const isSigner = hasSigner(network) && !network.otherCas?.includes(file.path.replace(namedCasFolder, ""));
+  if (file.path.startsWith(namedCasFolder)) return writingNamed(file, isSigner && isPem(file));
   if (isAnchor(file))
     return isSigner
       ? [{ do: "write-ca", path: `${addedCasFolder}/${posix.basename(file.path)}.crt`, of: "signers" }]

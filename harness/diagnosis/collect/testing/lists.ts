@@ -5,6 +5,8 @@ import { newestSystemd } from "../../../formats/systemd/unit-environment.js";
 import { configKeys, hostsKeys } from "../../runtimes/containerd/allowed-keys.js";
 import { allowedKeys as crioKeys } from "../../runtimes/cri-o/config.js";
 import { containersKeys, registriesKeys } from "../../runtimes/podman/allowed-keys.js";
+import { harmlessInConfig } from "../../runtimes/containerd/harmless.js";
+import { harmlessInContainers, harmlessInCrio, harmlessInRegistries } from "../../runtimes/podman/harmless.js";
 import { runtimeModels, usualPlaces } from "../../runtimes/index.js";
 import { factKeys } from "../../cluster/facts.js";
 import { kubeletUnit } from "../../cluster/places.js";
@@ -78,7 +80,10 @@ function tomlSettings() {
   const others = [...registriesKeys, ...containersKeys, ...crioKeys].map((key) =>
     key.filter((name) => name !== "[]").join("."),
   );
-  return [...new Set([...exact, ...anywhere, ...others])];
+  const judged = [harmlessInConfig, harmlessInRegistries, harmlessInContainers, harmlessInCrio].flatMap(
+    (list) => list.judgedByValue,
+  );
+  return [...new Set([...exact, ...anywhere, ...others, ...judged])];
 }
 
 /** Those of Docker, podman, registries.yaml, k3s's and RKE2's config, and Kubernetes' files. */
@@ -88,6 +93,7 @@ function keysAndFlags() {
     ["tls-verify", "cert-dir", "type"],
     ["endpoint", "rewrite.*", "ca_file"],
     ["private-registry", "data-dir", "container-runtime-endpoint"],
+    ["storage-driver", "snapshotter", "max-download-attempts"],
     ["apiVersion", "kind"],
     ...Object.values(factKeys),
   ].map((names) => names.join(" "));

@@ -2,11 +2,13 @@
 import type { LoggedFailure } from "../log/index.js";
 import { unitFolders } from "../../../formats/systemd/load-order.js";
 import { decodeText } from "../../../formats/text.js";
+import { readYaml } from "../../../formats/yaml.js";
 import { runtimeOf } from "../../runtimes/index.js";
-import { factsOf, settingsIn } from "../../cluster/facts.js";
+import { factsOf, mostValues, settingsIn } from "../../cluster/facts.js";
 import { clusterPlaces, kubeletUnit } from "../../cluster/places.js";
 import type { Customer } from "../../customer.js";
 import { under } from "../../places.js";
+import { yamlSettings } from "../../sanitize/settings.js";
 import { hasKey, type Form } from "../forms/form.js";
 import type { Intake } from "../intake.js";
 import { placeIn } from "./places.js";
@@ -36,6 +38,12 @@ export async function readCluster(intake: Intake): Promise<void> {
   if (clusterFiles.length === 0) return;
   const read = clusterFiles.filter(({ content }) => content.length <= limits.yamlBytes);
   for (const { source } of read) intake.note("used", `The cluster's addresses and images, from ${source}`);
+  customer.clusterSettings = read.flatMap(({ content, source }) =>
+    readYaml(source, decodeText(content).split(/\r?\n/), mostValues)
+      // Each of Kubernetes' own files has an apiVersion, unless `collect` has cut it down to a few lines.
+      .documents.filter((document) => !document.entries().some(([key]) => key === "apiVersion"))
+      .flatMap((document) => yamlSettings(source, document)),
+  );
   customer.cluster = factsOf(read.flatMap(({ content }) => settingsIn(decodeText(content).split(/\r?\n/))));
 }
 

@@ -2,10 +2,11 @@ import { posix } from "node:path";
 import { environmentFileOf, readStatements } from "../../../formats/intent/statements.js";
 import { environmentFilePattern } from "../../../formats/systemd/unit-environment.js";
 import { readDirectives } from "../../../formats/systemd/unit-file.js";
-import { runtimeOf } from "../../runtimes/index.js";
+import { runtimeOf, serviceEnvironment } from "../../runtimes/index.js";
 import type { Customer, NodeFile } from "../../customer.js";
 import { isUnitFile } from "../../analysis/unit-files.js";
 import type { Reference } from "../../places.js";
+import { trustVariables } from "../../trust-variables.js";
 
 /** What systemd takes each EnvironmentFile= to name, or else what a line that it ignores was meant to. */
 function environmentFiles(file: NodeFile, unit: string): Reference[] {
@@ -23,7 +24,11 @@ export function referencesOf(
   node: Pick<Customer, "runtime" | "files" | "cluster">,
 ): Reference[] {
   const ofUnits = fresh.filter(isUnitFile).flatMap((file) => environmentFiles(file, node.runtime.unit));
-  return [...ofUnits, ...runtimeOf(node).references(fresh, node.files, node.cluster)]
+  // A variable may come from any file, so the two are read anew each time.
+  const cas = (fresh.length > 0 ? trustVariables(serviceEnvironment(node)) : [])
+    .flatMap(({ places }) => places.flatMap(({ pattern }) => pattern ?? []))
+    .map((pattern): Reference => ({ pattern, role: "certificate" }));
+  return [...ofUnits, ...cas, ...runtimeOf(node).references(fresh, node.files, node.cluster)]
     .filter(({ pattern }) => pattern.startsWith("/") && pattern.length < 1024)
     .map((reference) => ({ ...reference, pattern: posix.normalize(reference.pattern) }));
 }

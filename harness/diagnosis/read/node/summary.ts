@@ -1,5 +1,7 @@
 // Accounts for every file of the input: used, of no use to pullrig though it may matter, or left alone.
 import { isMacMetadata } from "../../../support/unpack.js";
+import { harmlessInStorage } from "../../runtimes/podman/harmless.js";
+import { tomlSettings } from "../../sanitize/settings.js";
 import { hasKey, type InputFile } from "../forms/form.js";
 import type { Intake } from "../intake.js";
 import { LimitError } from "../limits.js";
@@ -13,6 +15,9 @@ const mostOpened = 200;
 
 const otherRuntimesName =
   /(^|\/)(daemon\.json|registries\.(ya?ml|conf)|(crio|containers)\.conf)( \(\d+\))?(\.txt)?$|(^|\/)(crio|registries|containers)\.conf\.d\/|(^|\/)etc\/(docker|crio|containers|rancher)\/|\.docker\/config\.json$/;
+/** They lie among a runtime's files or name a proxy, and no pull depends on them. */
+const harmlessName =
+  /(^|\/)etc\/(containers\/(registries\.d\/|networks\/|oci\/|(mounts|toolbox)\.conf$|seccomp\.json$)|docker\/key\.json$|rancher\/(node\/|\w+\/(k3s|rke2|rke2-pss)\.yaml$)|(apt|dnf|yum\.repos\.d)\/|yum\.conf$)/;
 const archiveName = /^[^/]*\.(tar|tgz|zip|gz|xz)$/;
 
 /** Whether a file belongs to Docker, CRI-O, podman or k3s, some of whose keys look like those of our own kinds. */
@@ -25,6 +30,11 @@ export function mentionsPull(content: Buffer): boolean {
   return skim(content).some(
     (line) => !/^[#;]/.test(line) && /prox(y|ies)|registr(y|ies)|mirror|sandbox.image/i.test(line),
   );
+}
+
+function isHarmless(path: string, content?: Buffer): boolean {
+  if (!content || !path.endsWith("containers/storage.conf")) return harmlessName.test(path);
+  return harmlessInStorage.judge(tomlSettings({ path, content })).every((setting) => setting.isHarmless);
 }
 
 async function openIfFew({ tree }: Root, names: string[]): Promise<Map<string, Buffer>> {
@@ -59,7 +69,7 @@ async function noteUnusedIn(root: Root, intake: Intake): Promise<void> {
     const content = contents.get(name);
     if (archiveName.test(name)) intake.unusable.push(`${source} (it lies beside a node's files: give it by itself)`);
     // It is in the place of another runtime than the one that pulls.
-    else if (placeIn(`/${name}`)) others.push(name);
+    else if (placeIn(`/${name}`) || isHarmless(name, content)) others.push(name);
     else if (!otherRuntimesName.test(name) && !(content && mentionsPull(content))) others.push(name);
     else intake.unusable.push(source.endsWith(name) ? source : `${source} (/${name})`);
   }

@@ -11,6 +11,10 @@ const criKeys = [
   "image_pull_progress_timeout",
   "max_concurrent_downloads",
   "use_local_image_pull",
+  "concurrent_layer_fetch_buffer",
+  // From 2.1 each of these can make CRI pull without the transfer service, which reads config_path in another way.
+  "image_pull_with_sync_fs",
+  ...["discard_unpacked_layers", "disable_snapshot_annotations"].flatMap((key) => [key, `containerd.${key}`]),
   // Guides have people append this table to a file that has it already, and containerd then does not start.
   "containerd.runtimes.runc.options.SystemdCgroup",
   "registry.config_path",
@@ -25,7 +29,16 @@ export const configKeys: KeyPattern[] = [
   ["version"],
   ["imports"],
   ["disabled_plugins"],
-  ["plugins", "io.containerd.transfer.v1.local", "config_path"],
+  ...under(
+    ["plugins", "io.containerd.transfer.v1.local"],
+    [
+      "config_path",
+      "max_concurrent_downloads",
+      "max_concurrent_unpacks",
+      "concurrent_layer_fetch_buffer",
+      "check_platform_supported",
+    ],
+  ),
   ...criPlugins.flatMap((plugin) => under(["plugins", plugin], criKeys)),
 ];
 

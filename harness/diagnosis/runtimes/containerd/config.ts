@@ -1,14 +1,11 @@
 import { posix } from "node:path";
 import { configPath as defaultConfigFile, containerdService } from "../../../runtimes/containerd/paths.js";
 import type { NodeFile } from "../../customer.js";
-import { decoded } from "../../../formats/bytes.js";
 import { filesMatching } from "../../../formats/wildcard.js";
-import { startCommand } from "../../../formats/systemd/load-order.js";
+import { serviceCommand } from "../../../formats/systemd/command.js";
 import { intendedToml } from "../../../formats/intent/toml.js";
 import { asUtf8 } from "../../../formats/text.js";
 import { scalarsOf, tomlEntries, tomlPairs } from "../../../formats/toml.js";
-import { unitEnvironment } from "../../../formats/systemd/unit-environment.js";
-import { splitWords } from "../../../formats/systemd/words.js";
 import type { Placed } from "../../../formats/node-file.js";
 
 export interface Mirror {
@@ -52,18 +49,11 @@ function valuesOf({ path: file, content }: NodeFile): (Placed & { path: string[]
 
 /** The `--config` of the unit's ExecStart=, read as data. */
 export function configOption(files: readonly NodeFile[]): Placed | undefined {
-  const command = startCommand(containerdService.unit, files);
-  if (!command) return undefined;
-  const variables = command.value.includes("$") ? unitEnvironment(containerdService.unit, files).variables : undefined;
-  const valueOf = (name: string): string => variables?.get(name)?.value.slice(0, 4096) ?? "";
-  const words = splitWords(command.value.slice(0, 4096)).flatMap(({ text }) =>
-    /^\$\w+$/.test(text)
-      ? valueOf(text.slice(1)).split(/\s+/)
-      : decoded(text).replace(/\$\{(\w+)\}/g, (_, name: string) => valueOf(name)),
-  );
+  const command = serviceCommand(containerdService.unit, files);
+  const words = command.map(({ value }) => value);
   const at = words.findLastIndex((word) => /^--?(?:c|config)(?:=|$)/.test(word));
   const value = at < 0 ? undefined : (/=(.*)/s.exec(words[at]!)?.[1] ?? words[at + 1]);
-  return value ? { value: posix.resolve("/", value), file: command.file, line: command.line } : undefined;
+  return value ? { value: posix.resolve("/", value), file: command[0]!.file, line: command[0]!.line } : undefined;
 }
 
 /** The config that containerd starts with, and then those that it imports. */

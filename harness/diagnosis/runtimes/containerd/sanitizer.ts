@@ -7,11 +7,15 @@ import type { NodeFile } from "../../customer.js";
 import { isInTrustStore, isPlainPath, isPlainPattern, isSpareName, movedFolder } from "../../sanitize/destinations.js";
 import type { FileFormat, PlacedFile, Placement, RuntimeSanitizer } from "../../sanitize/placement.js";
 import { certificateFormat } from "../../sanitize/plain-files.js";
+import { commandSettings } from "../../sanitize/service-settings.js";
+import { copyInLab, missingInLab, tomlSettings, type LeftOut } from "../../sanitize/settings.js";
+import type { Setup } from "../../setup.js";
 import { cleanToml } from "../../sanitize/toml.js";
 import type { KeyPattern } from "../../sanitize/toml-keys.js";
 import { isSafeToml } from "../../sanitize/verify.js";
 import { configKeys, hostsKeys } from "./allowed-keys.js";
-import { configOption, criPlugins } from "./config.js";
+import { configOption, criPlugins, loadedConfigs } from "./config.js";
+import { harmlessFlags, harmlessInConfig } from "./harmless.js";
 import { configPath, containerdService } from "../../../runtimes/containerd/paths.js";
 import { namedPaths, type NamedPath } from "./references.js";
 import { ownDropIn } from "./start-drop-in.js";
@@ -66,9 +70,7 @@ function placeConfig(placement: Placement): string | undefined {
   const isIt = ({ path, role }: NodeFile): boolean => path === option.value && role === "containerd-config";
   if (placement.placed.some(isIt)) return option.value;
   const config = placement.given.find(isIt);
-  if (config && isPlainPath(config.path)) return placement.move(config, configFormat);
-  placement.leftOut.push(`${option.file}:${option.line}: --config, whose file was not given`);
-  return undefined;
+  return config && isPlainPath(config.path) ? placement.move(config, configFormat) : undefined;
 }
 
 /** The path by which the lab has what a config names. If one of those files cannot be at its own place, all are moved. */
@@ -94,8 +96,20 @@ function redirectPaths(file: PlacedFile, placement: Placement): void {
   }
 }
 
+/** Of these configs, and of each hosts.toml. One that k3s has generated gives way to ours, and is not judged. */
+export function configsLeftOut(configs: readonly NodeFile[], { files }: Setup, inLab: readonly NodeFile[]): LeftOut[] {
+  const hosts = files.filter((file) => file.role === "hosts-toml" && copyInLab(file, inLab)?.source === file.source);
+  return harmlessInConfig.judge(missingInLab([...configs, ...hosts], inLab, tomlSettings));
+}
+
 export const containerdSanitizer: RuntimeSanitizer = {
   packagedFiles: [configPath],
+
+  leftOut(setup, inLab) {
+    const configs = loadedConfigs(setup.files);
+    const flags = commandSettings(setup).filter(({ path }) => !(configs[0] && /^c(onfig)?$/.test(path.join())));
+    return [...configsLeftOut(configs, setup, inLab), ...harmlessFlags.judge(flags)];
+  },
 
   formatAt({ path, role }, placement) {
     if (role === "containerd-config" && isConfigPlace(path, placement)) return configFormat;

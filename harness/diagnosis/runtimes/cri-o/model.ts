@@ -1,12 +1,15 @@
 import { unitLoading } from "../../own-files.js";
+import { commandSettings } from "../../sanitize/service-settings.js";
+import { missingInLab, tomlSettings } from "../../sanitize/settings.js";
 import type { RuntimeModel } from "../model.js";
 import { mainOrDropIn } from "../podman/loose-files.js";
 import { mirrorUrls } from "../podman/registries-conf.js";
 import { shortNameIn } from "../podman/client.js";
 import { usualLabel } from "../podman/versions.js";
-import { podmanSanitizer, tomlFormat } from "../podman/sanitizer.js";
 import { isPolicy, policyFormat } from "../podman/signature-policy.js";
 import { allowedKeys, imageSetting, policyFile, policyPath } from "./config.js";
+import { harmlessCrioFlags, harmlessInCrio } from "../podman/harmless.js";
+import { podmanSanitizer, sharedLeftOut, tomlFormat } from "../podman/sanitizer.js";
 import { crioDiagnosis } from "./diagnosis.js";
 import { crioFolder, crioPlaces, crioService } from "./places.js";
 
@@ -58,6 +61,14 @@ export const crioModel: RuntimeModel = {
   hasDaemon: () => true,
   sanitizer: {
     ...podmanSanitizer,
+    leftOut(setup, inLab) {
+      const configs = setup.files.filter(({ role }) => role === "crio-config");
+      return [
+        ...sharedLeftOut(setup, inLab),
+        ...harmlessInCrio.judge(missingInLab(configs, inLab, tomlSettings)),
+        ...harmlessCrioFlags.judge(commandSettings(setup)),
+      ];
+    },
     formatAt: (file, placement) =>
       placement.destinations.isUsual(file.path, "crio-config")
         ? configFormat

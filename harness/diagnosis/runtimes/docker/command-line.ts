@@ -1,11 +1,8 @@
 // dockerd's flags, read as data from the unit's ExecStart= and the variables that it names.
-import { decoded } from "../../../formats/bytes.js";
 import { loadEnvironmentFile } from "../../../formats/environment-file.js";
 import { splitLines } from "../../../formats/lines.js";
-import type { Placed } from "../../../formats/node-file.js";
-import { startCommand } from "../../../formats/systemd/load-order.js";
-import { newestSystemd, unitEnvironment } from "../../../formats/systemd/unit-environment.js";
-import { soundWords } from "../../../formats/systemd/words.js";
+import { serviceCommand, wordsOf, type CommandWord } from "../../../formats/systemd/command.js";
+import { newestSystemd } from "../../../formats/systemd/unit-environment.js";
 import type { SetupFile } from "../../setup.js";
 import { otherFlags, pullFlags } from "./keys.js";
 import { dockerService } from "./places.js";
@@ -22,8 +19,6 @@ export interface Flag {
   line: number;
 }
 
-type Word = Placed & Pick<Flag, "holder">;
-
 const keyOfFlag = new Map([
   ["--config-file", "config-file"],
   ...Object.entries(pullFlags).map(([key, flag]) => [flag, key] as const),
@@ -33,7 +28,7 @@ const keyOfFlag = new Map([
   ]),
 ]);
 
-function flagsIn(words: readonly Word[], files: readonly SetupFile[]): Flag[] {
+function flagsIn(words: readonly CommandWord[], files: readonly SetupFile[]): Flag[] {
   return words.flatMap((word, at) => {
     const [, name = "", attached] = /^(--[\w-]+|-\w)=?(.+)?$/s.exec(word.value) ?? [];
     const [key, file] = [keyOfFlag.get(name), files.find(({ path }) => path === word.file)];
@@ -48,21 +43,8 @@ function flagsIn(words: readonly Word[], files: readonly SetupFile[]): Flag[] {
   });
 }
 
-function wordsOf({ value, file, line }: Placed, holder: string): Word[] {
-  return soundWords(value).map((word) => ({ value: word, holder, file, line }));
-}
-
 export function flagsOf(files: readonly SetupFile[]): Flag[] {
-  const command = startCommand(dockerService.unit, files);
-  if (!command) return [];
-  const { variables } = unitEnvironment(dockerService.unit, files);
-  const words = wordsOf(command, command.key).flatMap((word) => {
-    const text = decoded(word.value).replaceAll("%%", "%");
-    const split = variables.get(/^\$(\w+)$/.exec(text)?.[1] ?? "");
-    if (split) return wordsOf(split, text.slice(1));
-    return { ...word, value: text.replace(/\$\{(\w+)\}/g, (_, name: string) => variables.get(name)?.value ?? "") };
-  });
-  return flagsIn(words, files);
+  return flagsIn(serviceCommand(dockerService.unit, files), files);
 }
 
 /** Those in a variable such as DOCKER_OPTS, whether or not the unit passes it on. */

@@ -10,7 +10,10 @@ import type { Draft } from "../../sanitize/draft.js";
 import type { FileFormat, Placement, RuntimeSanitizer } from "../../sanitize/placement.js";
 import { certificateFormat } from "../../sanitize/plain-files.js";
 import { isProxyName } from "../../sanitize/proxy-names.js";
-import { containerdSanitizer } from "../containerd/sanitizer.js";
+import { configsLeftOut, containerdSanitizer } from "../containerd/sanitizer.js";
+import { commandSettings } from "../../sanitize/service-settings.js";
+import { jsonSettings, missingInLab } from "../../sanitize/settings.js";
+import { harmlessInDocker } from "./harmless.js";
 import { flagsOf } from "./command-line.js";
 import { keyMeantBy, otherFlags, pullFlags } from "./keys.js";
 import { certificatesFolder, configPath, dockerService } from "./places.js";
@@ -55,7 +58,6 @@ function cleanConfig(draft: Draft, refused: readonly string[]): void {
       for (const inner of value.members) clean(inner, false);
       return;
     }
-    draft.report(key.start, /^[\w.-]{1,64}$/.test(key.text) ? key.text : "other text");
     if (!isJson(`{${textOf(member)}}`)) return;
     if (isTop && !refused.includes(key.text)) return replace(member, ignoredMember);
     keep(key);
@@ -99,15 +101,14 @@ const configFormat: FileFormat = {
   },
 };
 
+const plainValue = /^[^\p{C}"\\]*$/u;
+
 function flagsInLab(placement: Placement): string[] {
-  const { given, destinations, leftOut } = placement;
+  const { given, destinations } = placement;
   const [flags, config] = [flagsOf(given), configOf(given)];
-  const words = flags.flatMap(({ key, value, file, line }) => {
-    if (!pullFlags[key]) return [];
-    if (/^[^\p{C}"\\]*$/u.test(value)) return `"${pullFlags[key]}=${value.replace(/[%$]/g, "$&$&")}"`;
-    leftOut.push(`${file.path}:${line}: ${pullFlags[key]}, whose value has a quote or a backslash`);
-    return [];
-  });
+  const words = flags
+    .filter(({ key, value }) => pullFlags[key] && plainValue.test(value))
+    .map(({ key, value }) => `"${pullFlags[key]}=${value.replace(/[%$]/g, "$&$&")}"`);
   if (config && config.file.path !== configPath && isPlainPath(config.file.path))
     words.push(`"--config-file=${placement.move(config.file, configFormat)}"`);
 
@@ -158,4 +159,15 @@ export const dockerSanitizer: RuntimeSanitizer = {
     return path === configPath && configOf(given)?.file.path === path ? configFormat : undefined;
   },
   prepare: ownFiles,
+  leftOut(setup, inLab) {
+    const config = configOf(setup.files);
+    const entering = [...Object.values(pullFlags), ...(config ? ["--config-file"] : [])];
+    const flags = commandSettings(setup).filter(
+      ({ path, values }) => !(entering.includes(`--${path.join()}`) && plainValue.test(values.join())),
+    );
+    return [
+      ...harmlessInDocker.judge([...missingInLab(config ? [config.file] : [], inLab, jsonSettings), ...flags]),
+      ...configsLeftOut([], setup, inLab),
+    ];
+  },
 };

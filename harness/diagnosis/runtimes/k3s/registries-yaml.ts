@@ -5,7 +5,7 @@ import { asUtf8 } from "../../../formats/text.js";
 import { readYaml, type YamlValue } from "../../../formats/yaml.js";
 import type { NodeFile } from "../../customer.js";
 
-const mostValues = 20_000;
+export const mostValues = 20_000;
 const largestFile = 2 ** 20;
 
 type Shape = "list" | "text" | { [key: string]: Shape };

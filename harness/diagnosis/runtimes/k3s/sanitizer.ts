@@ -1,12 +1,16 @@
 import { splitLines } from "../../../formats/lines.js";
+import { readYaml } from "../../../formats/yaml.js";
 import type { NodeFile } from "../../customer.js";
 import type { Draft } from "../../sanitize/draft.js";
 import type { FileFormat, RuntimeSanitizer } from "../../sanitize/placement.js";
-import { containerdSanitizer } from "../containerd/sanitizer.js";
+import { commandSettings } from "../../sanitize/service-settings.js";
+import { yamlSettings } from "../../sanitize/settings.js";
+import { configsLeftOut, containerdSanitizer } from "../containerd/sanitizer.js";
 import { startFiles } from "../own-containerd/start.js";
 import { configFile, hostsFiles } from "./generated.js";
-import { fixedTemplate, registriesPath } from "./layout.js";
-import { readRegistries } from "./registries-yaml.js";
+import { fixedTemplate, registriesPath, templateOf } from "./layout.js";
+import { followedInRegistries, harmlessOptions } from "./harmless.js";
+import { mostValues, readRegistries, textLinesOf } from "./registries-yaml.js";
 import { daemonScript } from "./start-script.js";
 
 /** A key or an item that is alone on its line, with no login in it. */
@@ -31,8 +35,32 @@ function cleanRegistries(draft: Draft, file: NodeFile): void {
 
 const registriesFormat: FileFormat = { clean: cleanRegistries };
 
+/** What a template adds to the stock config. The lab takes none of it, unless the template has nothing to fill in. */
+function withoutActions(template: NodeFile): NodeFile {
+  return {
+    ...template,
+    content: Buffer.from(template.content.toString("latin1").replace(/\{\{[^{}\n]*\}\}/g, ""), "latin1"),
+  };
+}
+
 export const sanitizer: RuntimeSanitizer = {
   packagedFiles: containerdSanitizer.packagedFiles,
+
+  harmlessInClusterConfig: harmlessOptions,
+
+  leftOut(setup, inLab) {
+    const template = templateOf(setup);
+    const registries = setup.files
+      .filter(({ path }) => path === registriesPath(setup))
+      .flatMap((file) =>
+        readYaml(file.path, textLinesOf(file), mostValues).documents.flatMap((map) => yamlSettings(file.path, map)),
+      );
+    return [
+      ...configsLeftOut(template ? [withoutActions(template)] : [], setup, inLab),
+      ...followedInRegistries.judge(registries),
+      ...harmlessOptions.judge(commandSettings(setup)),
+    ];
+  },
 
   formatAt(file, placement) {
     if (file.role === "registries-yaml")

@@ -5,6 +5,7 @@ import type { RuntimeModel } from "../model.js";
 import type { RuntimeSanitizer } from "../../sanitize/placement.js";
 import { isProxyName } from "../../sanitize/proxy-names.js";
 import { containerdModel } from "../containerd/model.js";
+import { configsLeftOut } from "../containerd/sanitizer.js";
 import { labFolder, startFiles } from "../own-containerd/start.js";
 import { writtenMirrors } from "../own-containerd/unread-config.js";
 import { assumeBundled, differencesThrough } from "../own-containerd/versions.js";
@@ -27,6 +28,14 @@ const bundledContainerd = { ">=1.36": "2.2.3", "1.35": "2.1.3", ">=1.33": "1.7.2
 
 const sanitizer: RuntimeSanitizer = {
   ...containerdModel.sanitizer,
+
+  // The unit's command is the snap's own.
+  leftOut: (setup, inLab) =>
+    configsLeftOut(
+      setup.files.filter(({ path }) => path === templatePath),
+      setup,
+      inLab,
+    ),
 
   prepare(placement) {
     const { given, placed } = placement;

@@ -2,17 +2,24 @@
 import { posix } from "node:path";
 import { utf16Encoding } from "../../../formats/text.js";
 import { replaceSpan } from "../../../formats/toml.js";
-import type { FileRole } from "../../customer.js";
+import { parseReference } from "../../../formats/image-reference.js";
+import { readDirectives } from "../../../formats/systemd/unit-file.js";
+import type { FileRole, NodeFile } from "../../customer.js";
 import type { FileFormat, PlacedFile, Placement, RuntimeSanitizer } from "../../sanitize/placement.js";
 import { certificateFormat } from "../../sanitize/plain-files.js";
 import { looksLikeProxyName } from "../../sanitize/proxy-names.js";
+import { commandSettings } from "../../sanitize/service-settings.js";
+import { missingInLab, tomlSettings, type LeftOut } from "../../sanitize/settings.js";
+import type { Setup } from "../../setup.js";
 import { cleanToml, type TomlRules } from "../../sanitize/toml.js";
 import { unitFormat } from "../../sanitize/unit-format.js";
 import { isSafeToml } from "../../sanitize/verify.js";
 import { containersKeys, registriesKeys } from "./allowed-keys.js";
 import { configPath } from "../../../runtimes/podman/containers-conf.js";
+import { containersFilesRead, registriesFilesRead } from "./files-read.js";
+import { harmlessInContainers, harmlessInRegistries, podmanPullOption } from "./harmless.js";
 import { detoursOf, locationOf, prefixOf, registryIn, registryTables, settingIn } from "./registries-conf.js";
-import { isPolicy, policyFormat } from "./signature-policy.js";
+import { isPolicy, policyFormat, signaturesLeftOut } from "./signature-policy.js";
 import { certDirIn, flagsInUnit, isQuadlet, unitOf } from "./units.js";
 
 export function tomlFormat(keys: TomlRules["keys"], keepsString: TomlRules["keepsString"] = () => true): FileFormat {
@@ -29,7 +36,7 @@ const formats: Partial<Record<FileRole, FileFormat>> = {
 };
 
 /** The lab's mirror has an image under the path that its registry has, whatever project the real one keeps it in. */
-function dropMirrorPaths(file: PlacedFile, { leftOut }: Placement): void {
+function dropMirrorPaths(file: PlacedFile, { notes }: Placement): void {
   const moves = registryTables(file).flatMap((table) =>
     detoursOf(table).flatMap((detour) => {
       const [location, span] = [locationOf(detour), settingIn(detour, "location")];
@@ -39,7 +46,7 @@ function dropMirrorPaths(file: PlacedFile, { leftOut }: Placement): void {
   );
   for (const { span, inLab } of moves.sort((one, other) => other.span.start - one.span.start)) {
     file.content = replaceSpan(file, span, JSON.stringify(inLab)).content;
-    leftOut.push(`${file.path}:${span.line}: the path within the mirror, which is assumed to have the image there`);
+    notes.push(`${file.path}:${span.line}: the path within the mirror, which is assumed to have the image there`);
   }
 }
 
@@ -63,7 +70,33 @@ function placeCertDir(placement: Placement): void {
   }
 }
 
+/** Of the files that podman and CRI-O share. */
+export function sharedLeftOut(setup: Setup, inLab: readonly NodeFile[]): LeftOut[] {
+  const policies = setup.files.filter(({ role }) => role === "signature-policy");
+  return harmlessInRegistries.judge([
+    ...missingInLab(registriesFilesRead(setup), inLab, tomlSettings),
+    ...policies.flatMap((policy) => signaturesLeftOut(policy, parseReference(setup.image))),
+  ]);
+}
+
+function optionsLeftOut(setup: Setup): LeftOut[] {
+  const keys = setup.files
+    .filter((file) => isQuadlet(file) && unitOf(file) === setup.runtime.unit)
+    .flatMap(({ path: file, content }) =>
+      readDirectives(content).map(({ key, line }) => ({ file, line, path: [key], values: [] })),
+    );
+  return [...commandSettings(setup), ...keys].map((option) => ({
+    ...option,
+    isHarmless: !podmanPullOption.test(option.path.join()),
+  }));
+}
+
 export const podmanSanitizer: RuntimeSanitizer = {
+  leftOut: (setup, inLab) => [
+    ...sharedLeftOut(setup, inLab),
+    ...harmlessInContainers.judge(missingInLab(containersFilesRead(setup), inLab, tomlSettings)),
+    ...(setup.client === "unit" ? optionsLeftOut(setup) : []),
+  ],
   packagedFiles: [configPath],
   formatAt(file, { destinations }) {
     if (!destinations.isUsual(file.path, file.role)) return undefined;

@@ -1,8 +1,10 @@
 // policy.json, which says of each registry and repository whether podman and CRI-O may take its images.
 import { formatReference, type ImageReference } from "../../../formats/image-reference.js";
 import { isJson, memberOf, readJson, type JsonMember, type JsonValue } from "../../../formats/json.js";
+import { lineAt, splitLines } from "../../../formats/lines.js";
 import type { FileOnNode } from "../../../formats/node-file.js";
 import type { FileFormat } from "../../sanitize/placement.js";
+import type { Setting } from "../../sanitize/settings.js";
 import { prefixCovers } from "./registries-conf.js";
 
 export const accepting = { type: "insecureAcceptAnything" };
@@ -48,7 +50,22 @@ export function isPolicy(file: FileOnNode): boolean {
   );
 }
 
-/** The lab's images have no signatures, so a requirement for one counts as met. */
+/** Red Hat's stock policy asks for signatures from its own registries, which sign every image. */
+export function signaturesLeftOut(policy: FileOnNode, image: ImageReference): Setting[] {
+  const scope = isPolicy(policy) ? scopeFor(image, readJson(policy).root) : undefined;
+  if (!scope || /^registry\.(access\.redhat\.com|redhat\.io)$/.test(scope.key.text)) return [];
+  return scope.value.items
+    .map((requirement) => ({ type: typeOf(requirement) ?? "type", start: requirement.start }))
+    .filter(({ type }) => type !== "reject" && type !== accepting.type)
+    .map(({ type, start }) => ({
+      file: policy.path,
+      line: lineAt(splitLines(policy.content), start).number,
+      path: [type],
+      values: [],
+    }));
+}
+
+/** The lab's images have no signatures, so there a requirement for one counts as met. */
 export const policyFormat: FileFormat = {
   clean(draft) {
     for (const requirement of scopesOf(readJson(draft).root).flatMap(({ value }) => value.items)) {
@@ -57,7 +74,6 @@ export const policyFormat: FileFormat = {
       const { start, end } = requirement;
       const lineEnds = draft.content.toString("latin1", start, end).replace(/[^\r\n]/g, "");
       draft.replace(start, end, JSON.stringify(type === "reject" ? { type } : accepting) + lineEnds);
-      draft.report(start, "a signature requirement, which the image is assumed to meet");
     }
   },
 };

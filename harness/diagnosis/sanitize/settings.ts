@@ -1,0 +1,108 @@
+// A file as a flat list of settings, and the lists that say which of them do not affect a pull.
+import { readJson, type JsonValue } from "../../formats/json.js";
+import { lineAt, splitLines } from "../../formats/lines.js";
+import type { FileOnNode, Position } from "../../formats/node-file.js";
+import { asUtf8 } from "../../formats/text.js";
+import { scalarsOf, tomlPairs } from "../../formats/toml.js";
+import type { YamlValue } from "../../formats/yaml.js";
+import type { NodeFile } from "../customer.js";
+import { movedFolder } from "./destinations.js";
+
+/** A key, a directive, a flag or a variable. Its values are never shown. */
+export interface Setting extends Position {
+  path: string[];
+  values: string[];
+}
+
+/** A setting that does not enter the lab. Unless it is known to be harmless, the lab's pull says nothing of the node's. */
+export type LeftOut = Setting & { isHarmless: boolean };
+
+const longestCompared = 4096;
+
+/**
+ * Each table has its harmless settings, with spaces between them. A `*` in a name stands for any text. `NAME=PATTERN` is
+ * harmless only with values that match that regular expression. The first entry with a setting's name decides.
+ */
+export class HarmlessList {
+  private readonly entries: { name: string; names: RegExp; values?: RegExp }[];
+
+  constructor(tables: Record<string, string>) {
+    this.entries = Object.entries(tables).flatMap(([table, entries]) =>
+      (entries.match(/\S+/g) ?? []).map((entry) => {
+        const [key = "", values] = entry.split(/=(.*)/s);
+        const name = table ? `${table}.${key}` : key;
+        const names = new RegExp(`^${name.replaceAll(".", "\\.").replaceAll("*", ".*")}$`);
+        return { name, names, ...(values !== undefined && { values: new RegExp(`^(?:${values})$`, "s") }) };
+      }),
+    );
+  }
+
+  /** The settings whose values decide, which `collect` must keep readable. An empty value shows through the mask. */
+  get judgedByValue(): string[] {
+    return this.entries.filter(({ values }) => values && values.source !== "^(?:)$").map(({ name }) => name);
+  }
+
+  judge(settings: readonly Setting[]): LeftOut[] {
+    return settings.map((setting) => {
+      const name = setting.path.join(".");
+      const entry = name.length > 256 ? undefined : this.entries.find(({ names }) => names.test(name));
+      const fits = (value: string): boolean =>
+        !entry?.values || (value.length <= longestCompared && entry.values.test(value));
+      return { ...setting, isHarmless: entry !== undefined && setting.values.every(fits) };
+    });
+  }
+}
+
+export function tomlSettings({ path: file, content }: FileOnNode): Setting[] {
+  return tomlPairs({ path: file, content: asUtf8(content) }).flatMap(({ path, value, line }) => {
+    const holdsTables = [value, ...(value.kind === "array" ? value.items : [])].some(({ kind }) => kind === "table");
+    const values = scalarsOf(value).map(({ text }) => text);
+    return holdsTables ? [] : { file, line, path: path.filter((name) => name !== "[]"), values };
+  });
+}
+
+export function jsonSettings({ path: file, content: saved }: FileOnNode): Setting[] {
+  const content = asUtf8(saved);
+  const lines = splitLines(content);
+  const within = ({ members }: JsonValue, above: string[]): Setting[] =>
+    members.flatMap(({ key, value }) => {
+      const path = [...above, key.text];
+      if (value.kind === "object") return within(value, path);
+      const values = (value.kind === "array" ? value.items : [value]).map(({ text }) => text);
+      return { file, line: lineAt(lines, key.start).number, path, values };
+    });
+  return within(readJson({ path: file, content }).root, []);
+}
+
+export function yamlSettings(file: string, map: YamlValue, above: string[] = []): Setting[] {
+  return map.entries().flatMap(([key, value]) => {
+    const path = [...above, key];
+    if (value.isMap) return yamlSettings(file, value, path);
+    const values = value.items().map((item) => (item.isMap || item.isList ? "" : (item.text() ?? "")));
+    return value.exists ? { file, line: value.line, path, values } : [];
+  });
+}
+
+/** The sanitized copy of a customer's file, wherever the lab has it. */
+export function copyInLab({ path }: FileOnNode, inLab: readonly NodeFile[]): NodeFile | undefined {
+  return inLab.find((file) => [path, movedFolder + path].includes(file.path));
+}
+
+/** What the files have and their sanitized copies lack. It compares the results, so no way of dropping a setting escapes it. */
+export function missingInLab(
+  files: readonly NodeFile[],
+  inLab: readonly NodeFile[],
+  settingsOf: (file: FileOnNode) => Setting[],
+): Setting[] {
+  const keyOf = ({ line, path }: Setting): string => JSON.stringify([line, path]);
+  return files.flatMap((file) => {
+    const copy = copyInLab(file, inLab);
+    const kept = new Map((copy ? settingsOf(copy) : []).map((setting) => [keyOf(setting), setting.values]));
+    return settingsOf(file).flatMap((setting) => {
+      const keptValues = kept.get(keyOf(setting));
+      if (keptValues?.length === setting.values.length) return [];
+      const asWritten = new Set(keptValues?.map((value) => value.replace(movedFolder, "")));
+      return { ...setting, values: setting.values.filter((value) => !asWritten.has(value)) };
+    });
+  });
+}
