@@ -5,7 +5,7 @@ import { mask } from "../../../formats/secrets/place.js";
 export const runtimesOpening =
   /Error response from daemon: |\bctr: |rpc error: |(Error: )?([Ee]rror )?(initializing|copying system image from) |\b[Ff]ailed to (pull (and unpack )?image|get (sandbox|runtime) image|create pod sandbox|resolve reference|start daemon|solve)/g;
 const anyOpening =
-  /\b(Error|ERROR|error)(: | [a-z]+ing )|\b([Ff]ailed|[Uu]nable) (to|at|getting) |\b[Cc]annot |\b(Get|Head|Post|Put|Patch|GET|HEAD) "?http|\bdial (tcp|unix)|\b(x509|tls|toml|containerd): |\b[\w@.-]{1,200}\.service: /g;
+  /\b(Error|ERROR): |\b[Ee]rror [a-z]+ing |\b([Ff]ailed|[Uu]nable) (to|at|getting) |\b[Cc]annot |\b(Get|Head|Post|Put|Patch|GET|HEAD) "?http|\bdial (tcp|unix)|\b(x509|tls|toml|containerd): |\b[\w@.-]{1,200}\.service: /g;
 const logPrefix =
   /^(.{0,120}?\[\d+\]: |\s*[IWEF]\d{4} [^\]]{1,120}\] |.{0,80}?\b(Warning) +\w+ .{0,80}? kubelet(, \S+)? +|.{0,80}?\b(DEBUG|INFO|WARNING|ERROR) \S+ (\S+\.go:\d+ )?)/;
 const mostOpenings = 20;
@@ -62,9 +62,9 @@ function upToItsEnd(text: string): string {
   return bare.split('"').length % 2 === 0 && bare !== error ? `${bare}"` : bare;
 }
 
-/** The stretches of a text that may be its error, the likeliest first. */
-export function* errorsIn(text: string): Generator<string> {
-  for (const opening of [runtimesOpening, anyOpening]) {
+/** The stretches of a text that may be its error, the likeliest first. A client's own output has nothing before it. */
+export function* errorsIn(text: string, isClientsOutput = false): Generator<string> {
+  for (const opening of isClientsOutput ? [runtimesOpening] : [runtimesOpening, anyOpening]) {
     let count = 0;
     for (const { index } of text.matchAll(opening)) {
       if (++count > mostOpenings) break;

@@ -70,6 +70,9 @@ describe("after a pull command", () => {
     "no matching manifest for linux/arm64/v8 in the manifest list entries",
     "filesystem layer verification failed for digest sha256:5f",
     "Error: the moon is in the way",
+    'image operating system "windows" cannot be used on this platform',
+    "open /var/lib/docker/tmp/GetImageBlob1: read-only file system",
+    "toomanyrequests: You have reached your pull rate limit.",
   ])("%s is a failure", (message) => {
     const progress = "5f70bf18a086: Pulling fs layer\n".repeat(50);
     expect(findFailures(`me@w1:~$ sudo docker pull ${image}\n${progress}${message}\nAny ideas?`)).toMatchObject([
@@ -120,6 +123,16 @@ describe("journals", () => {
   test.for([
     ["routine warnings", routine, "", []],
     ["an error of unknown wording", routine + failed("02", diskFull), "", ["no space left on device"]],
+    [
+      "dockerd's note of a full disk",
+      at(
+        "02",
+        "dockerd[3]",
+        'level=info msg="Attempting next endpoint for pull after error: write /a: no space left on device"',
+      ),
+      "",
+      ["no space left on device"],
+    ],
     ["a later success", failed("02", denied) + pulled("03"), "", []],
     ["an earlier success", pulled("01") + failed("02", denied), "", ["refused by the proxy"]],
     ["a success at another registry", failed("02", denied) + pulled("03", other), "", ["refused by the proxy"]],

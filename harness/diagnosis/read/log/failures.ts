@@ -10,7 +10,7 @@ import { speakerOf } from "./speaker.js";
 import { imageIn, imageRequestedIn, isPullCommand } from "./subject.js";
 
 const mayFail =
-  /err|fail|fatal|dial|x509|proxy|exists|too long|no such|denied|exceeded|invalid|near line|unable to|cannot conn|(Get|Head|Post) /i;
+  /err|fail|fatal|dial|x509|proxy|exists|too long|no such|denied|exceeded|invalid|toomany|near line|unable to|cannot conn|(Get|Head|Post) /i;
 const chatter =
   /level=(info|debug|trace)|"level":"(info|debug)"|\b(INFO|DEBU)\[\d|skip loading plugin|failed to load cni|[Pp]robe (failed|errored)|\bcurl -|< HTTP\/1/;
 
@@ -27,9 +27,12 @@ const failedPull =
 /** These fail pulls, though they do not name one. */
 const besidePull =
   /Failed getting credential from|(containerd|dockerd|crio)\[\d+\]: (?!.*inotify).{0,999}(no space left on device|disk quota exceeded)/;
-/** After a pull command, these words tell an error from progress, from a warning and from the writer's own remarks. */
-const soundsWrong =
-  /^(?!\s*(WARN|Warning|time=\S+ level=warn))(\s*(ctr: |docker: |FATA|E\d{4} |[Ee]rror|ERRO)|\s*[a-z].{0,400}?\b(error|fail(ed|ure)|unable|cannot|can't|invalid|unexpected|unknown|unsupported|denied|exceeded|no|not)\b|\s*(unexpected|invalid|unknown|unsupported|failed|no|cannot) )/;
+/** What clients print while a pull goes on. */
+const progress =
+  /^\s*(WARN|INFO|DEBU|Warning|time=\S+ level=(warn|info|debug)|[\da-f]{12}: |\S+: Pulling |Using default|Resolv|Trying to|Copying|elapsed:|unpacking|\[sudo\])|\|[-+ ]{9}/;
+/** An error has the form of Go's, or a word of refusal. The writer's own remarks under a paste are sentences. */
+const errorForm =
+  /^\s*(FATA|E\d{4} |Error|ERRO|Got permission|(Get|Head) "?http|[a-z][^:]{0,400}: \S+ \S|(?=[a-z]).{0,400}?\b(error|fail(ed|ure)|unable|cannot|can't|invalid|unexpected|unknown|unsupported|denied|exceeded|no|not)\b)/;
 
 /** Kinds that count outside a pull, and on what words. The rest, such as EOF, are everyday noise there. */
 const outsidePull: Partial<Record<FailureKind, RegExp>> = {
@@ -58,13 +61,13 @@ function counts(kind: FailureKind, entry: string): boolean {
 }
 
 /** The first stretch of the entry that tells the same as the whole. A field that holds the error is its own entry. */
-function errorOf(text: string, whole: string, kind: FailureKind): string {
+function errorOf(text: string, whole: string, kind: FailureKind, isOutcome: boolean): string {
   const fields = [...text.matchAll(field)].map(([, value = ""]) => withoutEchoes(unescaped(value)));
   // A message such as `PullImage "…" failed` comes before the field with the reason.
   const holders = [...(kind === "unknown" ? fields.filter((value) => value.includes(": ")).reverse() : fields), whole];
   let likeliest: string | undefined;
   for (const holder of holders.filter((one) => one === whole || failureKindIn(one) === kind)) {
-    for (const error of errorsIn(holder)) {
+    for (const error of errorsIn(holder, isOutcome && fields.length === 0)) {
       if (failureKindIn(error) === kind) return error;
       likeliest ??= error;
     }
@@ -73,14 +76,14 @@ function errorOf(text: string, whole: string, kind: FailureKind): string {
 }
 
 function failureIn(text: string, line: number, followsCommand: boolean): LoggedFailure | undefined {
-  const isOutcome = followsCommand && soundsWrong.test(text);
+  const isOutcome = followsCommand && errorForm.test(text) && !progress.test(text);
   if (!(isOutcome || mayFail.test(text)) || isPullCommand(text)) return undefined;
   const whole = withoutEchoes(unescaped(text));
   if (chatter.test(text) && !attempt.test(text) && !failedPull.test(whole)) return undefined;
   const wholeKind = failureKindIn(whole);
   if (!isOutcome && !counts(wholeKind, whole)) return undefined;
   if (wholeKind === "unknown" && isCutAtScreenEdge(text)) return undefined;
-  const message = errorOf(text, whole, wholeKind);
+  const message = errorOf(text, whole, wholeKind, isOutcome);
   const speaker = speakerOf(whole);
   const isCluster = !aboutPull.test(whole) && failedInCluster(wholeKind, whole);
   // podman has no daemon: what it refuses, it refuses in a pull.
@@ -108,11 +111,12 @@ function failuresOf({ line, parts }: LogRecord, followsCommand: boolean): Logged
   if (parts.length === 1) return alone;
   const named = alone.filter(({ kind }) => kind !== "unknown");
   if (named.length > 1) return named;
-  const joined = unwrapped(parts).flatMap((text) => failureIn(text, line, followsCommand) ?? []);
+  const joined = unwrapped(parts).flatMap((text) => failureIn(text, line, false) ?? []);
   const first = named[0] ?? alone[0];
   const best = joined.find(({ kind }) => kind !== "unknown") ?? named[0] ?? joined[0];
   if (!first || !best) return [first ?? best].filter((one) => one !== undefined);
-  // The lines under a whole error are something else, which may be secret.
+  // The lines around a whole error are something else, which may be secret.
+  if (first.line > line && first.kind === best.kind && !best.url && !best.image) return [first];
   const goesOn = looksWrapped(parts) || endsAsKnown(best.message) || first.message.endsWith(":");
   const isWhole = failedPull.test(first.message) && first.url && endsAsKnown(first.message);
   return [first.kind === best.kind && (isWhole || !goesOn) ? first : best];
@@ -160,9 +164,9 @@ export function findFailures(log: string, source = "the log"): LoggedFailure[] {
  */
 export function findJournalFailures(journal: string, source: string): LoggedFailure[] {
   const counted = failingEntries(journal, source).filter(({ failure, text }) => {
+    if (besidePull.test(text)) return true;
     if (text.includes("trying next host")) return failure.url && !failure.mirrorOf;
-    const isWarning =
-      /level=warn/.test(text) && !failure.notAPull && !failedPull.test(unescaped(text)) && !besidePull.test(text);
+    const isWarning = /level=warn/.test(text) && !failure.notAPull && !failedPull.test(unescaped(text));
     return !attempt.test(text) && !isWarning && !isVagueCall(failure);
   });
   return counted.map(({ failure }) => failure);
