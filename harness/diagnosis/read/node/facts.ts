@@ -3,6 +3,7 @@ import { under, unitStem } from "../../places.js";
 import { kubeletUnit } from "../../cluster/places.js";
 import { unitsOf } from "../../runtimes/model.js";
 import type { Intake } from "../intake.js";
+import { sizeInWords } from "../limits.js";
 import { skim } from "../text.js";
 import type { Root } from "../tree/root.js";
 import { readProbe } from "./probe.js";
@@ -12,6 +13,15 @@ import { matchesWildcard } from "../../../formats/wildcard.js";
 import { assumedRuntime, runtimeModels, runtimeOf } from "../../runtimes/index.js";
 import { runningFolder } from "./name-runtime.js";
 import { allowForSos, loadedUnits } from "./sos.js";
+
+/** A sosreport's journal can span months. Its newest entries tell how the node is now. */
+const journalBytes = 4 * 2 ** 20;
+
+function newestOf(journal: Buffer, unit: string): { source: string; text: string } {
+  const start = journal.length > journalBytes ? journal.lastIndexOf("\n", -journalBytes) + 1 : 0;
+  const part = start > 0 ? `last ${sizeInWords(journalBytes)} of the ` : "";
+  return { source: `the ${part}journal of ${unit}`, text: journal.subarray(start).toString() };
+}
 
 /** sosreport's lists of packages, on Debian and on RHEL. */
 const packageLists = ["dpkg_-l", "*rpm_-qa*", "package-data"];
@@ -77,16 +87,16 @@ export async function readFacts(root: Root, intake: Intake): Promise<void> {
   );
   const journals: NonNullable<typeof customer.journals> = [];
   for (const speaker of [unit, kubeletUnit]) {
-    const text = await first(
+    const content = await first(
       `${speaker === unit ? name : "The kubelet"}'s journal`,
       [
         `/.pullrig/journals/${speaker}`,
         ...(speaker === unit ? ["/.pullrig/journal"] : []),
         ...["unit", "-u"].flatMap((flag) => outputsFor(`journalctl*${flag}`, speaker)),
       ],
-      String,
+      (whole) => whole,
     );
-    if (text) journals.push({ source: `the journal of ${speaker}`, text });
+    if (content) journals.push(newestOf(content, speaker));
   }
   if (journals.length > 0) customer.journals ??= journals;
   customer.runningEnvironment ??= await first(
