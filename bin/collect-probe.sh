@@ -1,11 +1,13 @@
 # ==== 4. The probe ====================================================================================================
 
 # Nothing here runs without --probe. It asks for one image as a pull would, both directly and through the proxy, and
-# downloads its manifest and one byte of it. It contacts the image's registry, the mirrors and the proxy that the files
-# name, and the hosts to which those send it for a token or a blob. The only login that it sends is the proxy's, to the proxy.
+# downloads its manifest and one byte of it. It contacts the image's registry, the mirrors and the proxies that the files
+# name, and the hosts to which those send it for a token or a blob. Where /etc/hosts pins one of them, it also tries the
+# address that DNS gives. The only login that it sends is one proxy's, to that proxy.
 
 probe_seconds=24
 most_mirrors=4
+most_proxies=3
 most_cas=12
 manifest_types="application/vnd.oci.image.index.v1+json, application/vnd.oci.image.manifest.v1+json,\
  application/vnd.docker.distribution.manifest.list.v2+json, application/vnd.docker.distribution.manifest.v2+json"
@@ -27,6 +29,7 @@ record_probe() (
   deadline=$(($(date +%s) + probe_seconds))
   asked=$work/probe job=0
   must mkdir -p "$asked/no-cas"
+  : >"$asked/unpinned"
   split_image
   say "Testing whether this node can reach $probe_image. This takes up to 30 seconds."
   record image name="$probe_image"
@@ -58,11 +61,15 @@ split_image() {
 
 # ---- What the files name.
 
-# Prints the proxy that the lines on standard input evidently mean, as SCHEME HOST:PORT [USER:PASSWORD].
-# A runtime's own file goes before any other, HTTPS_PROXY before the rest, and a later line before an earlier one.
-meant_proxy() {
-  tr -d '\000\r' | awk '
-    /^\036/ { isRuntimes = $0 ~ /containerd|docker|crio|containers|k3s|rke2|microk8s/; isUnit = $0 ~ /\.service(\.d\/.*)?$/ }
+# Prints the proxies that the lines on standard input evidently mean, as SCHEME HOST:PORT [USER:PASSWORD], the likeliest
+# first. A daemon's own file goes before any other, HTTPS_PROXY before the rest, then the proxy that a daemon runs with, and
+# a later line before an earlier one. Docker's config.json has the proxy for containers, and not the daemon's.
+meant_proxies() {
+  tr -d '\000\r' | RUNNING=$(cat "$notes"/running/* 2>/dev/null | grep -i '^https_proxy=') awk '
+    /^\036/ {
+      isRuntimes = $0 ~ /containerd|docker|crio|containers|k3s|rke2|microk8s/ && $0 !~ /\.docker\/config\.json$/
+      isUnit = $0 ~ /\.service(\.d\/.*)?$/
+    }
     /^[ \t]*[#;]/ { next }
     {
       rest = $0; gsub("\342\200[\230\231\234\235]", "\"", rest)
@@ -70,7 +77,7 @@ meant_proxy() {
         isHttps = tolower(substr(rest, RSTART, 5)) == "https"
         rest = substr(rest, RSTART + RLENGTH)
         value = rest; sub(/["\047]*([ \t].*|[,;]*)$/, "", value); sub(/["\047][],}].*/, "", value)
-        consider(value, 2 * isRuntimes + isHttps)
+        consider(value, 4 * isRuntimes + 2 * isHttps)
       }
     }
     function consider(url, rank,    scheme, login) {
@@ -81,13 +88,13 @@ meant_proxy() {
       sub(/\/.*/, "", url)
       if (url !~ /^[A-Za-z0-9][A-Za-z0-9_.-]*(:[0-9]+)?$/) return
       if (url !~ /:/) url = url (scheme == "http" ? ":80" : scheme == "https" ? ":443" : ":1080")
-      if (url !~ /^(localhost:|127\.)/) rank += 4
-      if (rank >= bestRank) { bestRank = rank; best = scheme " " tolower(url) " " login }
-    }
-    END { if (best != "") print best }'
+      if (url !~ /^(localhost:|127\.)/) rank += 8
+      if (index(ENVIRON["RUNNING"], url)) rank++
+      print rank, ++count, scheme " " tolower(url) " " login
+    }' | sort -k 1,1nr -k 2,2nr | cut -d ' ' -f 3- | awk '!seen[$2]++'
 }
 
-given_proxy() { printf 'https_proxy=%s\n' "$probe_proxy" | meant_proxy; }
+given_proxy() { printf 'https_proxy=%s\n' "$probe_proxy" | meant_proxies; }
 
 # The packed files as they are on the node, since the copies have the password masked. \036 marks a file's name.
 unmasked_files() {
@@ -133,6 +140,7 @@ mirrors() {
 setting() { printf '%s = "%s"\n' "$1" "$(printf '%s' "$2" | sed 's/[\\"]/\\&/g')"; }
 
 route_settings() {
+  cat "$asked/unpinned"
   if [ "$route" = direct ]; then setting noproxy '*'; return; fi
   setting noproxy ''
   setting proxy "$proxy_speaks://$proxy_address"
@@ -234,15 +242,56 @@ ask() {
   (job=$job-${origin#*://}; out=$asked/$job; record_certificate "$origin") &
 }
 
+# ---- A host that /etc/hosts pins.
+
+# unpin HOST:PORT CHECK: if DNS gives the host another address than /etc/hosts does, runs CHECK at each. Where only the
+# address from DNS passes, the rest of the probe uses that one.
+unpin() (
+  pinned=$(sed 's/#.*//' /etc/hosts 2>/dev/null |
+    awk -v name="${1%:*}" '$1 !~ /:/ { for (at = 2; at <= NF; at++) if (tolower($at) == name) { print $1; exit } }')
+  [ -n "$pinned" ] || return
+  in_dns=$(timeout 3 getent -s dns ahostsv4 "${1%:*}" 2>/dev/null | cut -d ' ' -f 1)
+  [ -n "$in_dns" ] && ! printf '%s\n' "$in_dns" | grep -qxF "$pinned" || return
+  in_dns=$(printf '%s\n' "$in_dns" | head -n 1) stale=0
+  if ! "$2" && "$2" --resolve "$1:$in_dns"; then
+    stale=1
+    setting resolve "$1:$in_dns" >>"$asked/unpinned"
+  fi
+  record pin host="${1%:*}" address="$pinned" dns="$in_dns" stale="$stale"
+)
+
 # ---- The proxy: what it speaks, and whether it wants a login and takes that of the files.
 
-greet_proxy() { fetch "https://$registry_host/v2/" --head --insecure; }
+greet_proxy() { fetch "https://$registry_host/v2/" --head --insecure "$@"; }
+proxy_listens() { greet_proxy "$@"; case $(trouble) in no-name | refused | no-route | dropped) false ;; esac; }
+
+# Prints the first of the proxies on standard input that listens, or else the first. It sends no login.
+live_proxy() {
+  candidates=$(head -n "$most_proxies")
+  for proxy_address in $(printf '%s\n' "$candidates" | cut -d ' ' -f 2); do
+    (
+      job=proxy-$proxy_address proxy_speaks=http
+      unpin "$proxy_address" proxy_listens
+      [ "$(printf '%s\n' "$candidates" | wc -l)" -gt 1 ] || exit
+      if proxy_listens; then : >"$asked/$job.live"; else record dead-proxy address="$proxy_address" trouble="$(trouble)"; fi
+    ) &
+  done
+  wait
+  printf '%s\n' "$candidates" | while IFS= read -r candidate; do
+    proxy_address=${candidate#* }
+    [ ! -e "$asked/proxy-${proxy_address%% *}.live" ] || printf '%s\n' "$candidate"
+  done | { cat; printf '%s\n' "$candidates"; } | sed -n 1p
+}
 
 find_proxy() {
   route=proxy proxy_speaks="" proxy_login_by="" source=files schemes="" login=unwanted
-  found=$(unmasked_files | meant_proxy)
-  [ -z "$probe_proxy" ] || [ "$(given_proxy)" = "$found" ] || source=option found=$(given_proxy)
+  found=$(unmasked_files | meant_proxies)
+  if [ -n "$probe_proxy" ]; then
+    [ "$(given_proxy)" = "$(printf '%s\n' "$found" | sed -n 1p)" ] || source=option
+    found=$(given_proxy)
+  fi
   [ -n "$found" ] || { say "The files name no proxy. If this node should use one, run this again with --proxy URL."; return; }
+  found=$(printf '%s\n' "$found" | live_proxy)
   written=${found%% *} found=${found#* }
   proxy_address=${found%% *} proxy_login=${found#* }
   for proxy_speaks in $(printf '%s\n' "$written" http https socks5h | awk '!seen[$0]++') ""; do
@@ -287,7 +336,7 @@ challenge_field() { header www-authenticate | sed -n "s/^[Bb]earer.*$1=\"\([^\"]
 anonymous_token() {
   realm=$(challenge_field realm) service=$(challenge_field service | sed 's/ /%20/g')
   case $realm in http*\?*) realm="$realm&" ;; http*) realm="$realm?" ;; *) return ;; esac
-  ask_either_way token "${realm}service=$service&scope=repository:$repository:pull" &&
+  ask_either_way token "${realm}service=$service&scope=repository:${project:-}$repository:pull" &&
     sed -n 's/.*"\(access_\)\{0,1\}token" *: *"\([^"]*\)".*/\2/p' "$out.body" | head -n 1
   wait
 }
@@ -308,18 +357,38 @@ follow() (
 
 first_digest() { grep -Eo '"digest" *: *"sha256:[0-9a-f]{64}' "$out.body" | head -n 1 | sed 's/.*"//'; }
 
+registry_answers() {
+  fetch "$scheme://$place$path" --head --insecure -H "Accept: $manifest_types, */*" "$@"
+  case $status in 2?? | 401) ! header content-type | grep -qi html ;; *) false ;; esac
+}
+
 ask_registry() {
   host=${1#*://} bearer="" query=""
-  place=${host%%/*}
+  place=${host%%/*} prefix=${host#"${host%%/*}"}
   [ "$place" = "$registry_host" ] || query="?ns=$registry"
-  # Each runtime has its own rule for a mirror's path, so such a mirror is only asked whether it is there.
-  if [ "$host" = "$place" ]; then first=manifest path=/v2/$repository/manifests/$version$query; else first=ping path=/v2/; fi
-  case $1 in http://*) schemes="http https" ;; *) schemes="https http" ;; esac
+  # A mirror with a path is first asked whether it is there, since the path may be wrong.
+  if [ -z "$prefix" ]; then first=manifest path=/v2/$repository/manifests/$version$query; else first=ping path=/v2/; fi
+  case $1 in http://*) schemes="http https" port=80 ;; *) schemes="https http" port=443 ;; esac
+  case $place in *:*) port=${place#*:} ;; esac
+  scheme=${schemes% *}
+  [ "$route" = proxy ] || unpin "${place%:*}:$port" registry_answers
   for scheme in $schemes; do
     ask "$first" "$scheme://$place$path" && { [ "$scheme" = https ] || is_served; } && break
   done
-  [ "$first" = ping ] || ask_for_blob "$scheme://$place/v2/$repository"
+  if [ -z "$prefix" ]; then ask_for_blob "$scheme://$place/v2/$repository"; elif is_served; then ask_under_path "$1"; fi
   wait
+}
+
+# A URL's path gets /v2 after it, unless it starts with that. podman's location, which has no scheme, is a path under /v2,
+# and so is one that leads to a web page.
+ask_under_path() {
+  case $prefix in /v2/*) bases=$prefix ;; *) case $1 in *://*) bases="$prefix/v2 /v2$prefix" ;; *) bases=/v2$prefix ;; esac ;; esac
+  for base in $bases; do
+    ask manifest "$scheme://$place$base/$repository/manifests/$version$query" || return
+    header content-type | grep -qi html || break
+  done
+  case $base in /v2/*) project=${base#/v2/}/ ;; *) project="" ;; esac
+  ask_for_blob "$scheme://$place$base/$repository"
 }
 
 ask_for_blob() {

@@ -45,6 +45,8 @@ export interface Diagnosis extends Cause {
   remedy?: Remedy;
   /** What it takes for granted, which only a log of this very failure would show. */
   unlessLogged?: string;
+  /** It names a symptom, for when no check knows the reason. */
+  isFallback?: boolean;
 }
 
 /** What a finding rests on: a fix that the lab proved, a failure that it replayed, the node's own evidence, or a guess. */

@@ -19,6 +19,7 @@ const status = z
   .string()
   .regex(/^\d{3}$/)
   .transform(Number);
+const flag = z.enum(["0", "1"]).transform((digit) => digit === "1");
 const route = z.enum(["direct", "proxy"]);
 const origin = z
   .string()
@@ -39,6 +40,10 @@ export const probeRecords = {
     schemes: list,
     login: z.enum(["unwanted", "missing", "accepted", "refused", "untried"]),
   }),
+  /** Written only where the files name several proxies. */
+  "dead-proxy": z.object({ address: hostAndPort, trouble }),
+  /** /etc/hosts gives a host another address than DNS does. If only that of DNS answers, the requests went there. */
+  pin: z.object({ host: words, address: words, dns: words, stale: flag }),
   name: z.object({ host: words, addresses: list }),
   request: z.object({
     /** The registry or mirror that was being asked for the image. */
@@ -52,7 +57,7 @@ export const probeRecords = {
     status,
     login: list,
     /** The answer was a web page. */
-    page: z.enum(["0", "1"]).transform((digit) => digit === "1"),
+    page: flag,
   }),
   /** `trust` is by the node's trust store. */
   certificate: z.object({ route, origin, issuer: words, trust }),

@@ -6,9 +6,9 @@ import type { Setup } from "../diagnosis/setup.js";
 import type { Cause, Finding, Observation, Remedy, Unexplained } from "../diagnosis/findings.js";
 
 interface Fix extends Remedy {
-  /** With it a fresh node pulled by the right route, and there is no doubt. */
+  /** It has met the whole burden of proof. */
   proved: boolean;
-  /** Why it is not called proved although the pull may have worked, in sentences. */
+  /** What else it changes, and what its causes take for granted, in sentences. */
   doubts: string[];
   /** What a fresh node did with it, under a rejecting firewall. */
   observed: Observation;
@@ -32,11 +32,10 @@ export interface Alternative extends Explanation {
 export const reproVerdicts = ["proved", "reproduced", "diagnosed", "ambiguous", "works", "cannot-tell"] as const;
 export type Verdict = (typeof reproVerdicts)[number];
 
-/** The outcome of `repro` on one version. It has causes and a fix only if it is proved or reproduced. */
-export interface VersionOutcome extends Explanation {
+/** What the lab showed on one version, before it is weighed. */
+export interface Experiment extends Explanation {
   /** Such as "1.7". */
   label: string;
-  verdict: Verdict;
   /** The customer's, in the network that the rest is about. */
   setup: Setup;
   observed: Observation;
@@ -48,8 +47,15 @@ export interface VersionOutcome extends Explanation {
   matchesLog: boolean | null;
   /** The networks in which the failure matches, the likeliest first. */
   alternatives: Alternative[];
-  /** Why the verdict is no firmer, in sentences. */
+  /** They need different fixes. */
+  isAmbiguous?: boolean;
+  /** What the evidence leaves open about those networks, in sentences. */
   doubts: string[];
+}
+
+/** The outcome of `repro` on one version. Once concluded, it has causes and a fix only if it is proved or reproduced. */
+export interface VersionOutcome extends Experiment {
+  verdict: Verdict;
 }
 
 /** One command for the node, and what each of its outcomes means. */

@@ -41,7 +41,7 @@ function behaviourOf(observed: Observation): string {
   const { failure, route, traffic } = lastStep(observed);
   const requests = traffic
     .filter(({ seenBy }) => seenBy !== "dns")
-    .map(({ seenBy, host, answer }) => `${seenBy} ${host} ${answer}`);
+    .map(({ seenBy, host, answer, request }) => `${seenBy} ${host} ${answer} ${answer === "404" ? request : ""}`);
   const complaints = observed.restart.journal.match(/(?<=systemd\[1\]: ).*ignoring.*/gi) ?? [];
   const variables = Object.entries(proxyVariables(observed.environment ?? {})).sort();
   return JSON.stringify([failure, route, [...new Set(requests)].sort(), [...new Set(complaints)].sort(), variables]);
@@ -66,7 +66,7 @@ async function nextMove(from: Attempt, diagnoses: readonly Diagnosis[], observe:
   let likeliest: Move | undefined;
   for (const diagnosis of diagnoses) {
     const { remedy } = diagnosis;
-    if (!remedy) continue;
+    if (!remedy || (diagnosis.isFallback && likeliest)) continue;
     const observed = await observe(remedy.setup);
     const showed = behaviourOf(observed) !== behaviourOf(from.observed);
     const move = { setup: remedy.setup, observed, diagnosis: { ...diagnosis, remedy }, showed };
@@ -99,11 +99,11 @@ export async function searchForFix(
     moves.push((position = move));
   }
 
-  const proved = works(position);
   // A guess stands only if something came of it later.
   const kept = moves.slice(0, moves.findLastIndex(({ showed }) => showed) + 1);
-  const diagnoses = [...kept.map(({ diagnosis }) => diagnosis), ...(proved ? [] : unmended)];
-  const causes = diagnoses.map((diagnosis, index) => {
+  const diagnoses = [...kept.map(({ diagnosis }) => diagnosis), ...(works(position) ? [] : unmended)];
+  const reasons = diagnoses.filter(({ isFallback }) => !isFallback);
+  const causes = (reasons.length > 0 ? reasons : diagnoses).map((diagnosis, index) => {
     const { code, file, line, explanation } = diagnosis;
     const cameLater = index > 0 && !evident?.has(faultOf(diagnosis));
     const after = cameLater ? " This appears only after the cause above is fixed." : "";
@@ -112,12 +112,15 @@ export async function searchForFix(
   const last = kept.at(-1);
   if (!last) return { causes };
   if (namesPlaceholder(last.setup, start.setup))
-    return { causes: causes.filter((_, at) => at === 0 || !diagnoses[at]!.unlessLogged), needsProxy: true };
+    return { causes: causes.filter((_, at) => at === 0 || !reasons[at]?.unlessLogged), needsProxy: true };
   const caveats = [...new Set(kept.flatMap(({ diagnosis }) => diagnosis.remedy.caveats ?? []))];
   const { setup, observed } = last;
   const doubts = [
     ...doubtsAbout(start.setup, { setup, caveats }, diagnoses),
     ...diagnoses.slice(1).flatMap(({ unlessLogged }) => unlessLogged ?? []),
+    ...(reasons.length < diagnoses.length
+      ? ["The fix writes a variable again, and pullrig does not know why its own line had no effect."]
+      : []),
   ];
-  return { causes, fix: { setup, caveats, doubts, proved: proved && doubts.length === 0, observed } };
+  return { causes, fix: { setup, caveats, doubts, proved: false, observed } };
 }

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { canonicalLines } from "../edit/variables.js";
-import { diagnose, intendedProxy } from "./index.js";
+import { diagnose, intendedProxies } from "./index.js";
 import { abridge } from "../../formats/intent/long-lines.js";
 import { dropIn, evidenceOf, file, inEnvironmentFile, mend, P, setupOf } from "./testing/cases.js";
 import { readLineAlone } from "../../formats/intent/statements.js";
@@ -53,7 +53,7 @@ test("whatever a password holds, the proxy is found and the line is mended", () 
       const files = inUnit
         ? [dropIn(`Environment=${quote}HTTPS_PROXY=${value}${quote}`)]
         : inEnvironmentFile(`HTTPS_PROXY=${quote}${value}${quote}\n`);
-      expect(intendedProxy(setupOf(files), [])).toMatchObject({
+      expect(intendedProxies(setupOf(files), [])[0]).toMatchObject({
         host: "proxy.corp.test",
         port: 3128,
         login: { user: "svc" },

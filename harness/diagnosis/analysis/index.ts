@@ -2,13 +2,13 @@ import type { Diagnosis, Evidence, Remedy } from "../findings.js";
 import { withExceptions } from "../harm/exceptions.js";
 import { narrowed } from "../harm/narrower.js";
 import type { Setup } from "../setup.js";
-import { allowList, firewallList } from "../causes/allow-list.js";
+import { allowList, allowListPastRegistry, firewallList } from "../causes/allow-list.js";
 import { credentials } from "../causes/credentials.js";
 import { environmentFile } from "../causes/environment-file.js";
 import { fileNotRead } from "../causes/file-not-read.js";
 import { hiddenTrustStore } from "../causes/hidden-trust-store.js";
 import { airGap } from "../causes/air-gap.js";
-import { mirrorFailed } from "../causes/mirror-failed.js";
+import { mirrorDown, mirrorFailed } from "../causes/mirror-failed.js";
 import { nameUnresolved } from "../causes/name-unresolved.js";
 import { notAProxy, proxyDown, windowsLogin } from "../causes/proxy-state.js";
 import { registryState } from "../causes/registry-state.js";
@@ -23,17 +23,19 @@ import { proxyAddress } from "../causes/proxy-address.js";
 import { section } from "../causes/section.js";
 import { shellExpansion } from "../causes/shell-expansion.js";
 import { sizeLimits } from "../causes/size-limits.js";
+import { stalePin } from "../causes/stale-pin.js";
 import { wrongProcess } from "../causes/wrong-process.js";
 import { wrongVariable } from "../causes/wrong-variable.js";
 import { analysePull, type CauseCheck, type RuntimeDiagnosis } from "./analysis.js";
 import { runtimeOf } from "../runtimes/index.js";
 
-export { intendedProxy } from "./intended-proxy.js";
+export { intendedProxies } from "./intended-proxy.js";
 
 // In the order in which a setting makes its way: from a file, through systemd, to the process, and out to the network.
 const checksFor = ({ causes }: RuntimeDiagnosis): CauseCheck[] => [
   ...causes.startUp,
   notReloaded,
+  stalePin,
   sizeLimits,
   precedence,
   fileNotRead,
@@ -55,6 +57,8 @@ const checksFor = ({ causes }: RuntimeDiagnosis): CauseCheck[] => [
   proxyDown,
   notAProxy,
   windowsLogin,
+  allowListPastRegistry,
+  mirrorDown,
   nameUnresolved,
   registryState,
   airGap,

@@ -1,6 +1,5 @@
-import type { Login } from "../../../proxy/logins.js";
 import type { OutsideSetting } from "../customer.js";
-import { isLoopback, intendedUrl } from "../../formats/proxy-url.js";
+import { isLoopback, intendedUrl, type ProxyServer } from "../../formats/proxy-url.js";
 import { expand, writtenIn } from "../../formats/intent/statements.js";
 import { statementsOf, isDaemons, sourceOf } from "./unit-files.js";
 import { runtimeOf, serviceEnvironment } from "../runtimes/index.js";
@@ -8,11 +7,11 @@ import type { Setup } from "../setup.js";
 
 const byPreference = ["HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY"];
 
-/** The proxy that the daemon gets, if that can be a real one, or else the best that is written anywhere. */
-export function intendedProxy(
+/** The proxies that can be real ones: first the one that the daemon gets, and then the others that are written anywhere. */
+export function intendedProxies(
   setup: Pick<Setup, "runtime" | "files">,
   outsideSettings: readonly OutsideSetting[],
-): { host: string; port: number; tls?: boolean; socks?: boolean; login?: Login } | undefined {
+): ProxyServer[] {
   const written = writtenIn(statementsOf(setup));
   const { variables } = serviceEnvironment(setup);
   // The line is a better witness than the value that arrived, which systemd may have mangled.
@@ -35,14 +34,11 @@ export function intendedProxy(
   ]
     .flatMap((value) => intendedUrl(expand(value, written)) ?? [])
     .filter(({ host }) => !isLoopback(host) && !host.startsWith("["));
-  const [best] = urls;
-  return (
-    best && {
-      host: best.host,
-      port: best.port,
-      ...(best.scheme === "https" && { tls: true }),
-      ...(best.scheme.startsWith("socks") && { socks: true }),
-      ...(best.login && { login: best.login }),
-    }
-  );
+  return urls.map(({ host, port, scheme, login }) => ({
+    host,
+    port,
+    tls: scheme === "https",
+    ...(scheme.startsWith("socks") && { socks: true }),
+    ...(login && { login }),
+  }));
 }

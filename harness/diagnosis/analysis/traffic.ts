@@ -2,6 +2,7 @@ import type { Endpoint } from "../../../proxy/address.js";
 import type { Step } from "../../evidence/results.js";
 import type { TrafficEvent } from "../../evidence/traffic.js";
 import { hostOf, parseReference } from "../../formats/image-reference.js";
+import { deadMirrors } from "../mirrors.js";
 import type { Setup } from "../setup.js";
 
 /** Where a pull took the wrong way, by the lab's records. */
@@ -23,12 +24,16 @@ function stoppedAttempt({ traffic, failure }: Step, proxyHost: string): TrafficE
   return atFirewall ?? stopped.find(({ seenBy }) => seenBy === "dns" && failure === "dns-failure");
 }
 
-export function wrongTurnsOf(pull: Step | undefined, { network, image }: Setup): WrongTurns {
+export function wrongTurnsOf(pull: Step | undefined, setup: Setup): WrongTurns {
   if (!pull) return {};
+  const { network, image } = setup;
+  // No way leads to a dead mirror, so none is the wrong one.
+  const dead = deadMirrors(setup).map(hostOf);
+  const traffic = pull.traffic.filter(({ host }) => !dead.includes(host));
   const isInternal = ({ host }: TrafficEvent): boolean => network.internal.map(hostOf).includes(host);
   const endpointOf = ({ host, port = parseReference(image).port }: TrafficEvent): Endpoint => ({ host, port });
-  const stopped = stoppedAttempt(pull, network.proxy.host);
-  const refused = pull.traffic.find((event) => event.seenBy === "proxy" && event.blocked && isInternal(event));
+  const stopped = stoppedAttempt({ ...pull, traffic }, network.proxy.host);
+  const refused = traffic.find((event) => event.seenBy === "proxy" && event.blocked && isInternal(event));
   return {
     wentDirect: stopped && !isInternal(stopped) ? endpointOf(stopped) : undefined,
     sentToProxy: refused && endpointOf(refused),

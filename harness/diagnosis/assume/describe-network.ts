@@ -1,3 +1,6 @@
+import { listed } from "../../evidence/listed.js";
+import type { TrafficEvent } from "../../evidence/traffic.js";
+import { pinOf } from "../pins.js";
 import { sosMask } from "../../formats/secrets/mask.js";
 import { hostOf, parseReference } from "../../formats/image-reference.js";
 import type { Stated } from "../options.js";
@@ -21,20 +24,60 @@ function describeProxy({ proxy, allow, internal, intercept }: Network): (string 
   ];
 }
 
+function describeMirrors(setup: Setup): string | false {
+  const { network, image } = setup;
+  const settled = [
+    parseReference(image).host,
+    ...[...network.internal, ...Object.keys(network.registries ?? {})].map(hostOf),
+  ];
+  const mirrors = [...namedMirrors(setup).keys()].filter((mirror) => !settled.includes(hostOf(mirror)));
+  return (
+    mirrors.length > 0 &&
+    `Each mirror has the image, and can be reached both directly and through the proxy: ${mirrors.join(", ")}.`
+  );
+}
+
+function describeSigner({ network, files }: Setup): string | false {
+  return (
+    hasSigner(network) &&
+    files.some(({ role }) => role === "certificate") &&
+    !files.some(({ role, source }) => role === "certificate" && source === "the fix") &&
+    "The CA certificate in the customer's files is the one that signed the server certificate that the node receives."
+  );
+}
+
+const sentences = (lines: (string | false)[]): string[] => lines.filter((line) => typeof line === "string");
+
 /** What was assumed of a set-up's network, beyond the options. */
 export function describeNetwork(setup: Setup, stated: Pick<Stated, "egress">): string[] {
-  const { network, files, image } = setup;
-  const registries = network.registries ?? {};
-  const settled = [parseReference(image).host, ...[...network.internal, ...Object.keys(registries)].map(hostOf)];
-  const mirrors = [...namedMirrors(setup).keys()].filter((mirror) => !settled.includes(hostOf(mirror)));
-  const lines = [
-    ...describeProxy(network),
-    !stated.egress && network.egress === "drop" && "The firewall drops direct traffic.",
-    mirrors.length > 0 &&
-      `Each mirror has the image, and can be reached both directly and through the proxy: ${mirrors.join(", ")}.`,
-    hasSigner(network) &&
-      files.some(({ role }) => role === "certificate") &&
-      "The CA certificate in the customer's files is the one that signed the server certificate that the node receives.",
+  return sentences([
+    ...describeProxy(setup.network),
+    !stated.egress && setup.network.egress === "drop" && "The firewall drops direct traffic.",
+    describeMirrors(setup),
+    describeSigner(setup),
+  ]);
+}
+
+/** What the lab granted to a pull that worked, with no probe to show that the customer's network does so too. */
+export function describeGrants(setup: Setup, traffic: readonly TrafficEvent[]): string[] {
+  const { proxy, internal } = setup.network;
+  const passed = traffic.filter(({ blocked }) => !blocked);
+  const hostsAt = (place: TrafficEvent["seenBy"]): string[] => [
+    ...new Set(passed.filter(({ seenBy }) => seenBy === place).map(({ host }) => host)),
   ];
-  return lines.filter((line) => typeof line === "string");
+  const [proxied, served] = [hostsAt("proxy"), hostsAt("registry")];
+  const direct = served.filter((host) => !proxied.includes(host));
+  const pins = [...direct, ...(proxied.length > 0 ? [proxy.host] : [])].flatMap((host) => {
+    const pin = pinOf(setup, host);
+    return pin ? `${host} is still at ${pin.address}, as /etc/hosts says.` : [];
+  });
+  const unstated = direct.filter((host) => !internal.map(hostOf).includes(host));
+  return sentences([
+    proxied.length > 0 &&
+      `The proxy at ${proxy.host}:${proxy.port} is up${proxy.login ? ", accepts the credentials" : ""} and allows ${listed(proxied)}, and any host to which the registry redirects.`,
+    unstated.length > 0 && `The node can reach ${listed(unstated)} directly.`,
+    served.length > 0 && `${served.at(-1)} serves the image, and asks for nothing more than the lab's did.`,
+    ...pins,
+    describeSigner(setup),
+  ]);
 }

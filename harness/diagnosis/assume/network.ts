@@ -4,7 +4,7 @@ import type { FailureKind } from "../../evidence/failure-kinds.js";
 import { isMaskOf, maskPassword } from "../../formats/secrets/mask.js";
 import { isPublicRegistry } from "../read/log/index.js";
 import type { Customer } from "../customer.js";
-import { intendedProxy } from "../analysis/index.js";
+import { intendedProxies } from "../analysis/index.js";
 import type { Stated } from "../options.js";
 import { madeUpLogin, type AssumedProxy, type Network } from "../setup.js";
 
@@ -25,10 +25,10 @@ function assumeProxy(
 ): AssumedProxy {
   const value = clientEnv.HTTPS_PROXY ?? clientEnv.https_proxy ?? clientEnv.HTTP_PROXY ?? clientEnv.http_proxy;
   const fromClient = value ? [{ name: "HTTPS_PROXY" as const, value, file: "--ctr-env", line: 1 }] : [];
-  const intended = intendedProxy({ runtime, files }, [...outsideSettings, ...fromClient]);
+  const [intended] = intendedProxies({ runtime, files }, [...outsideSettings, ...fromClient]);
   if (proxy) return { ...proxy, login: proxy.login && loginAsInFiles(proxy.login, intended?.login, passwordsMasked) };
   if (intended && !airGap && canBeLabHost(intended.host))
-    return { ...intended, tls: Boolean(intended.tls) && proxyAnswers.includes(logged), basis: "files" };
+    return { ...intended, tls: intended.tls && proxyAnswers.includes(logged), basis: "files" };
   return { host: "proxy.example", port: 3128, tls: false, basis: "placeholder" };
 }
 

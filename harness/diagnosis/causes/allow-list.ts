@@ -1,4 +1,5 @@
 import { blame } from "../analysis/blame.js";
+import { hostOf } from "../../formats/image-reference.js";
 import { meansProxy } from "../../formats/proxy-url.js";
 import type { CauseCheck } from "../analysis/analysis.js";
 
@@ -19,8 +20,10 @@ export const firewallList: CauseCheck = ({ setup, wentDirect, proxy, image }) =>
 };
 
 export const allowList: CauseCheck = ({ setup, traffic, sentToProxy, proxy }) => {
-  const { allow, tokenHost, cdnHost, proxy: real } = setup.network;
-  const refused = traffic.findLast(({ seenBy, blocked }) => seenBy === "proxy" && blocked);
+  const { allow, tokenHost, cdnHost, internal, proxy: real } = setup.network;
+  const refused = traffic.findLast(
+    ({ seenBy, blocked, host }) => seenBy === "proxy" && blocked && !internal.map(hostOf).includes(host),
+  );
   if (!allow || real.isWebServer || !refused || sentToProxy || allow.includes(refused.host)) return undefined;
   // A 407 is about the list only if the login is not at fault.
   const admitted = traffic.some(({ seenBy, blocked }) => seenBy === "proxy" && !blocked);
@@ -37,4 +40,10 @@ export const allowList: CauseCheck = ({ setup, traffic, sentToProxy, proxy }) =>
     ...setup,
     network: { ...setup.network, allow: [...allow, host] },
   });
+};
+
+/** A pull that the registry has sent on got past every mirror, so no mirror's fault is what stopped it. */
+export const allowListPastRegistry: CauseCheck = (analysis) => {
+  const found = allowList(analysis);
+  return found?.code === "registry-not-allowed" ? undefined : found;
 };

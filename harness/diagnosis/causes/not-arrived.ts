@@ -10,5 +10,6 @@ export const notArrived: CauseCheck = ({ setup, evidence, lost, needed, proxy, n
   const { statement, name } = assignment;
   const complained = evidence.restart.journal.includes(statement.file.path);
   const explanation = `This line sets ${name}, but ${setup.runtime.name} did not get it.${complained ? " systemd's journal has a complaint about the file." : ""}`;
-  return blame("line-not-applied", statement, explanation, addDropIn(setup, [assignment], statement.syntax));
+  const mended = addDropIn(setup, [assignment], statement.syntax);
+  return { ...blame("line-not-applied", statement, explanation, mended), isFallback: true };
 };

@@ -3,6 +3,7 @@ import { blame, blameValue } from "../analysis/blame.js";
 import { formatUrl, hasValidAddress, isLoopback, intendedUrl, urlOf, type ProxyUrl } from "../../formats/proxy-url.js";
 import type { CauseCheck } from "../analysis/analysis.js";
 import { isSound } from "../../formats/intent/statements.js";
+import { needlessProxy } from "./proxy-state.js";
 
 export const proxyAddress: CauseCheck = (analysis) => {
   const { setup, proxy, proxyFailed, failure } = analysis;
@@ -37,12 +38,15 @@ export const proxyAddress: CauseCheck = (analysis) => {
   }
   if (setup.network.unresolved.includes(url.host)) {
     const unresolved = setup.network.unresolved.filter((host) => host !== url.host);
-    return blame(
+    const [code, fault] = [
       "proxy-name-unresolved",
-      proxy.source?.statement,
       `The node's DNS server cannot resolve the proxy's hostname, ${url.host}.`,
-      { ...setup, network: { ...setup.network, unresolved } },
-      "Or else give the proxy by its address.",
+    ];
+    const other =
+      "Or else give the proxy by its address. If it is retired, put its successor in its place, or remove it from a node that needs none.";
+    return (
+      needlessProxy(analysis, code, fault) ??
+      blame(code, proxy.source?.statement, fault, { ...setup, network: { ...setup.network, unresolved } }, other)
     );
   }
   if ((url.scheme || "http") !== real.scheme) {

@@ -1,13 +1,32 @@
 // The causes that lie with the proxy, although the runtime has its address right.
 import { cntlmUrl } from "../setup.js";
-import type { CauseCheck } from "../analysis/analysis.js";
+import { remove } from "../edit/variables.js";
+import type { Diagnosis } from "../findings.js";
+import type { CauseCheck, PullAnalysis } from "../analysis/analysis.js";
 import { blame, blameValue } from "../analysis/blame.js";
 
-export const proxyDown: CauseCheck = ({ setup, failure, proxy }) => {
+/** Takes a proxy that is gone out of the files, where the node can reach the registry without it. */
+export function needlessProxy(analysis: PullAnalysis, code: string, fault: string): Diagnosis | undefined {
+  const { setup, proxy, image } = analysis;
+  const { egress, registries, unresolved } = setup.network;
+  const isOpen = egress === "open" || registries?.[image.registry]?.internal;
+  if (!proxy || !isOpen || unresolved.includes(image.host) || setup.network.proxy.basis === "option") return undefined;
+  const explanation = `${fault} The node reaches ${image.host} without it. If the proxy is retired, remove ${proxy.name}. If it is only down, ask its owner to bring it back.`;
+  return proxy.source && !proxy.configured
+    ? blame(code, proxy.source.statement, explanation, remove(setup, proxy.source))
+    : blameValue(analysis, proxy, code, explanation, "");
+}
+
+export const proxyDown: CauseCheck = (analysis) => {
+  const { setup, failure, proxy } = analysis;
   const { down, host, port } = setup.network.proxy;
   if (!down || failure !== "proxy-unreachable" || !proxy) return undefined;
-  const explanation = `${setup.runtime.name} cannot connect to the proxy at ${host}:${port}. The proxy is down, a firewall is in the way, or the address is wrong. If the address is wrong, give the right one with --proxy.`;
-  return blame("proxy-down", proxy.configured ?? proxy.source?.statement, explanation);
+  const fault = `${setup.runtime.name} cannot connect to the proxy at ${host}:${port}.`;
+  const explanation = `${fault} The proxy is down or retired, a firewall is in the way, or the address is wrong. Removing it does not help a node that cannot reach the registry directly. If it has another address now, give that with --proxy.`;
+  return (
+    needlessProxy(analysis, "proxy-down", fault) ??
+    blame("proxy-down", proxy.configured ?? proxy.source?.statement, explanation)
+  );
 };
 
 export const notAProxy: CauseCheck = ({ setup, failure, proxy }) => {

@@ -2,6 +2,7 @@
 import { isPublicRegistry } from "../read/log/index.js";
 import { canBeLabHost, hostOf } from "../../formats/image-reference.js";
 import type { Diagnosis } from "../findings.js";
+import { pinOf } from "../pins.js";
 import { withRegistryState, type RegistryState, type Setup } from "../setup.js";
 import type { CauseCheck, PullAnalysis } from "../analysis/analysis.js";
 import { blame } from "../analysis/blame.js";
@@ -24,12 +25,16 @@ const down: Check = ({ setup, failure, image }, name, state) => {
     return blame("registry-port", undefined, explanation);
   }
   const orPlain = name.includes(":") ? "" : " A registry that serves only plain HTTP, on port 80, looks the same.";
-  return blame(
-    "registry-down",
-    undefined,
-    `Nothing listens on the port of ${what} ${name}: it is down, or its port is closed. The node's files are not the cause of that.${orPlain}`,
-    withState(setup, name, { down: false }),
-  );
+  const pin = pinOf(setup, hostOf(name));
+  const moved = pin
+    ? ` This line pins it to ${pin.address}. If it has moved, the line is the cause: correct it or remove it.`
+    : "";
+  const retired =
+    name === image.registry
+      ? ""
+      : " If the mirror is retired, replace it in the node's files, or remove it and give the node a way to the registry.";
+  const explanation = `Nothing listens on the port of ${what} ${name}: it is down, or its port is closed.${moved}${retired}${orPlain}`;
+  return blame("registry-down", pin, explanation, withState(setup, name, { down: false }));
 };
 
 const badCertificate: Check = ({ setup, failure }, name, { tls }) => {

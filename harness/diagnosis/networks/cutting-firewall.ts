@@ -8,7 +8,6 @@ export const cuttingFirewall: NetworkKind = ({ kind, logged, failed, setup: { ne
     {
       words: "a firewall that breaks off direct connections",
       network: { ...network, egress: "reject" },
-      failsWith: "connection-refused",
       doubt: `The lab's firewall refuses the connection, while the customer's lets it open and then breaks it off. ${other} gives the same error.`,
     },
   ];

@@ -8,7 +8,6 @@ import {
   type LogClues,
   type LoggedFailure,
 } from "../read/log/index.js";
-import { readEtcHosts } from "../../formats/etc-hosts.js";
 import { hostOf, parseReference } from "../../formats/image-reference.js";
 import { writtenIn } from "../../formats/intent/statements.js";
 import { exempts, intendedEntries, nearMiss } from "../../formats/no-proxy.js";
@@ -17,6 +16,7 @@ import type { Customer } from "../customer.js";
 import { statementsOf } from "../analysis/unit-files.js";
 import type { Stated } from "../options.js";
 import { namedMirrors } from "../mirrors.js";
+import { pinOf } from "../pins.js";
 import type { Setup } from "../setup.js";
 import type { FailedHost, NetworkEvidence } from "./network.js";
 
@@ -32,11 +32,6 @@ function isMeantToBeExempt(setup: Setup, endpoint: Endpoint): boolean {
   return entries.some((entry) => exempts([entry], endpoint) || nearMiss(entry, endpoint));
 }
 
-function addressInEtcHosts({ files }: Setup, host: string): string | undefined {
-  const lines = files.filter(({ role }) => role === "etc-hosts").flatMap(({ content }) => readEtcHosts(content));
-  return lines.find(({ names }) => names.includes(host))?.address;
-}
-
 function sharesProxysDomain({ network: { proxy } }: Setup, host: string): boolean {
   const domain = proxy.host.split(".").slice(1);
   return domain.length > 1 && host.endsWith(`.${domain.join(".")}`);
@@ -47,7 +42,7 @@ function sideOf(setup: Setup, endpoint: Endpoint, dialled?: string): FailedHost[
   const { host, port } = endpoint;
   if (setup.network.internal.map(hostOf).includes(host)) return "inside";
   if (isPublicRegistry(host)) return "outside";
-  const address = isIP(host) ? host : (dialled ?? addressInEtcHosts(setup, host));
+  const address = isIP(host) ? host : (dialled ?? pinOf(setup, host)?.address);
   if (address) return isPrivateAddress(address) || address.startsWith("127.") ? "inside" : "outside";
   const looksInside =
     insideName.test(host) || port !== 443 || sharesProxysDomain(setup, host) || isMeantToBeExempt(setup, endpoint);

@@ -13,15 +13,18 @@ import { allowList, insideRegistry, notAProxy } from "./refusing-proxy.js";
 import { registryDown } from "./registry-down.js";
 import { registryLogin } from "./registry-login.js";
 import { socks } from "./socks.js";
+import { stalePin } from "./stale-pin.js";
 import { unreachableProxy } from "./unreachable-proxy.js";
 import { webSite } from "./web-site.js";
 
 export { gatherEvidence } from "./evidence.js";
 export { probedNetwork, type Probed } from "./probed.js";
+export { unseenBy } from "./probed/unseen.js";
 export type { NetworkEvidence, PossibleNetwork } from "./network.js";
 
 /** Of those that fit one error, the likeliest comes first. */
 const guessed: NetworkKind[] = [
+  stalePin,
   registryDown,
   closedFirewall,
   failingMirror,

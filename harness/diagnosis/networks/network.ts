@@ -38,8 +38,6 @@ export interface PossibleNetwork {
   lastResort?: boolean;
   /** What the evidence leaves open and the lab cannot try. It keeps a fix from being called proved. */
   doubt?: string;
-  /** The kind of failure that stands for the log's here, where the lab cannot give that one. */
-  failsWith?: FailureKind;
   /** What curl shows on the node if this is the one: asking the failed host directly, or through the proxy. Or what another command shows. */
   sign?: { viaProxy?: boolean; command?: string; shows: string };
 }

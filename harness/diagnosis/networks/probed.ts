@@ -1,6 +1,7 @@
 // The one network that a probe leaves.
 import { listed } from "../../evidence/listed.js";
 import { formatReference, parseReference } from "../../formats/image-reference.js";
+import type { Finding } from "../findings.js";
 import type { Probe } from "../probe.js";
 import type { Network } from "../setup.js";
 import type { NetworkEvidence, PossibleNetwork } from "./network.js";
@@ -17,6 +18,8 @@ export interface Probed {
   possible?: PossibleNetwork;
   /** What it saw that the lab cannot build. */
   obstacle?: string;
+  /** The cause that the obstacle shows. */
+  finding?: Finding;
 }
 
 function whyUnused(probe: Probe, { setup, stated }: NetworkEvidence): string | undefined {
@@ -26,6 +29,15 @@ function whyUnused(probe: Probe, { setup, stated }: NetworkEvidence): string | u
   if (stated.describesNetwork) return "the options describe the network";
   const isOtherProxy = stated.proxy && `${stated.proxy.host}:${stated.proxy.port}` !== probe.proxy?.address;
   return isOtherProxy ? "it did not test the proxy that --proxy names" : undefined;
+}
+
+function addPins({ network, notes, features }: Draft, probe: Probe): void {
+  for (const { host, address, dns, stale } of probe.pin) {
+    notes.push(`/etc/hosts gives ${host} the address ${address}, and DNS gives it ${dns}.`);
+    if (!stale) continue;
+    network.stalePins = [...(network.stalePins ?? []), host];
+    features.push(`a host, ${host}, that answers at ${dns} and not at ${address}`);
+  }
 }
 
 export function probedNetwork(evidence: NetworkEvidence): Probed {
@@ -45,15 +57,25 @@ export function probedNetwork(evidence: NetworkEvidence): Probed {
   };
   const draft: Draft = { network, features: [], notes: [], doubts: [] };
   try {
+    addPins(draft, probe);
     addProxy(draft, probe, evidence);
     draft.notes.push(...hosts.map(hostInWords));
-    addRoutes(draft, hosts);
+    addRoutes(draft, hosts, evidence);
     for (const host of hosts) addCertificate(draft, host, probe);
     const isSameImage = formatReference(parseReference(probe.image)) === setup.image;
     if (isSameImage) for (const host of hosts) addContent(draft, host, probe, evidence);
   } catch (error) {
-    if (error instanceof CannotBuild) return { notes: draft.notes, obstacle: error.message };
-    throw error;
+    if (!(error instanceof CannotBuild)) throw error;
+    const { message, shows } = error;
+    // The runtime may get past what stopped the probe, unless its own error agrees.
+    const finding: Finding | undefined = shows && {
+      code: shows.code,
+      file: null,
+      line: null,
+      explanation: shows.explanation,
+      basis: shows.kind === logged?.kind ? "seen" : "likely",
+    };
+    return { notes: draft.notes, obstacle: message, finding };
   }
   network.egress = stated.egress ?? network.egress;
   const words = listed([...new Set(draft.features)]) || "a registry that nodes reach directly";

@@ -2,7 +2,7 @@
 import { exempts } from "../../formats/no-proxy.js";
 import { isSilence } from "../../diagnosis/read/log/not-a-pull.js";
 import type { Cause, Remedy } from "../../diagnosis/findings.js";
-import type { VersionOutcome } from "../outcome.js";
+import type { Experiment } from "../outcome.js";
 import { unitStem } from "../../diagnosis/places.js";
 import { doubtsAbout } from "../../diagnosis/harm/doubts.js";
 import { addExceptions, missingExceptions, rangesToCheck } from "../../diagnosis/harm/exceptions.js";
@@ -47,7 +47,7 @@ export async function reproduceCalls(
   calls: LoggedCall[],
   label: string,
   observe: Observe,
-): Promise<VersionOutcome> {
+): Promise<Experiment> {
   const tryAll = (base: Setup, some: LoggedCall[]): Promise<Attempt[]> =>
     Promise.all(
       some.map((call) => calling(base, call)).map(async (setup) => ({ setup, observed: await observe(setup) })),
@@ -67,7 +67,7 @@ export async function reproduceCalls(
     .map(
       ({ unit, host }) => `With these files, ${unitStem(unit)}'s call to ${host} does not fail as it does in the log.`,
     );
-  if (!reproduced) return { ...outcome, verdict: "cannot-tell", causes: [], doubts: unexplained };
+  if (!reproduced) return { ...outcome, causes: [], doubts: unexplained };
 
   const units = [...new Set(matching.map(({ unit }) => unit))];
   const hostsOf = (unit: string): string[] => matching.filter((call) => call.unit === unit).map(({ host }) => host);
@@ -76,13 +76,12 @@ export async function reproduceCalls(
   const mended = await tryAll(remedy.setup, matching);
   const failing = mended.find((one) => !lastStep(one.observed).ok || lastStep(one.observed).route !== "direct");
   const doubts = [
+    ...(failing ? ["With the fix, a call still does not reach the API server directly."] : []),
     ...unexplained,
     ...(matching.some((call) => isSilence(call.failure.kind))
       ? ["An overloaded API server can cause the same error."]
       : []),
     ...doubtsAbout(start, remedy, causes),
   ];
-  const proved = !failing && doubts.length === 0;
-  const fix = { ...remedy, ...(failing ?? mended[0]!), doubts, proved };
-  return { ...outcome, verdict: proved ? "proved" : "reproduced", causes, doubts, fix };
+  return { ...outcome, causes, doubts: [], fix: { ...remedy, ...(failing ?? mended[0]!), doubts, proved: false } };
 }

@@ -98,7 +98,7 @@ function addressesOf({ files }: Setup, hosts: readonly string[]): Record<string,
 
 /** Everything around the node. */
 export function networkActions(setup: Setup): Action[] {
-  const { proxy, unresolved, tokenHost, cdnHost, webSites = [] } = setup.network;
+  const { proxy, unresolved, tokenHost, cdnHost, webSites = [], stalePins = [] } = setup.network;
   const registries = labRegistries(setup);
   const hosts = [proxy.host, ...registries.keys(), ...[tokenHost, cdnHost].flatMap((host) => host ?? [])].map(hostOf);
   return [
@@ -112,6 +112,12 @@ export function networkActions(setup: Setup): Action[] {
     }),
     publishing(setup),
     ...unresolved.map((name): Action => ({ do: "unresolve", name })),
-    { do: "translate", addresses: addressesOf(setup, hosts) },
+    {
+      do: "translate",
+      addresses: addressesOf(
+        setup,
+        hosts.filter((host) => !stalePins.includes(host)),
+      ),
+    },
   ];
 }

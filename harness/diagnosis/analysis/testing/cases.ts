@@ -5,7 +5,7 @@ import type { Evidence } from "../../findings.js";
 import { predictedPull, stepOf } from "../../find/predict.js";
 import { unitEnvironment } from "../../../formats/systemd/unit-environment.js";
 import type { Network, Setup, SetupFile } from "../../setup.js";
-import { diagnose, intendedProxy } from "../index.js";
+import { diagnose, intendedProxies } from "../index.js";
 import { containerdService as runtime } from "../../../runtimes/containerd/paths.js";
 
 export const P = "http://proxy.corp.test:3128";
@@ -25,7 +25,7 @@ export const inEnvironmentFile = (lines: string | Buffer) => [
 ];
 
 export function setupOf(files: SetupFile[], network: Partial<Network> = {}, rest: Partial<Setup> = {}): Setup {
-  const intended = intendedProxy({ runtime, files }, []);
+  const [intended] = intendedProxies({ runtime, files }, []);
   const proxy = {
     host: "proxy.example",
     port: 3128,

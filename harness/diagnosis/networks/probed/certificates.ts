@@ -21,6 +21,11 @@ function addFlaw(draft: Draft, { name, host }: ProbedHost, flaw: keyof typeof fl
   if (!isTrusted)
     throw new CannotBuild(
       `${seen}, and is from a private CA. The lab cannot build both at once. Have it reissued first.`,
+      {
+        code: flaw === "expired" ? "certificate-expired" : "certificate-name",
+        kind: `${flaw}-certificate`,
+        explanation: `${seen}. Ask its owner to reissue it.${flaw === "expired" ? " Check the node's clock first." : ""}`,
+      },
     );
   setState(draft, name, { tls: flaw });
   draft.features.push(`a registry, ${name}, whose certificate ${flaws[flaw]}`);
@@ -28,11 +33,19 @@ function addFlaw(draft: Draft, { name, host }: ProbedHost, flaw: keyof typeof fl
     draft.doubts.push("A node whose clock is wrong gives the same error, as does an expired CA in the chain.");
 }
 
+/** The probe found the signer neither in the trust store nor among the packed files. */
+function missingCa({ name }: ProbedHost, { issuer, trust, signers }: SeenCertificate): CannotBuild["shows"] {
+  const explanation = `The certificate that the node receives for ${name} is from "${issuer}". Add that CA certificate to the node's trust store, which lacks it.`;
+  return trust === "untrusted" && signers.length === 0
+    ? { code: "ca-missing", kind: "untrusted-certificate", explanation }
+    : undefined;
+}
+
 /** Whose the private CA is: the proxy's, the firewall's or the host's own. */
-function addSigner(draft: Draft, probed: ProbedHost, route: "direct" | "proxy", { issuer }: SeenCertificate): void {
+function addSigner(draft: Draft, probed: ProbedHost, route: "direct" | "proxy", seen: SeenCertificate): void {
   const { name, host, isInside, direct } = probed;
   const { network, features } = draft;
-  const isOwn = !isPublicRegistry(host) && (direct?.answered ? direct.certificate?.issuer === issuer : isInside);
+  const isOwn = !isPublicRegistry(host) && (direct?.answered ? direct.certificate?.issuer === seen.issuer : isInside);
   if (isOwn) {
     setState(draft, name, { tls: "private-ca" });
     features.push(`a registry, ${name}, whose certificate is from a private CA`);
@@ -40,6 +53,7 @@ function addSigner(draft: Draft, probed: ProbedHost, route: "direct" | "proxy", 
     if (network.proxy.socks || network.proxy.loginScheme)
       throw new CannotBuild(
         "The proxy decrypts TLS, and the lab cannot build that together with NTLM, Negotiate or SOCKS.",
+        missingCa(probed, seen),
       );
     network.intercept = true;
     features.push("a proxy that decrypts TLS");
@@ -47,6 +61,7 @@ function addSigner(draft: Draft, probed: ProbedHost, route: "direct" | "proxy", 
     if (network.egress !== "open")
       throw new CannotBuild(
         `A firewall decrypts ${name} and blocks other hosts, and the lab cannot build both at once.`,
+        missingCa(probed, seen),
       );
     network.decryptingFirewall = true;
     features.push("a firewall that decrypts TLS");
@@ -84,6 +99,7 @@ export function addCertificate(draft: Draft, probed: ProbedHost, probe: Probe): 
     if (signers.length === 0 && publicIssuer.test(issuer))
       throw new CannotBuild(
         `The node does not trust the public CA of ${probed.name}. Its ca-certificates package is missing or old, or the server leaves out an intermediate certificate.`,
+        missingCa(probed, certificate),
       );
     addSigner(draft, probed, route, certificate);
     addOtherCas(draft, certificate, probe);

@@ -1,32 +1,41 @@
+import { parseReference } from "../../../formats/image-reference.js";
 import type { Probe } from "../../probe.js";
 import { madeUpLogin } from "../../setup.js";
 import type { NetworkEvidence } from "../network.js";
 import { CannotBuild, setState, type Draft } from "./draft.js";
-import { answerOf, type ProbedHost } from "./hosts.js";
+import { answerOf, servesImage, type ProbedHost } from "./hosts.js";
 
 /** Whether a registry or a mirror that was reached gave the image to a client with no login. */
 export function addContent(draft: Draft, probed: ProbedHost, probe: Probe, { kind }: NetworkEvidence): void {
   const { name, role } = probed;
   const first = answerOf(probed)?.request;
-  if (first?.step !== "manifest") return;
-  const requests = probe.request.filter(({ of }) => of === first.of);
+  const requests = probe.request.filter(({ of }) => of === first?.of);
+  const manifests = requests.filter(({ step, route }) => step === "manifest" && route === first?.route);
+  if ((role !== "registry" && role !== "mirror") || manifests.length === 0) return;
   const tokens = requests.filter(({ step }) => step === "token");
-  const { status } = requests.findLast(({ step, route }) => step === "manifest" && route === first.route)!;
+  const { status } = manifests.at(-1)!;
+  if (first?.step === "ping" && manifests[0]!.page) draft.network.webSites = [...(draft.network.webSites ?? []), name];
   const isTokenOutOfReach = tokens.length > 0 && !tokens.some((token) => token.status > 0 && !token.page);
   if (status === 401 && isTokenOutOfReach) return;
 
   if (status === 401 || status === 403) {
     draft.notes.push(`${name} does not serve the image to a client without credentials, and the probe sent none.`);
-    // The pull may well have one, unless its error is about that.
-    if (kind && kind !== "registry-unauthorized") return;
+    // The pull may well have them, unless its error is about that. It needs none for a mirror that it can pass over.
+    const canPassOver = role === "mirror" && servesImage(probe, parseReference(probe.image).host);
+    if (kind !== "registry-unauthorized" && !canPassOver) return;
     setState(draft, name, { login: madeUpLogin });
     draft.features.push(`a registry, ${name}, that requires credentials`);
-    draft.doubts.push("The probe cannot tell whether the pull has credentials, or whether the repository exists.");
+    if (role === "registry")
+      draft.doubts.push("The probe cannot tell whether the pull has credentials, or whether the repository exists.");
   } else if (status === 404) {
     setState(draft, name, { lacksImage: true });
     draft.features.push(`a ${role}, ${name}, that lacks the image`);
   } else if (status >= 200 && status < 400) {
     setState(draft, name, { lacksImage: false });
+  } else if (role === "mirror") {
+    // A runtime passes over a mirror whatever its error is.
+    setState(draft, name, { lacksImage: true });
+    draft.features.push(`a mirror, ${name}, that answers the request for the image with ${status || "nothing"}`);
   } else {
     throw new CannotBuild(
       `${name} answers the request for the image with ${status || "nothing"}, which the lab cannot build.`,

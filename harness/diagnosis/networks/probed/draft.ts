@@ -1,3 +1,4 @@
+import type { FailureKind } from "../../../evidence/failure-kinds.js";
 import { withRegistryState, type Network, type RegistryState } from "../../setup.js";
 
 /** The network so far, which each part of the probe adds to. */
@@ -10,7 +11,15 @@ export interface Draft {
 }
 
 /** The probe saw something that the lab cannot build. The message says what. */
-export class CannotBuild extends Error {}
+export class CannotBuild extends Error {
+  constructor(
+    message: string,
+    /** The cause that it is, if the node's pull failed with this kind of error. */
+    readonly shows?: { code: string; kind: FailureKind; explanation: string },
+  ) {
+    super(message);
+  }
+}
 
 export function setState({ network }: Draft, name: string, state: RegistryState): void {
   network.registries = withRegistryState(network, name, state).registries;

@@ -1,6 +1,6 @@
 // Sorts the probe's requests by host, and says what each host did by each route.
 import { isPrivateAddress, isPublicRegistry } from "../../read/log/index.js";
-import { parseReference, parseRegistry } from "../../../formats/image-reference.js";
+import { hostOf, parseReference, parseRegistry } from "../../../formats/image-reference.js";
 import type { Probe, ProbeRequest } from "../../probe.js";
 import { insideName } from "../evidence.js";
 
@@ -88,6 +88,14 @@ export function probedHosts(probe: Probe): ProbedHost[] {
 /** By a route that led to the host. */
 export function answerOf({ direct, proxy }: ProbedHost): Reach | undefined {
   return [direct, proxy].find((reach) => reach?.answered);
+}
+
+/** Whether the probe got as far as a byte of the image's first blob from this registry or mirror. */
+export function servesImage({ request }: Probe, host: string): boolean {
+  return request.some(
+    ({ of, step, status, page }) =>
+      hostOf(of) === host && step.startsWith("blob") && status >= 200 && status < 300 && !page,
+  );
 }
 
 const troubles: Record<string, string> = {

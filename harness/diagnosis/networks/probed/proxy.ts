@@ -1,4 +1,5 @@
-import { canBeLabHost, parseRegistry } from "../../../formats/image-reference.js";
+import { canBeLabHost, hostOf, parseRegistry } from "../../../formats/image-reference.js";
+import { intendedProxies } from "../../analysis/index.js";
 import type { Probe } from "../../probe.js";
 import { madeUpLogin, type AssumedProxy } from "../../setup.js";
 import type { NetworkEvidence } from "../network.js";
@@ -40,10 +41,22 @@ function addLogin({ network, features, doubts }: Draft, seen: SeenProxy, written
     doubts.push("The probe did not find the proxy credentials that are in the files.");
 }
 
-export function addProxy(draft: Draft, { proxy: seen }: Probe, { setup, hasProxy }: NetworkEvidence): void {
+/** The proxies that the files name and that do not listen, where another does. */
+function addDeadProxies({ network, notes }: Draft, probe: Probe): string[] {
+  const dead = probe["dead-proxy"].filter(({ address }) => address !== probe.proxy?.address);
+  for (const { address, trouble } of dead) {
+    notes.push(`The probe tried the proxy at ${address}: ${troubleInWords(trouble)}.`);
+    if (trouble === "no-name") network.unresolved.push(hostOf(address));
+  }
+  return dead.map(({ address }) => address);
+}
+
+export function addProxy(draft: Draft, probe: Probe, { setup, hasProxy, customer }: NetworkEvidence): void {
+  const { proxy: seen } = probe;
   const meant = setup.network.proxy;
   const address = `${meant.host}:${meant.port}`;
-  if (hasProxy && seen?.source !== "option" && seen?.address !== address)
+  const tested = [seen?.address, ...addDeadProxies(draft, probe)];
+  if (hasProxy && seen?.source !== "option" && !tested.includes(address))
     throw new CannotBuild(`The probe did not test ${address}, the proxy that the files name. Run it with --proxy URL.`);
   if (!seen) return void draft.notes.push("The probe found no proxy in the files.");
   const { host, port } = parseRegistry(seen.address);
@@ -63,5 +76,8 @@ export function addProxy(draft: Draft, { proxy: seen }: Probe, { setup, hasProxy
   if (seen.speaks === "socks5h") draft.features.push("a SOCKS proxy");
   // A login that the probe was given need not be that of the files.
   const isInFiles = seen.source === "files" || meant.basis === "option";
-  if (seen.login !== "unwanted") addLogin(draft, seen, isInFiles ? meant.login : undefined);
+  const written = [meant, ...intendedProxies(setup, customer.outsideSettings)].find(
+    (one) => one.host === host && one.port === port,
+  );
+  if (seen.login !== "unwanted") addLogin(draft, seen, isInFiles ? written?.login : undefined);
 }

@@ -2,6 +2,7 @@
 import type { RefusalMode } from "../../../../proxy/config.js";
 import { isPublicRegistry } from "../../read/log/index.js";
 import { canBeLabHost } from "../../../formats/image-reference.js";
+import type { NetworkEvidence } from "../network.js";
 import { CannotBuild, setState, type Draft } from "./draft.js";
 import { answerOf, type ProbedHost, type Reach } from "./hosts.js";
 
@@ -18,26 +19,28 @@ function refusalIn({ request: { tunnel, status, trouble, origin } }: Reach): Ref
   throw new CannotBuild(`The probe got an answer that pullrig does not recognize from ${origin} through the proxy.`);
 }
 
-function addUnreachedInside(draft: Draft, { name, host, direct }: ProbedHost): void {
+/** A runtime passes over a mirror that fails, so what is unknown of one leaves no doubt on another fix. */
+function doubtAbout({ doubts }: Draft, { role }: ProbedHost, doubt: string): void {
+  if (role !== "mirror") doubts.push(doubt);
+}
+
+function addUnreachedInside(draft: Draft, probed: ProbedHost): void {
+  const { name, host, direct } = probed;
   if (direct?.request.trouble === "no-name") {
     draft.features.push(`a DNS server that cannot resolve ${host}`);
-    draft.doubts.push(
-      `The probe cannot tell whether ${host} is mistyped, is missing from DNS, or was asked of the wrong DNS server.`,
-    );
-    return;
+    const doubt = `The probe cannot tell whether ${host} is mistyped, is missing from DNS, or was asked of the wrong DNS server.`;
+    return doubtAbout(draft, probed, doubt);
   }
   setState(draft, name, { down: true });
   draft.features.push(`an internal registry, ${name}, that is down`);
-  draft.doubts.push(
-    `Check on ${host} whether its registry is stopped, listens elsewhere, or is behind a firewall. The probe cannot tell.`,
-  );
+  const doubt = `Check on ${host} whether its registry is stopped, listens elsewhere, or is behind a firewall. The probe cannot tell.`;
+  doubtAbout(draft, probed, doubt);
 }
 
 function addRefusal(draft: Draft, probed: ProbedHost, refusal: RefusalMode, isInside: boolean): void {
-  const { network, features, doubts } = draft;
+  const { network, features } = draft;
   const { name, host, direct } = probed;
-  // The lab's proxy has one way to refuse, and the registry's own counts most.
-  if (probed.role === "registry" || !network.refusal) network.refusal = refusal;
+  network.refusal ??= refusal;
   if (isInside || direct?.answered) {
     network.internal.push(name);
     if (direct?.answered) features.push(`a host, ${name}, that nodes reach directly and the proxy does not serve`);
@@ -46,7 +49,7 @@ function addRefusal(draft: Draft, probed: ProbedHost, refusal: RefusalMode, isIn
   network.allow = [];
   features.push(`a proxy whose allow-list lacks ${host}`);
   if (refusal === "502" || refusal === "close")
-    doubts.push(`The proxy may refuse ${host}, or may have tried it and failed.`);
+    doubtAbout(draft, probed, `The proxy may refuse ${host}, or may have tried it and failed.`);
 }
 
 /** Returns the trouble that a direct dial meets at the firewall, if it does. */
@@ -85,9 +88,13 @@ function addFurtherHosts({ network }: Draft, hosts: ProbedHost[]): void {
   Object.assign(network, { tokenHost, cdnHost });
 }
 
-export function addRoutes(draft: Draft, hosts: ProbedHost[]): void {
+export function addRoutes(draft: Draft, hosts: ProbedHost[], { failed }: NetworkEvidence): void {
   const { network, features } = draft;
-  const troubles = hosts.flatMap((host) => addHost(draft, host) ?? []);
+  // The lab's proxy has one way to refuse, which is that of the first host that it refuses.
+  const weight = ({ host, role }: ProbedHost): number => 2 * Number(host === failed.host) + Number(role === "registry");
+  const troubles = hosts
+    .toSorted((one, other) => weight(other) - weight(one))
+    .flatMap((host) => addHost(draft, host) ?? []);
   addFurtherHosts(draft, hosts);
   network.allow &&= hosts.filter(({ proxy }) => proxy?.answered !== false).map(({ host }) => host);
 

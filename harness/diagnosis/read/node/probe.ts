@@ -5,7 +5,16 @@ import { skim } from "../text.js";
 /** The probe, or what is wrong with it. Kinds of record that a later release adds are passed over. */
 function parseProbe(content: Buffer): Probe | string {
   const lines = skim(content);
-  const records: ProbeRecords = { image: [], proxy: [], name: [], request: [], certificate: [], ca: [] };
+  const records: ProbeRecords = {
+    image: [],
+    proxy: [],
+    "dead-proxy": [],
+    pin: [],
+    name: [],
+    request: [],
+    certificate: [],
+    ca: [],
+  };
   for (const [index, line] of lines.entries()) {
     const [kind = "", ...fields] = line.split("\t");
     if (!Object.hasOwn(probeRecords, kind)) continue;
