@@ -5,9 +5,9 @@ import type { Experiment } from "./outcome.js";
 
 /** Each cause comes with the whole fix of its network, since no part of that was shown to cure the node. */
 export function labFindings(tried: Experiment, basis: Finding["basis"]): Finding[] {
-  return (tried.isAmbiguous ? tried.alternatives : [tried]).flatMap(({ causes, fix }) => {
+  return (tried.isAmbiguous ? tried.alternatives : [tried]).flatMap(({ setup, causes, fix }) => {
     const remedy = fix && { setup: fix.setup, caveats: fix.caveats };
-    return causes.map((cause) => ({ ...cause, basis, remedy }));
+    return causes.map((cause) => ({ ...cause, basis, remedy, before: setup }));
   });
 }
 

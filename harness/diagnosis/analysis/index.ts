@@ -2,7 +2,7 @@ import type { Diagnosis, Evidence, Remedy } from "../findings.js";
 import { withExceptions } from "../harm/exceptions.js";
 import { narrowed } from "../harm/narrower.js";
 import type { Setup } from "../setup.js";
-import { allowList, allowListPastRegistry, firewallList } from "../causes/allow-list.js";
+import { firewallList, furtherHostRefused, registryRefused } from "../causes/allow-list.js";
 import { credentials } from "../causes/credentials.js";
 import { environmentFile } from "../causes/environment-file.js";
 import { fileNotRead } from "../causes/file-not-read.js";
@@ -57,12 +57,12 @@ const checksFor = ({ causes }: RuntimeDiagnosis): CauseCheck[] => [
   proxyDown,
   notAProxy,
   windowsLogin,
-  allowListPastRegistry,
+  furtherHostRefused,
   mirrorDown,
   nameUnresolved,
   registryState,
   airGap,
-  allowList,
+  registryRefused,
   notArrived,
 ];
 

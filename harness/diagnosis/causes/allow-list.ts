@@ -1,6 +1,7 @@
 import { blame } from "../analysis/blame.js";
 import { hostOf } from "../../formats/image-reference.js";
 import { meansProxy } from "../../formats/proxy-url.js";
+import type { Diagnosis } from "../findings.js";
 import type { CauseCheck } from "../analysis/analysis.js";
 
 /** With no proxy, a node that got as far as a redirect has its own way to the registry. */
@@ -19,7 +20,7 @@ export const firewallList: CauseCheck = ({ setup, wentDirect, proxy, image }) =>
   );
 };
 
-export const allowList: CauseCheck = ({ setup, traffic, sentToProxy, proxy }) => {
+const allowList: CauseCheck = ({ setup, traffic, sentToProxy, proxy }) => {
   const { allow, tokenHost, cdnHost, internal, proxy: real } = setup.network;
   const refused = traffic.findLast(
     ({ seenBy, blocked, host }) => seenBy === "proxy" && blocked && !internal.map(hostOf).includes(host),
@@ -42,8 +43,15 @@ export const allowList: CauseCheck = ({ setup, traffic, sentToProxy, proxy }) =>
   });
 };
 
-/** A pull that the registry has sent on got past every mirror, so no mirror's fault is what stopped it. */
-export const allowListPastRegistry: CauseCheck = (analysis) => {
+const isOfRegistry = ({ code }: Diagnosis): boolean => code === "registry-not-allowed";
+
+/** A pull that the registry has sent on got past every mirror, so this ranks above any mirror's fault. */
+export const furtherHostRefused: CauseCheck = (analysis) => {
   const found = allowList(analysis);
-  return found?.code === "registry-not-allowed" ? undefined : found;
+  return found && !isOfRegistry(found) ? found : undefined;
+};
+
+export const registryRefused: CauseCheck = (analysis) => {
+  const found = allowList(analysis);
+  return found && isOfRegistry(found) ? found : undefined;
 };
