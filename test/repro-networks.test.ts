@@ -107,8 +107,22 @@ const rows = [
     "a dead proxy",
     withProxy,
     asking("quay.io", "proxyconnect tcp: dial tcp 10.9.9.9:3128: connect: connection refused"),
-    "reproduced",
-    ["proxy-down"],
+    "ambiguous",
+    ["proxy-down", "proxy-down"],
+  ],
+  [
+    "a dead proxy that overrides another",
+    dropIn(`HTTPS_PROXY=${proxy}`, "HTTPS_PROXY=http://old.corp.test:8080"),
+    asking("quay.io", "proxyconnect tcp: dial tcp: lookup old.corp.test on 10.0.0.2:53: no such host"),
+    "ambiguous",
+    ["proxy-name-unresolved", "overridden"],
+  ],
+  [
+    "a refusal at an address from /etc/hosts",
+    { ...noProxy, "node/etc/hosts": "127.0.0.1 localhost\n10.1.2.3 images.corp.test git.corp.test\n" },
+    asking("images.corp.test", "dial tcp 10.1.2.3:443: connect: connection refused"),
+    "ambiguous",
+    ["stale-hosts-entry", "registry-down"],
   ],
   [
     "another proxy than the files'",
@@ -187,8 +201,8 @@ const rows = [
     "a firewall that cuts, and a proxy in the shell",
     noProxy,
     `$ export https_proxy=${proxy}\n${asking("quay.io", "EOF")}`,
-    "reproduced",
-    ["shell-only"],
+    "cannot-tell",
+    [],
   ],
   [
     "a 407 in the proxy's own words",
@@ -208,7 +222,7 @@ const rows = [
     "a refusal by a proxy that does speak TLS",
     dropIn("HTTPS_PROXY=https://proxy.corp.test:3129"),
     asking("quay.io", "Forbidden"),
-    "proved",
+    "reproduced",
     ["registry-not-allowed"],
   ],
   [
@@ -258,7 +272,7 @@ const rows = [
     "a firewall that stops the host for layers",
     noProxy,
     resolving("quay.io", 'failed to copy: Get "https://cdn.quay.io/x": dial tcp 203.0.113.9:443: i/o timeout'),
-    "proved",
+    "reproduced",
     ["firewall-allow-list"],
   ],
   [

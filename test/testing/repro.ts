@@ -12,6 +12,7 @@ export async function answerOf(rig, context, paths, flags) {
   const rejecting = (possible) =>
     possible.network.egress === "drop" ? { ...possible, network: { ...possible.network, egress: "reject" } } : possible;
   known.networks = known.networks.map((group) => group.map(rejecting));
+  known.evidence.stated.egress ??= "reject";
   const column = parseColumns(known.versions ?? "1.7").at(-1);
   const outcomes = known.obstacle ? [] : [await reproduceOn(rig, column, known)];
 

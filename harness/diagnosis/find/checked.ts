@@ -43,7 +43,7 @@ function readingsOfError(possible: PossibleNetwork, logged: LoggedFailure, known
       return {
         before: node.setup,
         diagnosis,
-        isBorneOut: agrees && isWitnessed && !possible.doubt && !diagnosis?.unlessLogged,
+        isBorneOut: agrees && isWitnessed && !possible.doubt && !diagnosis?.unlessLogged && !diagnosis?.isFallback,
       };
     });
   });

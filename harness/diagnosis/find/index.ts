@@ -30,7 +30,8 @@ export function findingsOf(known: Case): Finding[] {
   const certain = certainIn(known);
   const settled = statedCause(known);
   if (settled) return [settled, ...certain.filter(({ code }) => code !== settled.code)].map(asFinding);
-  const checked = checkedFindings(known);
+  const { finding: probed } = known.probed;
+  const checked = [...(probed ? [probed] : []), ...checkedFindings(known).filter(({ code }) => code !== probed?.code)];
   const guess = logged && checked[0]?.basis !== "seen" ? statedBy(logged) : undefined;
   const guesses =
     guess && !checked.some(({ code }) => code === guess.code) ? [{ ...guess, basis: "likely" as const }] : [];

@@ -152,7 +152,7 @@ export const everyday: Row[] = [
   {
     name: "the proxy wants NTLM",
     cause: "The proxy takes only NTLM, which containerd does not speak.",
-    ...proved("proxy-ntlm"),
+    ...reproduced("proxy-ntlm"),
     machine: "containerd",
     node: { packages: ["cntlm"] },
     arrange(site) {

@@ -50,6 +50,8 @@ export const unusual: Row[] = [
       await site.append("/etc/hosts", `${address} registry.corp.internal`);
     },
     cure: (site) => site.replace("/etc/hosts", /.* registry.corp.internal\n/, ""),
+    verdict: "proved",
+    codes: ["stale-hosts-entry"],
   },
   {
     name: "a retired proxy hides a percent sign",
@@ -66,6 +68,8 @@ export const unusual: Row[] = [
       await site.dropIn("override.conf", 'Environment="HTTPS_PROXY=http://oldproxy.corp.test:8080"');
     },
     cure: (site) => site.sh(`cd ${dropIns} && rm override.conf && sed -i s/%40/%%40/ http-proxy.conf`),
+    verdict: "proved",
+    codes: ["percent-specifier", "overridden"],
   },
   {
     name: "a mirror's path is wrong twice",
@@ -78,6 +82,9 @@ export const unusual: Row[] = [
       await site.write(quayHosts, `[host."https://${harbor}/v2/quay"]`, 'capabilities = ["pull", "resolve"]');
     },
     cure: (site) => site.replace(quayHosts, '/quay"]', '/quay-cache"]\noverride_path = true'),
+    verdict: "reproduced",
+    beyondAdvice: true,
+    codes: ["mirror-path", "mirror-failed"],
   },
   {
     name: "a retired mirror and a blocked CDN",
@@ -99,6 +106,36 @@ export const unusual: Row[] = [
       );
     },
     cure: (site) => site.lab.proxy.allow("production.cloudflare.docker.com"),
+    verdict: "reproduced",
+    codes: ["cdn-not-allowed"],
+  },
+  {
+    name: "a retired proxy that the node no longer needs",
+    cause: "The drop-in names a retired proxy, and the firewall now lets the node out.",
+    blames: [`${dropIns}/http-proxy.conf`],
+    machine: "containerd",
+    node: { egress: "open" },
+    async arrange(site) {
+      site.lab.dns.set("oldproxy.corp.test", "NXDOMAIN");
+      await site.useProxy("http://oldproxy.corp.test:8080");
+    },
+    cure: (site) => site.sh(`rm ${dropIns}/http-proxy.conf`),
+    verdict: "proved",
+    codes: ["proxy-name-unresolved"],
+  },
+  {
+    name: "a retired mirror in the registry's place",
+    cause: "hosts.toml names a retired mirror as the server, so containerd never tries the registry.",
+    blames: [quayHosts],
+    machine: "containerd",
+    async arrange(site) {
+      await site.lab.registry("mirror.corp.internal", { internal: true, down: true, mirrorOf: "quay.io" });
+      await site.useProxy(proxy, ".corp.internal");
+      await site.write(quayHosts, 'server = "https://mirror.corp.internal"');
+    },
+    cure: (site) => site.sh(`rm ${quayHosts}`),
+    verdict: "proved",
+    codes: ["mirror-down"],
   },
   {
     name: "a healthy node with proxies for its containers",
