@@ -1,5 +1,6 @@
 // A mirror that the files name, and that is gone or lacks the image.
 import { hostOf } from "../../formats/image-reference.js";
+import { replaceFile } from "../edit/files.js";
 import { mirrorLines, withoutMirror } from "../edit/mirrors.js";
 import { deadMirrors } from "../mirrors.js";
 import { withRegistryState } from "../setup.js";
@@ -8,7 +9,7 @@ import { blame, type Place } from "../analysis/blame.js";
 
 /** One mirror may be named for several registries, each in its own folder. */
 function placeOf({ setup, image }: PullAnalysis, mirror: string): Place | undefined {
-  const places = mirrorLines(setup, mirror);
+  const places = mirrorLines(setup.files, mirror);
   return places.find(({ file }) => file.path.includes(`/${image.registry}/`)) ?? places[0];
 }
 
@@ -47,5 +48,5 @@ export const mirrorDown: CauseCheck = (analysis) => {
   const place = mirror && placeOf(analysis, mirror);
   if (!place || !canDoWithout(analysis)) return undefined;
   const explanation = `The node cannot reach the mirror ${mirror}. If it is retired, remove it, so that pulls go to ${image.registry} itself. If it is only down, ask its owner to bring it back.`;
-  return blame("mirror-down", place, explanation, withoutMirror(setup, mirror));
+  return blame("mirror-down", place, explanation, replaceFile(setup, place.file, withoutMirror(place.file, mirror)));
 };

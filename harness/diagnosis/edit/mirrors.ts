@@ -2,15 +2,15 @@ import { lineAt, splitLines } from "../../formats/lines.js";
 import { parseAddress } from "../../formats/registry-address.js";
 import { readToml, startsWithPath } from "../../formats/toml.js";
 import type { Place } from "../analysis/blame.js";
-import type { Setup, SetupFile } from "../setup.js";
-import { commentOut, editLine, replaceFile } from "./files.js";
+import type { SetupFile } from "../setup.js";
+import { commentOut, editLine } from "./files.js";
 
 const listsMirrors = ["hosts-toml", "containerd-config", "daemon-json", "registries-yaml", "registries-conf"];
 
 const isAt = (address: string, mirror: string): boolean => parseAddress(address)?.host === mirror;
 
 /** The lines that name the mirror, which is `HOST[:PORT]`, as a place to pull from. */
-export function mirrorLines({ files }: Setup, mirror: string): Required<Place>[] {
+export function mirrorLines(files: readonly SetupFile[], mirror: string): Required<Place>[] {
   return files
     .filter(({ role }) => listsMirrors.includes(role))
     .flatMap((file) =>
@@ -48,11 +48,11 @@ function withoutItem(file: SetupFile, line: number, mirror: string): SetupFile {
   return { ...edited, content: Buffer.from(edited.content.toString("latin1").replace(/,(\s*\])/g, "$1"), "latin1") };
 }
 
-/** The set-up in which no file sends pulls to the mirror. Lines keep their numbers. */
-export function withoutMirror(setup: Setup, mirror: string): Setup {
-  return mirrorLines(setup, mirror).reduce((mended, { file: { path }, line }) => {
-    const file = mended.files.find((one) => one.path === path)!;
-    const hasTables = file.role === "hosts-toml" || file.role === "registries-conf";
-    return replaceFile(mended, file, (hasTables && withoutTable(file, line)) || withoutItem(file, line, mirror));
-  }, setup);
+/** The file with nothing that sends pulls to the mirror. Lines keep their numbers. */
+export function withoutMirror(file: SetupFile, mirror: string): SetupFile {
+  const hasTables = file.role === "hosts-toml" || file.role === "registries-conf";
+  return mirrorLines([file], mirror).reduceRight(
+    (edited, { line }) => (hasTables && withoutTable(edited, line)) || withoutItem(edited, line, mirror),
+    file,
+  );
 }

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { project } from "../../../test/testing/cli.js";
 import { prepareCase } from "../case.js";
+import { unseenBy } from "./index.js";
 
 const record = (kind, fields) => [kind, ...Object.entries(fields).map((field) => field.join("="))].join("\t");
 const proxy = (fields) =>
@@ -50,6 +51,36 @@ test.for([
     "another proxy than the files'",
     [proxy({ address: "new.corp:80", source: "option" }), blocked, proxied],
     { proxy: { host: "new.corp", basis: "option" } },
+  ],
+  [
+    "a second proxy, where the daemon's has no name",
+    [
+      record("dead-proxy", { address: "proxy.corp:3128", trouble: "no-name" }),
+      proxy({ address: "new.corp:80" }),
+      blocked,
+      proxied,
+    ],
+    { proxy: { host: "new.corp" }, unresolved: ["proxy.corp"] },
+  ],
+  [
+    "a pinned address that the registry has left",
+    [
+      proxy(),
+      record("pin", { host: "quay.io", address: "10.1.1.1", dns: "10.2.2.2", stale: 1 }),
+      ask("quay.io", "direct", { status: 200 }),
+    ],
+    { stalePins: ["quay.io"] },
+  ],
+  [
+    "a mirror that lacks the image under its path",
+    [
+      proxy(),
+      blocked,
+      proxied,
+      ask("m.corp", "direct", { step: "ping", status: 200 }),
+      ask("m.corp", "direct", { status: 404 }),
+    ],
+    { registries: { "m.corp": { lacksImage: true } } },
   ],
   [
     "a login that is taken",
@@ -140,4 +171,25 @@ test.for([
 
   expect(assumptions).toContainEqual(expect.stringMatching(note));
   expect(probed.possible ?? probed.obstacle).toBeUndefined();
+});
+
+const blob = (status) => ask("quay.io", "proxy", { step: "blob", tunnel: 200, status });
+
+test.for([
+  ["all of it", [proxied, blob(206)], "quay.io", "proxy", undefined],
+  ["another route", [proxied, blob(206)], "quay.io", "node", /reached quay.io directly/],
+  ["a blob that is refused", [proxied, blob(403)], "quay.io", "proxy", /was status 403/],
+  [
+    "a demand for a login",
+    [ask("quay.io", "proxy", { tunnel: 200, status: 401 })],
+    "quay.io",
+    "proxy",
+    /takes credentials/,
+  ],
+  ["only a mirror's ping", [ask("m.corp", "direct", { step: "ping", status: 200 })], "m.corp", "node", /only asked/],
+])("a pull in the lab is held against a probe that saw %s", async ([, lines, host, from, unseen], context) => {
+  const { customer, setup } = await caseOf(context, [proxy(), blocked, ...lines]);
+  const served = { seenBy: "registry", from, host, request: "HEAD /v2/a/b/manifests/1", blocked: false };
+
+  expect(unseenBy(customer.probe, setup, [served])).toEqual(unseen ? [expect.stringMatching(unseen)] : []);
 });
