@@ -1097,7 +1097,7 @@ BEGIN {
     "assignment outside of section|missing '=')(, ignoring)?"
   daemonEvent = "pullimage|^error: .*docker://|unable to configure the docker daemon|starting containerd|successfully booted|^containerd: |" \
     "pulled image|image pulled|image(create|update) event|successfully registered node"
-  pullTopic = "pull|resolve|next host|registry|sandbox image|toml|plugin|images/create|(start|docker) daemon|register node|" \
+  pullTopic = "pull|resolve|next host|fetch failed|registry|sandbox image|toml|plugin|images/create|(start|docker) daemon|register node|" \
     "credential provider|no space left on device|disk quota exceeded"
   # After these, a daemon's message may hold its config, a container's variables, a command, a header or a broken login.
   daemonEcho = "[{]|parse \\\\*\"|invalid proxy address|header field|authorization:|" \

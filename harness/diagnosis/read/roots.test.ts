@@ -162,7 +162,11 @@ test("a sosreport with no proxy is read, and its other files are summed up", asy
       ...Object.fromEntries(Array.from({ length: 300 }, (_, index) => [`/sys/${index}`, ""])),
     }),
   );
-  expect(customer).toMatchObject({ runtimeVersion: "1.6.12", journal: "started\n", passwordsMasked: false });
+  expect(customer).toMatchObject({
+    runtimeVersion: "1.6.12",
+    journals: [{ text: "started\n" }],
+    passwordsMasked: false,
+  });
   expect(customer.runningEnvironment).toEqual({ http_proxy: proxy });
   expect(customer.ignored).toEqual([expect.stringContaining("300 in sys/")]);
 });
@@ -180,8 +184,8 @@ test("collect's records are read for the unit that pulls, and an unknown environ
       "/.pullrig/journals/containerd.service": "started\n",
       "/.pullrig/not-in-bundle": `${ca}\n`,
     });
-  const { files, journal, runningEnvironment, ignored } = await read(`HTTPS_PROXY=${proxy}\n`);
-  expect([journal, runningEnvironment, ignored]).toEqual(["started\n", { HTTPS_PROXY: proxy }, []]);
+  const { files, journals, runningEnvironment, ignored } = await read(`HTTPS_PROXY=${proxy}\n`);
+  expect([journals[0].text, runningEnvironment, ignored]).toEqual(["started\n", { HTTPS_PROXY: proxy }, []]);
   expect(files.map((file) => [file.path, file.changedSinceStart, file.notInBundle])).toEqual([
     [dropInPath, true, undefined],
     [ca, undefined, true],

@@ -133,6 +133,12 @@ describe("journals", () => {
       "",
       ["no space left on device"],
     ],
+    [
+      "a pull by ctr",
+      said("02", "info", "fetch failed", `failed to do request: ${head}: Forbidden`),
+      "",
+      ["refused by the proxy"],
+    ],
     ["a later success", failed("02", denied) + pulled("03"), "", []],
     ["an earlier success", pulled("01") + failed("02", denied), "", ["refused by the proxy"]],
     ["a success at another registry", failed("02", denied) + pulled("03", other), "", ["refused by the proxy"]],

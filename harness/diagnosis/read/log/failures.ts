@@ -15,7 +15,9 @@ const chatter =
   /level=(info|debug|trace)|"level":"(info|debug)"|\b(INFO|DEBU)\[\d|skip loading plugin|failed to load cni|[Pp]robe (failed|errored)|\bcurl -|< HTTP\/1/;
 
 /** What a daemon notes as it gives up on one host. Another may then serve the image. */
-const attempt = /trying next host|Attempting next endpoint|Response error: |Download failed, retrying/;
+const containerdsAttempt = /trying next host|msg="fetch failed"/;
+const attempt =
+  /trying next host|msg="fetch failed"|Attempting next endpoint|Response error: |Download failed, retrying/;
 const pulled = /returns image reference|Successfully pulled|Downloaded newer image/;
 
 const aboutPull =
@@ -165,7 +167,7 @@ export function findFailures(log: string, source = "the log"): LoggedFailure[] {
 export function findJournalFailures(journal: string, source: string): LoggedFailure[] {
   const counted = failingEntries(journal, source).filter(({ failure, text }) => {
     if (besidePull.test(text)) return true;
-    if (text.includes("trying next host")) return failure.url && !failure.mirrorOf;
+    if (containerdsAttempt.test(text)) return failure.url && !failure.mirrorOf;
     const isWarning = /level=warn/.test(text) && !failure.notAPull && !failedPull.test(unescaped(text));
     return !attempt.test(text) && !isWarning && !isVagueCall(failure);
   });
