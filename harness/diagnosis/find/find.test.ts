@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { packagePath } from "../../support/paths.js";
 import { prepareCase } from "../case.js";
@@ -29,6 +29,8 @@ describe("a node's files", () => {
     ["config-path-and-mirrors", ["seen config-conflict:4"]],
     ["ca-named-pem", ["seen ca-not-crt"]],
     ["no-resolver", ["seen no-resolver"]],
+    ["credential-provider", ["seen credential-provider-failed"]],
+    ["docker-408", ["likely packets-lost"]],
     ["wrong-clock", ["seen clock-behind"]],
     ["wrong-platform", ["seen wrong-platform"]],
     // The evidence does not show that there is a proxy, or which of two networks this is.
@@ -75,6 +77,13 @@ describe("a node's files", () => {
     expect((await answerOf("sound-accented-name", { internal: [host] }, log)).findings).toEqual([
       expect.stringMatching(/^seen no-proxy-not-listed/),
     ]);
+  });
+
+  test("a credential provider for one registry does not explain another's refusal", async () => {
+    const [providerFailed] = readFileSync(`${cases}/credential-provider/log.txt`, "utf8").split("\n");
+    const log = `${providerFailed}\nE0415 17:54:21.000000 1 a.go:1] ${pullError("401 Unauthorized", "harbor.corp.test")}`;
+    const { findings } = await answerOf("credential-provider", { image: "harbor.corp.test/acme/app:1" }, log);
+    expect(findings).toEqual(["likely registry-login", "seen credential-provider-failed"]);
   });
 
   test("a node that should use a proxy needs no resolver", async () => {

@@ -14,7 +14,7 @@ const certainIn = ({ errors, evidence }: Case): StatedCause[] => certainCauses(e
 
 /** The cause that settles the error to explain, so that no guess about the files or the network may take its place. */
 export function statedCause(known: Case): StatedCause | undefined {
-  return known.logged && settling(known.logged, certainIn(known));
+  return known.logged && settling(known.logged, known.errors, known.evidence.hasProxy);
 }
 
 /** The likeliest first. Sound files with no error have none. */

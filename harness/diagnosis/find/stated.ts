@@ -182,9 +182,15 @@ export function certainCauses(errors: readonly LoggedFailure[], mayNeedProxy: bo
   return groupsOf(certain, ({ code }) => code).map(([first]) => first);
 }
 
-/** Of those causes, the one that leaves nothing to guess about this error. */
-export function settling(error: LoggedFailure, certain: readonly StatedCause[]): StatedCause | undefined {
-  // The registry's refusal only follows from the provider's failure.
-  const code = error.kind === "registry-unauthorized" ? "credential-provider-failed" : statedBy(error)?.code;
-  return certain.find((cause) => cause.code === code);
+/** The cause that leaves nothing to guess about this error. `errors` are those that stand beside it. */
+export function settling(
+  error: LoggedFailure,
+  errors: readonly LoggedFailure[],
+  mayNeedProxy: boolean,
+): StatedCause | undefined {
+  if (error.kind !== "registry-unauthorized") return certainCauses([error], mayNeedProxy)[0];
+  // A registry's refusal only follows from the failure of the provider for that registry.
+  const isForIt = ({ message }: LoggedFailure): boolean =>
+    error.message.includes(/for image ([^\s/]+)\//.exec(message)?.[1] ?? "");
+  return certainCauses(errors.filter(isForIt), mayNeedProxy).find(({ code }) => code === "credential-provider-failed");
 }

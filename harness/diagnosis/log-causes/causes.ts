@@ -138,7 +138,7 @@ export function likelyCauses(evidence: Evidence, { failures }: Catalogue): Cause
   const entries = rankedEntries(evidence, failures);
   const complainedOf = entries.filter((entry) => complaints.some(({ cause }) => cause?.test(entry.cause)));
   const pointedTo = message.includes(ownAddress) ? [] : causesOfLeads(evidence, failures);
-  const settled = settling(evidence, evidence.certain);
+  const settled = settling(evidence, evidence.telling, true);
   const stated = settled ?? (message.includes(ownAddress) ? undefined : statedBy(evidence));
   const alike = entries.filter(
     (entry) =>

@@ -4,7 +4,7 @@ import { dockerAdvice } from "../runtimes/docker/advice.js";
 import { k3sAdvice, ownPullCatch, rke2Advice } from "../runtimes/k3s/advice.js";
 import { microk8sAdvice } from "../runtimes/microk8s/advice.js";
 import { crioAdvice, podmanAdvice } from "../runtimes/podman/advice.js";
-import { certainCauses, type StatedCause } from "../find/stated.js";
+import { statedBy } from "../find/stated.js";
 import { findFailures } from "../read/log/failures.js";
 import type { Advice } from "./advice.js";
 import { directFailures, isPrivateAddress, isPublicRegistry, proxySchemesIn } from "../read/log/clues.js";
@@ -20,8 +20,8 @@ interface Surroundings {
   complaints: Complaint[];
   proxySchemes: string[];
   mentioned: Advice[];
-  /** The causes that its errors state beyond doubt. */
-  certain: StatedCause[];
+  /** Those of its errors that state their own cause. */
+  telling: LoggedFailure[];
 }
 
 export interface Evidence extends LoggedFailure, Surroundings {
@@ -40,7 +40,7 @@ export function surroundingsIn(log: string, failures = findFailures(log)): Surro
     complaints: findComplaints(log),
     proxySchemes: proxySchemesIn(log),
     mentioned,
-    certain: certainCauses(failures, true),
+    telling: failures.filter((failure) => statedBy(failure)?.basis === "seen"),
   };
 }
 
