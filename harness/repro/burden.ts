@@ -80,7 +80,9 @@ function whyNotReplayed({ logged, obstacle }: Case, tried?: Experiment): string[
 
 /** What neither the probe nor the options vouch for. */
 function restsOn({ probed, logged, evidence }: Case, tried: Experiment): string[] {
-  if (probed.possible || tried.isAmbiguous) return [];
+  const { clusterCall, imageIsMadeUp } = tried.setup;
+  if (probed.possible || tried.isAmbiguous || (imageIsMadeUp === "wholly" && !clusterCall)) return [];
+  if (clusterCall) return [`The node can reach ${clusterCall.host} directly.`];
   const isGuessed = !logged && !evidence.stated.describesNetwork && lastStep(tried.observed).route === "direct";
   const { setup, observed } = tried.fix ?? tried;
   return [

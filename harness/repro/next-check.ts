@@ -30,9 +30,13 @@ function orProbe(evidence: NetworkEvidence): string {
 
 function tellApart(evidence: NetworkEvidence, { alternatives }: VersionOutcome): NextCheck {
   const networks = alternatives.map(({ possible }) => possible);
-  const meanings = networks.flatMap(({ sign, words }) => (sign ? `${sign.shows}: the network has ${words}.` : []));
   const viaProxy = networks.some(({ sign }) => sign?.viaProxy);
-  const command = networks.find(({ sign }) => sign?.command)?.sign?.command ?? curlCommand(evidence, viaProxy);
+  const special = networks.find(({ sign }) => sign?.command)?.sign?.command;
+  // A sign says nothing about the output of another command than its own.
+  const meanings = networks.map(({ sign, words }) =>
+    sign && sign.command === special ? `${sign.shows}: the network has ${words}.` : `Otherwise it may have ${words}.`,
+  );
+  const command = special ?? curlCommand(evidence, viaProxy);
   return { command, meanings: [...meanings, orProbe(evidence)] };
 }
 

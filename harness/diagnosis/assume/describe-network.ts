@@ -60,7 +60,7 @@ export function describeNetwork(setup: Setup, stated: Pick<Stated, "egress">): s
 
 /** What the lab granted to a pull that worked, with no probe to show that the customer's network does so too. */
 export function describeGrants(setup: Setup, traffic: readonly TrafficEvent[]): string[] {
-  const { proxy, internal } = setup.network;
+  const { proxy, internal, registries = {} } = setup.network;
   const passed = traffic.filter(({ blocked }) => !blocked);
   const hostsAt = (place: TrafficEvent["seenBy"]): string[] => [
     ...new Set(passed.filter(({ seenBy }) => seenBy === place).map(({ host }) => host)),
@@ -71,12 +71,15 @@ export function describeGrants(setup: Setup, traffic: readonly TrafficEvent[]): 
     const pin = pinOf(setup, host);
     return pin ? `${host} is still at ${pin.address}, as /etc/hosts says.` : [];
   });
+  const source = passed.findLast(({ request }) => request.includes("/manifests/"))?.host;
+  const wantsLogin = Object.entries(registries).some(([name, { login }]) => login && hostOf(name) === source);
   const unstated = direct.filter((host) => !internal.map(hostOf).includes(host));
   return sentences([
     proxied.length > 0 &&
       `The proxy at ${proxy.host}:${proxy.port} is up${proxy.login ? ", accepts the credentials" : ""} and allows ${listed(proxied)}, and any host to which the registry redirects.`,
     unstated.length > 0 && `The node can reach ${listed(unstated)} directly.`,
-    served.length > 0 && `${served.at(-1)} serves the image, and asks for nothing more than the lab's did.`,
+    source !== undefined &&
+      `${source} has the image, and ${wantsLogin ? "accepts the credentials" : "gives it to this node"}.`,
     ...pins,
     describeSigner(setup),
   ]);

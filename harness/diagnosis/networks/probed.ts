@@ -43,7 +43,7 @@ function addPins({ network, notes, features }: Draft, probe: Probe): void {
 export function probedNetwork(evidence: NetworkEvidence): Probed {
   const { customer, setup, stated, logged } = evidence;
   const { probe } = customer;
-  if (!probe || logged?.notAPull) return { notes: [] };
+  if (!probe || logged?.notAPull === "cluster") return { notes: [] };
   const unused = whyUnused(probe, evidence);
   if (unused) return { notes: [`The probe is not used, since ${unused}.`] };
 
