@@ -85,13 +85,15 @@ export async function searchForFix(
   const moves: Move[] = [];
   let unmended: Diagnosis[] = [];
   let position = start;
-  let evident: Set<string> | undefined;
+  // These are found while the node still fails as it did at first.
+  const evident = new Set<string>();
   while (!lastStep(position.observed).ok && moves.length < mostFaults) {
     const tried = new Set(moves.map(({ diagnosis }) => identityOf(diagnosis)));
     const diagnoses = diagnose({ ...position.observed, setup: position.setup, outsideSettings }).filter(
       (one) => !tried.has(identityOf(one)),
     );
-    evident ??= new Set(diagnoses.map(faultOf));
+    if (lastStep(position.observed).failure === lastStep(start.observed).failure)
+      for (const diagnosis of diagnoses) evident.add(faultOf(diagnosis));
     // Of several guesses that nothing can test, one may rule out another.
     unmended = diagnoses.filter(({ remedy }) => !remedy).slice(0, 1);
     const move = await nextMove(position, diagnoses, observe);
@@ -105,7 +107,7 @@ export async function searchForFix(
   const reasons = diagnoses.filter(({ isFallback }) => !isFallback);
   const causes = (reasons.length > 0 ? reasons : diagnoses).map((diagnosis, index) => {
     const { code, file, line, explanation } = diagnosis;
-    const cameLater = index > 0 && !evident?.has(faultOf(diagnosis));
+    const cameLater = index > 0 && !evident.has(faultOf(diagnosis));
     const after = cameLater ? " This appears only after the cause above is fixed." : "";
     return { code, file, line, explanation: explanation + after };
   });

@@ -131,7 +131,7 @@ export const unusual: Row[] = [
     async arrange(site) {
       await site.lab.registry("mirror.corp.internal", { internal: true, down: true, mirrorOf: "quay.io" });
       await site.useProxy(proxy, ".corp.internal");
-      await site.write(quayHosts, 'server = "https://mirror.corp.internal"');
+      await site.write(quayHosts, 'server = "https://mirror.corp.internal"', '[host."https://mirror.corp.internal"]');
     },
     cure: (site) => site.sh(`rm ${quayHosts}`),
     verdict: "proved",
