@@ -18,7 +18,11 @@ const folder = "/root/pullrig-repro";
 async function runCommands(site: Site, { commands }: FixStep, typed: string[] = []): Promise<string | undefined> {
   if (commands.length === 0) return "It has no command.";
   await site.write(`${folder}/typed`, ...typed);
-  const { ok, stderr } = await site.node.run(`exec <typed; ${commands.join(" && ")}`, { cwd: folder });
+  const { realRestart, unit } = site.machine;
+  const line = commands
+    .map((command) => (command === realRestart ? `systemctl restart ${unit}` : command))
+    .join(" && ");
+  const { ok, stderr } = await site.node.run(`exec <typed; ${line}`, { cwd: folder });
   return ok ? undefined : stderr;
 }
 

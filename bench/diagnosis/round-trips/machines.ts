@@ -10,6 +10,8 @@ export interface Machine {
   node?: NodeOptions;
   version?: string;
   files?: Record<string, string>;
+  /** What restarts the real program, where the stand-in lacks that command. */
+  realRestart?: string;
   /** For `repro`. */
   flags?: string[];
   pull?: PullOptions;
@@ -60,6 +62,7 @@ export const machines = {
   microk8s: {
     ...standIn("microk8s", "snap.microk8s.daemon-containerd.service", "/var/snap/microk8s/current/args/containerd-env"),
     version: "1.6",
+    realRestart: "snap restart microk8s",
   },
 } satisfies Record<string, Machine>;
 
