@@ -25,7 +25,7 @@ function limitedTo(verdict: Verdict, onVersion: VersionOutcome): VersionOutcome 
 
 function networksInWords({ alternatives, verdict }: VersionOutcome): string[] {
   const [likeliest, ...others] = alternatives.map(({ possible }) => possible.words);
-  if (!likeliest || verdict === "ambiguous") return [];
+  if (!likeliest || (verdict !== "proved" && verdict !== "reproduced")) return [];
   return [`The network has ${likeliest}.`, ...others.map((words) => `The fix also works if the network has ${words}.`)];
 }
 

@@ -101,7 +101,7 @@ async function experiment(known: Case, label: string, onFreshNode: Observe): Pro
 
   // Only a dropping firewall gives a real time-out.
   const matching = logged && left.find(({ quick }) => matchesLog(logged, quick.observed));
-  const shown = matching ?? (logged && left.find(needsRealFirewall)) ?? left[0]!;
+  const shown = matching ?? (logged && left.find(({ quick }) => metFirewall(quick.observed))) ?? left[0]!;
   const search = async (): Promise<[Alternative[], Alternative | undefined]> => {
     const alternatives = await Promise.all(left.map((trial) => explainedIn(trial, known, onFreshNode)));
     return [alternatives, await curesAll(left, alternatives, onFreshNode)];

@@ -30,7 +30,7 @@ const allowList: CauseCheck = ({ setup, traffic, sentToProxy, proxy }) => {
   const admitted = traffic.some(({ seenBy, blocked }) => seenBy === "proxy" && !blocked);
   if (refused.answer === "407" && real.login && !admitted && !(proxy && meansProxy(proxy.value, real)))
     return undefined;
-  const { host, port = 443 } = refused;
+  const { host } = refused;
   const [code, role] =
     host === tokenHost
       ? ["token-host-not-allowed", "which hands out the registry's tokens, even for a public image"]
