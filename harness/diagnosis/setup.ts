@@ -61,6 +61,8 @@ export interface Network {
   webSites?: string[];
   /** Names that the proxy can resolve and nodes cannot. */
   unresolved: string[];
+  /** What the name server answers for those, where it is not that they do not exist. */
+  dnsFailure?: "SERVFAIL";
   /** The hosts that are no longer at the address which /etc/hosts gives them. DNS has their present one. */
   stalePins?: string[];
   /** Where the image's registry sends clients for a token, and redirects them for blobs. */

@@ -24,8 +24,8 @@ export type Action =
   | { do: "keep-signers" }
   /** lab.proxy.intercept() or lab.firewall.intercept() */
   | { do: "intercept"; by: "proxy" | "firewall" }
-  /** lab.dns.set(name, "NXDOMAIN", { for: "node" }) */
-  | { do: "unresolve"; name: string }
+  /** lab.dns.set(name, answer, { for: "node" }) */
+  | { do: "unresolve"; name: string; answer: "NXDOMAIN" | "SERVFAIL" }
   /** lab.registry(host, options) */
   | { do: "registry"; host: string; options: RegistryOptions }
   /** lab.site(host, options) */

@@ -80,10 +80,11 @@ export function gatherEvidence(
         registries: { [parseReference(setup.image).registry]: { internal: true }, ...setup.network.registries },
       }
     : setup.network;
+  const isServerFailure = logged?.innermost === "server misbehaving";
   return {
     customer,
     stated,
-    setup: { ...setup, network },
+    setup: { ...setup, network: isServerFailure ? { ...network, dnsFailure: "SERVFAIL" } : network },
     hasProxy: network.proxy.basis !== "placeholder",
     logged,
     kind: logged?.kind,

@@ -54,6 +54,7 @@ export function probedNetwork(evidence: NetworkEvidence): Probed {
     internal: [],
     intercept: false,
     unresolved: [],
+    dnsFailure: setup.network.dnsFailure,
   };
   const draft: Draft = { network, features: [], notes: [], doubts: [] };
   try {

@@ -43,7 +43,7 @@ export function statementFor(action: Action, runtime: string, standIns: StandIns
     case "intercept":
       return `signers.push(await lab.${action.by}.intercept());`;
     case "unresolve":
-      return `lab.dns.set(${literal(action.name)}, "NXDOMAIN", { for: "node" });`;
+      return `lab.dns.set(${literal(action.name)}, ${literal(action.answer)}, { for: "node" });`;
     case "registry": {
       const { host, options } = action;
       const login = options.login && standIns.registryLogin(options.login);

@@ -111,7 +111,7 @@ export function networkActions(setup: Setup): Action[] {
       return { do: "site", host, options: { files: { "index.html": webPage }, fallback: "index.html", tls } };
     }),
     publishing(setup),
-    ...unresolved.map((name): Action => ({ do: "unresolve", name })),
+    ...unresolved.map((name): Action => ({ do: "unresolve", name, answer: setup.network.dnsFailure ?? "NXDOMAIN" })),
     {
       do: "translate",
       addresses: addressesOf(

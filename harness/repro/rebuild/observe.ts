@@ -36,7 +36,7 @@ const performers: Performers = {
   deny: ({ patterns }, { lab }) => lab.proxy.deny(...patterns),
   "keep-signers": (_, stage) => (stage.signers = []),
   intercept: async ({ by }, { lab, signers }) => signers.push(await lab[by].intercept()),
-  unresolve: ({ name }, { lab }) => lab.dns.set(name, "NXDOMAIN", { for: "node" }),
+  unresolve: ({ name, answer }, { lab }) => lab.dns.set(name, answer, { for: "node" }),
   async registry({ host, options }, { lab, signers }) {
     const { ca } = await lab.registry(host, options);
     if (options.tls === "private-ca") signers.push(ca);

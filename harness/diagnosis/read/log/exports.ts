@@ -42,7 +42,7 @@ function textsOf(value: unknown, depth = 0): string[] {
   // Ansible's command announces the pull, and may stand after its output.
   const command = cmd
     ? [
-        `$ ${textsOf(cmd, depth + 1)
+        `+ ${textsOf(cmd, depth + 1)
           .join(" ")
           .replaceAll("\n", " ")}`,
       ]

@@ -52,6 +52,7 @@ const stagesByKind: [RegExp, Stage][] = [
   [/^(dial-timeout|connection-refused|no-route-to-host|network-unreachable|proxy-unreachable)$/, "connect"],
   [/^proxy-/, "proxy-tunnel"],
   [/certificate$|tls/, "tls"],
+  [/^block-page$/, "manifest"],
   [/^container-exists$/, "run"],
 ];
 const stagesByWords: [RegExp, Stage][] = [
