@@ -25,13 +25,20 @@ function trials(context, lab, node, { runtime, path, registry, others = {} }) {
   async function pullWith(text) {
     const image = `${registry}/acme/app:${++pulls}`;
     await lab.publish(image);
-    await lab.publish(image.replace(registry, mirror));
     await node.write(path, text);
     if (runtime !== "podman") {
       await node.run(["systemctl", "reset-failed"]);
       expect(await node.restart(runtime)).toSucceed();
     }
     const { failure, traffic } = await node.pull(image);
+    if (failure === "cri-unavailable")
+      console.log(
+        (await node.journal(runtime))
+          .split("\n")
+          .filter((l) => /level=(warn|err|fatal)/.test(l))
+          .slice(-8)
+          .join("\n"),
+      );
     return { failure, askedMirror: traffic.some(({ host }) => host === mirror) };
   }
 
@@ -63,6 +70,7 @@ function withChanges(config, changes) {
 describe.concurrent("the whole config and the sanitized one pull alike", { timeout: 240_000 }, () => {
   test.for(labels)("on containerd %s", (label, context) =>
     withLab(async (lab) => {
+      await lab.registry(mirror, { mirrorOf: "quay.io" });
       const node = await lab.node({ egress: "open" });
       const others = { "/etc/containerd/certs.d/quay.io/hosts.toml": `[host."https://${mirror}"]\n` };
       await node.write(...Object.entries(others)[0]);
@@ -106,6 +114,7 @@ describe.concurrent("the whole config and the sanitized one pull alike", { timeo
 
   test("on Docker, each of whose flags is classified", (context) =>
     withLab(async (lab) => {
+      await lab.registry(mirror, { mirrorOf: "docker.io" });
       const node = await lab.node({ egress: "open", runtime: "docker" });
       const { stdout } = await node.run("dockerd --help");
       const flags = [...stdout.matchAll(/^ +(?:-\w, )?--([\w-]+)/gm)].map(([, name]) => name);
@@ -152,6 +161,7 @@ describe.concurrent("the whole config and the sanitized one pull alike", { timeo
 
   test("on podman, whose library CRI-O shares", (context) =>
     withLab(async (lab) => {
+      await lab.registry(mirror, { mirrorOf: "quay.io" });
       const node = await lab.node({ egress: "open", runtime: "podman" });
       const { expectAlike } = trials(context, lab, node, {
         runtime: "podman",

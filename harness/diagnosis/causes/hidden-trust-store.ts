@@ -2,7 +2,7 @@ import type { CauseCheck } from "../analysis/analysis.js";
 import { blame, describePlace } from "../analysis/blame.js";
 import { sourceOf } from "../analysis/unit-files.js";
 import { change } from "../edit/variables.js";
-import { casNamedBy, hideSystemStore, systemFolder, trustVariables } from "../trust-variables.js";
+import { hideSystemStore, systemFolder, trustVariables } from "../trust-variables.js";
 
 /** The fix adds the system's folder, so that the CAs which the variables name stay trusted. */
 export const hiddenTrustStore: CauseCheck = ({ setup, failure, fetcher, bySystemd, written }) => {
@@ -14,11 +14,8 @@ export const hiddenTrustStore: CauseCheck = ({ setup, failure, fetcher, bySystem
   const where = file.statement === folders.statement ? "" : ` (${describePlace(file.statement)})`;
   const explanation = `SSL_CERT_DIR and SSL_CERT_FILE${where} together replace the node's trust store, so ${setup.runtime.name} trusts none of the CAs that are installed there.`;
   const mended = change(setup, folders, { value: `${folders.value}:${systemFolder}` });
-  const lacking = variables.find((variable) => casNamedBy([variable], setup.files).length === 0);
   return {
     ...blame("trust-store-hidden", folders.statement, explanation, mended),
-    ...(lacking && {
-      unlessLogged: `The input has no CA at ${lacking.value}, and the node is assumed to have none there.`,
-    }),
+    unlessLogged: "No CA that the two variables name is assumed to sign the certificate that the node is shown.",
   };
 };

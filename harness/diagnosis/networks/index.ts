@@ -6,7 +6,7 @@ import { failingMirror } from "./failing-mirror.js";
 import { missingImage } from "./missing-image.js";
 import type { NetworkEvidence, NetworkKind, PossibleNetwork } from "./network.js";
 import { noName } from "./no-name.js";
-import { decryptingFirewall, decryptingProxy, privateCa } from "./other-ca.js";
+import { decryptingFirewall, decryptingProxy, privateCa, withTrustedCasRuledOut } from "./other-ca.js";
 import { plainHttp } from "./plain-http.js";
 import { basicLogin, windowsLogin } from "./proxy-login.js";
 import { allowList, insideRegistry, notAProxy } from "./refusing-proxy.js";
@@ -56,7 +56,8 @@ function canBeBuilt({ network: { proxy, intercept, refusal = "403" } }: Possible
  * The networks that fit the evidence, in groups by its strength. A group counts only if the lab strikes out all of the
  * groups before it.
  */
-export function possibleNetworks(evidence: NetworkEvidence): PossibleNetwork[][] {
+export function possibleNetworks(given: NetworkEvidence): PossibleNetwork[][] {
+  const evidence = withTrustedCasRuledOut(given);
   const { stated, setup, logged } = evidence;
   const asStated = { words: "what the options describe", network: setup.network };
   const fitting = logged?.notAPull ? [] : guessed.flatMap((kind) => kind(evidence)).filter(canBeBuilt);

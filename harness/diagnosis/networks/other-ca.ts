@@ -1,6 +1,17 @@
 // The three networks in which a node is shown a certificate of a CA that is not a public one.
 import { isPublicRegistry } from "../read/log/index.js";
-import { withFailedHost, type NetworkKind } from "./network.js";
+import { serviceEnvironment } from "../runtimes/index.js";
+import { casNamedBy, hideSystemStore, trustVariables } from "../trust-variables.js";
+import { withFailedHost, type NetworkEvidence, type NetworkKind } from "./network.js";
+
+/** A daemon that trusts only the CAs that its variables name has refused the certificate, so none of those signs it. */
+export function withTrustedCasRuledOut(evidence: NetworkEvidence): NetworkEvidence {
+  const { kind, setup } = evidence;
+  const variables = trustVariables(serviceEnvironment(setup));
+  if (kind !== "untrusted-certificate" || setup.staleEnvironment || !hideSystemStore(variables)) return evidence;
+  const otherCas = casNamedBy(variables, setup.files).map(({ path }) => path);
+  return { ...evidence, setup: { ...setup, network: { ...setup.network, otherCas } } };
+}
 
 export const privateCa: NetworkKind = (evidence) => {
   const { kind, failed } = evidence;

@@ -21,9 +21,10 @@ export const harmlessInConfig = new HarmlessList({
     image-verifier.v1.bindir.bin_dir=/opt/containerd/image-verifier/bin image-verifier.v1.bindir.*verifier*`,
   // These are the plugins' names in version 1 of the config.
   plugins: "linux.* cgroups.* opt.* restart.* scheduler.* diff-service.default=walking",
-  "plugins.*": String.raw`runtimes.* default_runtime.* untrusted_workload_runtime.* cni.* x509_key_pair_streaming.*
+  // CRI does not load with some values of settings that are otherwise only for containers.
+  "plugins.*": String.raw`*_all_devices_allowed=false runtimes.* default_runtime.* untrusted_workload_runtime.* cni.* x509_key_pair_streaming.*
     snapshotter=${plainSnapshotter} default_runtime_name=|runc|crun|nvidia|neuron|\$\{RUNTIME\} systemd_cgroup=false
-    image_decryption.key_model no_pivot stream_* stats_* disable_tcp_service enable_tls_streaming enable_selinux
+    image_decryption.key_model no_pivot=false stream_* stats_* disable_tcp_service enable_tls_streaming enable_selinux
     selinux_category_range max_container_log_line_size disable_cgroup disable_apparmor disable_proc_mount
     restrict_oom_score_adj unset_seccomp_profile *_hugetlb_controller ignore_* device_ownership_from_security_context
     enable_unprivileged_* netns_mounts_under_state_dir enable_cdi cdi_spec_dirs drain_exec_sync_io_timeout enable_criu
