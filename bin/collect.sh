@@ -235,14 +235,17 @@ grpc.address
 grpc.max_*_message_size
 plugins.io.containerd.server.v1.grpc.address
 plugins.io.containerd.server.v1.grpc.max_*_message_size
+plugins.io.containerd.snapshotter.v1.erofs.enable_fsverity
 plugins.io.containerd.service.v1.diff-service.default
 plugins.io.containerd.transfer.v1.local.unpack_config.platform
 plugins.io.containerd.transfer.v1.local.unpack_config.differ
 plugins.io.containerd.image-verifier.v1.bindir.bin_dir
 plugins.diff-service.default
+plugins.*.*_all_devices_allowed
 plugins.*.snapshotter
 plugins.*.default_runtime_name
 plugins.*.systemd_cgroup
+plugins.*.no_pivot
 credential-helpers
 engine.remote
 engine.pull_policy

@@ -31,14 +31,6 @@ function trials(context, lab, node, { runtime, path, registry, others = {} }) {
       expect(await node.restart(runtime)).toSucceed();
     }
     const { failure, traffic } = await node.pull(image);
-    if (failure === "cri-unavailable")
-      console.log(
-        (await node.journal(runtime))
-          .split("\n")
-          .filter((l) => /level=(warn|err|fatal)/.test(l))
-          .slice(-8)
-          .join("\n"),
-      );
     return { failure, askedMirror: traffic.some(({ host }) => host === mirror) };
   }
 

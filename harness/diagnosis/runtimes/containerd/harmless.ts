@@ -14,6 +14,8 @@ export const harmlessInConfig = new HarmlessList({
     stream_processors.io.containerd.ocicrypt.* proxy_plugins.*.type=snapshot|sandbox proxy_plugins.*`,
   grpc: server,
   "plugins.io.containerd.server.v1.grpc": server,
+  // A snapshotter that fails to load takes every service with it, even if nothing uses it.
+  "plugins.io.containerd.snapshotter.v1": "erofs.enable_fsverity=false devmapper.pool_name= blockfile.scratch_file=",
   "plugins.io.containerd": `server.* gc.* internal.* metadata.* metrics.* monitor.* nri.* runtime.* shim.* tracing.*
     snapshotter.* differ.* service.v1.tasks-service.* service.v1.diff-service.default=walking
     service.v1.diff-service.sync_fs transfer.v1.local.max_concurrent_uploaded_layers
