@@ -140,7 +140,7 @@ const rows = [
     ["registry-on-node"],
   ],
   [
-    "a newer containerd's default folder",
+    "a newer containerd's default folders, which its transfer service does not read",
     {
       ...noProxy,
       "node/.pullrig/versions": "containerd x v2.3.4 abc\n",
@@ -148,7 +148,7 @@ const rows = [
         '[host."https://images.corp.test"]\ncapabilities = ["pull", "resolve"]\n',
     },
     { image: "quay.io/a/b:1" },
-    "reproduced",
+    "proved",
     ["no-config-path"],
   ],
   [

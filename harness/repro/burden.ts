@@ -95,7 +95,10 @@ function restsOn({ probed, logged, evidence }: Case, tried: Experiment): string[
 
 /** `tried` is the leading one of `all`. There is none if the lab cannot play the node. */
 export function judge(known: Case, tried: Experiment | undefined, all: readonly Experiment[]): Judgement {
-  const own = findingsOf(known);
+  // A real daemon that pulls with these files outweighs a reading which says that they fail.
+  const own = findingsOf(known).map((finding): Finding =>
+    tried?.failure === null && finding.file !== null ? { ...finding, basis: "likely" } : finding,
+  );
   const giving = (verdict: Judgement["verdict"], doubts: string[], findings: Finding[]): Judgement => {
     // A guess accounts for nothing, unless the lab replayed it.
     const firm = findings.filter(({ basis }) => basis !== "likely" || verdict === "ambiguous");

@@ -30,11 +30,12 @@ function retired({ setup, customer, failed }: NetworkEvidence, dead: PossibleNet
 }
 
 export const unreachableProxy: NetworkKind = (evidence) => {
-  const { kind, hasProxy, clues, setup } = evidence;
+  const { kind, hasProxy, clues, logged, setup } = evidence;
   const { network } = setup;
   const { proxy } = network;
   const lacksName = clues.lookedUp === proxy.host;
-  if (kind !== "proxy-unreachable" || !hasProxy || !(lacksName || clues.dialled)) return [];
+  const wasDialled = clues.dialled !== undefined && (logged?.dialledPort ?? proxy.port) === proxy.port;
+  if (kind !== "proxy-unreachable" || !hasProxy || !(lacksName || wasDialled)) return [];
   const sign = { shows: "No answer, or the name does not resolve" };
   const dead: PossibleNetwork = lacksName
     ? {
