@@ -50,5 +50,5 @@ test("a failure that only an old Docker has is reproduced on the oldest, and is 
   });
   const { status, output } = await pullrig(["repro", "node", "--log", "log"], { cwd });
   expect(status, output).toBe(1);
-  expect(output).toMatch(/Reproduced, with no proved fix.*only an old docker.*On docker 20\.10\.5.*daemon\.json:1/s);
+  expect(output).toMatch(/^Reproduced: .*fails on docker 20\.10\.5.*only an old docker.*daemon\.json:1/ms);
 });

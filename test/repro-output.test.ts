@@ -21,13 +21,14 @@ test("a reproduction is handed over without its password, and its diff and scena
 
   expect(status, output).toBe(1);
   const names = readdirSync(join(cwd, "out")).sort();
-  expect(names).toEqual(["fix.diff", "report.html", "repro.json", "repro.scenario.ts"]);
+  expect(names).toEqual(["fix.diff", "note.txt", "report.html", "repro.json", "repro.scenario.ts"]);
   for (const text of [output, ...names.map((name) => read(`out/${name}`))]) expect(text).not.toMatch(/Zebra|quartz/);
 
   const json = JSON.parse(read("out/repro.json"));
   const schema = JSON.parse(readFileSync(packagePath("schemas/repro.schema.json"), "utf8"));
   expect(new Ajv().compile(schema)(json)).toBe(true);
   expect(json.results[0].causes).toHaveLength(2);
+  expect(json).toMatchObject({ findings: [{ basis: "proved" }, { basis: "proved" }], unexplained: [] });
   expect(json.results[0].fix).toMatchObject({
     proved: true,
     instructions: expect.arrayContaining([expect.stringContaining("bob:***@")]),

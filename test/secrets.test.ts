@@ -30,7 +30,7 @@ test.for([
   expect(output).toContain("| export HTTPS_PROXY=http://proxy.example.test:8080");
   expect(output).toContain("Fix, proved");
   const files = readdirSync(join(cwd, "out")).map((name) => readFileSync(join(cwd, "out", name), "utf8"));
-  expect(files).toHaveLength(4);
+  expect(files).toHaveLength(5);
   for (const text of [output, ...files]) {
     expect(text.match(/.{0,80}PLANTED\d+/g)).toBeNull();
     expect(keyLines.filter((line) => text.includes(line.slice(0, 16)))).toEqual([]);

@@ -80,7 +80,7 @@ export interface Reproduction {
   /** What was kept out of the lab, in words. */
   leftOut: string[];
   /** The failure in `--log`. */
-  logged?: { kind: FailureKind; message: string };
+  logged?: { kind: FailureKind; message: string; source: string };
   /** The likeliest comes first, whatever the verdict. */
   findings: Finding[];
   unexplained: Unexplained[];

@@ -14,7 +14,7 @@ export function register(program: Command): void {
     .argument("<path...>", nodeFilesHelp)
     .option(
       "--out <folder>",
-      "the folder for repro.json, fix.diff, repro.scenario.ts and report.html",
+      "the folder for report.html, note.txt, fix.diff, repro.scenario.ts and repro.json",
       "pullrig-repro",
     );
   addCaseOptions(command)

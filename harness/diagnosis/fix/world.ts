@@ -34,7 +34,8 @@ export function worldSteps(before: Setup, after: Setup): FixStep[] {
   const allowed = (now.allow ?? []).filter((name) => !was.allow?.includes(name));
   const resolved = was.unresolved.filter((name) => !now.unresolved.includes(name));
   return [
-    was.egress === now.egress
+    // The search swaps a dropping firewall for a rejecting one, which is no part of the fix.
+    was.egress === "open" || now.egress !== "open"
       ? []
       : ask("firewall", host, `Ask the firewall's owner to let the node reach ${host}:${port}.`),
     was.proxy.down && !now.proxy.down ? ask("proxy", proxy, `Ask the owner of the proxy at ${proxy} to start it.`) : [],

@@ -1,10 +1,11 @@
-import { notFreeText, redactStep } from "../../evidence/redact-cell.js";
-import { splitLines } from "../../formats/lines.js";
-import { asUtf8 } from "../../formats/text.js";
+import { redactStep } from "../../evidence/redact-cell.js";
 import { groupsOf } from "../../evidence/groups-of.js";
 import { callStandIn } from "../cluster/call-actions.js";
-import type { Cause } from "../../diagnosis/findings.js";
-import type { Explanation, VersionOutcome, Reproduction } from "../outcome.js";
+import { causeJson, findingsJson, fixJson } from "../../diagnosis/answer/json.js";
+import type { Finding } from "../../diagnosis/findings.js";
+import type { Setup } from "../../diagnosis/setup.js";
+import type { Alternative, VersionOutcome, Reproduction } from "../outcome.js";
+import { labFindings } from "../lab-findings.js";
 import { lastStep } from "../search.js";
 import { listed } from "../../evidence/listed.js";
 import { fixOf, type Fix } from "../../diagnosis/fix/index.js";
@@ -18,39 +19,31 @@ interface Fixed extends Fix {
   onVersion: VersionOutcome;
 }
 
-function quoteLine({ setup }: Reproduction, { file, line }: Cause, secrets: Secrets): string | undefined {
-  const blamed = setup.files.find(({ path }) => path === file);
-  if (!blamed || line === null) return undefined;
-  const content = asUtf8(blamed.content);
-  const place = splitLines(content)[line - 1];
-  return place && secrets.quote(content.subarray(place.start, place.end));
-}
-
-/** The change to the customer's files, and all that is to be done by hand. */
-function patchOf({ setup }: Reproduction, { fix }: Explanation, secrets: Secrets): Fix {
-  return fixOf(setup, fix ?? { setup }, secrets);
+export interface Account {
+  /** It is redacted. */
+  json: ReproJson;
+  /** The whole of fix.diff. */
+  diff: Buffer;
+  /** The node with the fix of the first finding. */
+  fixed: Setup;
 }
 
 function explanationOf(
-  reproduction: Reproduction,
-  explanation: Explanation,
+  { setup, causes, fix }: Alternative | VersionOutcome,
   secrets: Secrets,
 ): Pick<ReproResult, "causes" | "fix"> {
-  const { causes, fix } = explanation;
-  const { diff, ...rest } = patchOf(reproduction, explanation, secrets);
   const after = fix && lastStep(fix.observed);
   return {
-    causes: causes.map((cause) => ({ ...cause, text: quoteLine(reproduction, cause, secrets) })),
+    causes: causes.map((cause) => causeJson(setup, cause, secrets)),
     fix: {
       proved: fix?.proved ?? false,
-      diff: diff.toString(),
-      ...rest,
+      ...fixJson(setup, fix, secrets),
       outcome: after && { failure: after.failure, route: after.route },
     },
   };
 }
 
-function resultOf(reproduction: Reproduction, onVersion: VersionOutcome, secrets: Secrets): ReproResult {
+function resultOf(onVersion: VersionOutcome, secrets: Secrets): ReproResult {
   const { label, observed, reproduced, matchesLog, failure, route } = onVersion;
   return {
     label,
@@ -62,7 +55,7 @@ function resultOf(reproduction: Reproduction, onVersion: VersionOutcome, secrets
     failure,
     route,
     message: redactStep(lastStep(observed), secrets).message,
-    ...explanationOf(reproduction, onVersion, secrets),
+    ...explanationOf(onVersion, secrets),
   };
 }
 
@@ -71,8 +64,8 @@ function alternativesOf(reproduction: Reproduction, secrets: Secrets): ReproJson
   if (reproduction.verdict !== "ambiguous") return [];
   const { alternatives } = reproduction.outcomes.findLast(({ verdict }) => verdict === "ambiguous")!;
   return alternatives.map((alternative) => {
-    const { causes, fix } = explanationOf(reproduction, alternative, secrets);
-    return { network: alternative.possible.words, causes, fix: { ...fix, proved: false } };
+    const { causes, fix } = explanationOf(alternative, secrets);
+    return { network: secrets.redact(alternative.possible.words), causes, fix: { ...fix, proved: false } };
   });
 }
 
@@ -82,7 +75,7 @@ function notesOn({ customer, setup }: Reproduction, [chosen, ...others]: Fixed[]
   const labels = listed(chosen.map(({ onVersion }) => onVersion.label));
   const hasPassword = chosen.some(({ instructions }) => instructions.some((text) => text.includes("***")));
   return [
-    others.length > 0 && `The versions need different fixes. fix.diff has the one for ${labels}; repro.json has each.`,
+    others.length > 0 && `The versions need different fixes. This one is for containerd ${labels}.`,
     ...changesBetween(setup, fixed)
       .flatMap(({ before }) => before ?? [])
       .map(
@@ -92,49 +85,55 @@ function notesOn({ customer, setup }: Reproduction, [chosen, ...others]: Fixed[]
       ),
     customer.passwordsMasked &&
       (hasPassword || setup.network.proxy.login !== undefined) &&
-      "The passwords in the input were masked, so the lab used placeholders of the same shape and cannot tell whether the real ones are right. Keep the real password when you edit. No line of the diff has a password, so it applies to the real files.",
+      "The passwords were masked, so the lab cannot tell whether the real ones are right. Keep the real password when you edit.",
   ].filter((note) => typeof note === "string");
 }
 
-/** repro.json, redacted, and fix.diff, which holds the proved fix that serves most versions. */
-export function accountOf(reproduction: Reproduction, secrets: Secrets): { json: ReproJson; diff: Buffer } {
-  const { verdict, doubts, nextCheck, warnings, customer, setup, assumptions, leftOut, logged, outcomes } =
-    reproduction;
-  const all = outcomes.map((onVersion): Fixed => ({ onVersion, ...patchOf(reproduction, onVersion, secrets) }));
-  const proofs = (group: Fixed[]): number => group.filter(({ onVersion }) => onVersion.fix?.proved).length;
-  const fixes = groupsOf(
-    all.filter(({ onVersion }) => onVersion.fix),
-    ({ diff, instructions }) => [diff.toString("latin1"), instructions],
-  ).sort((a, b) => proofs(b) - proofs(a) || b.length - a.length);
-  const chosen = verdict === "proved" ? fixes[0] : undefined;
+/** The proved findings are those of the version whose fix is in fix.diff, so that the two cannot differ. */
+function findingsWith({ findings }: Reproduction, chosen?: VersionOutcome): Finding[] {
+  return chosen ? [...labFindings(chosen, "proved"), ...findings.filter(({ basis }) => basis !== "proved")] : findings;
+}
 
-  const whole: ReproJson = {
-    formatVersion: 1,
-    verdict,
-    runtime: setup.runtime.name,
+/** fix.diff holds the proved fix that serves most versions. */
+export function accountOf(reproduction: Reproduction, secrets: Secrets): Account {
+  const { verdict, doubts, nextCheck, warnings, customer, setup, assumptions, restsOn, leftOut } = reproduction;
+  const { logged, unexplained, outcomes } = reproduction;
+  const all = outcomes.flatMap((onVersion) =>
+    onVersion.fix ? { onVersion, ...fixOf(onVersion.setup, onVersion.fix, secrets) } : [],
+  );
+  const proofs = (group: Fixed[]): number => group.filter(({ onVersion }) => onVersion.fix?.proved).length;
+  const fixes = groupsOf(all, ({ diff, instructions }) => [diff.toString("latin1"), instructions]).sort(
+    (a, b) => proofs(b) - proofs(a) || b.length - a.length,
+  );
+  const chosen = verdict === "proved" ? fixes[0] : undefined;
+  const findings = findingsWith(reproduction, chosen?.[0].onVersion);
+
+  const freeText = {
     standIn: (outcomes.length > 0 && (setup.clusterCall ? callStandIn : inLab(setup).standIn?.(setup))) || null,
+    restsOn,
     doubts,
     nextCheck: nextCheck && { ...nextCheck },
-    alternatives: alternativesOf(reproduction, secrets),
     warnings,
     image: setup.imageIsMadeUp ? "" : setup.image,
-    client: setup.client,
-    logged: logged && { failure: logged.kind, message: logged.message },
+    logged: logged && { failure: logged.kind, message: logged.message, source: logged.source },
     assumptions,
     used: customer.used,
     ignored: customer.ignored,
     leftOut,
-    diffFor: chosen?.map(({ onVersion }) => onVersion.label) ?? [],
     notes: chosen ? notesOn(reproduction, fixes) : [],
-    results: outcomes.map((onVersion) => resultOf(reproduction, onVersion, secrets)),
   };
-  // A diff has only lines that may be shown.
-  const json = secrets.redactAll(whole, new Set([...notFreeText, "code", "diff", "command"]));
-  if (!chosen) return { json, diff: Buffer.alloc(0) };
-  const { instructions } = chosen[0];
-  const comments = [
-    ...(instructions.length > 0 ? ["Then, by hand:", ...instructions.map((text) => secrets.redact(text))] : []),
-    ...json.notes,
-  ];
-  return { json, diff: diffFile(chosen[0].diff, comments) };
+  const json: ReproJson = {
+    formatVersion: 1,
+    verdict,
+    runtime: setup.runtime.name,
+    client: setup.client,
+    ...findingsJson({ setup, findings, unexplained }, secrets),
+    ...secrets.redactAll(freeText, new Set(["failure"])),
+    alternatives: alternativesOf(reproduction, secrets),
+    diffFor: chosen?.map(({ onVersion }) => onVersion.label) ?? [],
+    results: outcomes.map((onVersion) => resultOf(onVersion, secrets)),
+  };
+  const { diff = Buffer.alloc(0), instructions = [] } = chosen?.[0] ?? {};
+  const comments = [...(instructions.length > 0 ? ["Then, by hand:", ...instructions] : []), ...json.notes];
+  return { json, diff: diffFile(diff, comments), fixed: findings[0]?.remedy?.setup ?? setup };
 }

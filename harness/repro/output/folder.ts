@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { prepareOutput } from "../../report/write-reports.js";
 import { UsageError } from "../../support/errors.js";
 
-export const fileNames = ["report.html", "fix.diff", "repro.scenario.ts", "repro.json"] as const;
+export const fileNames = ["report.html", "note.txt", "fix.diff", "repro.scenario.ts", "repro.json"] as const;
 
 export async function clearOutput(folder: string): Promise<void> {
   await prepareOutput(folder);

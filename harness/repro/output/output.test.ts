@@ -21,6 +21,8 @@ async function handedOver(context, whole, folder = project(context)) {
   return { verdict, files, json, folder };
 }
 
+const pageIn = (files) => JSON.parse(/id="page">(.*?)<\/script>/s.exec(files["report.html"])[1]).repro;
+
 test("the published schema is fresh (vitest's --update renews it)", async () => {
   const published = packagePath("schemas/repro.schema.json");
   const json = await format(JSON.stringify(reproSchema.toJSONSchema({ io: "input", target: "draft-7" })), {
@@ -35,8 +37,8 @@ test("versions that agree are told once, with the line and the diff", async (con
     context,
     reproduction(broken, [onVersion("1.6", fixed), onVersion("1.7", fixed)]),
   );
-  expect(verdict).toMatch(/^Reproduced, with a proved fix: quay.io\/acme\/app:1\n\nOn containerd 1.6.0 and 1.7.0\n/);
-  expect(verdict).toContain(`Cause: ${dropIn}:2\n    | Enviroment=NO_PROXY=a\n`);
+  expect(verdict).toMatch(/^Proved: .*\n.*fails on containerd 1.6.0 and 1.7.0\.\n/);
+  expect(verdict).toContain(`Cause: ${dropIn}:2\n  | Enviroment=NO_PROXY=a\n`);
   expect(verdict.match(/\+Environment=NO_PROXY=a/g)).toHaveLength(1);
 });
 
@@ -64,7 +66,8 @@ test("fix.diff serves most versions, and repro.json keeps each fix", async (cont
   expect(files["fix.diff"]).toContain("+Environment=NO_PROXY=a");
   expect(json.diffFor).toEqual(["1.6", "1.7"]);
   expect(json.results[0].fix.diff).toContain("+Environment=NO_PROXY=b");
-  expect(verdict).toContain("fix.diff has the one for 1.6 and 1.7");
+  expect(verdict).toContain("This one is for containerd 1.6 and 1.7");
+  expect(json.findings[0].fix.diff).toBe(json.results[1].fix.diff);
 });
 
 test("a pull that works lists the options not yet in use, and leaves no earlier fix behind", async (context) => {
@@ -72,24 +75,120 @@ test("a pull that works lists the options not yet in use, and leaves no earlier 
   const works = { observed: observation(), failure: null, route: "proxy", reproduced: false };
   const whole = reproduction({ ...fixed, client: "ctr" }, [onVersion("1.7", undefined, works)]);
   const { verdict, files, json } = await handedOver(context, whole, folder);
-  expect(verdict).toMatch(/^Not reproduced under these assumptions[^]*Direct traffic is dropped[^]*--intercept/);
-  expect(verdict).not.toContain("--client");
+  expect(verdict).toMatch(/^Works: [^]*sudo ctr images pull quay.io\/acme\/app:1/);
+  expect(verdict).not.toMatch(/Direct traffic is dropped|--intercept|proxy.conf/);
+  expect(pageIn(files)).toMatchObject({
+    assumptions: ["Direct traffic is dropped."],
+    toTry: expect.arrayContaining([expect.stringMatching(/^--intercept/)]),
+  });
+  expect(pageIn(files).toTry.join()).not.toContain("--client");
   expect(files["fix.diff"]).toBe("");
   expect(json.results[0].fix).toMatchObject({ proved: false, diff: "" });
 });
 
-test("a failure that is not the log's is no reproduction", async (context) => {
+const logged = { kind: "proxy-denied", message: "Head quay.io: Forbidden", source: "node.log:7" };
+const nextCheck = { command: "sudo sh collect.sh --probe quay.io/acme/app:1", meanings: ["Give repro its archive."] };
+const typo = { code: "typo", file: dropIn, line: 2, explanation: "The line has a typo.", remedy: { setup: fixed } };
+
+test("cannot-tell quotes the customer's error, not the lab's, and says what to get", async (context) => {
   const outcomes = [onVersion("1.7", undefined, { reproduced: false, matchesLog: false })];
-  const logged = { kind: "proxy-denied", message: "Forbidden" };
-  const { verdict } = await handedOver(context, reproduction(broken, outcomes, { logged, verdict: "cannot-tell" }));
-  expect(verdict).toMatch(/^Cannot tell[^]*log shows proxy-denied, so this different failure does not count/);
+  const whole = reproduction(broken, outcomes, { logged, nextCheck, verdict: "cannot-tell" });
+  const { verdict, files } = await handedOver(context, whole);
+  expect(verdict).toMatch(/^Cannot tell.*\n.*fails with another error[^]*customer's error, from node.log:7/);
+  for (const text of [verdict, files["note.txt"]]) {
+    expect(text).toContain(logged.message);
+    expect(text).toContain(nextCheck.command);
+    expect(text).not.toContain("i/o timeout");
+  }
 });
 
-test("a failure that no rule explains is shown with its evidence", async (context) => {
-  const observed = observation({ ...timedOut, message: "\x1b[2Jno\n::error::x" });
-  const { verdict } = await handedOver(context, reproduction(broken, [onVersion("1.7", undefined, { observed })]));
-  expect(verdict).toMatch(/No rule explains[^]*\\x1b\[2Jno/);
-  expect(verdict).not.toMatch(/^\s*::/m);
+test("with no error from the customer, the lab's is called the lab's", async (context) => {
+  const observed = observation({ ...timedOut, message: "\x1b[2Jno ##[error]x" });
+  const { verdict, files } = await handedOver(
+    context,
+    reproduction(broken, [onVersion("1.7", undefined, { observed })]),
+  );
+  expect(verdict).toContain("The lab's error, since the customer sent none:\n  \\x1b[2Jno #\\x23[error]x");
+  expect(files["note.txt"]).toMatch(/Our test system reported:[^]*We do not know why yet/);
+  expect(pageIn(files).stories[0].evidence).toContain("[2Jno");
+});
+
+test.for([
+  ["reproduced", "reproduced", /Likely cause[^]*Fix, not proved/, /could not confirm a fix[^]*may not be enough/],
+  ["diagnosed", "seen", /own evidence: [^]*Fix, not tested/, /not reproduced the failure[^]*may not be enough/],
+  ["cannot-tell", "likely", /Possible cause[^]*Fix, if that is/, /have not confirmed[^]*change nothing yet/],
+])("%s says no more than a finding that is %s", async ([name, basis, printed, noted], context) => {
+  const whole = reproduction(broken, [], { verdict: name, logged, findings: [{ ...typo, basis }] });
+  const { verdict, files, json } = await handedOver(context, whole);
+  expect(verdict).toMatch(printed);
+  expect(verdict).toContain(`In ${dropIn}, at line 2:\n    -Enviroment=NO_PROXY=a\n    +Environment=NO_PROXY=a`);
+  expect(verdict).not.toMatch(/Proved|proved in|< fix.diff/);
+  expect(files["note.txt"]).toMatch(noted);
+  expect(files["fix.diff"]).toBe("");
+  expect(json.findings).toMatchObject([{ basis, fix: { steps: [{ do: "apply-diff" }, { do: "restart" }] } }]);
+});
+
+test("the note is complete with no other file, and uses none of our own words", async (context) => {
+  const restsOn = ["The lab's mirror has the image, and so does the customer's at lab.corp.test."];
+  const whole = reproduction(broken, [onVersion("1.7", fixed)], { logged, restsOn });
+  const { files, verdict } = await handedOver(context, whole);
+  const parts = [
+    logged.message,
+    `${dropIn}, line 2`,
+    "your",
+    "lab.corp.test",
+    "+Environment=",
+    "restart containerd",
+    "crictl pull",
+  ];
+  expect(files["note.txt"]).toMatch(new RegExp(parts.map((part) => part.replace("+", "\\+")).join("[^]*")));
+  expect(files["note.txt"]).not.toMatch(/pullrig|\blab |lab's|customer|repro/);
+  expect(verdict.split("\n")[2]).toBe(`This rests on: ${restsOn[0]}`);
+});
+
+test("a crowded answer fits a screen, and says what the page has besides", async (context) => {
+  const many = (make) => Array.from({ length: 30 }, (_, index) => make(index));
+  const whole = reproduction(broken, [onVersion("1.7", fixed)], {
+    verdict: "reproduced",
+    logged: { ...logged, message: `start ${"failed to wrap:\n".repeat(200)}the cause` },
+    nextCheck,
+    doubts: many((n) => `Doubt ${n}.`),
+    warnings: many((n) => `Warning ${n}.`),
+    unexplained: many((n) => ({ source: `config.toml:${n}`, text: "setting" })),
+    findings: [
+      { ...typo, basis: "reproduced" },
+      ...many((n) => ({ ...typo, code: `c${n}`, basis: "likely", remedy: undefined })),
+    ],
+  });
+  const { verdict, files } = await handedOver(context, whole);
+  expect(verdict.split("\n").length).toBeLessThanOrEqual(28);
+  expect(verdict).toMatch(/start .*… .*the cause\n[^]*Unexplained \(29 more[^]*report.html has 30 more findings/);
+  expect(pageIn(files).findings).toHaveLength(31);
+  expect(pageIn(files).unexplained).toHaveLength(30);
+});
+
+test.for([
+  [{ client: "docker", runtime: { name: "docker", unit: "docker.service" } }, "sudo docker pull quay.io/acme/app:1"],
+  [{ runtime: { name: "k3s", unit: "k3s.service" } }, "sudo k3s crictl pull quay.io/acme/app:1"],
+  [{ client: "podman", clientShell: "login", shortName: "app:1" }, "podman pull app:1"],
+  [
+    {
+      client: "ctr",
+      clientArgs: ["--hosts-dir", "/my certs"],
+      clientEnv: { https_proxy: "http://bob:Zeb'ra9@p.test" },
+    },
+    "sudo env 'https_proxy=http://bob:***@p.test' ctr images pull --hosts-dir '/my certs' quay.io/acme/app:1",
+  ],
+  [{ imageIsMadeUp: "wholly" }, "sudo systemctl status --no-pager containerd"],
+])("the check for %j is by the customer's own client", async ([fields, command], context) => {
+  const whole = reproduction({ ...broken, ...fields }, [onVersion("1.7", { ...fixed, ...fields })]);
+  expect((await handedOver(context, whole)).verdict).toContain(`\n  ${command}\n`);
+});
+
+test("a firewall that the search only sped up is no step of the fix", async (context) => {
+  const quick = { ...fixed, network: { ...fixed.network, egress: "reject" } };
+  const { json } = await handedOver(context, reproduction(broken, [onVersion("1.7", quick)]));
+  expect(json.findings[0].fix.steps.map((step) => step.do)).toEqual(["apply-diff", "restart"]);
 });
 
 test.for(["Zebra9quartz", "Zebra#quartz", "Zebra quartz", "Zebra@quartz/Ωmega", 'Zebra"quartz', "Zq", "Zebra%quartz"])(
@@ -118,5 +217,5 @@ test("a rendered file and masked passwords come with a word on applying the fix"
   const setup = setupOf([{ ...broken.files[0], renderedBy: "Juju's containerd charm" }], { login });
   const whole = reproduction(setup, [onVersion("1.7", fixed)]);
   const { verdict } = await handedOver(context, { ...whole, customer: { ...whole.customer, passwordsMasked: true } });
-  expect(verdict).toMatch(/written by Juju's containerd charm[^]*passwords in the input were masked/);
+  expect(verdict).toMatch(/written by Juju's containerd charm[^]*passwords were masked/);
 });

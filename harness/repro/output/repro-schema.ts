@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { fixSchema as stepsSchema } from "../../diagnosis/answer/json.js";
+import { causeSchema as cause, findingsSchema, fixSchema } from "../../diagnosis/answer/json.js";
 import { reproVerdicts } from "../outcome.js";
 import { routes } from "../../evidence/traffic.js";
 
@@ -8,18 +8,8 @@ const sentences = z.array(text);
 const failure = text.describe("A kind of failure. Later releases add kinds.");
 const route = z.enum(routes).describe("From the lab's records of the traffic.");
 
-const cause = z.looseObject({
-  code: text.describe("Such as curly-quotes."),
-  file: text.nullable().describe("The path on the customer's node. Null if no file is to blame."),
-  line: z.int().min(1).nullable(),
-  explanation: text,
-  text: text.optional().describe("That line, with secrets masked. A long one is cut short."),
-});
-
-const fix = z.looseObject({
+const fix = fixSchema.extend({
   proved: z.boolean().describe("With the diff and the instructions, a fresh node pulled by the right route."),
-  diff: text.describe("For patch -p1. Empty if there is no fix, or if it is all instructions."),
-  ...stepsSchema.pick({ instructions: true, steps: true, command: true }).shape,
   outcome: z.looseObject({ failure: failure.nullable(), route }).optional().describe("What the fixed set-up did."),
 });
 
@@ -46,6 +36,8 @@ export const reproSchema = z
     verdict: z.enum(reproVerdicts).optional().describe("Absent only from the files of the first release."),
     runtime: text.default("containerd").describe("containerd, docker, podman, cri-o, k3s, rke2 or microk8s."),
     standIn: text.nullable().default(null).describe("What played the part of a program that the lab lacks."),
+    ...findingsSchema.shape,
+    restsOn: sentences.default([]).describe("What the answer takes for granted, and nobody has seen or stated."),
     doubts: sentences.default([]).describe("Why the verdict is no firmer."),
     nextCheck: z.looseObject({ command: text, meanings: sentences }).optional().describe("What to run on the node."),
     alternatives: z
@@ -55,7 +47,10 @@ export const reproSchema = z
     warnings: sentences.default([]).describe("What would go wrong on the node, though it is not the failure."),
     image: text.default("").describe("Empty if no image was named."),
     client: text.default(""),
-    logged: z.looseObject({ failure, message: text }).optional().describe("The failure in the customer's log."),
+    logged: z
+      .looseObject({ failure, message: text, source: text.default("").describe("Where it stands.") })
+      .optional()
+      .describe("The customer's error, from the log or the archive's journal."),
     assumptions: sentences,
     used: sentences.default([]).describe("What was taken from the input."),
     ignored: sentences.default([]).describe("What in the input was not used, and why."),

@@ -96,7 +96,7 @@ test("no value under any name is in any output, even if its line is blamed and c
     const causes = files.map(({ path }) => ({ code: "typo", file: path, line, explanation: "A typo." }));
     const observed = observation({ ...timedOut, message: written(echo), journal: written(echo) });
     const outcomes = fixes.map((fix, index) => onVersion(`1.${index}`, setupOf(files.map(fix)), { causes, observed }));
-    const logged = { kind: "unknown", message: written(echo) };
+    const logged = { kind: "unknown", message: written(echo), source: "log:1" };
     const output = await outputsOf(reproduction(setupOf(files), outcomes, { logged }), folder);
     const starts = [...plantings, echo].map(({ value }) => value.slice(0, 8));
     expect(
@@ -125,7 +125,7 @@ test("a value that a program repeats is masked in plain, in base64 and percent-e
       onVersion("1.7", undefined, { observed: observation({ ...timedOut, message, journal: message }) }),
     ];
     const output = await outputsOf(
-      reproduction(setupOf(files), outcomes, { logged: { kind: "unknown", message } }),
+      reproduction(setupOf(files), outcomes, { logged: { kind: "unknown", message, source: "log:1" } }),
       folder,
     );
     expect(output).toContain("saw *** and *** and ***");

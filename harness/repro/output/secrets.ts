@@ -5,6 +5,7 @@ export function secretsOf(reproduction: Reproduction): Secrets {
   const { outcomes } = reproduction;
   const environments = outcomes.map(({ observed }) => observed.environment);
   const explanations = outcomes.flatMap((onVersion) => [onVersion, ...onVersion.alternatives]);
-  const fixed = explanations.flatMap(({ fix }) => fix?.setup ?? []);
+  const remedies = [...explanations.map(({ fix }) => fix), ...reproduction.findings.map(({ remedy }) => remedy)];
+  const fixed = remedies.flatMap((remedy) => remedy?.setup ?? []);
   return new Secrets({ ...reproduction, environments }, fixed);
 }

@@ -1,64 +1,85 @@
+// The answer in a terminal. It fits one screen, and the page has the rest.
+import { counted } from "../../evidence/counted.js";
 import { indent } from "../../evidence/describe-step.js";
-import type { ReproVerdict, ShownAlternative, ShownCause, Story } from "../../report/html/repro-page.js";
+import { listed } from "../../evidence/listed.js";
 import { logText } from "../../evidence/log-text.js";
+import { bullets, joinLines, joinParagraphs, printTold, printUnexplained } from "../../diagnosis/answer/print.js";
+import { briefError } from "./brief-error.js";
+import { withoutCommanded, type Answer } from "./answer.js";
 
-const briefItems = 4;
+const screenLines = 28;
 
-function bullets(items: readonly string[]): string {
-  return items.map((item) => `  - ${item.replaceAll("\n", "\n  ")}`).join("\n");
+/** How much is shown of what the page also has. The verdict's grounds and the first fix are never cut. */
+interface Detail {
+  otherFindings: number;
+  listItems: number;
+  alternativesHaveFixes: boolean;
 }
 
+/** The first that fits the screen is taken, or else the last. */
+const details: Detail[] = [
+  { otherFindings: 2, listItems: 4, alternativesHaveFixes: true },
+  { otherFindings: 1, listItems: 3, alternativesHaveFixes: true },
+  { otherFindings: 0, listItems: 3, alternativesHaveFixes: false },
+  { otherFindings: 0, listItems: 1, alternativesHaveFixes: false },
+];
+
+/** A list of one takes one line. */
 function list(title: string, items: readonly string[], limit = Infinity): string {
-  const more = items.length > limit ? [`and ${items.length - limit} more, in repro.json`] : [];
-  return items.length > 0 ? `${title}\n${bullets([...items.slice(0, limit), ...more])}` : "";
+  if (items.length < 2) return items.map((item) => `${title}: ${item}`).join("");
+  const more = items.length > limit ? ` (${items.length - limit} more in report.html)` : "";
+  return `${title}${more}:\n${bullets(items.slice(0, limit))}`;
 }
 
-function joinLines(...lines: (string | false | undefined)[]): string {
-  return lines.filter(Boolean).join("\n");
+function printAlternatives({ alternatives }: Answer, { alternativesHaveFixes }: Detail): string {
+  const printed = alternatives.map((one, index) => {
+    const told = alternativesHaveFixes
+      ? printTold(one)
+      : joinLines(...one.causes.map(({ place, explanation }) => (place ? `${place}: ${explanation}` : explanation)));
+    return joinLines(`${index + 1}. If the network has ${one.network}:`, indent(told, "   "));
+  });
+  return joinLines(...printed);
 }
 
-function tellCause({ place, text, explanation }: ShownCause): string {
-  return indent(joinLines(`Cause${place ? `: ${place}` : ""}`, text && indent(`| ${text}`), indent(explanation)));
+function printNextCheck({ nextCheck, check }: Answer, { otherFindings }: Detail): string | undefined {
+  if (!nextCheck || (check && otherFindings === 0)) return undefined;
+  return joinLines(`${nextCheck.heading}:`, indent(nextCheck.command), bullets(nextCheck.meanings));
 }
 
-function tellFix(heading: string | undefined, diff: string, instructions: readonly string[]): string {
-  const changes = diff.replace(/^(diff --git|(new|deleted) file mode) .*\n/gm, "").trimEnd();
-  const besides = changes && instructions.length > 0 && "Besides the diff:";
-  return indent(joinLines(heading, indent(changes), besides, bullets(instructions)));
+function print(answer: Answer, detail: Detail, written: string): string {
+  const { title, image, inLab, standIn, restsOn, doubts, error, findings, alternatives, apply, check } = answer;
+  const { listItems } = detail;
+  const first = alternatives.length > 0 ? undefined : findings[0];
+  const others = findings.slice(first ? 1 : 0);
+  const onPage = [
+    others.length > detail.otherFindings && counted(others.length - detail.otherFindings, "more finding"),
+    !detail.alternativesHaveFixes && alternatives.some(({ fix }) => fix) && "the fix for each",
+  ].filter((words) => typeof words === "string");
+  const unexplained = answer.unexplained.map(({ source, text }) => ({ source, text: briefError(text) }));
+  return joinParagraphs(
+    joinLines(
+      title,
+      [image && `Image: ${image}.`, inLab].filter(Boolean).join(" "),
+      standIn,
+      list("This rests on", restsOn),
+      list(answer.verdict === "cannot-tell" ? "Why" : "Why it is not proved", doubts, listItems),
+    ),
+    error && `${error.heading}:\n${indent(briefError(error.text))}`,
+    first && printTold(withoutCommanded(first, answer)),
+    joinLines(
+      apply && `Apply it on the node${answer.fixDiff ? ", beside fix.diff" : ""}:\n${indent(apply)}`,
+      bullets(answer.notes),
+      check && `Check it on the node. ${check.expected}\n${indent(check.command)}`,
+    ),
+    printAlternatives(answer, detail),
+    ...others.slice(0, detail.otherFindings).map(printTold),
+    printNextCheck(answer, detail),
+    joinLines(printUnexplained(unexplained, listItems, "in report.html"), list("Warning", answer.warnings, listItems)),
+    `${written}${onPage.length > 0 ? ` report.html has ${listed(onPage)}.` : ""}`,
+  );
 }
 
-function tell({ versions, outcome, error, log, causes, evidence, proof, diff, instructions }: Story): string[] {
-  return [
-    joinLines(`On ${versions}`, indent(joinLines(outcome, error && indent(error), log))),
-    ...causes.map(tellCause),
-    evidence ? indent(`No rule explains this failure. The evidence:\n${indent(evidence)}`) : "",
-    tellFix(proof, diff, instructions),
-  ];
-}
-
-function tellAlternative({ network, causes, diff, instructions }: ShownAlternative): string[] {
-  const fix = diff || instructions.length > 0 ? tellFix("The fix in that case:", diff, instructions) : "";
-  return [`If the network has ${network}`, ...causes.map(tellCause), fix];
-}
-
-export function renderVerdict(verdict: ReproVerdict, folder: string, files: readonly string[]): string {
-  const { title, image, standIn, doubts, stories, alternatives, apply, nextCheck, warnings } = verdict;
-  const { notes, assumptions, leftOut, toTry, used, ignored } = verdict;
-  const paragraphs = [
-    joinLines(image ? `${title}: ${image}` : title, standIn),
-    list(verdict.verdict === "cannot-tell" ? "Why" : "Why it is not proved", doubts),
-    ...stories.flatMap(tell),
-    ...alternatives.flatMap(tellAlternative),
-    apply && `${verdict.fixDiff ? "To apply it" : "After those steps"}, on the node\n${indent(apply)}`,
-    list("Before you apply it", notes),
-    nextCheck && list(`To find out, run this on the node\n${indent(nextCheck.command)}`, nextCheck.meanings),
-    list("Warnings", warnings),
-    list("Assumed", assumptions),
-    list("Used", used, briefItems),
-    list("Ignored", ignored, briefItems),
-    list("Left out of the lab", leftOut, briefItems),
-    list("To try next", toTry),
-    `In ${folder}: ${files.join(", ")}`,
-  ];
-  return logText(paragraphs.filter(Boolean).join("\n\n"));
+export function renderAnswer(answer: Answer, folder: string, files: readonly string[]): string {
+  const printed = details.map((detail) => print(answer, detail, `In ${folder}: ${files.join(", ")}.`));
+  return logText(printed.find((text) => text.split("\n").length <= screenLines) ?? printed.at(-1)!);
 }

@@ -1,6 +1,6 @@
-import type { ReproVerdict, ShownAlternative, ShownCause, Story } from "../repro-page.js";
+import type { ReproVerdict, ShownCause, ShownFinding, ShownFix, Story } from "../repro-page.js";
 import { fixButtons } from "./fix-file.js";
-import { breakable, commandToCopy, fold, list, prose } from "./parts.js";
+import { breakable, commandToCopy, copyButton, fold, list, prose } from "./parts.js";
 import { view, type Child, type View } from "./view.js";
 
 const verdicts: Record<ReproVerdict["verdict"], { sign: string; tone: string }> = {
@@ -40,9 +40,9 @@ function drawInFile({ first, blamed, lines }: NonNullable<ShownCause["inFile"]>)
   );
 }
 
-function drawCause({ place, text, explanation, inFile }: ShownCause): Child[] {
+function drawCause({ heading, place, text, explanation, inFile }: ShownCause): Child[] {
   return [
-    view("h3", {}, "Cause ", place && view("code", {}, breakable(place))),
+    view("h3", {}, heading, place ? [": ", view("code", {}, breakable(place))] : []),
     inFile ? drawInFile(inFile) : text && view("pre", {}, text),
     view("p", {}, prose(explanation)),
   ];
@@ -52,77 +52,71 @@ function card(tone: string, title: string, ...children: Child[]): View {
   return view("section", { class: `story ${tone}` }, view("h2", {}, prose(title)), children);
 }
 
-/** What to do now: apply the fix, or ask the node. */
-function drawNextStep({ fixDiff, apply, nextCheck, stories }: ReproVerdict): Child[] {
-  const hasInstructions = stories.some(({ instructions }) => instructions.length > 0);
+function listCard(title: string, items: string[]): Child {
+  return items.length > 0 && card("rig-error", title, drawList(items));
+}
+
+/** Only a proved fix has a file. Any other diff is copied from its text. */
+function drawFix({ heading, diff, instructions }: ShownFix, fixDiff: string): Child[] {
   return [
-    fixDiff &&
-      card(
-        "pass",
-        "The fix is in fix.diff",
-        fixButtons(fixDiff),
-        apply ? [view("p", {}, "Run this on the node to apply it:"), commandToCopy(apply)] : [],
-        hasInstructions && view("p", {}, "It also needs the steps that are listed under the diff."),
-      ),
-    !fixDiff && apply && card("pass", "After the steps below, run this on the node", commandToCopy(apply)),
-    nextCheck &&
-      card(
-        "rig-error",
-        "Run this on the node to find out which one applies",
-        commandToCopy(nextCheck.command),
-        drawList(nextCheck.meanings),
-      ),
+    view("h3", {}, heading),
+    diff ? [drawDiff(diff), fixDiff ? fixButtons(fixDiff) : copyButton("Copy the diff", diff)] : [],
+    instructions.length > 0 && drawList(instructions),
   ];
 }
 
-function drawAlternative({ network, causes, diff, instructions }: ShownAlternative, index: number): View {
+function drawFinding({ causes, fix }: ShownFinding, fixDiff = ""): Child[] {
+  return [causes.map(drawCause), fix && drawFix(fix, fixDiff)];
+}
+
+/** The first finding, with all that it takes to apply and check its fix. */
+function drawAnswer(first: ShownFinding, { verdict, fixDiff, apply, notes, check }: ReproVerdict): View {
   return card(
-    "skipped",
-    `Possibility ${index + 1}: ${network}`,
-    causes.map(drawCause),
-    (diff !== "" || instructions.length > 0) && view("h3", {}, "The fix, only if the network is like this"),
-    diff && drawDiff(diff),
-    instructions.length > 0 && drawList(instructions),
+    verdicts[verdict].tone,
+    "What was found",
+    drawFinding(first, fixDiff),
+    apply ? [view("h3", {}, "Apply it on the node"), commandToCopy(apply)] : [],
+    notes.length > 0 && drawList(notes),
+    check ? [view("h3", {}, "Check it on the node"), commandToCopy(check.command), view("p", {}, check.expected)] : [],
   );
 }
 
-function drawHeader({ verdict, title, image, standIn, doubts }: ReproVerdict): View {
+function drawHeader({ verdict, title, image, inLab, standIn, restsOn, doubts }: ReproVerdict): View {
   const { sign, tone } = verdicts[verdict];
+  const titled = (name: string, items: string[]): Child =>
+    items.length > 0 && [view("p", {}, view("b", {}, name)), drawList(items)];
   return view(
     "header",
     { class: "verdict" },
     view("h1", {}, view("i", { class: tone, "aria-hidden": true }, sign), title),
     view("p", {}, view("b", {}, "pullrig repro"), image && ` · ${image}`),
-    standIn && view("p", {}, prose(standIn)),
-    doubts.length > 0 && drawList(doubts),
+    [inLab, standIn].map((sentence) => sentence && view("p", {}, prose(sentence))),
+    titled("This rests on", restsOn),
+    titled("Why it is no firmer", doubts),
   );
 }
 
-function drawStory(story: Story): View {
-  const { versions, failed, outcome, error, log, causes, evidence, proof, proved, diff, instructions } = story;
+function drawStory({ versions, failed, outcome, error, log, evidence, proof, proved }: Story): View {
   return view(
     "section",
     { class: `story ${failed ? "fail" : "pass"}` },
-    view("small", {}, versions),
+    view("small", {}, `In the lab, on ${versions}`),
     view("h2", {}, outcome),
     error && view("pre", {}, error),
     log && view("p", {}, prose(log)),
-    causes.map(drawCause),
     evidence
       ? [view("h3", {}, "No known cause explains this failure. This is the evidence:"), view("pre", {}, evidence)]
       : [],
-    proof && view("h3", { class: proved ? "good" : "bad" }, proof),
-    diff && drawDiff(diff),
-    instructions.length > 0 && drawList(instructions),
+    proof && view("p", { class: proved ? "good" : "bad" }, proof),
   );
 }
 
 /** All that stands above the grid of a reproduction. */
 export function drawRepro(verdict: ReproVerdict): Child[] {
-  const { warnings, alternatives, stories, notes, toTry, assumptions, used, ignored, leftOut } = verdict;
+  const { error, findings, alternatives, nextCheck, stories, toTry, assumptions, used, ignored, leftOut } = verdict;
+  const [first, ...others] = alternatives.length > 0 ? [undefined, ...findings] : findings;
   const lists: [string, string[], boolean][] = [
-    ["Before you apply it", notes, true],
-    ["Assumptions", assumptions, true],
+    ["All assumptions", assumptions, true],
     ["What to try next", toTry, true],
     ["Files that were used", used, false],
     ["Files that were ignored", ignored, false],
@@ -134,9 +128,21 @@ export function drawRepro(verdict: ReproVerdict): Child[] {
   });
   return [
     drawHeader(verdict),
-    drawNextStep(verdict),
-    warnings.length > 0 && card("rig-error", "Warnings", drawList(warnings)),
-    alternatives.map(drawAlternative),
+    error && card("fail", error.heading, view("pre", {}, error.text)),
+    first && drawAnswer(first, verdict),
+    nextCheck && card("rig-error", nextCheck.heading, commandToCopy(nextCheck.command), drawList(nextCheck.meanings)),
+    alternatives.map((one, index) => card("skipped", `Possibility ${index + 1}: ${one.network}`, drawFinding(one))),
+    listCard(
+      "Unexplained",
+      verdict.unexplained.map(({ source, text }) => `${source}\n${text}`),
+    ),
+    others.length > 0 &&
+      card(
+        "skipped",
+        "Other findings",
+        others.map((finding) => finding && drawFinding(finding)),
+      ),
+    listCard("Warnings", verdict.warnings),
     stories.map(drawStory),
     folds.some(Boolean) && view("div", { class: "grounds" }, folds),
   ];

@@ -57,7 +57,10 @@ export function reproduction(setup, outcomes, fields = {}) {
     customer,
     setup,
     assumptions: ["Direct traffic is dropped."],
+    restsOn: [],
     leftOut: [],
+    findings: [],
+    unexplained: [],
     outcomes: outcomes.map((one) => ({ setup, alternatives: [], ...one })),
     ...fields,
   };
