@@ -423,6 +423,11 @@ pack() {
   must mkdir -p "${copy%/*}"
   masked "$1" "$3" <"$original" >"$copy" || : >"$work/failed"
   printf '%s\n' "$3" >>"$work/packed"
+  # A fix must be made to the file that a link leads to.
+  target=$resolved
+  if resolve "${3%/*}" && [ -L "$root$resolved/${3##*/}" ] && [ "$target" != /dev/null ]; then
+    printf '%s -> %s\n' "$3" "$target" >>"$notes/links"
+  fi
 }
 
 # masked KIND [PATH]: runs part 3 on standard input.

@@ -64,6 +64,8 @@ export interface NodeFile {
   source: string;
   /** Set if a program renders the file, so that a lasting fix belongs there. Such as "Juju's containerd charm". */
   renderedBy?: string;
+  /** Set if `path` is a symbolic link: the file that it leads to. */
+  linkTarget?: string;
   /** It was changed after the running daemon had started. */
   changedSinceStart?: boolean;
   /** A CA in the trust store's folder that is known not to be in the bundle: the update was never run. */

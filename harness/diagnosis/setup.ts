@@ -77,6 +77,11 @@ export interface SetupFile extends NodeFile {
   movedFrom?: string;
 }
 
+/** Where a file's text is on the node. */
+export function pathToWrite({ path, linkTarget }: NodeFile): string {
+  return linkTarget ?? path;
+}
+
 /** A call to the cluster's API server, made with a unit's variables. */
 export interface ClusterCall extends Endpoint {
   unit: string;

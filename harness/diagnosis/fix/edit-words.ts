@@ -4,6 +4,7 @@ import { meaningOf } from "../../formats/secrets/spellings.js";
 import type { Edit } from "./hunks.js";
 import { longestText, longLine, tellingParts } from "../quoting/lines.js";
 import type { Secrets } from "../quoting/secrets.js";
+import { masksFor } from "./tokens.js";
 
 const unshown = "the present text, which is not shown";
 
@@ -27,7 +28,7 @@ function explainPassword({ removed, added }: Pick<Edit, "removed" | "added">): s
 
 /** The new lines, masked, below the sentence that leads to them. */
 export function withText(lead: string, edit: Pick<Edit, "removed" | "added">, secrets: Secrets): string {
-  const lines = edit.added.map((line) => `    ${secrets.quote(line, longLine)}`);
+  const lines = edit.added.map((line) => `    ${secrets.quote(line, longLine).replace(masksFor(secrets), mask)}`);
   const [masks, passwords] = [lines.join("").split(mask).length - 1, passwordsIn(edit.added).length];
   const others = masks > passwords ? `, or, outside the credentials, ${unshown}` : "";
   const key = masks > 0 ? `, where ${mask} is ${passwords > 0 ? explainPassword(edit) + others : unshown}` : "";
@@ -37,7 +38,9 @@ export function withText(lead: string, edit: Pick<Edit, "removed" | "added">, se
 /** Where a line stays too long to print, only the part that changes, with a few characters around it. */
 function changeWithin({ removed: [old], added: [fixed, ...more] }: Edit, secrets: Secrets): string | undefined {
   if (!old || !fixed || more.length > 0 || fixed.length <= longLine || old.length > longestText) return undefined;
-  const [before = "", after = ""] = [old, fixed].map((line) => secrets.masked(line).trimEnd());
+  const [before = "", after = ""] = [old, fixed].map((line) =>
+    secrets.masked(line).replace(masksFor(secrets), mask).trimEnd(),
+  );
   const shorter = Math.min(before.length, after.length);
   let [start, end] = [0, 0];
   while (start < shorter && before[start] === after[start]) start++;
@@ -49,13 +52,10 @@ function changeWithin({ removed: [old], added: [fixed, ...more] }: Edit, secrets
   return `replace the first of these texts with the second:\n    ${from}\n    ${to}`;
 }
 
-/** `shift` is how far fix.diff moves the edit's lines. */
-export function describeEdit(path: string, edit: Edit, shift: number, secrets: Secrets): string {
+export function describeEdit(path: string, edit: Edit, secrets: Secrets): string {
   const { at, removed, added } = edit;
-  const span = (first: number): string =>
-    removed.length > 1 ? `lines ${first} to ${first + removed.length - 1}` : `line ${first}`;
   const place = (first: number): string =>
-    `${span(first)}${shift === 0 ? "" : ` (${span(first + shift)} once fix.diff is applied)`}`;
+    removed.length > 1 ? `lines ${first} to ${first + removed.length - 1}` : `line ${first}`;
   if (added.length === 0) return `In ${path}, delete ${place(at + 1)}.`;
   const within = removed.length === 1 && changeWithin(edit, secrets);
   if (within) return `In ${path}, in ${place(at + 1)}, ${within}`;

@@ -9,18 +9,7 @@ export interface Edit {
 
 const fullContext = 3;
 
-/** A section header that comes before the new text of a line is an edit of its own. */
-function splitOffHeader({ at, removed, added }: Edit): Edit[] {
-  const [first, ...rest] = added;
-  if (!first || removed.length === 0 || rest.length < removed.length || first.at(0) !== 0x5b)
-    return [{ at, removed, added }];
-  return [
-    { at, removed: [], added: [first] },
-    { at, removed, added: rest },
-  ];
-}
-
-/** Lines that are replaced one for one are edits of their own, so that one with a secret holds no other back. */
+/** Lines that are replaced one for one are edits of their own, so that each new line is tied to the one that it replaces. */
 export function editsBetween(before: Buffer[], after: Buffer[]): Edit[] {
   const edits: Edit[] = [];
   let at = 0;
@@ -33,16 +22,14 @@ export function editsBetween(before: Buffer[], after: Buffer[]): Edit[] {
     }
     if (!added) at += value.length;
   }
-  return edits
-    .flatMap(splitOffHeader)
-    .flatMap((edit) =>
-      edit.removed.length === edit.added.length
-        ? edit.removed.map((line, n) => ({ at: edit.at + n, removed: [line], added: edit.added.slice(n, n + 1) }))
-        : edit,
-    );
+  return edits.flatMap((edit) =>
+    edit.removed.length === edit.added.length
+      ? edit.removed.map((line, n) => ({ at: edit.at + n, removed: [line], added: edit.added.slice(n, n + 1) }))
+      : edit,
+  );
 }
 
-export function growthOf(edits: readonly Edit[]): number {
+function growthOf(edits: readonly Edit[]): number {
   return edits.reduce((sum, { added, removed }) => sum + added.length - removed.length, 0);
 }
 

@@ -70,16 +70,16 @@ test("any edit around lines with secrets applies exactly, and shows none of them
   fc.assert(property, { seed: 5, numRuns: 60 });
 });
 
-test("a change to a line with a secret is an instruction, and the rest is still a diff", (context) => {
+test("a change to a line with a secret is an edit, and the diff leaves that file alone", (context) => {
   const { files, instructions } = applied(
     context,
     [file(`# Proxy\n\n${secretLine}`)],
     [file(`# Proxy\n\n[Service]\n${secretLine.replace("#", "%%23")}`)],
   );
-  expect(files[dropIn]).toBe(`# Proxy\n\n[Service]\n${secretLine}`);
+  expect(files[dropIn]).toBe(`# Proxy\n\n${secretLine}`);
   expect(instructions).toEqual([
-    `In ${dropIn}, replace line 3 (line 4 once fix.diff is applied) with this, where *** is the present password, ` +
-      'percent-encoded with each % doubled (# is %%23):\n    Environment="HTTPS_PROXY=http://bob:***@proxy.corp.test:3128"',
+    `In ${dropIn}, replace line 3 with this, where *** is the present password, ` +
+      'percent-encoded with each % doubled (# is %%23):\n    [Service]\n    Environment="HTTPS_PROXY=http://bob:***@proxy.corp.test:3128"',
   ]);
 });
 

@@ -1,18 +1,15 @@
-import { asUtf8, utf16Encoding } from "../../formats/text.js";
+// A fix's changes to files: a diff for all that `patch -p1` can do safely, and steps for the rest.
 import { logText } from "../../evidence/log-text.js";
-import { changesBetween, type FileChange } from "./changes.js";
-import type { FixStep } from "./step.js";
-import type { SetupFile } from "../setup.js";
-import { describeEdit, withText } from "./edit-words.js";
-import { editsBetween, endOf, growthOf, hunksOf, type Edit } from "./hunks.js";
+import { asUtf8, utf16Encoding } from "../../formats/text.js";
+import { shellWords } from "../../support/shell-words.js";
 import { linesOf, longLine } from "../quoting/lines.js";
 import type { Secrets } from "../quoting/secrets.js";
-
-/** What `patch -p1` can do, and in words what it cannot. */
-export interface Patch {
-  diff: Buffer;
-  instructions: string[];
-}
+import { pathToWrite, type SetupFile } from "../setup.js";
+import { changesBetween, type FileChange } from "./changes.js";
+import { editStep, sourcesIn } from "./edit-step.js";
+import { editsBetween, hunksOf, type Edit } from "./hunks.js";
+import { caFileName, type FixStep } from "./step.js";
+import { tokensOf } from "./tokens.js";
 
 /** As git and GNU patch spell a name: in C's quotes, if it is not plain. */
 function nameOf(prefix: string, path: string): string {
@@ -38,63 +35,95 @@ function sectionOf(from: string | undefined, to: string | undefined, hunks: Buff
   return Buffer.concat([Buffer.from(`${header.join("\n")}\n`), ...hunks]);
 }
 
-function byHand(...instructions: string[]): Patch {
-  return { diff: Buffer.alloc(0), instructions };
+function onFile(kind: "copy" | "move" | "delete", path: string, words: string, ...command: string[]): FixStep {
+  return { do: kind, path, words, commands: [shellWords(command)] };
 }
 
-function patchFile({ before, after, copyOf }: FileChange, secrets: Secrets): Patch {
-  const path = (after ?? before)?.path ?? "";
-  const mayShow = (line: Buffer): boolean => line.length <= longLine && !line.includes(0) && !secrets.areIn(line);
-  const fits = ({ removed, added }: Edit): boolean => [...removed, ...added].every(mayShow);
+function savingCa(path: string, copyOf?: string): FixStep {
+  const install = ["install", "-D", "-m", "644"];
+  if (copyOf) return onFile("copy", path, `Copy ${copyOf} to ${path}.`, ...install, copyOf, path);
+  const words = `Get the certificate of the CA that signed the server's certificate, and save it, in PEM form, as ${path}. The command takes it from ${caFileName} in the present folder.`;
+  const commands = [`grep -q 'BEGIN CERTIFICATE' ${caFileName}`, shellWords([...install, caFileName, path])];
+  return { do: "save-ca", path, words, commands };
+}
+
+function converting(path: string): FixStep {
+  const script = 't=$(mktemp); iconv -f UTF-16 -t UTF-8 "$0" >"$t"; cat "$t" >"$0"; rm "$t"';
+  const words = `Save ${path} as UTF-8 without a byte order mark. It is UTF-16 now.`;
+  return { do: "convert", path, words, commands: [shellWords(["sh", "-ec", script, path])] };
+}
+
+/** Whether the node's own line is sure to be this one, and holds no secret. `collect` blanks most of a profile. */
+function mayShow(line: Buffer, { role }: SetupFile, secrets: Secrets): boolean {
+  if (line.length > longLine || line.includes(0) || secrets.areIn(line)) return false;
+  const tokens = tokensOf(line, secrets);
+  return tokens.length > 0 ? !tokens.some(({ hidden }) => hidden) : !(secrets.inputIsMasked && role === "profile");
+}
+
+/** A file is changed by the diff or by an edit, and never by both, so that neither moves the other's lines. */
+interface FilePlan {
+  diff?: Buffer;
+  first?: FixStep;
+  edit?: { path: string; isNew: boolean; edits: Edit[]; staysUtf16: boolean };
+  last?: FixStep;
+}
+
+function planFor({ before, after, copyOf }: FileChange, secrets: Secrets): FilePlan {
+  const file = (before ?? after)!;
+  const path = pathToWrite(file);
   const isRewritten = after !== undefined && !before?.content.equals(after.content);
-  if (after?.role === "certificate" && isRewritten) {
-    if (copyOf) return byHand(`Copy ${copyOf} to ${path}.`);
-    return byHand(`Save the certificate of the CA that signed the server's certificate, in PEM form, as ${path}.`);
-  }
+  if (after?.role === "certificate" && isRewritten) return { last: savingCa(after.path, copyOf) };
 
-  const [old = [], fixed = []] = [before, after].map((file) => (file ? linesOf(asUtf8(file.content)) : []));
-  if (before && after && isRewritten && utf16Encoding(before.content)) {
-    const move = before.path === path ? [] : [`Rename ${before.path} to ${path}.`];
-    const save = utf16Encoding(after.content)
-      ? []
-      : [`Save ${path} as UTF-8 without a byte order mark. It is UTF-16 now.`];
-    return byHand(...move, ...save, ...editsBetween(old, fixed).map((e) => describeEdit(path, e, 0, secrets)));
-  }
-
+  const [old = [], fixed = []] = [before, after].map((one) => (one ? linesOf(asUtf8(one.content)) : []));
   const edits = editsBetween(old, fixed);
-  if (!after && (old.length === 0 || !edits.every(fits) || (before && utf16Encoding(before.content)))) {
-    return byHand(`Delete ${path}.`);
+  const shows = (line: Buffer): boolean => mayShow(line, file, secrets);
+  const [wasUtf16, staysUtf16 = false] = [before, after].map((one) => one && Boolean(utf16Encoding(one.content)));
+  const fits = !wasUtf16 && edits.every(({ removed, added }) => [...removed, ...added].every(shows));
+  // patch refuses a symbolic link, so a link is moved or deleted by a command, and its target is patched.
+  if (!after) {
+    if (fits && old.length > 0 && !file.linkTarget)
+      return { diff: sectionOf(path, undefined, hunksOf(old, edits, shows)) };
+    return { last: onFile("delete", file.path, `Delete ${file.path}.`, "rm", file.path) };
   }
-  if (!before && !edits.every(fits)) {
-    return byHand(withText(`Create ${path} with this text`, { removed: [], added: fixed }, secrets));
-  }
-  const patched = edits.filter(fits);
-  const instructions = edits
-    .filter((edit) => !patched.includes(edit))
-    .map((edit) => describeEdit(path, edit, growthOf(patched.filter((other) => endOf(other) <= edit.at)), secrets));
-  // From the bottom up, so that following one instruction moves no line that another names.
+  if (fits && !file.linkTarget) return { diff: sectionOf(before?.path, after.path, hunksOf(old, edits, shows)) };
+  const move = ["sh", "-ec", 'mkdir -p "${1%/*}"; ' + (file.linkTarget ? 'ln -s "$2" "$1"; rm "$0"' : 'mv "$0" "$1"')];
+  const words = `Rename ${file.path} to ${after.path}.`;
+  const paths = [file.path, after.path, ...(file.linkTarget ? [path] : [])];
+  const last = file.path === after.path ? undefined : onFile("move", after.path, words, ...move, ...paths);
+  if (fits) return { diff: sectionOf(path, path, hunksOf(old, edits, shows)), last };
   return {
-    diff: sectionOf(before?.path, after?.path, hunksOf(old, patched, mayShow)),
-    instructions: instructions.reverse(),
+    first: wasUtf16 && !staysUtf16 ? converting(path) : undefined,
+    edit: edits.length > 0 ? { path, isNew: !before, edits, staysUtf16 } : undefined,
+    last,
   };
 }
 
-/** No line that holds a secret or was left out of the lab is in the diff, not even as context. */
+/** No line that holds a secret or a mask, or was left out of the lab, is in the diff, not even as context. */
 export function patchBetween(
   before: SetupFile[],
   after: SetupFile[],
   secrets: Secrets,
 ): { diff: Buffer; steps: FixStep[] } {
-  const patches = changesBetween({ files: before }, { files: after }).map((change) => ({
-    ...patchFile(change, secrets),
-    path: (change.after ?? change.before)!.path,
-  }));
-  const diff = Buffer.concat(patches.map(({ diff }) => diff));
-  const apply: FixStep = { do: "apply-diff", words: "Apply fix.diff.", commands: ["patch -d / -p1 < fix.diff"] };
-  const edits = patches.flatMap(({ path, instructions }) =>
-    instructions.map((words): FixStep => ({ do: "edit", path, asks: [], words, commands: [] })),
+  const plans = changesBetween({ files: before }, { files: after }).map((change) => planFor(change, secrets));
+  const diff = Buffer.concat(plans.flatMap((plan) => plan.diff ?? []));
+  const [conversions, toEdit] = [plans.flatMap(({ first }) => first ?? []), plans.flatMap(({ edit }) => edit ?? [])];
+  const converted = before.map((file) =>
+    conversions.some((step) => "path" in step && step.path === pathToWrite(file))
+      ? { ...file, content: asUtf8(file.content) }
+      : file,
   );
-  return { diff, steps: [...(diff.length > 0 ? [apply] : []), ...edits] };
+  const sources = toEdit.length > 0 ? sourcesIn(converted, secrets) : [];
+  const edits = toEdit.map((edit) => ({ ...edit, ...editStep(edit, edit.staysUtf16 ? undefined : sources, secrets) }));
+  const isRead = ({ path }: { path: string }): number => Number(edits.some(({ reads }) => reads.includes(path)));
+  const apply: FixStep = { do: "apply-diff", words: "Apply fix.diff.", commands: ["patch -d / -p1 < fix.diff"] };
+  // An edit reads other files as they were, so it comes before whatever changes them.
+  const steps = [
+    ...conversions,
+    ...edits.sort((one, other) => isRead(one) - isRead(other)).map(({ step }) => step),
+    ...(diff.length > 0 ? [apply] : []),
+    ...plans.flatMap(({ last }) => last ?? []),
+  ];
+  return { diff, steps };
 }
 
 /** fix.diff. patch refuses a file of nothing but comments, and accepts an empty one. */

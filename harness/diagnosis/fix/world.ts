@@ -31,17 +31,18 @@ export function worldSteps(before: Setup, after: Setup): FixStep[] {
   const [was, now] = [before.network, after.network];
   const { host, port } = parseReference(before.image);
   const proxy = `${was.proxy.host}:${was.proxy.port}`;
+  const at = (name: string): string => `${name}:${name === host ? port : 443}`;
+  const redirects = [was.tokenHost, was.cdnHost].filter((name) => name !== undefined);
+  const further = redirects.length > 0 ? redirects : [host];
   const allowed = (now.allow ?? []).filter((name) => !was.allow?.includes(name));
   const resolved = was.unresolved.filter((name) => !now.unresolved.includes(name));
   return [
     // The search swaps a dropping firewall for a rejecting one, which is no part of the fix.
     was.egress === "open" || now.egress !== "open"
       ? []
-      : ask("firewall", host, `Ask the firewall's owner to let the node reach ${host}:${port}.`),
+      : further.map((name) => ask("firewall", name, `Ask the firewall's owner to let the node reach ${at(name)}.`)),
     was.proxy.down && !now.proxy.down ? ask("proxy", proxy, `Ask the owner of the proxy at ${proxy} to start it.`) : [],
-    allowed.map((name) =>
-      ask("proxy", name, `Ask the proxy's owner to allow CONNECT to ${name}:${name === host ? port : 443}.`),
-    ),
+    allowed.map((name) => ask("proxy", name, `Ask the proxy's owner to allow CONNECT to ${at(name)}.`)),
     resolved.map((name) => ask("dns", name, resolving(name))),
     ofRegistries(before, after),
   ].flat();

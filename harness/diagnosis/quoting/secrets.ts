@@ -38,9 +38,12 @@ interface SecretSources {
 /** The redaction step of an answer, taught by all that the customer gave and by the set-ups that fixes made. */
 export class Secrets extends Redactor {
   private readonly lines = new ShownLines();
+  /** `collect` or sos has masked parts of the files, so the node's own lines may differ from ours. */
+  readonly inputIsMasked: boolean;
 
   constructor({ customer, setup, logged, environments = [] }: SecretSources, fixed: readonly Setup[] = []) {
     super();
+    this.inputIsMasked = customer.passwordsMasked;
     const setups = [setup, ...fixed];
     for (const { files, network, runtime } of setups) {
       this.lines.add(files, runtime);

@@ -1,4 +1,5 @@
 // What `pullrig collect` and sosreport record about the running node.
+import { posix } from "node:path";
 import { under, unitStem } from "../../places.js";
 import { kubeletUnit } from "../../cluster/places.js";
 import { unitsOf } from "../../runtimes/model.js";
@@ -116,6 +117,10 @@ export async function readFacts(root: Root, intake: Intake): Promise<void> {
     skim,
   )) ?? [])
     root.notInBundle.add(path);
+  for (const line of (await first("The list of symbolic links", ["/.pullrig/links"], skim)) ?? []) {
+    const [, path, target] = /^(\/.*) -> (\/.*)$/.exec(line) ?? [];
+    if (path && target) root.links.set(path, posix.normalize(target));
+  }
   // The rest are of the node's other daemons.
   for (const folder of [runningFolder, "/.pullrig/changed", "/.pullrig/journals"])
     for (const path of root.glob(`${folder}/*`)) root.account(path);

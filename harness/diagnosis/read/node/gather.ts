@@ -46,7 +46,18 @@ async function take(root: Root, places: Place[], intake: Intake): Promise<Set<Pl
     const file = files.get(path);
     if (ifProxy && !(file && setsProxy(file.content))) continue;
     root.account(path);
-    if (file) add({ path, role, ...file, ...(changed.has(onePlace(path)) && { changedSinceStart: true }) }, intake);
+    const linkTarget = root.linkTarget(path);
+    if (file)
+      add(
+        {
+          path,
+          role,
+          ...file,
+          ...(linkTarget && { linkTarget }),
+          ...(changed.has(onePlace(path)) && { changedSinceStart: true }),
+        },
+        intake,
+      );
     else intake.note("ignored", `${root.sourceOf(path)}: a special file, or a link to something outside the input`);
     const taken = intake.fileAt(path);
     if (taken && role === "environment-file" && looseRoles.includes(taken.role)) taken.role = role;

@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { UsageError } from "../../../support/errors.js";
 import { isMacMetadata } from "../../../support/unpack.js";
 import { pastLimit, type Limits } from "../limits.js";
@@ -21,6 +22,8 @@ export class Root {
   readonly changed = new Set<string>();
   /** Paths of CAs that are known not to be in the trust store's bundle. */
   readonly notInBundle = new Set<string>();
+  /** By its path, the target of each link that `collect` packed as a file. */
+  readonly links = new Map<string, string>();
   /** Names in the tree that were used, or have a note of their own. */
   readonly accounted = new Set<string>();
   private readonly top: Item = {};
@@ -109,6 +112,14 @@ export class Root {
       }
     }
     return files;
+  }
+
+  /** The path of the file to which a path leads, if its last part is a symbolic link. */
+  linkTarget(path: string): string | undefined {
+    const [folder, target] = [this.resolve(posix.dirname(path)), this.resolve(path)];
+    if (typeof folder !== "object" || typeof target !== "object") return undefined;
+    const isLink = folder.children?.get(posix.basename(path)) !== target;
+    return isLink && target.name ? `/${target.name.slice(this.prefix.length)}` : this.links.get(path);
   }
 
   sourceOf(path: string): string {
