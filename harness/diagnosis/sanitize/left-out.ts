@@ -4,6 +4,7 @@ import { counted } from "../../evidence/counted.js";
 import { parseReference } from "../../formats/image-reference.js";
 import { sourceScript } from "../../formats/shell-profile.js";
 import { unitEnvironment } from "../../formats/systemd/unit-environment.js";
+import { startsWithPath, tomlPairs } from "../../formats/toml.js";
 import type { Customer, FileRole } from "../customer.js";
 import type { Finding, Unexplained } from "../findings.js";
 import { isReadAtLogin } from "../login-shell.js";
@@ -85,6 +86,14 @@ export function leftOutOfLab(setup: Setup, customer?: Pick<Customer, "unusable" 
   return { unknown, leftOut: [...unknown.map(({ source, text }) => `${source}: ${text}`), ...notes, ...summary] };
 }
 
+/** Where the settings stand that share a table with the blamed one, if the runtime ignores that whole table. */
+function inIgnoredTable({ files }: Customer, { code, file, line }: Finding): string[] {
+  const blamed = code === "config-table" && files.find(({ path }) => path === file);
+  const pairs = blamed ? tomlPairs(blamed) : [];
+  const table = pairs.find((pair) => pair.line === line)?.path.slice(0, -1);
+  return pairs.filter(({ path }) => table && startsWithPath(path, table)).map((pair) => `${file}:${pair.line}`);
+}
+
 /** A fix accounts for a setting that it takes away, as a misspelt key is. It may also bring a file's settings into effect. */
 export function unknownDespite(
   { unexplained, customer }: { unexplained: Unexplained[]; customer: Customer },
@@ -93,8 +102,11 @@ export function unknownDespite(
   const afterFixes = findings.flatMap(({ remedy }) => (remedy ? [leftOutOfLab(remedy.setup, customer).unknown] : []));
   // A fix moves lines and files, so a setting is known again by its name.
   const isIn = (list: readonly Unexplained[], { text }: Unexplained): boolean => list.some((one) => one.text === text);
+  const ignored = findings.flatMap((finding) => inIgnoredTable(customer, finding));
   return [
-    ...unexplained.filter((setting) => afterFixes.every((after) => isIn(after, setting))),
+    ...unexplained.filter(
+      (setting) => !ignored.includes(setting.source) && afterFixes.every((after) => isIn(after, setting)),
+    ),
     ...(afterFixes[0] ?? []).filter((setting) => !isIn(unexplained, setting)),
   ];
 }
