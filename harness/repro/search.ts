@@ -118,7 +118,11 @@ export async function searchForFix(
   const caveats = [...new Set(kept.flatMap(({ diagnosis }) => diagnosis.remedy.caveats ?? []))];
   const { setup, observed } = last;
   const doubts = [
-    ...doubtsAbout(start.setup, { setup, caveats }, diagnoses),
+    ...doubtsAbout(
+      start.setup,
+      { setup, touches: kept.flatMap(({ diagnosis }) => diagnosis.remedy.touches ?? []) },
+      diagnoses,
+    ),
     ...diagnoses.slice(1).flatMap(({ unlessLogged }) => unlessLogged ?? []),
     ...(reasons.length < diagnoses.length
       ? ["The fix writes a variable again, and pullrig does not know why its own line had no effect."]

@@ -23,6 +23,11 @@ export function blame(
   return { code, ...where, explanation, ...(setup && { remedy: { setup, caveats } }) };
 }
 
+/** Says which settings a remedy means to change, besides those on the blamed line. */
+export function touching(diagnosis: Diagnosis, ...touches: string[]): Diagnosis {
+  return { ...diagnosis, remedy: diagnosis.remedy && { ...diagnosis.remedy, touches } };
+}
+
 /** A place in words, for an explanation that names a second one. */
 export function describePlace(place: Place): string {
   const { file, line } = originalPlace(place.file, place.line);

@@ -47,7 +47,8 @@ function addedAsLine(file: SetupFile, path: string[], value: string): SetupFile[
 }
 
 /** `value` is TOML. */
-export function setValue(file: SetupFile, path: string[], value: string): SetupFile | undefined {
+export function setValue(original: SetupFile, path: string[], value: string): SetupFile | undefined {
+  const file = { ...original, keysSet: [...(original.keysSet ?? []), ...path.slice(-1)] };
   const present = pairAt(file, path);
   if (present) return firstSound(file, [replaceSpan(file, present.value, value)]);
   return firstSound(file, [...addedInline(file, path, value), ...addedAsLine(file, path, value)]);

@@ -2,7 +2,7 @@
 import { decodeText, plainText } from "../../formats/text.js";
 import { formatKey } from "../../formats/toml.js";
 import type { SetupFile } from "../setup.js";
-import { doubtOn, type Claims } from "./claims.js";
+import { doubtOn, type Scope } from "./scope.js";
 import { formatOf, type Setting } from "./settings.js";
 
 /** The keys that a fix for a pull has any business to add, in any runtime's config. */
@@ -29,36 +29,36 @@ function settingDoubts(
   before: Setting[],
   after: Setting[],
   file: SetupFile,
-  claims: Claims,
+  scope: Scope,
   otherEdits: string,
 ): string[] {
   const { path } = file;
   const [gone, fresh] = [without(before, after), without(after, before)];
-  const isBlamed = (line: number | null): boolean => claims.blames(path, line);
+  const isBlamed = (line: number | null): boolean => scope.blames(path, line);
   const blamedTables = before.filter(({ lines }) => lines.some(isBlamed)).map((one) => one.path[1]);
   const successorOf = (old: Setting): Setting | undefined =>
     fresh.find((one) => one.value === old.value && one.path.at(-1) === old.path.at(-1));
   const standsAlone = (old: Setting): boolean =>
     before.every((other) => other.lines[0] !== old.lines[0] || nameOf(other) === nameOf(old));
 
-  function isClaimed(old: Setting): boolean {
-    if (isBlamed(old.lines[0] ?? null) && (standsAlone(old) || claims.hasWord(old.path.at(-1) ?? ""))) return true;
+  function isInScope(old: Setting): boolean {
+    if (isBlamed(old.lines[0] ?? null) && (standsAlone(old) || scope.touches(old.path))) return true;
     // Of a key that was set twice, only one value can stay.
     const twin = before.find((other) => other.keyLine !== old.keyLine && nameOf(other) === nameOf(old));
     if (twin && !gone.includes(twin) && twin.lines.some(isBlamed)) return true;
     const successor = successorOf(old);
     const isAccountedFor = old.lines.some(isBlamed) || otherEdits.includes(old.value);
-    if (!successor) return claims.namesKey(old.path) || (bearsOnPull(old) && isAccountedFor);
+    if (!successor) return scope.touches(old.path) || (bearsOnPull(old) && isAccountedFor);
     // Its table may get another name, but a key that has lost its header lands in whatever table comes before.
     const keptHeader = successor.header === old.header || successor.header === null;
     return keptHeader && (bearsOnPull(old) || (old.header !== undefined && blamedTables.includes(old.path[1])));
   }
 
-  const harmed = gone.filter((old) => !isClaimed(old));
+  const harmed = gone.filter((old) => !isInScope(old));
   const isReplaced = (old: Setting): boolean => fresh.some((one) => nameOf(one) === nameOf(old));
   const lost = harmed.filter((old) => !isReplaced(old));
   const accounted = new Set([...gone, ...gone.flatMap((old) => successorOf(old) ?? [])].map(nameOf));
-  const isMeant = (one: Setting): boolean => bearsOnPull(one) || claims.namesKey(one.path);
+  const isMeant = (one: Setting): boolean => bearsOnPull(one) || scope.touches(one.path);
   const added = fresh.filter((one) => !accounted.has(nameOf(one)) && !isMeant(one));
   return [
     ...doubtOn("drops", lost.filter((old) => !successorOf(old)).map(nameOf), `from ${path}`),
@@ -69,14 +69,14 @@ function settingDoubts(
 }
 
 /** Where a file's keys cannot be told, every word outside comments and the blamed lines must stay. */
-function wordDoubts(before: SetupFile, after: SetupFile, claims: Claims): string[] {
+function wordDoubts(before: SetupFile, after: SetupFile, scope: Scope): string[] {
   const wordsByLine = ({ content }: SetupFile): string[][] =>
     plainText(decodeText(content))
       .split("\n")
       .map((line) => line.replace(/(^|\s)(#|\/\/|\/\*).*/, "").match(/[\w.-]+/g) ?? []);
   const kept = new Set(wordsByLine(after).flat());
   const lines = wordsByLine(before).flatMap((words, at) =>
-    claims.blames(before.path, at + 1) || words.every((word) => kept.has(word)) ? [] : `${before.path}:${at + 1}`,
+    scope.blames(before.path, at + 1) || words.every((word) => kept.has(word)) ? [] : `${before.path}:${at + 1}`,
   );
   return doubtOn("changes", lines, "in a file whose settings pullrig cannot compare");
 }
@@ -85,13 +85,13 @@ function wordDoubts(before: SetupFile, after: SetupFile, claims: Claims): string
 export function configDoubts(
   before: SetupFile | undefined,
   after: SetupFile,
-  claims: Claims,
+  scope: Scope,
   otherEdits: string,
 ): string[] {
   const format = formatOf(after);
   if (!format) return [];
   if (!format.parses(after)) return [`After the fix, ${after.path} is not valid ${format.name}.`];
   const [old, fresh] = [before ? format.settings(before) : [], format.settings(after)];
-  if (old && fresh) return settingDoubts(old, fresh, before ?? after, claims, otherEdits);
-  return before ? wordDoubts(before, after, claims) : [];
+  if (old && fresh) return settingDoubts(old, fresh, before ?? after, scope, otherEdits);
+  return before ? wordDoubts(before, after, scope) : [];
 }

@@ -90,10 +90,23 @@ test.each<[SetupFile, SetupFile, number, string]>([
   [config("[a]\n[b\nkey = 1\n"), config("[a]\n# [b\nkey = 1\n"), 2, "moves b.key into another table"],
   [config("a = 1\n"), config("a = \n"), 1, "is not valid TOML"],
   [config('[plugins."io.x"]\na = 1\n'), config('version = 2\n[plugins."io.x"]\na = 1\n'), 1, 'effect plugins."io.x".a'],
-  [file("/d.json", "daemon-json", '{\n"a": 1,\n"b": 2,\n}'), file("/d.json", "daemon-json", '{"b": 2}'), 3, "d.json:2"],
+  [
+    file("/d.json", "daemon-json", '{\n"a": 1,\n"b": 2,\n}'),
+    file("/d.json", "daemon-json", '{"b": 2}'),
+    3,
+    "drops a from",
+  ],
 ])("harm %# is named, without a value", (before, after, line, words) => {
   expect(doubts(before, after, line)).toEqual([expect.stringContaining(words)]);
   expect(doubts(before, after, line).join()).not.toContain("S3CRET");
+});
+
+test("only what a remedy says it touches excuses a change, and no word of its explanation does", () => {
+  const [before, after] = [config("a = 1\ndata_root = 2\n"), config("a = 3\n")];
+  const cause = { code: "any", file: before.path, line: 1, explanation: "It is wrong, unlike data_root." };
+  const doubtsIf = (touches: string[]) => doubtsAbout(setupOf([before]), { setup: setupOf([after]), touches }, [cause]);
+  expect(doubtsIf([])).toEqual([expect.stringContaining("drops data_root")]);
+  expect(doubtsIf(["data_root"])).toEqual([]);
 });
 
 test("a doubt keeps a fix whose pull works from being proved", async () => {

@@ -4,7 +4,7 @@ import type { PullAnalysis } from "../analysis/analysis.js";
 import { addDropIn } from "../edit/variables.js";
 import type { Cause, Remedy } from "../findings.js";
 import type { Setup } from "../setup.js";
-import { Claims } from "./claims.js";
+import { Scope } from "./scope.js";
 import { unitDoubts } from "./units.js";
 
 /**
@@ -13,7 +13,8 @@ import { unitDoubts } from "./units.js";
  */
 export function narrowed(remedy: Remedy, cause: Cause, { setup: before, written, lost }: PullAnalysis): Remedy {
   const { unit } = before.runtime;
-  const harms = (after: Setup): boolean => unitDoubts(unit, before, after, new Claims([cause])).length > 0;
+  const harms = (after: Setup): boolean =>
+    unitDoubts(unit, before, after, new Scope([cause], remedy.touches)).length > 0;
   const blamed = written.filter(({ variable, statement }) => variable && statement.file.path === cause.file);
   const source = (lost.find((one) => blamed.includes(one)) ?? lost[0] ?? blamed[0])?.statement;
   if (!source || source.oversized || !harms(remedy.setup)) return remedy;

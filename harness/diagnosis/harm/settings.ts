@@ -1,12 +1,13 @@
 // The settings of a TOML, JSON or YAML file, in one form, so that two texts of it can be compared.
 import { UsageError } from "../../support/errors.js";
 import { intendedToml } from "../../formats/intent/toml.js";
-import { isJson } from "../../formats/json.js";
-import { decodeText } from "../../formats/text.js";
+import { isJson, readJson, type JsonValue } from "../../formats/json.js";
+import { asUtf8, decodeText } from "../../formats/text.js";
 import { readToml, type TomlValue } from "../../formats/toml.js";
 import { readYaml, type YamlValue } from "../../formats/yaml.js";
 import type { FileRole } from "../customer.js";
 import { originalPlace } from "../edit/files.js";
+import { lineOf } from "../edit/json.js";
 import type { SetupFile } from "../setup.js";
 
 /** A single value. Each item of a list is one, under the list's path. */
@@ -69,15 +70,23 @@ function yamlSettings(file: SetupFile): Setting[] | undefined {
   return yamlDocuments(file)?.flatMap((document) => settingsOf([], document, []));
 }
 
+function jsonSettings(given: SetupFile): Setting[] {
+  const file = { ...given, content: asUtf8(given.content) };
+  function settingsOf(path: string[], value: JsonValue, above: Setting["lines"]): Setting[] {
+    const lines = [originalPlace(file, lineOf(file, value)).line, ...above];
+    if (value.kind === "array") return value.items.flatMap((item) => settingsOf(path, item, lines));
+    if (value.kind === "object")
+      return value.members.flatMap(({ key, value }) => settingsOf([...path, key.text], value, lines));
+    return [{ path, value: value.text.replace(/^(true|false)$/i, (word) => word.toLowerCase()), lines }];
+  }
+  return readJson(file).root.members.flatMap(({ key, value }) => settingsOf([key.text], value, []));
+}
+
 const parsesAsJson = ({ content }: SetupFile): boolean => isJson(decodeText(content).trim() || "{}");
 
 const toml: ConfigFormat = { name: "TOML", parses: (file) => !readToml(file).errorLine, settings: tomlSettings };
 const yaml: ConfigFormat = { name: "YAML", parses: (file) => Boolean(yamlDocuments(file)), settings: yamlSettings };
-const json: ConfigFormat = {
-  name: "JSON",
-  parses: parsesAsJson,
-  settings: (file) => (parsesAsJson(file) ? yamlSettings(file) : undefined),
-};
+const json: ConfigFormat = { name: "JSON", parses: parsesAsJson, settings: jsonSettings };
 /** What a program fills in first need not parse as it stands. */
 const template: ConfigFormat = { name: "a template", parses: () => true, settings: () => undefined };
 

@@ -12,7 +12,7 @@ import { clusterDestinations, covers } from "../cluster/destinations.js";
 import { proxyingOf, variablesOf } from "../cluster/processes.js";
 import { statementsOf } from "../analysis/unit-files.js";
 import type { Setup } from "../setup.js";
-import { doubtOn, type Claims } from "./claims.js";
+import { doubtOn, type Scope } from "./scope.js";
 
 /** systemd ignores a key that is not spelt as its own are. Those for variables count by what comes of them. */
 const directiveKey = /^(?!(Default|Unset)?Env)[A-Z]+[a-z][A-Za-z]*$/;
@@ -38,32 +38,32 @@ function doubtsOn(names: string[], gained: (name: string) => number, where: stri
   ];
 }
 
-function directiveDoubts(unit: string, before: Setup, after: Setup, claims: Claims): string[] {
+function directiveDoubts(unit: string, before: Setup, after: Setup, scope: Scope): string[] {
   const [old, fresh] = [directivesOf(unit, before), directivesOf(unit, after)];
   const named = (all: PlacedDirective[], wanted: string): PlacedDirective[] => all.filter(({ key }) => key === wanted);
   const valuesOf = (all: PlacedDirective[], key: string): unknown[] =>
     named(all, key).map(({ section, value }) => [section, value]);
   const differing = [...new Set([...old, ...fresh].map(({ key }) => key))]
     .filter((key) => !isDeepStrictEqual(valuesOf(old, key), valuesOf(fresh, key)))
-    .filter((key) => !claims.namesKey([key]) && !named(old, key).some(({ file, line }) => claims.blames(file, line)));
+    .filter((key) => !scope.touches([key]) && !named(old, key).some(({ file, line }) => scope.blames(file, line)));
   return doubtsOn(differing, (key) => named(fresh, key).length - named(old, key).length, unit);
 }
 
-function variableDoubts(unit: string, before: Setup, after: Setup, claims: Claims): string[] {
+function variableDoubts(unit: string, before: Setup, after: Setup, scope: Scope): string[] {
   const [old, fresh] = [variablesOf(unit, before), variablesOf(unit, after)];
-  const onBlamedLines = writtenIn(statementsOf(before).filter(({ file, line }) => claims.blames(file.path, line)));
+  const onBlamedLines = writtenIn(statementsOf(before).filter(({ file, line }) => scope.blames(file.path, line)));
 
-  function isClaimed(name: string): boolean {
+  function isInScope(name: string): boolean {
     const value = fresh.get(name)?.value;
     const variable = intendedVariable(name.replace(/^CONTAINERD_/, ""));
     if (variable === "HTTPS_PROXY" || variable === "NO_PROXY") return true;
     if (onBlamedLines.some((meant) => meant.name === name && meant.value === value)) return true;
     const isMended = value !== undefined && (!old.has(name) || meansProxy(value, after.network.proxy));
-    return (variable !== undefined && isMended) || claims.namesKey([name]);
+    return (variable !== undefined && isMended) || scope.touches([name]);
   }
 
   const differing = [...new Set([...old.keys(), ...fresh.keys()])].filter(
-    (name) => old.get(name)?.value !== fresh.get(name)?.value && !isClaimed(name),
+    (name) => old.get(name)?.value !== fresh.get(name)?.value && !isInScope(name),
   );
   return doubtsOn(differing, (name) => Number(fresh.has(name)) - Number(old.has(name)), `the variables of ${unit}`);
 }
@@ -99,11 +99,11 @@ function parseDoubts(unit: string, before: Setup, after: Setup): string[] {
   });
 }
 
-export function unitDoubts(unit: string, before: Setup, after: Setup, claims: Claims): string[] {
+export function unitDoubts(unit: string, before: Setup, after: Setup, scope: Scope): string[] {
   return [
     ...parseDoubts(unit, before, after),
-    ...directiveDoubts(unit, before, after, claims),
-    ...variableDoubts(unit, before, after, claims),
+    ...directiveDoubts(unit, before, after, scope),
+    ...variableDoubts(unit, before, after, scope),
     ...exceptionDoubts(unit, before, after),
   ];
 }

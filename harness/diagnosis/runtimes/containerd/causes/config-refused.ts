@@ -10,7 +10,7 @@ import {
   type TomlValue,
 } from "../../../../formats/toml.js";
 import type { CauseCheck, PullAnalysis } from "../../../analysis/analysis.js";
-import { blame } from "../../../analysis/blame.js";
+import { blame, touching } from "../../../analysis/blame.js";
 import { replaceFile } from "../../../edit/files.js";
 import { remove, rename } from "../../../edit/toml.js";
 import type { Diagnosis } from "../../../findings.js";
@@ -53,7 +53,7 @@ function conflict(analysis: PullAnalysis, said: string): Diagnosis | undefined {
   );
   const explanation =
     "The older registry.mirrors and registry.configs.HOST.tls tables cannot be used together with config_path, so the CRI plugin does not load.";
-  return place && blame("config-conflict", place, explanation, moveToHostsFiles(analysis));
+  return place && touching(blame("config-conflict", place, explanation, moveToHostsFiles(analysis)), "mirrors", "tls");
 }
 
 function tooNew({ setup, versionIs, evidence }: PullAnalysis, file: SetupFile): Diagnosis | undefined {

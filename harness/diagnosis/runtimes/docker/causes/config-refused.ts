@@ -2,12 +2,12 @@
 import { isJson, memberOf, type JsonMember } from "../../../../formats/json.js";
 import { asUtf8, utf16Encoding } from "../../../../formats/text.js";
 import type { CauseCheck, PullAnalysis } from "../../../analysis/analysis.js";
-import { blame } from "../../../analysis/blame.js";
+import { blame, touching } from "../../../analysis/blame.js";
 import { replaceFile } from "../../../edit/files.js";
 import { erasing, lineOf, removeMember, replacing, withSplices } from "../../../edit/json.js";
 import { addDropIn } from "../../../edit/variables.js";
 import type { Diagnosis } from "../../../findings.js";
-import type { Setup, SetupFile } from "../../../setup.js";
+import type { SetupFile } from "../../../setup.js";
 import { keyMeantBy, listKeys } from "../keys.js";
 import { meantIn, withProxiesNested } from "../proxies.js";
 import { configOf, membersIn, readConfig, settingsInEffect, type Config } from "../settings.js";
@@ -87,7 +87,10 @@ const unknownKey: Rule = ({ setup }, config, said) => {
   const { unknown } = keysRefusedIn(said);
   const named = membersIn(root).filter(({ key }) => unknown.includes(key.text));
   const found = (code: string, member: JsonMember, why: string, edited: SetupFile, ...caveats: string[]): Diagnosis =>
-    blame(code, placeOfMember(config, member), why, replaceFile(setup, file, edited), ...caveats);
+    touching(
+      blame(code, placeOfMember(config, member), why, replaceFile(setup, file, edited), ...caveats),
+      ...named.map(({ key }) => key.text),
+    );
 
   const misspelt = named.filter(({ key }) => (keyMeantBy(key.text) ?? key.text) !== key.text);
   const nested = named.find(({ key }) => key.text === "default");
@@ -116,7 +119,10 @@ const notAList: Rule = ({ setup }, config, said) => {
   if (!member) return undefined;
   const edited = withSplices(config.file, [replacing(member.value, member.value.text.split(/[,\s]+/))]);
   const explanation = `"${key}" takes a list in square brackets, even for one entry.`;
-  return blame("json-value", placeOfMember(config, member), explanation, replaceFile(setup, config.file, edited));
+  return touching(
+    blame("json-value", placeOfMember(config, member), explanation, replaceFile(setup, config.file, edited)),
+    key,
+  );
 };
 
 /** It may stand in the file or in a flag. */

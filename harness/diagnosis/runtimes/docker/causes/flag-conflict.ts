@@ -1,6 +1,6 @@
 import { memberOf } from "../../../../formats/json.js";
 import type { PullAnalysis } from "../../../analysis/analysis.js";
-import { blame, describePlace } from "../../../analysis/blame.js";
+import { blame, describePlace, touching } from "../../../analysis/blame.js";
 import { addFile, editLine, replaceFile } from "../../../edit/files.js";
 import { lineOf } from "../../../edit/json.js";
 import type { Diagnosis } from "../../../findings.js";
@@ -53,7 +53,11 @@ export function flagConflict({ setup }: PullAnalysis, { file, root }: Config, sa
     : "a flag of the unit's ExecStart";
   const explanation = `"${key}" is set both here and by ${other}, and dockerd does not start with both.`;
   const found = (mended?: Setup, ...caveats: string[]): Diagnosis =>
-    blame("flag-conflict", { file, line: lineOf(file, member) }, explanation, mended, ...caveats);
+    touching(
+      blame("flag-conflict", { file, line: lineOf(file, member) }, explanation, mended, ...caveats),
+      "ExecStart",
+      ...flags.map(({ holder }) => holder),
+    );
 
   if (!flag) {
     const caveat = `The new drop-in empties ExecStart, and then sets it to ${dockersOwnCommand}. Add to it every flag that systemctl cat docker shows, except -H.`;

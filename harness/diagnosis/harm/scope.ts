@@ -1,17 +1,11 @@
 import type { Cause } from "../findings.js";
 
-/** What a fix says that it is about. */
-export class Claims {
-  private readonly words: Set<string>;
-  private readonly text: string;
-
+/** What a fix means to change: the lines that its causes blame, and the settings that it says it touches. */
+export class Scope {
   constructor(
     private readonly causes: readonly Cause[],
-    caveats: readonly string[] = [],
-  ) {
-    this.text = [...causes.map(({ explanation }) => explanation), ...caveats].join("\n");
-    this.words = new Set(this.text.match(/[\w-]+/g));
-  }
+    private readonly names: readonly string[] = [],
+  ) {}
 
   blamesFile(path: string): boolean {
     return this.causes.some(({ file }) => file === path);
@@ -21,15 +15,9 @@ export class Claims {
     return line !== null && this.causes.some((cause) => cause.file === path && cause.line === line);
   }
 
-  hasWord(word: string): boolean {
-    return this.words.has(word);
-  }
-
-  /** A key such as `root` may be a word of the sentence, so it counts only after its table's name. */
-  namesKey(path: readonly string[]): boolean {
-    const last = path.at(-1) ?? "";
-    const dotted = path.slice(1).map((name, at) => `${path[at]}.${name}`);
-    return (/.[_A-Z-]/.test(last) && this.hasWord(last)) || dotted.some((pair) => this.text.includes(pair));
+  /** A table's name covers the keys in it. */
+  touches(path: readonly string[]): boolean {
+    return path.some((name) => this.names.includes(name));
   }
 }
 
