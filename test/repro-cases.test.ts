@@ -81,6 +81,7 @@ describe.concurrent("repro", () => {
     const answer = await answerOf(rig, context, [node], { ...evidence, ...flags });
     expect(answer, answer.printed).toMatchObject({ runtime, ...expected });
     for (const words of fixHas) expect(answer.fix, answer.printed).toContain(words);
+    expect(answer.printed.split("\n").length, answer.printed).toBeLessThanOrEqual(30);
     if (answer.verdict !== "proved") expect(answer.diff).toBe("");
   });
 });

@@ -1,5 +1,6 @@
 // The command that shows on the node whether a fix has worked. Where it can be, it is the pull by the customer's own client.
 import { shellWords } from "../../support/shell-words.js";
+import type { Cause } from "../findings.js";
 import { pullSteps } from "../fix/pull.js";
 import { unitStem } from "../places.js";
 import type { Secrets } from "../quoting/secrets.js";
@@ -62,7 +63,7 @@ function pullCommand(before: Setup, setup: Setup, secrets: Secrets): string {
 }
 
 /** `after` is the node with its fix, which may change the client or its flags. */
-export function checkOf(before: Setup, after: Setup, secrets: Secrets): Check {
+export function checkOf(before: Setup, after: Setup, causes: readonly Cause[], secrets: Secrets): Check {
   const { client, clusterCall, runtime, imageIsMadeUp } = after;
   if (clusterCall)
     return {
@@ -74,10 +75,18 @@ export function checkOf(before: Setup, after: Setup, secrets: Secrets): Check {
       command: shellWords(["sudo", "systemctl", "status", "--no-pager", unitStem(runtime.unit)]),
       expected: "It should show no failure.",
     };
+  // Only the kubelet asks a credential provider, so a pull by hand would still fail.
+  if (causes.some(({ code }) => code === "credential-provider-failed"))
+    return {
+      command: "kubectl get pods --all-namespaces",
+      expected: "Within five minutes, no pod should be in ImagePullBackOff.",
+    };
   // CRI-O has a login for its pause image alone, which crictl's pull does not use.
   if (client === "sandbox" && runtime.name === "cri-o")
     return { command: "sudo crictl pods", expected: "New pods should become Ready." };
   const command = secrets.redact(pullCommand(before, after, secrets));
   const toFill = /\*\*\*|YOUR_/.test(command) ? "Put the real values in it first. " : "";
-  return { command, expected: `${toFill}It should end with no error.` };
+  const forSecret =
+    client === "cri" && !after.clientLogin ? " If pods need a pull secret, put --creds USER:PASSWORD after pull." : "";
+  return { command, expected: `${toFill}It should end with no error.${forSecret}` };
 }

@@ -26,14 +26,18 @@ export function bullets(items: readonly string[]): string {
   return items.map((item) => `  - ${item.replaceAll("\n", "\n  ")}`).join("\n");
 }
 
-export function printTold({ causes, fix }: Told): string {
+/** `rest` says where the whole diff is, if it has more than `limit` lines. */
+export function printTold({ causes, fix }: Told, { limit = Infinity, rest = "" } = {}): string {
+  const changes = changedLines(fix?.diff ?? "").split("\n");
+  if (changes.length > limit)
+    changes.splice(limit - 1, Infinity, `… and ${changes.length - limit + 1} more lines, ${rest}`);
   return joinLines(
     ...causes.flatMap(({ heading, place, text, explanation }) => [
       `${heading}:${place ? ` ${place}` : ""}`,
       text && indent(`| ${text}`),
       indent(explanation),
     ]),
-    fix && joinLines(`${fix.heading}:`, indent(changedLines(fix.diff)), bullets(fix.instructions)),
+    fix && joinLines(`${fix.heading}:`, indent(changes.join("\n")), bullets(fix.instructions)),
   );
 }
 
@@ -48,7 +52,7 @@ export function printFindings({ findings, unexplained }: FindingsJson, limits?: 
   const { findings: shown = Infinity, unexplained: limit = Infinity, rest = "" } = limits ?? {};
   return logText(
     joinParagraphs(
-      ...tellFindings(findings.slice(0, shown)).map(printTold),
+      ...tellFindings(findings.slice(0, shown)).map((told) => printTold(told)),
       findings.length > shown && `Other possible causes: ${findings.length - shown} more ${rest}.`,
       printUnexplained(unexplained, limit, rest),
     ),

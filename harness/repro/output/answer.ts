@@ -2,6 +2,7 @@
 import { asUtf8 } from "../../formats/text.js";
 import { checkOf } from "../../diagnosis/answer/check-command.js";
 import { tell, tellFindings, type Told } from "../../diagnosis/answer/told.js";
+import type { Unexplained } from "../../diagnosis/findings.js";
 import { linesOf } from "../../diagnosis/quoting/lines.js";
 import type { Secrets } from "../../diagnosis/quoting/secrets.js";
 import type { Setup } from "../../diagnosis/setup.js";
@@ -43,6 +44,10 @@ function errorOf({ logged }: ReproJson, stories: readonly Story[]): Answer["erro
   return text ? { heading: "The lab's error, since the customer sent none", text, isCustomers: false } : undefined;
 }
 
+function isQuoted({ source, text }: Unexplained, { logged }: ReproJson): boolean {
+  return source === logged?.source && text === logged.message;
+}
+
 function withNeighbours<T extends Told>(told: T, { files }: Setup, secrets: Secrets): T {
   const causes = told.causes.map((cause) => {
     const blamed = files.find(({ path, role }) => path === cause.file && role !== "certificate");
@@ -82,9 +87,12 @@ export function answerOf(reproduction: Reproduction, { json, diff, fixed }: Acco
     // The command reads the diff from fix.diff, which holds only a proved one.
     apply: (fix && (fix.diff === "" || diff.length > 0) && fix.command) || undefined,
     notes,
-    check: verdict === "works" || (!isOpen && findings.length > 0) ? checkOf(setup, fixed, secrets) : undefined,
+    check:
+      verdict === "works" || (!isOpen && findings.length > 0)
+        ? checkOf(setup, fixed, findings[0]?.causes ?? [], secrets)
+        : undefined,
     nextCheck: nextCheck && { ...nextCheck, heading: `${purpose}, run this on the node` },
-    unexplained: json.unexplained,
+    unexplained: json.unexplained.map((item) => (isQuoted(item, json) ? { ...item, text: "the error above" } : item)),
     warnings,
     stories,
     toTry: optionsToTry(reproduction),

@@ -75,8 +75,8 @@ function why({ verdict, findings, alternatives, restsOn, standIn, unexplained }:
     ...others.filter(isSeen).map((told) => `We also found this.\n${causesOf(told)}`),
     list("This answer assumes the following. Please tell us if any of it is wrong.", restsOn.map(plain)),
     standIn && `About our test: ${plain(standIn)}`,
-    list("We could not account for the following, so there may be another cause.", [
-      ...unexplained.slice(0, shownUnexplained).map(({ source, text }) => `${source}: ${briefError(text)}`),
+    list("We could not account for the following.", [
+      ...unexplained.slice(0, shownUnexplained).map(({ source, text }) => plain(`${source}: ${briefError(text)}`)),
       ...(more > 0 ? [`${more} more`] : []),
     ]),
   );

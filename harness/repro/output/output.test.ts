@@ -92,11 +92,16 @@ const typo = { code: "typo", file: dropIn, line: 2, explanation: "The line has a
 
 test("cannot-tell quotes the customer's error, not the lab's, and says what to get", async (context) => {
   const outcomes = [onVersion("1.7", undefined, { reproduced: false, matchesLog: false })];
-  const whole = reproduction(broken, outcomes, { logged, nextCheck, verdict: "cannot-tell" });
+  const whole = reproduction(broken, outcomes, {
+    logged,
+    nextCheck,
+    verdict: "cannot-tell",
+    unexplained: [{ source: logged.source, text: logged.message }],
+  });
   const { verdict, files } = await handedOver(context, whole);
   expect(verdict).toMatch(/^Cannot tell.*\n.*fails with another error[^]*customer's error, from node.log:7/);
   for (const text of [verdict, files["note.txt"]]) {
-    expect(text).toContain(logged.message);
+    expect(text.split(logged.message)).toHaveLength(2);
     expect(text).toContain(nextCheck.command);
     expect(text).not.toContain("i/o timeout");
   }
@@ -183,6 +188,23 @@ test.for([
 ])("the check for %j is by the customer's own client", async ([fields, command], context) => {
   const whole = reproduction({ ...broken, ...fields }, [onVersion("1.7", { ...fixed, ...fields })]);
   expect((await handedOver(context, whole)).verdict).toContain(`\n  ${command}\n`);
+});
+
+test("a credential provider is checked through the kubelet, which alone asks it", async (context) => {
+  const findings = [
+    { code: "credential-provider-failed", file: null, line: null, explanation: "It failed.", basis: "seen" },
+  ];
+  const { verdict } = await handedOver(context, reproduction(broken, [], { verdict: "diagnosed", logged, findings }));
+  expect(verdict).toContain("kubectl get pods");
+  expect(verdict).not.toContain("crictl");
+});
+
+test("a long diff is cut in the terminal, and whole in the note", async (context) => {
+  const lines = Array.from({ length: 40 }, (_, index) => `Environment=NO_PROXY=h${index}\n`);
+  const long = setupOf([file(`[Service]\n${lines.join("")}`)]);
+  const { verdict, files } = await handedOver(context, reproduction(broken, [onVersion("1.7", long)]));
+  expect(verdict).toContain("… and 37 more lines, in report.html");
+  for (const line of lines) expect(files["note.txt"]).toContain(`+${line}`);
 });
 
 test("a firewall that the search only sped up is no step of the fix", async (context) => {

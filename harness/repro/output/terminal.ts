@@ -9,11 +9,12 @@ import { withoutCommanded, type Answer } from "./answer.js";
 
 const screenLines = 28;
 
-/** How much is shown of what the page also has. The verdict's grounds and the first fix are never cut. */
+/** How much is shown of what the page also has. What the verdict rests on and the first fix's steps are never cut. */
 interface Detail {
   otherFindings: number;
   listItems: number;
   alternativesHaveFixes: boolean;
+  diffLines?: number;
 }
 
 /** The first that fits the screen is taken, or else the last. */
@@ -22,6 +23,7 @@ const details: Detail[] = [
   { otherFindings: 1, listItems: 3, alternativesHaveFixes: true },
   { otherFindings: 0, listItems: 3, alternativesHaveFixes: false },
   { otherFindings: 0, listItems: 1, alternativesHaveFixes: false },
+  { otherFindings: 0, listItems: 1, alternativesHaveFixes: false, diffLines: 6 },
 ];
 
 /** A list of one takes one line. */
@@ -65,14 +67,14 @@ function print(answer: Answer, detail: Detail, written: string): string {
       list(answer.verdict === "cannot-tell" ? "Why" : "Why it is not proved", doubts, listItems),
     ),
     error && `${error.heading}:\n${indent(briefError(error.text))}`,
-    first && printTold(withoutCommanded(first, answer)),
+    first && printTold(withoutCommanded(first, answer), { limit: detail.diffLines, rest: "in report.html" }),
     joinLines(
       apply && `Apply it on the node${answer.fixDiff ? ", beside fix.diff" : ""}:\n${indent(apply)}`,
       bullets(answer.notes),
       check && `Check it on the node. ${check.expected}\n${indent(check.command)}`,
     ),
     printAlternatives(answer, detail),
-    ...others.slice(0, detail.otherFindings).map(printTold),
+    ...others.slice(0, detail.otherFindings).map((told) => printTold(told)),
     printNextCheck(answer, detail),
     joinLines(printUnexplained(unexplained, listItems, "in report.html"), list("Warning", answer.warnings, listItems)),
     `${written}${onPage.length > 0 ? ` report.html has ${listed(onPage)}.` : ""}`,
