@@ -424,9 +424,9 @@ pack() {
   masked "$1" "$3" <"$original" >"$copy" || : >"$work/failed"
   printf '%s\n' "$3" >>"$work/packed"
   # A fix must be made to the file that a link leads to.
-  target=$resolved
-  if resolve "${3%/*}" && [ -L "$root$resolved/${3##*/}" ] && [ "$target" != /dev/null ]; then
-    printf '%s -> %s\n' "$3" "$target" >>"$notes/links"
+  real_path=$resolved
+  if resolve "${3%/*}" && [ -L "$root$resolved/${3##*/}" ] && [ "$real_path" != /dev/null ]; then
+    printf '%s -> %s\n' "$3" "$real_path" >>"$notes/links"
   fi
 }
 
@@ -438,8 +438,9 @@ masked() {
       KEYS_AND_FLAGS="$keys_and_flags" awk -f "$work/mask.awk" | must tr '\036' '\000'
 }
 
-# Lists the added CAs that the trust store's bundle lacks. With no bundle, there is no telling.
+# Notes Red Hat's kind of trust store, and lists the added CAs that the trust store's bundle lacks. With no bundle, there is no telling.
 record_trust_store() {
+  if resolve /etc/pki/ca-trust/source/anchors && [ -d "$root$resolved" ]; then echo yes >"$notes/anchors"; fi
   for bundle in /etc/ssl/certs/ca-certificates.crt /etc/pki/tls/certs/ca-bundle.crt /etc/ssl/ca-bundle.pem; do
     if ! resolve "$bundle" || [ ! -r "$root$resolved" ]; then continue; fi
     certificates_in "$root$resolved" >"$work/bundle"

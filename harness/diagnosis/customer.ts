@@ -119,6 +119,8 @@ export interface Customer {
   cluster?: ClusterFacts;
   /** Those of k3s's or RKE2's config.yaml. Their values include tokens. */
   clusterSettings?: Setting[];
+  /** The node adds CAs as Red Hat does, with update-ca-trust. */
+  hasAnchors?: boolean;
   /** `pullrig collect` has masked the passwords, by `maskPassword`. */
   passwordsMasked: boolean;
   /** In words: what may affect the pull, and is of no kind that pullrig can use. */

@@ -125,6 +125,8 @@ export interface Setup {
   clusterCall?: ClusterCall;
   /** A cntlm on the node logs in to the proxy for the runtime. */
   hasCntlm?: boolean;
+  /** The node adds CAs as Red Hat does, with update-ca-trust. */
+  hasAnchors?: boolean;
 }
 
 /** The customer's CAs, but for those that are known not to sign what the node is shown. */

@@ -47,6 +47,7 @@ export function assumeSetup(
     setup: {
       runtime: customer.runtime,
       cluster: customer.cluster,
+      hasAnchors: customer.hasAnchors,
       image: formatReference(reference),
       clientArgs,
       clientEnv,

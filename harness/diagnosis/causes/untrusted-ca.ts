@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { Diagnosis } from "../findings.js";
 import { hasSigner, possibleSigners, type Setup, type SetupFile } from "../setup.js";
-import { addedCasFolder, caToCome, isAnchor, isPem } from "../trust-store.js";
+import { addedCasFolder, caFolderOf, caToCome, isAnchor, isPem } from "../trust-store.js";
 import { isInTrustStore } from "../sanitize/destinations.js";
 import type { CauseCheck, PullAnalysis } from "../analysis/analysis.js";
 import { blame } from "../analysis/blame.js";
@@ -55,8 +55,8 @@ function notInStore(analysis: PullAnalysis): Diagnosis | undefined {
   const { setup } = analysis;
   const { host, why, owner } = signerOf(analysis);
   const cas = possibleSigners(setup);
-  const isRedHats = setup.files.some(isAnchor);
-  const path = `${isRedHats ? "/etc/pki/ca-trust/source/anchors" : addedCasFolder}/${owner}-ca.crt`;
+  const isRedHats = caFolderOf(setup) !== addedCasFolder;
+  const path = `${caFolderOf(setup)}/${owner}-ca.crt`;
   if (cas.some((file) => file.path === path || (file.changedSinceStart && setup.staleEnvironment))) return undefined;
   const mended = addFile(setup, path, "certificate", caToCome);
   const caveats = isRedHats

@@ -126,7 +126,9 @@ test("follows links inside the root, and never out of it", () => {
 
   const contents = { absolute: proxy, relative: proxy, above: proxy, through: proxy, off: "" };
   const expected = Object.entries(contents).map(([name, text]) => [`${units}/containerd.service.d/${name}.conf`, text]);
-  expect(packed).toEqual(Object.fromEntries(expected));
+  const { "/.pullrig/links": links, ...files } = packed;
+  expect(files).toEqual(Object.fromEntries(expected));
+  expect(links.match(/(?<= -> ).*/g)).toEqual(Array(4).fill("/srv/real"));
 });
 
 test("refuses a root that does not exist", () => {

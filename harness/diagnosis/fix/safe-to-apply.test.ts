@@ -14,7 +14,7 @@ import { addFile } from "../edit/files.js";
 import { Secrets } from "../quoting/secrets.js";
 import { readCustomer } from "../read/index.js";
 import { madeUpLogin } from "../setup.js";
-import { caToCome } from "../trust-store.js";
+import { caFolderOf, caToCome } from "../trust-store.js";
 import { fixOf } from "./index.js";
 import { diffFile } from "./patch.js";
 
@@ -191,11 +191,14 @@ test.for([
 });
 
 test.for([
-  ["/usr/local/share/ca-certificates/a.crt", "update-ca-certificates"],
-  ["/etc/pki/ca-trust/source/anchors/a.crt", "update-ca-trust"],
-])("a CA is saved as %s, and %s runs before the restart", async ([path, update]) => {
-  const node = nodeWith({ "/etc/environment": `HTTPS_PROXY=${P}\n` });
-  const fix = fixFor(await readCustomer([node.root]), (setup) => addFile(setup, path, "certificate", caToCome));
+  ["/usr/local/share/ca-certificates", "update-ca-certificates"],
+  ["/etc/pki/ca-trust/source/anchors", "update-ca-trust"],
+])("a CA is saved in %s, and %s runs before the restart", async ([store, update]) => {
+  const [node, path] = [nodeWith({ "/etc/environment": `HTTPS_PROXY=${P}` }), `${store}/a.crt`];
+  mkdirSync(node.root + store, { recursive: true });
+  const customer = await collected(node);
+  const folderOf = (setup) => caFolderOf({ ...setup, hasAnchors: customer.hasAnchors });
+  const fix = fixFor(customer, (setup) => addFile(setup, `${folderOf(setup)}/a.crt`, "certificate", caToCome));
   expect(run(node, fix).stdout).toBe("");
   writeFileSync(join(node.top, "ca.crt"), caToCome.join("\n"));
   expect(cure(node, fix)).toMatch(new RegExp(`^ran ${update}\nran systemctl`));

@@ -121,6 +121,9 @@ export async function readFacts(root: Root, intake: Intake): Promise<void> {
     const [, path, target] = /^(\/.*) -> (\/.*)$/.exec(line) ?? [];
     if (path && target) root.links.set(path, posix.normalize(target));
   }
+  if (["/.pullrig/anchors", "/etc/redhat-release"].some((path) => root.glob(path).length > 0))
+    customer.hasAnchors = true;
+  root.account("/.pullrig/anchors");
   // The rest are of the node's other daemons.
   for (const folder of [runningFolder, "/.pullrig/changed", "/.pullrig/journals"])
     for (const path of root.glob(`${folder}/*`)) root.account(path);

@@ -1,4 +1,5 @@
 // A CA or a skip_verify that the files have, and that did not count for the host whose certificate was refused.
+import { caFolderOf, caToCome } from "../../../trust-store.js";
 import { posix } from "node:path";
 import { intendedToml } from "../../../../formats/intent/toml.js";
 import { authorityOf } from "../../../../formats/registry-address.js";
@@ -85,9 +86,9 @@ function applied(analysis: PullAnalysis, dialled: string, { ca }: TlsSetting): R
 }
 
 function trusted({ setup }: PullAnalysis, dialled: string): Remedy {
-  const path = `/usr/local/share/ca-certificates/${dialled.replace(":", "_")}.crt`;
+  const path = `${caFolderOf(setup)}/${dialled.replace(":", "_")}.crt`;
   return {
-    setup: addFile(setup, path, "certificate", ["Put the registry's CA certificate here, in PEM form."]),
+    setup: addFile(setup, path, "certificate", caToCome),
   };
 }
 
