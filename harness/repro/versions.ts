@@ -61,8 +61,7 @@ function differenceFrom(ours: string, setup: Setup): Difference | undefined {
 
 function wayToTheirs(setup: Setup): string {
   const runtime = runtimeOf(setup);
-  if (runtime.labRuntime !== "containerd")
-    return `pullrig has only the releases of ${runtime.labRuntime} that Debian packages.`;
+  if (runtime.labRuntime !== "containerd") return `pullrig cannot download that version of ${runtime.labRuntime}.`;
   const minor = upstreamVersionOf(setup);
   const release = `v${semver.coerce(runtime.programVersion(setup))?.version}`;
   return `--containerd ${minor && !differenceFrom(minor.release, setup) ? minor.label : release} downloads one that behaves as the customer's does.`;

@@ -14,7 +14,6 @@ function loginWords({ client, runtime }: Setup, registry: string): string {
     case "unit":
       return `Run podman login --authfile /root/.config/containers/auth.json ${registry}. That file outlasts a reboot, and root's units read it.`;
     case "cri":
-    case "sandbox":
       return `Put credentials for ${registry} in a Secret that the pod's imagePullSecrets names. With crictl, use the --creds flag.${runtime.name === "cri-o" ? " CRI-O does not use what podman login saves." : ""}`;
     default:
       return `Run ${client} login ${registry} as the user who pulls. Under sudo that is root.`;
@@ -41,9 +40,11 @@ export function pullSteps(before: Setup, after: Setup): FixStep[] {
   const assignments = Object.entries(variables).map((pair) => pair.join("="));
   const flags = args.filter((arg, at) => [arg, args[at + 1] ?? arg].some((one) => isNew(one, arg)));
   const [wantsLogin] = Object.entries(after.network.registries ?? {}).find(([, { login }]) => login) ?? [];
-  const login = isDeepStrictEqual(before.clientLogin, after.clientLogin)
-    ? undefined
-    : (wantsLogin ?? parseReference(after.image).registry);
+  // No client brings a pause image's login, which the changed files name.
+  const login =
+    client === "sandbox" || isDeepStrictEqual(before.clientLogin, after.clientLogin)
+      ? undefined
+      : (wantsLogin ?? parseReference(after.image).registry);
 
   /** A flag whose value is new is named with it. */
   function isNew(word: string, flag: string): boolean {

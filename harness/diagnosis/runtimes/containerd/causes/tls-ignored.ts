@@ -61,7 +61,11 @@ function meantFor(analysis: PullAnalysis): { dialled: string; settings: TlsSetti
   const dialled = /https:\/\/([\w.:-]+)\//.exec(evidence.pull?.message ?? "")?.[1] ?? "";
   const isMirror = mirrorUrls(setup.files).some((url) => authorityOf(url) === dialled);
   const byRole = [...setup.files.filter(({ role }) => role !== "certificate"), ...possibleSigners(setup)];
-  const settings = [...byRole.flatMap(inHostsFolder), ...inConfig(analysis)].filter(
+  const configured = inConfig(analysis);
+  // A CA that config.toml names was meant to count by that line, wherever it lies.
+  const isNamed = ({ ca }: TlsSetting): boolean => ca !== undefined && configured.some((one) => one.ca === ca);
+  const inFolders = byRole.flatMap(inHostsFolder);
+  const settings = [...inFolders.filter((one) => !isNamed(one)), ...configured, ...inFolders.filter(isNamed)].filter(
     ({ host }) => isSameHost(host, dialled) || (isMirror && isSameHost(host, image.registry)),
   );
   return { dialled, settings };
