@@ -1,4 +1,4 @@
-import { canBeLabHost, hostOf, parseReference } from "../formats/image-reference.js";
+import { canBeLabHost } from "../formats/image-reference.js";
 import { parseAddress } from "../formats/registry-address.js";
 import { runtimeOf } from "./runtimes/index.js";
 import type { Setup } from "./setup.js";
@@ -10,14 +10,5 @@ export function namedMirrors(setup: Pick<Setup, "runtime" | "files">): Map<strin
     .flatMap((url) => parseAddress(url) ?? []);
   return new Map(
     urls.filter(({ hostname }) => canBeLabHost(hostname)).map(({ host, protocol }) => [host, protocol === "http:"]),
-  );
-}
-
-/** The named mirrors that nothing listens at, or whose names do not resolve. */
-export function deadMirrors(setup: Setup): string[] {
-  const { registries, unresolved, internal } = setup.network;
-  const lacksName = (name: string): boolean => unresolved.includes(hostOf(name)) && internal.includes(name);
-  return [...namedMirrors(setup).keys()].filter(
-    (name) => hostOf(name) !== parseReference(setup.image).host && (registries?.[name]?.down || lacksName(name)),
   );
 }

@@ -2,7 +2,6 @@ import type { Endpoint } from "../../../proxy/address.js";
 import type { Step } from "../../evidence/results.js";
 import type { TrafficEvent } from "../../evidence/traffic.js";
 import { hostOf, parseReference } from "../../formats/image-reference.js";
-import { deadMirrors } from "../mirrors.js";
 import type { Setup } from "../setup.js";
 
 /** Where a pull took the wrong way, by the lab's records. */
@@ -22,6 +21,16 @@ function stoppedAttempt({ traffic, failure }: Step, proxyHost: string): TrafficE
   const stopped = traffic.filter(({ from, blocked, host }) => from === "node" && blocked && host !== proxyHost);
   const atFirewall = stopped.find(({ seenBy, request }) => seenBy === "firewall" && request === "SYN");
   return atFirewall ?? stopped.find(({ seenBy }) => seenBy === "dns" && failure === "dns-failure");
+}
+
+/** The internal registries besides the image's own that nothing listens at, or whose names do not resolve. */
+export function deadMirrors({ network, image }: Setup): string[] {
+  const { registries = {}, unresolved, internal, tokenHost, cdnHost } = network;
+  const dead = [
+    ...Object.keys(registries).filter((name) => registries[name]!.down),
+    ...internal.filter((name) => unresolved.includes(hostOf(name))),
+  ];
+  return dead.filter((name) => hostOf(name) !== parseReference(image).host && name !== tokenHost && name !== cdnHost);
 }
 
 export function wrongTurnsOf(pull: Step | undefined, setup: Setup): WrongTurns {

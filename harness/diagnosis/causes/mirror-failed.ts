@@ -2,7 +2,7 @@
 import { hostOf } from "../../formats/image-reference.js";
 import { replaceFile } from "../edit/files.js";
 import { mirrorLines, withoutMirror } from "../edit/mirrors.js";
-import { deadMirrors } from "../mirrors.js";
+import { deadMirrors } from "../analysis/traffic.js";
 import { withRegistryState } from "../setup.js";
 import type { CauseCheck, PullAnalysis } from "../analysis/analysis.js";
 import { blame, type Place } from "../analysis/blame.js";
