@@ -18,6 +18,8 @@ export interface Machine {
 }
 
 function standIn(runtime: string, unit: string, environmentFile: string, command = "/usr/bin/containerd"): Machine {
+  // Another program in ExecStart= would be an unknown setting, so a script has the runtime's name.
+  const program = `/opt/stand-in/${runtime.replace("-", "")}`;
   const lines = [
     "[Unit]",
     "Conflicts=containerd.service",
@@ -25,9 +27,10 @@ function standIn(runtime: string, unit: string, environmentFile: string, command
     "[Service]",
     "Type=notify",
     `EnvironmentFile=-${environmentFile}`,
-    `ExecStart=${command}`,
+    `ExecStart=${program}`,
   ];
-  return { runtime, unit, files: { [`/etc/systemd/system/${unit}`]: `${lines.join("\n")}\n` } };
+  const files = { [`/etc/systemd/system/${unit}`]: `${lines.join("\n")}\n`, [program]: `#!/bin/sh\nexec ${command}\n` };
+  return { runtime, unit, files };
 }
 
 const crioSocket = "unix:///run/crio.sock";

@@ -58,7 +58,8 @@ function withSite<T>(rig: Rig, row: Row, work: (site: Site, pull: Step) => Promi
     const image = await lab.publish(row.image ?? publicImage);
     const site = new Site(lab, await lab.node({ egress: "reject", ...machine.node, ...row.node }), machine, image);
     await makeLabCaPublic(site.node);
-    for (const [path, content] of Object.entries(machine.files ?? {})) await site.node.write(path, content);
+    for (const [path, content] of Object.entries(machine.files ?? {}))
+      await site.node.write(path, content, content.startsWith("#!") ? { mode: 0o755 } : {});
     await clutter(site);
     await row.arrange(site);
     await site.restart();
