@@ -1,18 +1,15 @@
-import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import Ajv from "ajv";
 import { expect, test } from "vitest";
 import { packagePath } from "../harness/support/paths.js";
 import { project, pullrig, resultsIn, startPullrig } from "./testing/cli.js";
-import { needs, skipWithout } from "./testing/host-needs.js";
 
 const dropIn = "etc/systemd/system/containerd.service.d/proxy.conf";
 // Two faults: no section header, and a password whose # is not encoded.
 const content = '# `date` ${HOME} \\o/\nEnvironment="HTTPS_PROXY=http://bob:Zebra#quartz@proxy.corp.test:3128"\n';
 
-test("a reproduction is handed over without its password, and its diff and scenario work", async (context) => {
-  skipWithout(context, needs.gnuPatch);
+test("a reproduction is handed over without its password, and its scenario works", async (context) => {
   const cwd = project(context, { [`node/${dropIn}`]: content });
   const read = (path) => readFileSync(join(cwd, path), "utf8");
   const options = ["--image", "quay.io/acme/app:1", "--egress", "reject", "--containerd", "1.7", "--out", "out"];
@@ -34,8 +31,9 @@ test("a reproduction is handed over without its password, and its diff and scena
     instructions: expect.arrayContaining([expect.stringContaining("bob:***@")]),
   });
 
-  execFileSync("patch", ["-p1", "--batch", "--fuzz=0", "-i", "../out/fix.diff"], { cwd: join(cwd, "node") });
-  expect(read(`node/${dropIn}`)).toMatch(/^\[Service\]\n[^]*Zebra#quartz/m);
+  // A diff cannot hold the line with the password, so a command edits this file.
+  expect(json.findings[0].fix).toMatchObject({ diff: "", steps: [{ do: "edit" }, { do: "restart" }] });
+  for (const text of [output, read("out/note.txt")]) expect(text).toContain(json.findings[0].fix.command);
 
   const rerun = await pullrig(["run", "out/repro.scenario.ts", "--containerd", "1.7"], { cwd });
   expect(rerun.status, rerun.output).toBe(0);

@@ -28,7 +28,7 @@ test.for([
   const { output } = await pullrig(["repro", "node", ...options], { cwd });
 
   expect(output).toContain("| export HTTPS_PROXY=http://proxy.example.test:8080");
-  expect(output).toContain("Fix, proved");
+  expect(output).toMatch(/^Reproduced: [^]*\+HTTPS_PROXY=[^]*Unexplained:\n.*ExecStartPre\n/m);
   const files = readdirSync(join(cwd, "out")).map((name) => readFileSync(join(cwd, "out", name), "utf8"));
   expect(files).toHaveLength(5);
   for (const text of [output, ...files]) {

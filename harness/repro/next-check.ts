@@ -33,9 +33,11 @@ function tellApart(evidence: NetworkEvidence, { alternatives }: VersionOutcome):
   const viaProxy = networks.some(({ sign }) => sign?.viaProxy);
   const special = networks.find(({ sign }) => sign?.command)?.sign?.command;
   // A sign says nothing about the output of another command than its own.
-  const meanings = networks.map(({ sign, words }) =>
-    sign && sign.command === special ? `${sign.shows}: the network has ${words}.` : `Otherwise it may have ${words}.`,
-  );
+  const shown = networks.filter(({ sign }) => sign && sign.command === special);
+  const meanings = [
+    ...shown.map(({ sign, words }) => `${sign!.shows}: the network has ${words}.`),
+    ...networks.filter((one) => !shown.includes(one)).map(({ words }) => `Otherwise it may have ${words}.`),
+  ];
   const command = special ?? curlCommand(evidence, viaProxy);
   return { command, meanings: [...meanings, orProbe(evidence)] };
 }

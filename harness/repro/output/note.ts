@@ -110,9 +110,8 @@ function whatToDo(answer: Answer): string {
       "We suggest the following, which may not be enough. Keep a copy of any file that you change.",
     fix.diff && edits,
     list(lead, fix.instructions.map(plain)),
-    fixDiff &&
-      apply &&
-      `If we sent you the file fix.diff, you can run this beside it, in place of the changes and commands above:\n${indent(apply, "    ")}`,
+    apply &&
+      `${fixDiff ? "If we sent you the file fix.diff, you can run this beside it" : "You can run this"}, in place of the changes and commands above:\n${indent(apply, "    ")}`,
     ...notes.map(plain),
   );
 }
