@@ -1,5 +1,5 @@
 import type { CauseCheck } from "../analysis/analysis.js";
-import { blame, describePlace } from "../analysis/blame.js";
+import { blame, describePlace, touching } from "../analysis/blame.js";
 import { sourceOf } from "../analysis/unit-files.js";
 import { change } from "../edit/variables.js";
 import { hideSystemStore, systemFolder, trustVariables } from "../trust-variables.js";
@@ -15,7 +15,7 @@ export const hiddenTrustStore: CauseCheck = ({ setup, failure, fetcher, bySystem
   const explanation = `SSL_CERT_DIR and SSL_CERT_FILE${where} together replace the node's trust store, so ${setup.runtime.name} trusts none of the CAs that are installed there.`;
   const mended = change(setup, folders, { value: `${folders.value}:${systemFolder}` });
   return {
-    ...blame("trust-store-hidden", folders.statement, explanation, mended),
+    ...touching(blame("trust-store-hidden", folders.statement, explanation, mended), folders.name),
     unlessLogged: "No CA that the two variables name is assumed to sign the certificate that the node is shown.",
   };
 };

@@ -24,6 +24,8 @@ export const unusual: Row[] = [
     name: "SSL_CERT_DIR hides the proxy's CA",
     cause: "A drop-in's SSL_CERT_FILE and SSL_CERT_DIR hide the proxy's CA, which is installed.",
     blames: [`${dropIns}/30-vendor.conf`],
+    verdict: "proved",
+    codes: ["trust-store-hidden"],
     machine: "containerd",
     async arrange(site) {
       await site.useProxy();
