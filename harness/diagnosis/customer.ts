@@ -1,6 +1,6 @@
 // What was read from a customer's input. It is data: nothing in it is ever run.
 import type { Probe } from "./probe.js";
-import type { Setting } from "./sanitize/settings.js";
+import type { Position } from "../formats/node-file.js";
 import type { Endpoint } from "../../proxy/address.js";
 
 /** A runtime by its name in `--runtime`, and the unit in which it fetches. */
@@ -102,6 +102,12 @@ export interface ClusterFacts {
   domain?: string;
   /** Of the cluster's name server, which as a rule lies in the service range. */
   dnsAddress?: string;
+}
+
+/** A key, a directive, a flag or a variable. Its values are never shown. */
+export interface Setting extends Position {
+  path: string[];
+  values: string[];
 }
 
 export interface Customer {

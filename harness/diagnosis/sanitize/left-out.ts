@@ -5,7 +5,7 @@ import { parseReference } from "../../formats/image-reference.js";
 import { sourceScript } from "../../formats/shell-profile.js";
 import { unitEnvironment } from "../../formats/systemd/unit-environment.js";
 import { startsWithPath, tomlPairs } from "../../formats/toml.js";
-import type { Customer, FileRole } from "../customer.js";
+import type { Customer, FileRole, Setting } from "../customer.js";
 import type { Finding, Unexplained } from "../findings.js";
 import { isReadAtLogin } from "../login-shell.js";
 import { isSameHost } from "../runtimes/containerd/hosts.js";
@@ -14,7 +14,7 @@ import type { Setup, SetupFile } from "../setup.js";
 import { sanitize } from "./index.js";
 import { isProxyName } from "./proxy-names.js";
 import { directivesLeftOut, judgeVariables } from "./service-settings.js";
-import type { LeftOut, Setting } from "./settings.js";
+import type { LeftOut } from "./settings.js";
 
 /** No pull reads such a file, or else its settings are judged one by one. */
 const neverMissedWhole: FileRole[] = ["other-unit", "client-config", "quadlet", "containerd-config"];

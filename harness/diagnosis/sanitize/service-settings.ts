@@ -2,10 +2,10 @@
 import { serviceCommand } from "../../formats/systemd/command.js";
 import { sinceReset, unitFiles } from "../../formats/systemd/load-order.js";
 import { readDirectives } from "../../formats/systemd/unit-file.js";
-import type { NodeFile } from "../customer.js";
+import type { NodeFile, Setting } from "../customer.js";
 import type { Setup } from "../setup.js";
 import { isProxyName } from "./proxy-names.js";
-import { copyInLab, HarmlessList, type LeftOut, type Setting } from "./settings.js";
+import { copyInLab, HarmlessList, type LeftOut } from "./settings.js";
 
 const off = "no|false|off|0";
 /** The commands of stock units, also as `collect` masks their arguments. */

@@ -1,18 +1,12 @@
 // A file as a flat list of settings, and the lists that say which of them do not affect a pull.
 import { readJson, type JsonValue } from "../../formats/json.js";
 import { lineAt, splitLines } from "../../formats/lines.js";
-import type { FileOnNode, Position } from "../../formats/node-file.js";
+import type { FileOnNode } from "../../formats/node-file.js";
 import { asUtf8 } from "../../formats/text.js";
 import { scalarsOf, tomlPairs } from "../../formats/toml.js";
 import type { YamlValue } from "../../formats/yaml.js";
-import type { NodeFile } from "../customer.js";
+import type { NodeFile, Setting } from "../customer.js";
 import { movedFolder } from "./destinations.js";
-
-/** A key, a directive, a flag or a variable. Its values are never shown. */
-export interface Setting extends Position {
-  path: string[];
-  values: string[];
-}
 
 /** A setting that does not enter the lab. Unless it is known to be harmless, the lab's pull says nothing of the node's. */
 export type LeftOut = Setting & { isHarmless: boolean };

@@ -4,7 +4,7 @@ import { isJson, memberOf, readJson, type JsonMember, type JsonValue } from "../
 import { lineAt, splitLines } from "../../../formats/lines.js";
 import type { FileOnNode } from "../../../formats/node-file.js";
 import type { FileFormat } from "../../sanitize/placement.js";
-import type { Setting } from "../../sanitize/settings.js";
+import type { Setting } from "../../customer.js";
 import { prefixCovers } from "./registries-conf.js";
 
 export const accepting = { type: "insecureAcceptAnything" };
