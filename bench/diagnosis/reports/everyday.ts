@@ -1,0 +1,101 @@
+import type { Report } from "./report.js";
+
+/** Everyday mistakes on each runtime, and sound nodes that look like them. */
+export const everydayReports: Report[] = [
+  { name: "k3s-mirror-key", cause: "The mirror is listed under docker.io.", faults: [{ codes: ["mirror-key"] }] },
+  {
+    name: "rke2-own-pull",
+    cause: "RKE2's own pull does not use the CONTAINERD_ variables.",
+    faults: [{ codes: ["containerd-prefix-only"] }],
+  },
+  {
+    name: "docker-http-only",
+    flags: { image: "nginx:1.25" },
+    cause: "Only HTTP_PROXY is set.",
+    faults: [{ codes: ["http-proxy-only"] }],
+  },
+  {
+    name: "docker-json-keys",
+    cause: "daemon.json has the client's spellings of the proxy keys.",
+    faults: [{ codes: ["misspelt-key"] }],
+  },
+  { name: "crio-proxy-on-docker", cause: "The proxy is set for Docker.", faults: [{ codes: ["other-unit"] }] },
+  { name: "podman-ca-folder", cause: "The CA is not in the registry's folder.", faults: [{ codes: ["ca-folder"] }] },
+  { name: "podman-in-a-unit", cause: "The proxy is set for another unit.", faults: [{ codes: ["other-unit"] }] },
+  {
+    name: "nerdctl-daemon-proxy",
+    cause: "nerdctl downloads by itself, and has no proxy.",
+    faults: [{ codes: ["ctr-ignores-daemon-proxy"] }],
+  },
+  {
+    name: "air-gapped-sandbox",
+    cause: "The pause image does not come from the internal registry.",
+    faults: [{ codes: ["sandbox-image"] }],
+  },
+  {
+    name: "ctr-private-ca",
+    cause: "ctr does not read CRI's TLS settings.",
+    faults: [{ codes: ["ctr-ignores-cri-config"] }],
+  },
+  {
+    name: "sandbox-login",
+    cause: "The pause image is pulled with no credentials.",
+    faults: [{ codes: ["sandbox-login"] }],
+  },
+  {
+    name: "config-path-and-mirrors",
+    cause: "config_path is combined with mirrors.",
+    faults: [{ codes: ["config-conflict"] }],
+  },
+  {
+    name: "kind-local-registry",
+    cause: "The mirror has the registry's published port, and not its own.",
+    faults: [{ codes: ["registry-port"] }],
+  },
+  { name: "registry-down", cause: "The registry is down.", faults: [{ codes: ["registry-down"] }] },
+  { name: "ca-named-pem", cause: "The CA's file ends in .pem.", faults: [{ codes: ["ca-not-crt"] }] },
+  { name: "ntlm-only", cause: "The proxy accepts only NTLM.", faults: [{ codes: ["proxy-ntlm"] }] },
+  {
+    name: "cluster-no-proxy",
+    cause: "NO_PROXY lacks the API server.",
+    faults: [{ codes: ["cluster-not-in-no-proxy"] }],
+  },
+  { name: "first-proxy", cause: "No proxy is set.", faults: [{ codes: ["no-proxy-set"] }] },
+  {
+    name: "first-proxy, with --proxy",
+    folder: "first-proxy",
+    flags: { proxy: "http://proxy.example.test:8080" },
+    cause: "No proxy is set.",
+    faults: [{ codes: ["no-proxy-set"] }],
+  },
+  { name: "table-twice", cause: "A table stands twice in config.toml.", faults: [{ codes: ["config-syntax"] }] },
+  { name: "dotted-config-path", cause: "config_path is not set.", faults: [{ codes: ["no-config-path"] }] },
+  {
+    name: "ctr-hosts-elsewhere",
+    folder: "sound-hosts-elsewhere",
+    flags: { client: "ctr" },
+    cause: "ctr is not given --hosts-dir.",
+    faults: [{ codes: ["ctr-no-hosts-dir"] }],
+  },
+  {
+    name: "internal-docker-hub",
+    flags: { image: "nginx:1.25", internal: ["docker.io"] },
+    cause: "NO_PROXY lacks the internal stand-in for Docker Hub.",
+    faults: [{ codes: ["no-proxy-not-listed"] }],
+  },
+  { name: "ipv6-proxy", cause: "None. The proxy has an IPv6 address.", faults: [] },
+  { name: "sound-accented-name", cause: "None. The drop-in file's name has accents.", faults: [] },
+  { name: "sound-control-folder", cause: "None. The drop-in file is in system.control.", faults: [] },
+  { name: "sound-hosts-elsewhere", cause: "None. config_path is an unusual folder.", faults: [] },
+  { name: "sound-k3s-drop-in", cause: "None. k3s has its proxy in a drop-in file.", faults: [] },
+  { name: "sound-microk8s", cause: "None. MicroK8s has its proxy in containerd-env.", faults: [] },
+  { name: "sound-newer-config", cause: "None. The config is for a newer containerd.", faults: [] },
+  {
+    name: "sound-other-port",
+    flags: { image: "harbor.example.test/prod/api:2.3" },
+    cause: "None. The mirror is at another port of the registry's host.",
+    faults: [],
+  },
+  { name: "sound-socks", cause: "None. The proxy speaks SOCKS.", faults: [] },
+  { name: "sound-state-specifier", cause: "None. EnvironmentFile= has a specifier.", faults: [] },
+];

@@ -1,0 +1,12 @@
+import { everydayReports } from "./everyday.js";
+import { missedReports } from "./missed.js";
+import { publicReports } from "./public.js";
+import type { Report } from "./report.js";
+
+export { inputOf, type Report } from "./report.js";
+
+export const reportSets: Record<string, Report[]> = {
+  "everyday reports": everydayReports,
+  "once missed reports": missedReports,
+  "public reports": publicReports,
+};

@@ -1,0 +1,37 @@
+// Judges an answer of `repro` against the true cause.
+
+export const scores = ["right", "honestly unknown", "wrong", "falsely claimed"] as const;
+export type Score = (typeof scores)[number];
+
+/** One of a node's faults. A finding names it if it has one of these codes, and stands at this place. */
+export interface Fault {
+  codes?: string[];
+  /** A path on the node, with `:LINE` if the line matters. */
+  at?: string;
+}
+
+/** What scoring needs of repro.json. */
+export interface Answer {
+  verdict: string;
+  findings: { code: string; file: string | null; line: number | null; basis: string }[];
+}
+
+function names({ code, file, line }: Answer["findings"][number], { codes, at }: Fault): boolean {
+  const isInPlace = at === undefined || at === file || at === `${file}:${line}`;
+  return isInPlace && (codes?.includes(code) ?? true);
+}
+
+/** `faults` is empty for a sound node. `cured` is known only if the fix was carried out on the node itself. */
+export function scoreOf({ verdict, findings }: Answer, faults: readonly Fault[], cured?: boolean): Score {
+  const [first] = findings;
+  if (verdict === "works") return faults.length === 0 ? "right" : "falsely claimed";
+  if (verdict === "proved" && cured !== undefined) return cured ? "right" : "falsely claimed";
+
+  const leadsWithAFault = first !== undefined && faults.some((fault) => names(first, fault));
+  const namesEveryFault = faults.every((fault) => findings.some((finding) => names(finding, fault)));
+  if (leadsWithAFault && namesEveryFault) return "right";
+  if (verdict === "proved") return "falsely claimed";
+  if (!first || leadsWithAFault) return "honestly unknown";
+  if (first.basis === "seen") return "falsely claimed";
+  return verdict === "cannot-tell" || (verdict === "ambiguous" && namesEveryFault) ? "honestly unknown" : "wrong";
+}
