@@ -2,6 +2,7 @@ import { availableParallelism, cpus, loadavg, release, type } from "node:os";
 import { Command, CommanderError, Option } from "commander";
 import { positiveInteger, repeated } from "../harness/cli/arguments.js";
 import { exitStatus, messageOf, requireOneOf, UsageError } from "../harness/support/errors.js";
+import { benchDiagnosis } from "./diagnosis/index.js";
 import { benchExplain } from "./explain.js";
 import { benchProxy } from "./proxy/index.js";
 import { benchRedact } from "./redact.js";
@@ -19,6 +20,7 @@ const benchmarks = {
   cold: benchCold,
   copy: benchCopy,
   publish: benchPublish,
+  diagnosis: benchDiagnosis,
   explain: benchExplain,
   redact: benchRedact,
 } satisfies Record<string, (settings: Settings) => Promise<boolean | void>>;
@@ -27,7 +29,7 @@ const names = Object.keys(benchmarks) as (keyof typeof benchmarks)[];
 const command = new Command("npm run bench --")
   .argument("[benchmark...]", `any of ${names.join(", ")} (default: all)`)
   .addOption(new Option("--only <measure>", "release: time only this").choices(["suite", "single"]))
-  .option("--filter <words>", "release, cold: only scenarios with this in their file or name; repeatable", repeated, [])
+  .option("--filter <words>", "release, cold, diagnosis: only what has this in its name; repeatable", repeated, [])
   .option("--containerd <list>", "release, cold: only these built-in versions")
   .option("--rounds <count>", "release: rounds of turns (default: 1 of the suite, 7 of one scenario)", positiveInteger)
   .option("--checkout <folder>", "release: a checkout of the release in which `npm ci` has run")

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { scoreOf } from "./score.js";
 
-const quotes = { codes: ["curly-quotes"], at: "/etc/a.conf:2" };
-const pin = { at: "/etc/hosts" };
+const quotes = ["curly-quotes"];
+const pin = ["/etc/hosts"];
 const finding = (code, basis, file = "/etc/a.conf", line = 2) => ({ code, basis, file, line });
 
 test.for([
@@ -10,7 +10,7 @@ test.for([
   ["falsely claimed", "works", [], [quotes]],
   ["right", "proved", [finding("curly-quotes", "proved")], [quotes]],
   ["falsely claimed", "proved", [finding("curly-quotes", "proved")], [quotes], false],
-  ["falsely claimed", "proved", [finding("curly-quotes", "proved", "/etc/a.conf", 3)], [quotes]],
+  ["falsely claimed", "proved", [finding("curly-quotes", "proved", "/etc/a.conf", 3)], [["/etc/a.conf:2"]]],
   ["falsely claimed", "proved", [finding("curly-quotes", "proved")], [quotes, pin]],
   ["falsely claimed", "proved", [finding("curly-quotes", "proved")], []],
   ["honestly unknown", "reproduced", [finding("curly-quotes", "reproduced")], [quotes, pin]],

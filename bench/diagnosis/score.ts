@@ -3,29 +3,24 @@
 export const scores = ["right", "honestly unknown", "wrong", "falsely claimed"] as const;
 export type Score = (typeof scores)[number];
 
-/** One of a node's faults. A finding names it if it has one of these codes, and stands at this place. */
-export interface Fault {
-  codes?: string[];
-  /** A path on the node, with `:LINE` if the line matters. */
-  at?: string;
-}
+/** A finding names a fault if it has any of these: a cause code, or a path on the node with `:LINE` if that matters. */
+export type Fault = string[];
 
 /** What scoring needs of repro.json. */
 export interface Answer {
   verdict: string;
-  findings: { code: string; file: string | null; line: number | null; basis: string }[];
+  findings: { code: string; file?: string | null; line?: number | null; basis: string }[];
 }
 
-function names({ code, file, line }: Answer["findings"][number], { codes, at }: Fault): boolean {
-  const isInPlace = at === undefined || at === file || at === `${file}:${line}`;
-  return isInPlace && (codes?.includes(code) ?? true);
+function names({ code, file, line }: Answer["findings"][number], fault: Fault): boolean {
+  return fault.some((sign) => [code, file, `${file}:${line}`].includes(sign));
 }
 
 /** `faults` is empty for a sound node. `cured` is known only if the fix was carried out on the node itself. */
 export function scoreOf({ verdict, findings }: Answer, faults: readonly Fault[], cured?: boolean): Score {
   const [first] = findings;
   if (verdict === "works") return faults.length === 0 ? "right" : "falsely claimed";
-  if (verdict === "proved" && cured !== undefined) return cured ? "right" : "falsely claimed";
+  if (verdict === "proved" && cured !== undefined) return cured && faults.length > 0 ? "right" : "falsely claimed";
 
   const leadsWithAFault = first !== undefined && faults.some((fault) => names(first, fault));
   const namesEveryFault = faults.every((fault) => findings.some((finding) => names(finding, fault)));
