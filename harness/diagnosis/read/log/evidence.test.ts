@@ -58,6 +58,16 @@ describe("exports", () => {
 
 describe("after a pull command", () => {
   test.for([
+    "podman pull --api-key s3cret quay.io/a/b:1",
+    "podman pull --api-key s3cret --quiet quay.io/a/b:1",
+    "podman pull -q quay.io/a/b:1 --creds ann:s3cret",
+    "docker pull -q quay.io/a/b:1 2>&1",
+  ])("the image of %s is no flag's value", (command) => {
+    const { logged } = errorsOfLog({ source: "log.txt", text: `$ ${command}\nError: the moon is in the way\n` });
+    expect(logged?.image).toBe("quay.io/a/b:1");
+  });
+
+  test.for([
     ["docker-408", "hello-world", /HTTP 408 response body/],
     ["wrong-platform", "us-docker.pkg.dev/acme/images/load-test:latest", /no match for platform in manifest/],
     ["talos-mirror-path", "gcr.io/etcd-development/etcd:v3.5.2", /unexpected media type text\/html/],

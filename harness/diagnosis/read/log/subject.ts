@@ -13,8 +13,12 @@ const imageName = anyOf(
   `(?:(?:pull(?:ing)?|runtime) image|image name|unable to pull|source metadata for|(?<!matching )manifest for) ${unquoted}`,
   `pull access denied for ${name},`,
 );
+const flagWithValue =
+  "(?:--(?:platform|user|creds|auth|username|password|refresh|decryption-key|snapshotter|hosts-dir|authfile|cert-dir|tls(?:cacert|cert|key)|arch|os|retry)|-u) ";
+/** Any other flag has a value too, which may be a secret, if a further name follows it. */
+const otherFlagWithValue = String.raw`-[\w-]+ [^\s-]\S* (?=(?:(?!${flagWithValue})-\S+ ){0,9}["']?[a-z\d][\w.:/@-]*(?:["'\s]|$))`;
 const pullCommand = anyOf(
-  String.raw`\b(?:docker|podman|nerdctl|crictl|ctr)\b[^:"]{0,80}? pull (?:(?:--(?:platform|user|creds|auth|username|password|refresh|decryption-key|snapshotter|hosts-dir|authfile|cert-dir|tls(?:cacert|cert|key)|arch|os|retry)|-u) \S+ |-\S+ ){0,9}["']?${name}`,
+  String.raw`\b(?:docker|podman|nerdctl|crictl|ctr)\b[^:"]{0,80}? pull (?:${flagWithValue}\S+ |${otherFlagWithValue}|-\S+ ){0,9}["']?${name}`,
 );
 const announcement = anyOf(
   pullCommand.source,
