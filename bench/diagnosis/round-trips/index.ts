@@ -1,11 +1,16 @@
 // Round trips, in which the truth is the node itself.
 import type { RoundTrip } from "./row.js";
 import { everyday } from "./sets/everyday.js";
+import { tickets1 } from "./sets/tickets-1.js";
+import { tickets2 } from "./sets/tickets-2.js";
 import { unusual } from "./sets/unusual.js";
 
 export type { RoundTrip } from "./row.js";
 export { checkLabel, runRoundTrip, type AnsweredFinding, type RoundTripResult } from "./run.js";
 
-export const roundTrips: RoundTrip[] = Object.entries({ everyday, unusual }).flatMap(([set, rows]) =>
-  rows.map((row) => ({ ...row, set })),
-);
+export const roundTrips: RoundTrip[] = Object.entries({
+  everyday,
+  unusual,
+  "tickets-1": tickets1,
+  "tickets-2": tickets2,
+}).flatMap(([set, rows]) => rows.map((row) => ({ ...row, set })));
