@@ -27,6 +27,8 @@ export interface Row {
   beyondAdvice?: true;
   /** A shell line that must still succeed after the fix. */
   keeps?: string;
+  /** Whether `repro` was right when it first met the node. Absent if that was not recorded. */
+  rightAtFirstSight?: boolean;
   /** The exact verdict and cause codes, where only one answer is right. */
   verdict?: string;
   codes?: string[];

@@ -1,12 +1,11 @@
-import { execFile } from "node:child_process";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
-import { globSync } from "tinyglobby";
 import { parseColumns } from "../../../harness/lab/columns.js";
 import type { Step } from "../../../harness/lab/index.js";
 import type { Rig } from "../../../harness/lab/rig.js";
-import { inTemporaryFolder, pullrig } from "../../rig/command.js";
+import { inTemporaryFolder } from "../../rig/command.js";
+import { runRepro, type ReproRun } from "../repro-command.js";
 import { carryOut, type Fix } from "./carry-out.js";
 import { clutter, plantedSecret } from "./clutter.js";
 import { makeLabCaPublic, runCollect } from "./collect.js";
@@ -72,24 +71,10 @@ function withSite<T>(rig: Rig, row: Row, work: (site: Site, pull: Step) => Promi
 }
 
 /** Gives the archive alone to the real command. */
-function repro(archive: Buffer, flags: string[]): Promise<{ output: string; written: string[]; answer?: Answer }> {
-  return inTemporaryFolder(async (cwd) => {
+function repro(archive: Buffer, flags: string[]): Promise<ReproRun<Answer>> {
+  return inTemporaryFolder((cwd) => {
     writeFileSync(join(cwd, "node.tar.gz"), archive);
-    const output = await new Promise<string>((resolve) =>
-      // The exit status only repeats the verdict.
-      execFile(process.execPath, [pullrig, "repro", "node.tar.gz", ...flags], { cwd }, (_, out, err) =>
-        resolve(out + err),
-      ),
-    );
-    const written = globSync("pullrig-repro/**", { cwd, absolute: true, dot: true }).map((path) =>
-      readFileSync(path, "utf8"),
-    );
-    const json = join(cwd, "pullrig-repro/repro.json");
-    return {
-      output,
-      written,
-      answer: existsSync(json) ? (JSON.parse(readFileSync(json, "utf8")) as Answer) : undefined,
-    };
+    return runRepro(["node.tar.gz", ...flags], cwd);
   });
 }
 

@@ -95,7 +95,7 @@ export const tickets1: Row[] = [
   {
     name: "reloaded but never restarted",
     cause: "The drop-in was corrected and systemd reloaded, but containerd still runs with the old proxy port.",
-    blames: [`${dropIns}/http-proxy.conf`, "not-restarted"],
+    blames: [`${dropIns}/http-proxy.conf`, "not-reloaded"],
     machine: "containerd",
     arrange: (site) => site.useProxy("http://proxy.corp.test:8080"),
     async later(site) {
@@ -160,7 +160,7 @@ export const tickets1: Row[] = [
   {
     name: "a dead stub resolver",
     cause: "resolv.conf names systemd-resolved's stub, which was disabled, so the proxy's name does not resolve.",
-    blames: ["/etc/resolv.conf"],
+    blames: ["/etc/resolv.conf", "no-resolver"],
     machine: "podman",
     async arrange(site) {
       await site.append("/etc/containers/containers.conf", `env = ${JSON.stringify(proxyLines())}`);
@@ -216,7 +216,7 @@ export const tickets1: Row[] = [
   {
     name: "a CA installed under a running dockerd",
     cause: "The proxy's CA was installed correctly, but dockerd had already read the trust store.",
-    blames: ["/usr/local/share/ca-certificates/inspection.crt", "not-restarted"],
+    blames: ["/usr/local/share/ca-certificates/inspection.crt", "ca-not-reloaded"],
     machine: "docker",
     arrange: (site) => site.useProxy(),
     async later(site) {

@@ -42,7 +42,7 @@ export const tickets2: Row[] = [
   {
     name: "a saved login has expired",
     cause: "auth.json has the robot account's previous password.",
-    blames: [authFile],
+    blames: [authFile, "registry-login-refused"],
     machine: "podman",
     image: insideImage,
     async arrange(site) {
