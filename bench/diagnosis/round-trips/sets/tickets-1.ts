@@ -11,6 +11,7 @@ const hardening = "/etc/containers/registries.conf.d/99-hardening.conf";
 export const tickets1: Row[] = [
   {
     name: "a shell file as EnvironmentFile",
+    rightAtFirstSight: true,
     cause: "The unit reads a file that is shared with shells, and systemd skips its lines, which start with export.",
     blames: ["/etc/site/proxy.sh"],
     machine: "containerd",
@@ -27,6 +28,7 @@ export const tickets1: Row[] = [
   },
   {
     name: "daemon.json outranks the new proxy",
+    rightAtFirstSight: true,
     cause: "The drop-in has the new proxy, but daemon.json still names the last data centre's, and wins.",
     blames: ["/etc/docker/daemon.json"],
     machine: "docker",
@@ -42,6 +44,7 @@ export const tickets1: Row[] = [
   },
   {
     name: "hosts.toml names last year's CA",
+    rightAtFirstSight: false,
     cause: "The registry's CA was rotated. The new one is on the node, but hosts.toml names the old file.",
     blames: [insideHosts, "/etc/pki/corp/root-2025.pem"],
     machine: "containerd",
@@ -61,6 +64,7 @@ export const tickets1: Row[] = [
   },
   {
     name: "a later file takes insecure away",
+    rightAtFirstSight: true,
     cause: "A later registries.conf.d file repeats the plain HTTP registry without insecure, and replaces the entry.",
     blames: [hardening],
     machine: "podman",
@@ -85,6 +89,7 @@ export const tickets1: Row[] = [
   },
   {
     name: "a top-level domain in NO_PROXY",
+    rightAtFirstSight: true,
     cause: "A line break once split .corp.io in NO_PROXY, and the entry .io sends quay.io past the proxy.",
     blames: [k3sVariables],
     machine: "k3s",
@@ -94,6 +99,7 @@ export const tickets1: Row[] = [
   },
   {
     name: "reloaded but never restarted",
+    rightAtFirstSight: true,
     cause: "The drop-in was corrected and systemd reloaded, but containerd still runs with the old proxy port.",
     blames: [`${dropIns}/http-proxy.conf`, "not-reloaded"],
     machine: "containerd",
@@ -105,6 +111,7 @@ export const tickets1: Row[] = [
   },
   {
     name: "the proxy's password was rotated",
+    rightAtFirstSight: true,
     cause: "The drop-in has the service account's previous password.",
     blames: ["/etc/systemd/system/docker.service.d/http-proxy.conf"],
     machine: "docker",
@@ -117,6 +124,7 @@ export const tickets1: Row[] = [
   },
   {
     name: "a comment after the proxy",
+    rightAtFirstSight: true,
     cause: "An environment file has no comments after a value, so the ticket's number is part of the proxy's URL.",
     blames: ["/etc/default/rke2-server"],
     machine: "rke2",
@@ -126,6 +134,7 @@ export const tickets1: Row[] = [
   },
   {
     name: "the node's firewall refuses the proxy's port",
+    rightAtFirstSight: false,
     cause: "A hardening baseline lets the node connect only to a few ports, and the proxy's is not among them.",
     blames: ["/etc/nftables.conf"],
     machine: "containerd",
@@ -147,6 +156,7 @@ export const tickets1: Row[] = [
   },
   {
     name: "a VPN's route covers the registry",
+    rightAtFirstSight: false,
     cause: "A VPN client left an unreachable route that covers the registry's address.",
     blames: ["node-route"],
     machine: "docker",
@@ -159,6 +169,7 @@ export const tickets1: Row[] = [
   },
   {
     name: "a dead stub resolver",
+    rightAtFirstSight: false,
     cause: "resolv.conf names systemd-resolved's stub, which was disabled, so the proxy's name does not resolve.",
     blames: ["/etc/resolv.conf", "no-resolver"],
     machine: "podman",
@@ -176,6 +187,7 @@ export const tickets1: Row[] = [
   },
   {
     name: "the unit may not read /etc/ssl",
+    rightAtFirstSight: false,
     cause: "A hardening drop-in, meant for private keys, hides all of /etc/ssl from containerd.",
     blames: [`${dropIns}/90-hardening.conf`],
     machine: "containerd",
@@ -187,6 +199,7 @@ export const tickets1: Row[] = [
   },
   {
     name: "a wrapper clears the environment",
+    rightAtFirstSight: false,
     cause: "A vendor's wrapper starts containerd with env -i, so the sound proxy settings never reach it.",
     blames: ["/opt/vendor/bin/start-containerd", `${dropIns}/60-vendor.conf`],
     machine: "containerd",
@@ -201,6 +214,7 @@ export const tickets1: Row[] = [
   },
   {
     name: "a misspelt variable hides a missing CA",
+    rightAtFirstSight: true,
     cause: "HTTPS_PROXY is misspelt, and behind that the proxy decrypts TLS with a CA that the node lacks.",
     blames: ["/etc/default/crio"],
     machine: "cri-o",
@@ -215,6 +229,7 @@ export const tickets1: Row[] = [
   },
   {
     name: "a CA installed under a running dockerd",
+    rightAtFirstSight: true,
     cause: "The proxy's CA was installed correctly, but dockerd had already read the trust store.",
     blames: ["/usr/local/share/ca-certificates/inspection.crt", "ca-not-reloaded"],
     machine: "docker",

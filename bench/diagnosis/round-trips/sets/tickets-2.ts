@@ -16,6 +16,7 @@ const savedWith = (password: string): object => ({
 export const tickets2: Row[] = [
   {
     name: "proxies in daemon.json on Docker 20.10",
+    rightAtFirstSight: false,
     cause:
       "The fleet's daemon.json has proxies, which Docker knows only from 23, so this older dockerd does not start.",
     blames: ["/etc/docker/daemon.json"],
@@ -29,6 +30,7 @@ export const tickets2: Row[] = [
   },
   {
     name: "a later drop-in empties Environment",
+    rightAtFirstSight: true,
     cause: "A tracing drop-in starts with an empty Environment=, which throws away the proxy of the earlier one.",
     blames: [`${dropIns}/tracing.conf`],
     machine: "containerd",
@@ -41,6 +43,7 @@ export const tickets2: Row[] = [
   },
   {
     name: "a saved login has expired",
+    rightAtFirstSight: false,
     cause: "auth.json has the robot account's previous password.",
     blames: [authFile, "registry-login-refused"],
     machine: "podman",
@@ -54,6 +57,7 @@ export const tickets2: Row[] = [
   },
   {
     name: "a GPU import replaces the CRI table",
+    rightAtFirstSight: false,
     cause: "An imported file replaces the whole CRI table, and with it the config_path of the air gap's mirror.",
     blames: ["/etc/containerd/conf.d/99-nvidia.toml"],
     machine: "containerd",
@@ -73,6 +77,7 @@ export const tickets2: Row[] = [
   },
   {
     name: "NO_PROXY has the registry's old port",
+    rightAtFirstSight: true,
     cause: "NO_PROXY lists the registry with port 443. It moved to 5000, so pulls go to the proxy, which refuses them.",
     blames: [snapVariables],
     machine: "microk8s",
@@ -90,6 +95,7 @@ export const tickets2: Row[] = [
   },
   {
     name: "Docker's CA is named ca.pem",
+    rightAtFirstSight: true,
     cause: "The registry's CA is in the right certs.d folder as ca.pem, and Docker reads only .crt files.",
     blames: [`/etc/docker/certs.d/${inside}/ca.pem`],
     machine: "docker",
@@ -104,6 +110,7 @@ export const tickets2: Row[] = [
   },
   {
     name: "a mirror may not resolve tags",
+    rightAtFirstSight: true,
     cause: "The air gap's mirror has only the capability pull, so the tag is looked up at quay.io.",
     blames: [quayHosts],
     machine: "containerd",
@@ -121,6 +128,7 @@ export const tickets2: Row[] = [
   },
   {
     name: "/etc/hosts sends the proxy to loopback",
+    rightAtFirstSight: true,
     cause: "A developer's tunnel left a line in /etc/hosts that points the proxy's name at the node itself.",
     blames: ["/etc/hosts"],
     machine: "containerd",
@@ -132,6 +140,7 @@ export const tickets2: Row[] = [
   },
   {
     name: "the policy accepts another organisation",
+    rightAtFirstSight: true,
     cause: "policy.json rejects by default, and accepts quay.io/acme-corp but not quay.io/acme.",
     blames: ["/etc/containers/policy.json"],
     machine: "podman",
@@ -146,6 +155,7 @@ export const tickets2: Row[] = [
   },
   {
     name: "the unit may open only local sockets",
+    rightAtFirstSight: false,
     cause: "A drop-in for every service has RestrictAddressFamilies without AF_INET, so containerd exits as it starts.",
     blames: ["/etc/systemd/system/service.d/50-baseline.conf"],
     machine: "containerd",
@@ -161,6 +171,7 @@ export const tickets2: Row[] = [
   },
   {
     name: "the store is out of inodes",
+    rightAtFirstSight: true,
     cause: "Docker's disk has free space, but no free inodes.",
     blames: ["disk-full", "/var/lib/docker"],
     machine: "docker",
@@ -171,6 +182,7 @@ export const tickets2: Row[] = [
   },
   {
     name: "a start script lost its mode",
+    rightAtFirstSight: false,
     cause: "A restore dropped the execute bit of the ExecStartPre script, so containerd does not start.",
     blames: ["/usr/local/sbin/prepare-disks", `${dropIns}/40-disks.conf`],
     machine: "containerd",
@@ -183,6 +195,7 @@ export const tickets2: Row[] = [
   },
   {
     name: "an empty trust store",
+    rightAtFirstSight: false,
     cause: "An interrupted upgrade left the system's CA bundle empty, so no public certificate is trusted.",
     blames: ["/etc/ssl/certs/ca-certificates.crt"],
     machine: "rke2",
@@ -194,6 +207,7 @@ export const tickets2: Row[] = [
   },
   {
     name: "a wrong section hides a blocked token host",
+    rightAtFirstSight: true,
     cause: "The proxy's lines are under [Unit], and behind that the proxy's allow-list lacks the token host.",
     blames: [pullDropIn],
     machine: "podman in a unit",
@@ -210,6 +224,7 @@ export const tickets2: Row[] = [
   },
   {
     name: "a service mesh left a redirect",
+    rightAtFirstSight: false,
     cause:
       "A removed service mesh left a NAT rule that sends the node's connections to port 5000 to a dead local port.",
     blames: ["node-firewall"],
