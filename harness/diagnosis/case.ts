@@ -72,7 +72,11 @@ export async function prepareCase(paths: string[], flags: CaseFlags, alreadyRead
   const log = flags.log === undefined ? undefined : (alreadyReadLog ?? (await readLog(flags.log)));
   const given = log === undefined ? undefined : errorsGiven(log, flags.log!, flags.image);
   const { runtime, needsContainerd } = stated;
-  const customer = await readCustomer(paths, {}, { stated: runtime, needsContainerd, logged: given?.logged });
+  const customer = await readCustomer(
+    paths,
+    {},
+    { stated: runtime, needsContainerd, logged: given?.logged, image: flags.image },
+  );
   const asked = flags.image ?? customer.probe?.image;
   const { logged, errors } = given ?? errorsOfJournals(customer.journals ?? [], asked);
   if (logged && !given) Object.assign(customer.runtime, runtimeOf(customer).toldBy?.(logged));

@@ -120,6 +120,10 @@ export interface Customer {
   runtimeVersion?: string;
   /** The runtime's, and then the kubelet's, as far as the input has them. */
   journals?: { source: string; text: string }[];
+  /** The errors that still stand in the journals of the node's other runtimes. */
+  otherRuntimesErrors?: { source: string; message: string }[];
+  /** In words, if the node has several runtimes and nothing shows which of them pulls. */
+  runtimeGuess?: string;
   probe?: Probe;
   /** Set on a Kubernetes node. */
   cluster?: ClusterFacts;

@@ -95,6 +95,7 @@ function restsOn({ probed, logged, evidence }: Case, tried: Experiment): string[
 
 /** `tried` is the leading one of `all`. There is none if the lab cannot play the node. */
 export function judge(known: Case, tried: Experiment | undefined, all: readonly Experiment[]): Judgement {
+  const { runtimeGuess } = known.customer;
   // A real daemon that pulls with these files outweighs a reading which says that they fail.
   const own = findingsOf(known).map((finding): Finding =>
     tried?.failure === null && finding.file !== null ? { ...finding, basis: "likely" } : finding,
@@ -109,7 +110,7 @@ export function judge(known: Case, tried: Experiment | undefined, all: readonly 
       doubts: [...new Set(doubts)],
       findings,
       unexplained,
-      restsOn: isLabs ? restsOn(known, tried) : [],
+      restsOn: isLabs ? [...(runtimeGuess ? [runtimeGuess] : []), ...restsOn(known, tried)] : [],
     };
   };
 

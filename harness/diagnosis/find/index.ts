@@ -61,9 +61,14 @@ export function unexplainedBy(known: Case, findings: readonly Finding[]): Unexpl
   const isAccounted = (error: LoggedFailure): boolean =>
     findings.some(({ code }) => code === statedBy(error)?.code) ||
     (logged !== undefined && ofPull.length > 0 && isSameFailure(logged, error));
-  const errors = known.errors
-    .filter((error) => !isAccounted(error))
-    .map(({ source, message }) => ({ source, text: excerpt(message, longestError) }));
+  // Docker and the containerd beneath it may both log one failure.
+  const ofOthers = (customer.otherRuntimesErrors ?? []).filter(
+    (other) => !known.errors.some(({ message }) => message.includes(other.message)),
+  );
+  const errors = [...known.errors.filter((error) => !isAccounted(error)), ...ofOthers].map(({ source, message }) => ({
+    source,
+    text: excerpt(message, longestError),
+  }));
 
   const isUsed = known.probed.possible ?? known.probed.obstacle;
   const steps = (customer.probe && isUsed ? failedSteps(customer.probe) : [])

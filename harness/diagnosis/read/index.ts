@@ -9,7 +9,7 @@ import { addPackagedUnit } from "./node/packaged-unit.js";
 import { noteUnused } from "./node/summary.js";
 import { Intake } from "./intake.js";
 import { setsProxy } from "./text.js";
-import { applyFacts, readFacts } from "./node/facts.js";
+import { applyFacts, readFacts, readProbeIn } from "./node/facts.js";
 import { nameRuntime, possibleRuntimes, type RuntimeEvidence } from "./node/name-runtime.js";
 import { runtimeModels, runtimeOf } from "../runtimes/index.js";
 
@@ -44,6 +44,7 @@ export async function readCustomer(
   customer.runtime = possibleRuntimes(evidence)[0]!.service;
   for (const path of new Set(paths)) await intake.attempt(path, () => readInput(path, intake));
   await intake.attempt(inputs, () => addCharmDropIn(intake));
+  for (const root of intake.roots) await intake.attempt(root.tree.label, () => readProbeIn(root, intake));
   await intake.attempt(inputs, async () => void (customer.runtime = await nameRuntime(intake, evidence)));
   for (const root of intake.roots) await intake.attempt(root.tree.label, () => readFacts(root, intake));
   await intake.attempt(inputs, () => readCluster(intake));

@@ -4,9 +4,9 @@ import { under, unitStem } from "../../places.js";
 import { kubeletUnit } from "../../cluster/places.js";
 import { unitsOf } from "../../runtimes/model.js";
 import type { Intake } from "../intake.js";
-import { sizeInWords } from "../limits.js";
 import { skim } from "../text.js";
 import type { Root } from "../tree/root.js";
+import { journalPatterns, newestOf, outputsFor } from "./journals.js";
 import { readProbe } from "./probe.js";
 import { readEnviron } from "../../../formats/environment-file.js";
 import { proxyVariables } from "../../../formats/proxy-variables.js";
@@ -14,15 +14,6 @@ import { matchesWildcard } from "../../../formats/wildcard.js";
 import { assumedRuntime, runtimeModels, runtimeOf } from "../../runtimes/index.js";
 import { runningFolder } from "./name-runtime.js";
 import { allowForSos, loadedUnits } from "./sos.js";
-
-/** A sosreport's journal can span months. Its newest entries tell how the node is now. */
-const journalBytes = 4 * 2 ** 20;
-
-function newestOf(journal: Buffer, unit: string): { source: string; text: string } {
-  const start = journal.length > journalBytes ? journal.lastIndexOf("\n", -journalBytes) + 1 : 0;
-  const part = start > 0 ? `last ${sizeInWords(journalBytes)} of the ` : "";
-  return { source: `the ${part}journal of ${unit}`, text: journal.subarray(start).toString() };
-}
 
 /** sosreport's lists of packages, on Debian and on RHEL. */
 const packageLists = ["dpkg_-l", "*rpm_-qa*", "package-data"];
@@ -35,13 +26,6 @@ export function isFact(name: string): boolean {
   return (
     commands.some((command) => matchesWildcard(command, output)) ||
     [...runtimeModels.flatMap(unitsOf), kubeletUnit].some((unit) => output.includes(unitStem(unit)))
-  );
-}
-
-/** Where sosreport has a command's output for a unit, which it names with or without `.service`. */
-function outputsFor(command: string, unit: string): string[] {
-  return [unitStem(unit), unit].flatMap((name) =>
-    under(["/sos_commands/*"], `${command}_${name}`, `${command}_${name}_*`),
   );
 }
 
@@ -60,6 +44,28 @@ function variablesIn(content: Buffer): Record<string, string> | undefined {
   return entries[0] === "unknown" ? undefined : proxyVariables(readEnviron(entries));
 }
 
+/** The reader gives the fact of the first file that has it, and notes where it came from. */
+function factReader(root: Root, intake: Intake) {
+  return async <T>(what: string, patterns: string[], parse: (content: Buffer) => T): Promise<T | undefined> => {
+    for (const [path, { content, source }] of await root.read(patterns.flatMap((pattern) => root.glob(pattern)))) {
+      const fact = parse(content);
+      if (fact === undefined) continue;
+      root.account(path);
+      intake.note("used", `${what}, from ${source}`);
+      return fact;
+    }
+    return undefined;
+  };
+}
+
+/** It is read before the runtime is named, since its image tells which errors of the journals count. */
+export async function readProbeIn(root: Root, intake: Intake): Promise<void> {
+  const first = factReader(root, intake);
+  intake.customer.probe ??= await first("What the probe saw of the network", ["/.pullrig/probe"], (content) =>
+    readProbe(content, intake),
+  );
+}
+
 export async function readFacts(root: Root, intake: Intake): Promise<void> {
   const { customer } = intake;
   const [{ name, unit }, { version }] = [customer.runtime, runtimeOf(customer)];
@@ -69,16 +75,7 @@ export async function readFacts(root: Root, intake: Intake): Promise<void> {
     ...(unit === assumedRuntime.service.unit ? [`/.pullrig/${earlierName}`] : []),
   ];
 
-  async function first<T>(what: string, patterns: string[], parse: (content: Buffer) => T): Promise<T | undefined> {
-    for (const [path, { content, source }] of await root.read(patterns.flatMap((pattern) => root.glob(pattern)))) {
-      const fact = parse(content);
-      if (fact === undefined) continue;
-      root.account(path);
-      intake.note("used", `${what}, from ${source}`);
-      return fact;
-    }
-    return undefined;
-  }
+  const first = factReader(root, intake);
 
   if (root.glob("/.pullrig/*").length > 0) customer.passwordsMasked = true;
   customer.runtimeVersion ??= await first(
@@ -90,11 +87,7 @@ export async function readFacts(root: Root, intake: Intake): Promise<void> {
   for (const speaker of [unit, kubeletUnit]) {
     const content = await first(
       `${speaker === unit ? name : "The kubelet"}'s journal`,
-      [
-        `/.pullrig/journals/${speaker}`,
-        ...(speaker === unit ? ["/.pullrig/journal"] : []),
-        ...["unit", "-u"].flatMap((flag) => outputsFor(`journalctl*${flag}`, speaker)),
-      ],
+      [...journalPatterns(speaker), ...(speaker === unit ? ["/.pullrig/journal"] : [])],
       (whole) => whole,
     );
     if (content) journals.push(newestOf(content, speaker));
@@ -104,9 +97,6 @@ export async function readFacts(root: Root, intake: Intake): Promise<void> {
     "The running daemon's proxy variables",
     [...recorded(runningFolder, "running-environment"), ...(await daemonEnvironPatterns(root, unit))],
     variablesIn,
-  );
-  customer.probe ??= await first("What the probe saw of the network", ["/.pullrig/probe"], (content) =>
-    readProbe(content, intake),
   );
   const changed = recorded("/.pullrig/changed", "changed-since-start");
   for (const path of (await first("The list of files changed since the daemon started", changed, skim)) ?? [])

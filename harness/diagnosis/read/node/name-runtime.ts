@@ -1,13 +1,14 @@
 import { requireOneOf } from "../../../support/errors.js";
 import { unitFolders } from "../../../formats/systemd/load-order.js";
 import { depthBelow } from "../../../formats/wildcard.js";
-import type { LoggedFailure } from "../log/index.js";
+import { errorsOfJournals, type LoggedFailure } from "../log/index.js";
 import { assumedRuntime, runtimeModels } from "../../runtimes/index.js";
 import type { Service } from "../../customer.js";
 import { under } from "../../places.js";
 import { unitsOf, type NodeSigns, type RuntimeModel } from "../../runtimes/model.js";
 import type { Intake } from "../intake.js";
 import { skim } from "../text.js";
+import { journalPatterns, newestOf } from "./journals.js";
 
 /** What names the runtime, besides the files. */
 export interface RuntimeEvidence {
@@ -16,6 +17,8 @@ export interface RuntimeEvidence {
   /** The user named a client that talks only to containerd. */
   needsContainerd?: boolean;
   logged?: LoggedFailure;
+  /** `--image`. */
+  image?: string;
 }
 
 /** `collect` records each running daemon's variables here, under its unit's name. */
@@ -47,25 +50,58 @@ export function possibleRuntimes({ stated, needsContainerd, logged }: RuntimeEvi
   return needsContainerd ? all.filter(({ labRuntime }) => labRuntime === "containerd") : all;
 }
 
-/** The runtime that pulled, and its unit: by the option, then the log, then what runs, then the files. */
+interface JournalErrors {
+  runtime: RuntimeModel;
+  unit: string;
+  logged?: LoggedFailure;
+  errors: LoggedFailure[];
+}
+
+/** The errors that still stand in the journal of each of these runtimes' units. */
+async function errorsOfEach(runtimes: RuntimeModel[], { roots }: Intake, image?: string): Promise<JournalErrors[]> {
+  const found: JournalErrors[] = [];
+  for (const runtime of runtimes)
+    for (const unit of unitsOf(runtime))
+      for (const root of roots) {
+        const [journal] = (await root.read(journalPatterns(unit).flatMap((pattern) => root.glob(pattern)))).values();
+        if (journal) found.push({ runtime, unit, ...errorsOfJournals([newestOf(journal.content, unit)], image) });
+      }
+  return found;
+}
+
+/** The runtime that pulled, and its unit: by the option, then the log, then a journal's failure, what runs and the files. */
 export async function nameRuntime(intake: Intake, evidence: RuntimeEvidence): Promise<Service> {
+  const { customer } = intake;
   const node = await signsIn(intake);
   const runs = (unit: string): boolean => node.find(`${runningFolder}/${unit}`).length > 0;
   const possible = possibleRuntimes(evidence);
-  const present = runtimeModels.filter((runtime) => possible.includes(runtime) && runtime.isOn(node));
-  const runtime = present.find((one) => unitsOf(one).some(runs)) ?? present[0] ?? possible[0]!;
+  const installed = runtimeModels.filter((one) => one.isOn(node) || unitsOf(one).some((unit) => node.hasUnit(unit)));
+  const present = installed.filter((runtime) => possible.includes(runtime) && runtime.isOn(node));
+  const likeliest = present.find((one) => unitsOf(one).some(runs)) ?? present[0] ?? possible[0]!;
+
+  // A log that somebody chose takes the place of every journal.
+  const hasChoice = !evidence.logged && installed.some((one) => one !== likeliest);
+  const journals = hasChoice ? await errorsOfEach(installed, intake, evidence.image ?? customer.probe?.image) : [];
+  const failing = journals.filter(({ runtime, logged }) => logged && possible.includes(runtime));
+  const failed = failing.find(({ runtime }) => runtime === likeliest) ?? failing[0];
+  const runtime = failed?.runtime ?? likeliest;
+  const otherErrors = journals.filter((one) => one.runtime !== runtime).flatMap(({ errors }) => errors);
+  if (otherErrors.length > 0) customer.otherRuntimesErrors = otherErrors;
 
   const units = unitsOf(runtime);
   const unit =
-    runtime.chooseUnit?.(node, evidence.logged) ??
-    units.find((one) => one === evidence.logged?.unit) ??
+    runtime.chooseUnit?.(node, evidence.logged ?? failed?.logged) ??
+    units.find((one) => one === (evidence.logged ?? failed)?.unit) ??
     units.find(runs) ??
     units.find((one) => node.hasUnit(one));
   const { name } = runtime.service;
-  const others = present.filter((other) => other !== runtime).map(({ service }) => service.name);
-  if (others.length > 0 && !evidence.logged?.runtimes) {
-    const note = `The node has files of ${others.join(" and ")} too, and ${name} is assumed to be the one that pulls. Use --runtime to choose another.`;
-    intake.note("assumptions", note);
+  const others = installed.filter((other) => other !== runtime && possible.includes(other));
+  // A failed start does not show that anybody pulls with that runtime.
+  const isShown = failed ? !failed.logged?.notAPull : units.includes(evidence.logged?.unit ?? "");
+  if (others.length > 0 && !isShown) {
+    const names = others.map(({ service }) => service.name).join(" and ");
+    customer.runtimeGuess = `The node has files of ${names} too, and ${name} is assumed to be the one that pulls. Use --runtime to choose another.`;
+    intake.note("assumptions", customer.runtimeGuess);
   }
   return { name, unit: unit ?? runtime.service.unit, ...(evidence.logged && runtime.toldBy?.(evidence.logged)) };
 }
