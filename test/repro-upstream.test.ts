@@ -97,7 +97,7 @@ const reports = [
   ],
   ["drop-in-version", {}, "diagnosed", ["drop-in-version"]],
   ["podman-6", atRegistry, "diagnosed", ["registries-v1"]],
-  ["tls-table-on-2", {}, "reproduced", ["tls-table-ignored"]],
+  ["tls-table-on-2", {}, "proved", ["tls-table-ignored"]],
 ];
 
 describe.concurrent("repro", () => {

@@ -129,7 +129,7 @@ export interface Customer {
   cluster?: ClusterFacts;
   /** Those of k3s's or RKE2's config.yaml. Their values include tokens. */
   clusterSettings?: Setting[];
-  /** The node adds CAs as Red Hat does, with update-ca-trust. */
+  /** The node adds CAs as Red Hat does, with update-ca-trust. Undefined if the input does not tell. */
   hasAnchors?: boolean;
   /** `pullrig collect` has masked the passwords, by `maskPassword`. */
   passwordsMasked: boolean;

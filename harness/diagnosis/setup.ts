@@ -125,7 +125,7 @@ export interface Setup {
   clusterCall?: ClusterCall;
   /** A cntlm on the node logs in to the proxy for the runtime. */
   hasCntlm?: boolean;
-  /** The node adds CAs as Red Hat does, with update-ca-trust. */
+  /** The node adds CAs as Red Hat does, with update-ca-trust. Undefined if the input does not tell. */
   hasAnchors?: boolean;
 }
 

@@ -71,6 +71,8 @@ function whyNotReplayed({ logged, obstacle }: Case, tried?: Experiment): string[
   if (tried.alternatives.length > 0)
     return [`The lab's connection fails at the same place, but does not end in "${logged?.innermost}".`];
   if (tried.doubts.length > 0) return tried.doubts;
+  if (logged?.notAPull === "start")
+    return [`The lab's ${tried.setup.runtime.name} does not fail in this way with the settings that enter the lab.`];
   return [
     logged?.kind === "unknown"
       ? "The lab could not reproduce the customer's error, and pullrig knows no network condition that causes it."

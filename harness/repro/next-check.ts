@@ -56,6 +56,15 @@ function runningEnvironment(evidence: NetworkEvidence): NextCheck {
   };
 }
 
+/** No network keeps a daemon from starting, and an archive's journal has most of the reason masked. */
+function readJournal(evidence: NetworkEvidence): NextCheck {
+  const unit = unitStem(evidence.logged?.unit ?? evidence.setup.runtime.unit);
+  return {
+    command: shellWords(["sudo", "journalctl", "--no-pager", "--lines=50", "--unit", unit]),
+    meanings: ["The lines before the last failure say why it does not start.", ...reasonsFor(evidence)],
+  };
+}
+
 /** Why the customer's node may give an error of this kind, when the lab's does not with the same files. */
 const otherReasons: Partial<Record<FailureKind, string>> = {
   "untrusted-certificate":
@@ -88,12 +97,14 @@ function reasonsFor({ kind, hasProxy, setup, clues }: NetworkEvidence): string[]
 
 export function nextCheckFor(
   verdict: Verdict,
-  { evidence, probed }: Case,
+  { evidence, probed, logged, customer }: Case,
   leading?: VersionOutcome,
 ): NextCheck | undefined {
   if (verdict === "proved" || verdict === "works") return undefined;
   if (verdict === "ambiguous") return tellApart(evidence, leading!);
   const { kind, setup } = evidence;
+  const isCollected = customer.journals ?? customer.probe;
+  if (verdict === "cannot-tell" && logged?.notAPull === "start" && isCollected) return readJournal(evidence);
   const wentDirect = kind !== undefined && directFailures.includes(kind);
   const labUsedProxy = leading && !leading.reproduced && lastStep(leading.observed).route === "proxy";
   if (wentDirect && labUsedProxy && runtimeOf(setup).hasDaemon(setup)) return runningEnvironment(evidence);

@@ -17,3 +17,13 @@ test.for([
 ])("%j is told by its changed lines", ([diff, told]) => {
   expect(changedLines(diff)).toBe(told);
 });
+
+test("a long line is told by a part that it has only once", () => {
+  const hosts = Array.from({ length: 80 }, (_, index) => `h${index}.test`).join();
+  const same = "a.very.long.name.that.stands.twice.test,".repeat(2);
+  const [old, fresh] = ["", "new.test,"].map((added) => `NO_PROXY=${same}${same}${hosts},${same}${added}${same}z`);
+  const [lead, from, to] = changedLines(`${header}@@ -4 +4 @@\n-${old}\n+${fresh}\n`).split(/\n +/);
+  expect(lead).toBe("In /etc/a, in line 4, replace the first of these texts with the second:");
+  expect(old.replace(from, to)).toBe(fresh);
+  expect(to.length).toBeLessThan(300);
+});

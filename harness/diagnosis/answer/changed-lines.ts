@@ -1,9 +1,18 @@
 // A diff as a person follows it by hand: where each change goes, and only the lines that change.
 import { indent } from "../../evidence/describe-step.js";
+import { replacementIn } from "../fix/replacement.js";
 
-/** Each run of changed lines, with its place in the file as it is now. */
-function changesIn(hunks: string): { place: string; lines: string[] }[] {
-  const runs: { line: number; lines: string[] }[] = [];
+/** In a longer line, a reader cannot find the change by comparing the old one with the new. */
+const longestShown = 200;
+
+interface Run {
+  /** In the file as it is now. */
+  line: number;
+  lines: string[];
+}
+
+function runsIn(hunks: string): Run[] {
+  const runs: Run[] = [];
   let line = 0;
   let isInRun = false;
   for (const text of hunks.split(/\r?\n/).filter((one) => !one.startsWith("\\"))) {
@@ -16,9 +25,23 @@ function changesIn(hunks: string): { place: string; lines: string[] }[] {
     if (start) line = Number(start) + (count === "0" ? 1 : 0);
     else if (!text.startsWith("+")) line += 1;
   }
-  return runs.map(({ line: at, lines }) => {
-    const inserted = at === 1 ? "at the top" : `after line ${at - 1}`;
-    return { place: lines[0]!.startsWith("-") ? `at line ${at}` : inserted, lines };
+  return runs;
+}
+
+function tellWhole(path: string, { line, lines }: Run): string {
+  const inserted = line === 1 ? "at the top" : `after line ${line - 1}`;
+  return `In ${path}, ${lines[0]!.startsWith("-") ? `at line ${line}` : inserted}:\n${indent(lines.join("\n"))}`;
+}
+
+/** Where lines are replaced one for one, a long one is told by the part that changes. */
+function tellRun(path: string, run: Run): string[] {
+  const [removed = [], added = []] = ["-", "+"].map((sign) => run.lines.filter((text) => text.startsWith(sign)));
+  if (removed.length !== added.length || removed.every(({ length }) => length <= longestShown))
+    return [tellWhole(path, run)];
+  return removed.map((old, at) => {
+    const [line, fresh] = [run.line + at, added[at]!];
+    const part = old.length > longestShown && replacementIn(old.slice(1), fresh.slice(1), old.length / 2);
+    return part ? `In ${path}, in line ${line}, ${part}` : tellWhole(path, { line, lines: [old, fresh] });
   });
 }
 
@@ -38,10 +61,15 @@ export function changedLines(diff: string): string {
       const from = pathAfter(/^(?:--- "?a\/|rename from "?)(.*?)"?$/m, header);
       const to = pathAfter(/^(?:\+\+\+ "?b\/|rename to "?)(.*?)"?$/m, header);
       if (!to) return `Delete ${from}.`;
-      const changes = changesIn(section.slice(header.length)).map(
-        ({ place, lines }) => `${from ? `In ${to}, ${place}` : `Create ${to}`}:\n${indent(lines.join("\n"))}`,
+      const changes = runsIn(section.slice(header.length)).flatMap((run) =>
+        from ? tellRun(to, run) : `Create ${to}:\n${indent(run.lines.join("\n"))}`,
       );
       return from && from !== to ? [`Rename ${from} to ${to}.`, ...changes] : changes;
     });
   return told.join("\n");
+}
+
+/** Whether what `changedLines` gave has whole lines to remove or add. */
+export function hasMarkedLines(changes: string): boolean {
+  return /^ {2}[-+]/m.test(changes);
 }

@@ -1,7 +1,7 @@
 // Findings in a terminal, for `explain` and `repro` alike.
 import { indent } from "../../evidence/describe-step.js";
 import { logText } from "../../evidence/log-text.js";
-import { changedLines } from "./changed-lines.js";
+import { changedLines, hasMarkedLines } from "./changed-lines.js";
 import type { FindingsJson } from "./json.js";
 import { tellFindings, type Told } from "./told.js";
 
@@ -27,8 +27,12 @@ export function bullets(items: readonly string[]): string {
 }
 
 /** `rest` says where the whole diff is, if it has more than `limit` lines. */
-export function printTold({ causes, fix }: Told, { limit = Infinity, rest = "" } = {}): string {
-  const changes = changedLines(fix?.diff ?? "").split("\n");
+export function printTold({ basis, causes, fix }: Told, { limit = Infinity, rest = "" } = {}): string {
+  const edits = changedLines(fix?.diff ?? "");
+  // Only a proved fix comes as a file that a command can apply.
+  const signs = hasMarkedLines(edits) ? " Remove each line marked -, and add each line marked +." : "";
+  const byHand = edits && basis !== "proved" && indent(`Make these changes by hand, as root.${signs}`);
+  const changes = edits.split("\n");
   if (changes.length > limit)
     changes.splice(limit - 1, Infinity, `… and ${changes.length - limit + 1} more lines, ${rest}`);
   return joinLines(
@@ -37,7 +41,7 @@ export function printTold({ causes, fix }: Told, { limit = Infinity, rest = "" }
       text && indent(`| ${text}`),
       indent(explanation),
     ]),
-    fix && joinLines(`${fix.heading}:`, indent(changes.join("\n")), bullets(fix.instructions)),
+    fix && joinLines(`${fix.heading}:`, byHand, indent(changes.join("\n")), bullets(fix.instructions)),
   );
 }
 

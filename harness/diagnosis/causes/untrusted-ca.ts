@@ -55,11 +55,11 @@ function notInStore(analysis: PullAnalysis): Diagnosis | undefined {
   const { setup } = analysis;
   const { host, why, owner } = signerOf(analysis);
   const cas = possibleSigners(setup);
-  const isRedHats = caFolderOf(setup) !== addedCasFolder;
+  const isFolderKnown = setup.hasAnchors !== undefined || setup.files.some((file) => isAnchor(file) || isAdded(file));
   const path = `${caFolderOf(setup)}/${owner}-ca.crt`;
   if (cas.some((file) => file.path === path || (file.changedSinceStart && setup.staleEnvironment))) return undefined;
   const mended = addFile(setup, path, "certificate", caToCome);
-  const caveats = isRedHats
+  const caveats = isFolderKnown
     ? []
     : ["On Red Hat's systems the folder is /etc/pki/ca-trust/source/anchors, and the command is update-ca-trust."];
   const file = cas.find((one) => !isInTrustStore(one.path));

@@ -4,6 +4,7 @@ import { meaningOf } from "../../formats/secrets/spellings.js";
 import type { Edit } from "./hunks.js";
 import { longestText, longLine, tellingParts } from "../quoting/lines.js";
 import type { Secrets } from "../quoting/secrets.js";
+import { replacementIn } from "./replacement.js";
 import { masksFor } from "./tokens.js";
 
 const unshown = "the present text, which is not shown";
@@ -41,15 +42,7 @@ function changeWithin({ removed: [old], added: [fixed, ...more] }: Edit, secrets
   const [before = "", after = ""] = [old, fixed].map((line) =>
     secrets.masked(line).replace(masksFor(secrets), mask).trimEnd(),
   );
-  const shorter = Math.min(before.length, after.length);
-  let [start, end] = [0, 0];
-  while (start < shorter && before[start] === after[start]) start++;
-  while (start + end < shorter && before.at(-1 - end) === after.at(-1 - end)) end++;
-  const [from = "", to = ""] = [before, after].map((text) =>
-    text.slice(Math.max(0, start - 30), text.length - end + 30),
-  );
-  if (from === to || Math.max(from.length, to.length) > longLine) return undefined;
-  return `replace the first of these texts with the second:\n    ${from}\n    ${to}`;
+  return replacementIn(before, after, longLine);
 }
 
 export function describeEdit(path: string, edit: Edit, secrets: Secrets): string {

@@ -1,6 +1,7 @@
 // What a fix does to a runtime's own configs, beyond what it says.
 import { decodeText, plainText } from "../../formats/text.js";
 import { formatKey } from "../../formats/toml.js";
+import { statesDefault } from "./defaults.js";
 import type { SetupFile } from "../setup.js";
 import { doubtOn, type Scope } from "./scope.js";
 import { formatOf, type Setting } from "./settings.js";
@@ -56,7 +57,7 @@ function settingDoubts(
 
   const harmed = gone.filter((old) => !isInScope(old));
   const isReplaced = (old: Setting): boolean => fresh.some((one) => nameOf(one) === nameOf(old));
-  const lost = harmed.filter((old) => !isReplaced(old));
+  const lost = harmed.filter((old) => !isReplaced(old) && (successorOf(old) || !statesDefault(old, before)));
   const accounted = new Set([...gone, ...gone.flatMap((old) => successorOf(old) ?? [])].map(nameOf));
   const isMeant = (one: Setting): boolean => bearsOnPull(one) || scope.touches(one.path);
   const added = fresh.filter((one) => !accounted.has(nameOf(one)) && !isMeant(one));

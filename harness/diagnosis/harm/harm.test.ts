@@ -162,3 +162,16 @@ test("damage to a key that the cause is not about is always caught, and the bare
   );
   fc.assert(property, { seed: 13, numRuns: 300 });
 });
+
+test.for([
+  ['configs."a.test".tls.insecure_skip_verify = false', 0],
+  ['configs."a.test".tls.cert_file = ""', 0],
+  ['mirrors."docker.io".endpoint = ["https://registry-1.docker.io"]', 0],
+  ['mirrors."a.test".endpoint = ["https://a.test/v2"]', 0],
+  ['configs."a.test".tls.insecure_skip_verify = true', 1],
+  ['mirrors."a.test".endpoint = ["http://a.test"]', 1],
+  ['mirrors."a.test".endpoint = ["https://a.test"]', 1, 'mirrors."*".endpoint = ["https://m.test"]\n'],
+] as const)("a fix that drops %s has %i doubts", ([dropped, count, kept = ""]) => {
+  const start = `version = 2\n[plugins."io.containerd.grpc.v1.cri".registry]\n${kept}`;
+  expect(doubts(config(`${start}${dropped}\n`), config(start), 1)).toHaveLength(count);
+});

@@ -87,10 +87,7 @@ export function answerOf(reproduction: Reproduction, { json, diff, fixed }: Acco
     // The command reads the diff from fix.diff, which holds only a proved one.
     apply: (fix && (fix.diff === "" || diff.length > 0) && fix.command) || undefined,
     notes,
-    check:
-      verdict === "works" || (!isOpen && findings.length > 0)
-        ? checkOf(setup, fixed, findings[0]?.causes ?? [], secrets)
-        : undefined,
+    check: verdict === "works" || fix ? checkOf(setup, fixed, findings[0]?.causes ?? [], secrets) : undefined,
     nextCheck: nextCheck && { ...nextCheck, heading: `${purpose}, run this on the node` },
     unexplained: json.unexplained.map((item) => (isQuoted(item, json) ? { ...item, text: "the error above" } : item)),
     warnings,

@@ -1,7 +1,7 @@
 // note.txt: the answer for the customer, who knows nothing of pullrig and may be sent nothing else.
 import { indent } from "../../evidence/describe-step.js";
 import { logText } from "../../evidence/log-text.js";
-import { changedLines } from "../../diagnosis/answer/changed-lines.js";
+import { changedLines, hasMarkedLines } from "../../diagnosis/answer/changed-lines.js";
 import { bullets, joinLines, joinParagraphs } from "../../diagnosis/answer/print.js";
 import type { Told } from "../../diagnosis/answer/told.js";
 import type { Verdict } from "../outcome.js";
@@ -99,7 +99,7 @@ function whatToDo(answer: Answer): string {
     return section("What to do", lead, ask(answer));
   }
   const changes = changedLines(fix.diff);
-  const signs = /^ +[-+]/m.test(changes)
+  const signs = hasMarkedLines(changes)
     ? " Remove each line marked - and add each line marked +, without that first sign. Line numbers are those before any edit."
     : "";
   const edits = `As root, make these changes.${signs}\n${indent(changes)}`;

@@ -127,6 +127,7 @@ test.for([
   const { verdict, files, json } = await handedOver(context, whole);
   expect(verdict).toMatch(printed);
   expect(verdict).toContain(`In ${dropIn}, at line 2:\n    -Enviroment=NO_PROXY=a\n    +Environment=NO_PROXY=a`);
+  expect(verdict).toContain("by hand, as root. Remove each line marked -");
   expect(verdict).not.toMatch(/Proved|proved in|< fix.diff/);
   expect(files["note.txt"]).toMatch(noted);
   expect(files["fix.diff"]).toBe("");
@@ -191,12 +192,28 @@ test.for([
 });
 
 test("a credential provider is checked through the kubelet, which alone asks it", async (context) => {
-  const findings = [
-    { code: "credential-provider-failed", file: null, line: null, explanation: "It failed.", basis: "seen" },
-  ];
+  const remedy = { setup: broken, caveats: ["Run it by hand."] };
+  const findings = [{ ...typo, code: "credential-provider-failed", remedy, basis: "seen" }];
   const { verdict } = await handedOver(context, reproduction(broken, [], { verdict: "diagnosed", logged, findings }));
   expect(verdict).toContain("kubectl get pods");
   expect(verdict).not.toContain("crictl");
+});
+
+test("with no fix there is nothing to check", async (context) => {
+  const findings = [{ ...typo, remedy: undefined, basis: "seen" }];
+  const { verdict } = await handedOver(context, reproduction(broken, [], { verdict: "diagnosed", logged, findings }));
+  expect(verdict).toContain("The line has a typo.");
+  expect(verdict).not.toContain("Check it");
+});
+
+test("a script that edits a secret line is in the note, and not in the terminal", async (context) => {
+  const [before, after] = ["Enviroment", "Environment"].map((key) =>
+    setupOf([file(`[Service]\n${key}="HTTPS_PROXY=http://bob:Zebra9quartz@proxy.corp.test:3128"\n`)]),
+  );
+  const { verdict, files, json } = await handedOver(context, reproduction(before, [onVersion("1.7", after)]));
+  expect(verdict).toContain("with the long command in note.txt");
+  expect(verdict).not.toContain("sh -ec");
+  expect(files["note.txt"]).toContain(json.findings[0].fix.command);
 });
 
 test("a long diff is cut in the terminal, and whole in the note", async (context) => {

@@ -8,6 +8,8 @@ import { briefError } from "./brief-error.js";
 import { withoutCommanded, type Answer } from "./answer.js";
 
 const screenLines = 28;
+/** A longer command is a script, which would bury the answer. */
+const longestCommand = 400;
 
 /** How much is shown of what the page also has. What the verdict rests on and the first fix's steps are never cut. */
 interface Detail {
@@ -48,8 +50,16 @@ function printNextCheck({ nextCheck, check }: Answer, { otherFindings }: Detail)
   return joinLines(`${nextCheck.heading}:`, indent(nextCheck.command), bullets(nextCheck.meanings));
 }
 
+function printApply({ apply, fixDiff }: Answer): string | undefined {
+  if (!apply) return undefined;
+  const lead = `Apply it on the node${fixDiff ? ", beside fix.diff" : ""}`;
+  return apply.length > longestCommand
+    ? `${lead}, with the long command in note.txt or report.html.`
+    : `${lead}:\n${indent(apply)}`;
+}
+
 function print(answer: Answer, detail: Detail, written: string): string {
-  const { title, image, inLab, standIn, restsOn, doubts, error, findings, alternatives, apply, check } = answer;
+  const { title, image, inLab, standIn, restsOn, doubts, error, findings, alternatives, check } = answer;
   const { listItems } = detail;
   const first = alternatives.length > 0 ? undefined : findings[0];
   const others = findings.slice(first ? 1 : 0);
@@ -69,7 +79,7 @@ function print(answer: Answer, detail: Detail, written: string): string {
     error && `${error.heading}:\n${indent(briefError(error.text))}`,
     first && printTold(withoutCommanded(first, answer), { limit: detail.diffLines, rest: "in report.html" }),
     joinLines(
-      apply && `Apply it on the node${answer.fixDiff ? ", beside fix.diff" : ""}:\n${indent(apply)}`,
+      printApply(answer),
       bullets(answer.notes),
       check && `Check it on the node. ${check.expected}\n${indent(check.command)}`,
     ),

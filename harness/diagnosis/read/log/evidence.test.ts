@@ -124,6 +124,7 @@ describe("journals", () => {
   const kubelet = (time) => at(time, "kubelet[9]", `"PullImage from image service failed" err=${quote(denied)}`);
   const crash = at("01", "containerd[7]", "containerd: failed to load TOML: /etc/containerd/config.toml: toml: bad");
   const exit = at("01", "systemd[1]", "containerd.service: Failed with result 'exit-code'.");
+  const notExecuted = at("01", "systemd[1]", "containerd.service: Control process exited, code=exited, status=203/EXEC");
   const routine =
     said("01", "info", 'skip loading plugin "io.containerd.snapshotter.v1.aufs"...', "aufs is not supported") +
     said("01", "error", "failed to load cni during init", "cni plugin not initialized: failed to load cni config") +
@@ -132,6 +133,8 @@ describe("journals", () => {
 
   test.for([
     ["routine warnings", routine, "", []],
+    ["systemd's reason for a failed start", notExecuted + exit, "", ["status=203/EXEC"]],
+    ["the reason of an earlier start", notExecuted + at("01", "systemd[1]", "Starting x") + exit, "", ["'exit-code'."]],
     ["an error of unknown wording", routine + failed("02", diskFull), "", ["no space left on device"]],
     [
       "dockerd's note of a full disk",

@@ -1,7 +1,6 @@
 export { findFailures } from "./failures.js";
 export type { LoggedFailure } from "./logged-failure.js";
 export { readLog } from "./read-log.js";
-export { findFailedJob } from "./failed-job.js";
 export { findGap } from "./gap.js";
 export { directFailures, failedDials, isPrivateAddress, isPublicRegistry, proxySchemesIn } from "./clues.js";
 export { identityOf, parseError, type LogClues, type ParsedError, type Stage } from "./parse-error.js";

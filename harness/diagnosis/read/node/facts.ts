@@ -66,6 +66,13 @@ export async function readProbeIn(root: Root, intake: Intake): Promise<void> {
   );
 }
 
+/** Debian and Ubuntu also sign the versions of their packages. */
+async function isDebians(root: Root): Promise<boolean> {
+  if (root.glob("/etc/debian_version").length > 0) return true;
+  const [versions] = (await root.read(root.glob("/.pullrig/versions"))).values();
+  return versions !== undefined && skim(versions.content).some((line) => /^systemd .*(deb\d|ubuntu)/.test(line));
+}
+
 export async function readFacts(root: Root, intake: Intake): Promise<void> {
   const { customer } = intake;
   const [{ name, unit }, { version }] = [customer.runtime, runtimeOf(customer)];
@@ -113,6 +120,7 @@ export async function readFacts(root: Root, intake: Intake): Promise<void> {
   }
   if (["/.pullrig/anchors", "/etc/redhat-release"].some((path) => root.glob(path).length > 0))
     customer.hasAnchors = true;
+  else if (await isDebians(root)) customer.hasAnchors ??= false;
   root.account("/.pullrig/anchors");
   // The rest are of the node's other daemons.
   for (const folder of [runningFolder, "/.pullrig/changed", "/.pullrig/journals"])

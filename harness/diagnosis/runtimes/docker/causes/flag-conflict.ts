@@ -60,7 +60,7 @@ export function flagConflict({ setup }: PullAnalysis, { file, root }: Config, sa
     );
 
   if (!flag) {
-    const caveat = `The new drop-in empties ExecStart, and then sets it to ${dockersOwnCommand}. Add to it every flag that systemctl cat docker shows, except -H.`;
+    const caveat = "Add to the new ExecStart every other flag that systemctl cat docker shows, except -H.";
     return key === "hosts" ? found(withCommand(setup, dockersOwnCommand), caveat) : found();
   }
   let mended = withoutFlags(setup, flags);
@@ -69,6 +69,5 @@ export function flagConflict({ setup }: PullAnalysis, { file, root }: Config, sa
   for (const { value } of flags)
     if (list && !settingsInEffect(mended.files, list).some((one) => one.value === value))
       mended = addToList(mended, list, value);
-  const where = isPackaged(flag) ? "In the new drop-in, empty ExecStart and then set it as the unit does. " : "";
-  return found(mended, `${where}Take each ${flag.name} out of ${flag.holder}, and leave the other flags as they are.`);
+  return found(mended);
 }
