@@ -4,31 +4,31 @@ import { formatKey } from "../../formats/toml.js";
 import { statesDefault } from "./defaults.js";
 import type { SetupFile } from "../setup.js";
 import { doubtOn, type Scope } from "./scope.js";
-import { formatOf, type Setting } from "./settings.js";
+import { formatOf, type SettingValue } from "./config-formats.js";
 
 /** The keys that a fix for a pull has any business to add, in any runtime's config. */
 const pullKey =
   /prox(y|ies)|registr(y|ies)|mirror|sandbox|pause.image|insecure|skip.verify|config_path|short-name|disabled_plugins|auth_?file|^(version|server|host|capabilities|ca|configs|auths|aliases|env|override_path|dial_timeout|transports)$/i;
 
-const bearsOnPull = ({ path }: Setting): boolean => path.some((name) => pullKey.test(name));
-const nameOf = ({ path }: Setting): string => formatKey(path);
-const identityOf = ({ path, value }: Setting): string => JSON.stringify([path, value]);
+const bearsOnPull = ({ path }: SettingValue): boolean => path.some((name) => pullKey.test(name));
+const nameOf = ({ path }: SettingValue): string => formatKey(path);
+const identityOf = ({ path, value }: SettingValue): string => JSON.stringify([path, value]);
 
-function without(settings: readonly Setting[], others: readonly Setting[]): Setting[] {
+function without(settings: readonly SettingValue[], others: readonly SettingValue[]): SettingValue[] {
   const known = new Set(others.map(identityOf));
   return settings.filter((setting) => !known.has(identityOf(setting)));
 }
 
 /** Without a version line, containerd passes over the tables that have a later version's names. */
-function revivedByVersion(before: Setting[], after: Setting[], { role }: SetupFile): Setting[] {
-  const declares = (settings: Setting[]): boolean => settings.some((one) => nameOf(one) === "version");
+function revivedByVersion(before: SettingValue[], after: SettingValue[], { role }: SetupFile): SettingValue[] {
+  const declares = (settings: SettingValue[]): boolean => settings.some((one) => nameOf(one) === "version");
   if (role !== "containerd-config" || declares(before) || !declares(after)) return [];
   return before.filter((one) => one.path[1]?.startsWith("io.") && !bearsOnPull(one));
 }
 
 function settingDoubts(
-  before: Setting[],
-  after: Setting[],
+  before: SettingValue[],
+  after: SettingValue[],
   file: SetupFile,
   scope: Scope,
   otherEdits: string,
@@ -37,12 +37,12 @@ function settingDoubts(
   const [gone, fresh] = [without(before, after), without(after, before)];
   const isBlamed = (line: number | null): boolean => scope.blames(path, line);
   const blamedTables = before.filter(({ lines }) => lines.some(isBlamed)).map((one) => one.path[1]);
-  const successorOf = (old: Setting): Setting | undefined =>
+  const successorOf = (old: SettingValue): SettingValue | undefined =>
     fresh.find((one) => one.value === old.value && one.path.at(-1) === old.path.at(-1));
-  const standsAlone = (old: Setting): boolean =>
+  const standsAlone = (old: SettingValue): boolean =>
     before.every((other) => other.lines[0] !== old.lines[0] || nameOf(other) === nameOf(old));
 
-  function isInScope(old: Setting): boolean {
+  function isInScope(old: SettingValue): boolean {
     if (isBlamed(old.lines[0] ?? null) && (standsAlone(old) || scope.touches(old.path))) return true;
     // Of a key that was set twice, only one value can stay.
     const twin = before.find((other) => other.keyLine !== old.keyLine && nameOf(other) === nameOf(old));
@@ -56,10 +56,10 @@ function settingDoubts(
   }
 
   const harmed = gone.filter((old) => !isInScope(old));
-  const isReplaced = (old: Setting): boolean => fresh.some((one) => nameOf(one) === nameOf(old));
+  const isReplaced = (old: SettingValue): boolean => fresh.some((one) => nameOf(one) === nameOf(old));
   const lost = harmed.filter((old) => !isReplaced(old) && (successorOf(old) || !statesDefault(old, before)));
   const accounted = new Set([...gone, ...gone.flatMap((old) => successorOf(old) ?? [])].map(nameOf));
-  const isMeant = (one: Setting): boolean => bearsOnPull(one) || scope.touches(one.path);
+  const isMeant = (one: SettingValue): boolean => bearsOnPull(one) || scope.touches(one.path);
   const added = fresh.filter((one) => !accounted.has(nameOf(one)) && !isMeant(one));
   return [
     ...doubtOn("drops", lost.filter((old) => !successorOf(old)).map(nameOf), `from ${path}`),

@@ -1,4 +1,4 @@
-import type { Setting } from "./settings.js";
+import type { SettingValue } from "./config-formats.js";
 
 /** By the last name of a key, in any runtime's config. */
 const defaults: [names: RegExp, value: string][] = [
@@ -7,7 +7,7 @@ const defaults: [names: RegExp, value: string][] = [
 ];
 
 /** A registry whose only mirror is itself. Beside an entry for `*`, that keeps it from the other mirrors. */
-function isOwnEndpoint(setting: Setting, all: readonly Setting[]): boolean {
+function isOwnEndpoint(setting: SettingValue, all: readonly SettingValue[]): boolean {
   const [table, registry = "", key] = setting.path.slice(-3);
   if (table !== "mirrors" || key !== "endpoint" || /^(localhost|127\.|\[::1\])/.test(registry)) return false;
   const endpoints = all.filter(({ path }) => path.at(-1) === key && [registry, "*"].includes(path.at(-2)!));
@@ -16,7 +16,7 @@ function isOwnEndpoint(setting: Setting, all: readonly Setting[]): boolean {
 }
 
 /** Whether the runtime does the same without this setting. `all` are those of its file. */
-export function statesDefault(setting: Setting, all: readonly Setting[]): boolean {
+export function statesDefault(setting: SettingValue, all: readonly SettingValue[]): boolean {
   const name = setting.path.at(-1) ?? "";
   return defaults.some(([names, value]) => names.test(name) && setting.value === value) || isOwnEndpoint(setting, all);
 }

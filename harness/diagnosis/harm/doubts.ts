@@ -6,7 +6,7 @@ import { changesBetween } from "../fix/changes.js";
 import type { Setup, SetupFile } from "../setup.js";
 import { Scope, doubtOn } from "./scope.js";
 import { configDoubts } from "./configs.js";
-import { formatOf } from "./settings.js";
+import { formatOf } from "./config-formats.js";
 import { unitDoubts } from "./units.js";
 
 /** Whatever a fix changes that its causes are not about, in sentences that have names and never values. */

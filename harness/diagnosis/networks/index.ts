@@ -1,7 +1,6 @@
 import { asFilesSay } from "./as-files-say.js";
 import { badCertificate } from "./bad-certificate.js";
 import { closedFirewall } from "./closed-firewall.js";
-import { cuttingFirewall } from "./cutting-firewall.js";
 import { failingMirror } from "./failing-mirror.js";
 import { missingImage } from "./missing-image.js";
 import type { NetworkEvidence, NetworkKind, PossibleNetwork } from "./network.js";
@@ -28,7 +27,6 @@ const guessed: NetworkKind[] = [
   registryDown,
   closedFirewall,
   failingMirror,
-  cuttingFirewall,
   noName,
   insideRegistry,
   allowList,

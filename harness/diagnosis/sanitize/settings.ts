@@ -1,10 +1,5 @@
-// A file as a flat list of settings, and the lists that say which of them do not affect a pull.
-import { readJson, type JsonValue } from "../../formats/json.js";
-import { lineAt, splitLines } from "../../formats/lines.js";
+// The settings that stay out of the lab, and the lists that say which of them do not affect a pull.
 import type { FileOnNode } from "../../formats/node-file.js";
-import { asUtf8 } from "../../formats/text.js";
-import { scalarsOf, tomlPairs } from "../../formats/toml.js";
-import type { YamlValue } from "../../formats/yaml.js";
 import type { NodeFile, Setting } from "../customer.js";
 import { movedFolder } from "./destinations.js";
 
@@ -45,36 +40,6 @@ export class HarmlessList {
       return { ...setting, isHarmless: entry !== undefined && setting.values.every(fits) };
     });
   }
-}
-
-export function tomlSettings({ path: file, content }: FileOnNode): Setting[] {
-  return tomlPairs({ path: file, content: asUtf8(content) }).flatMap(({ path, value, line }) => {
-    const holdsTables = [value, ...(value.kind === "array" ? value.items : [])].some(({ kind }) => kind === "table");
-    const values = scalarsOf(value).map(({ text }) => text);
-    return holdsTables ? [] : { file, line, path: path.filter((name) => name !== "[]"), values };
-  });
-}
-
-export function jsonSettings({ path: file, content: saved }: FileOnNode): Setting[] {
-  const content = asUtf8(saved);
-  const lines = splitLines(content);
-  const within = ({ members }: JsonValue, above: string[]): Setting[] =>
-    members.flatMap(({ key, value }) => {
-      const path = [...above, key.text];
-      if (value.kind === "object") return within(value, path);
-      const values = (value.kind === "array" ? value.items : [value]).map(({ text }) => text);
-      return { file, line: lineAt(lines, key.start).number, path, values };
-    });
-  return within(readJson({ path: file, content }).root, []);
-}
-
-export function yamlSettings(file: string, map: YamlValue, above: string[] = []): Setting[] {
-  return map.entries().flatMap(([key, value]) => {
-    const path = [...above, key];
-    if (value.isMap) return yamlSettings(file, value, path);
-    const values = value.items().map((item) => (item.isMap || item.isList ? "" : (item.text() ?? "")));
-    return value.exists ? { file, line: value.line, path, values } : [];
-  });
 }
 
 /** The sanitized copy of a customer's file, wherever the lab has it. */

@@ -124,7 +124,11 @@ describe("journals", () => {
   const kubelet = (time) => at(time, "kubelet[9]", `"PullImage from image service failed" err=${quote(denied)}`);
   const crash = at("01", "containerd[7]", "containerd: failed to load TOML: /etc/containerd/config.toml: toml: bad");
   const exit = at("01", "systemd[1]", "containerd.service: Failed with result 'exit-code'.");
-  const notExecuted = at("01", "systemd[1]", "containerd.service: Control process exited, code=exited, status=203/EXEC");
+  const notExecuted = at(
+    "01",
+    "systemd[1]",
+    "containerd.service: Control process exited, code=exited, status=203/EXEC",
+  );
   const routine =
     said("01", "info", 'skip loading plugin "io.containerd.snapshotter.v1.aufs"...', "aufs is not supported") +
     said("01", "error", "failed to load cni during init", "cni plugin not initialized: failed to load cni config") +
@@ -133,8 +137,6 @@ describe("journals", () => {
 
   test.for([
     ["routine warnings", routine, "", []],
-    ["systemd's reason for a failed start", notExecuted + exit, "", ["status=203/EXEC"]],
-    ["the reason of an earlier start", notExecuted + at("01", "systemd[1]", "Starting x") + exit, "", ["'exit-code'."]],
     ["an error of unknown wording", routine + failed("02", diskFull), "", ["no space left on device"]],
     [
       "dockerd's note of a full disk",
@@ -184,6 +186,12 @@ describe("journals", () => {
     const { logged, errors } = errorsOfJournals(journals, image);
     expect(errors.map(({ innermost }) => innermost)).toEqual(left);
     expect(logged).toBe(errors[0]);
+  });
+
+  test("a failed start is quoted by systemd's reason, if that is of the same start", () => {
+    const quoted = (text) => errorsOfJournals([{ source: "the journal", text }]).logged?.message;
+    expect(quoted(notExecuted + exit)).toBe("containerd.service: Control process exited, code=exited, status=203/EXEC");
+    expect(quoted(notExecuted + at("01", "systemd[1]", "Starting x") + exit)).toContain("Failed with result");
   });
 
   test("a credential provider's error counts beside the pull's", () => {

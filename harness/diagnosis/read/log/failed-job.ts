@@ -24,7 +24,7 @@ export function findFailedJob(log: string, source = "the log"): LoggedFailure | 
   const { message, index } = reasonBefore(log, match.index, unit) ?? { message: lastWord, index: match.index };
   const line = log.slice(0, index).split("\n").length;
   return {
-    ...parseError(lastWord, "daemon-down"),
+    ...parseError(message, "daemon-down"),
     notAPull: "start",
     message: message.replace(/^\]: /, ""),
     source: `${source}:${line}`,

@@ -8,7 +8,7 @@ import { factsOf, mostValues, settingsIn } from "../../cluster/facts.js";
 import { clusterPlaces, kubeletUnit } from "../../cluster/places.js";
 import type { Customer } from "../../customer.js";
 import { under } from "../../places.js";
-import { yamlSettings } from "../../sanitize/settings.js";
+import { yamlSettings } from "../../file-settings.js";
 import { hasKey, type Form } from "../forms/form.js";
 import type { Intake } from "../intake.js";
 import { placeIn } from "./places.js";

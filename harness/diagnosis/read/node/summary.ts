@@ -1,7 +1,7 @@
 // Accounts for every file of the input: used, of no use to pullrig though it may matter, or left alone.
 import { isMacMetadata } from "../../../support/unpack.js";
 import { harmlessInStorage } from "../../runtimes/podman/harmless.js";
-import { tomlSettings } from "../../sanitize/settings.js";
+import { tomlSettings } from "../../file-settings.js";
 import { hasKey, type InputFile } from "../forms/form.js";
 import type { Intake } from "../intake.js";
 import { LimitError } from "../limits.js";

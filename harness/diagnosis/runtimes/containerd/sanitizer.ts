@@ -8,7 +8,8 @@ import { isInTrustStore, isPlainPath, isPlainPattern, isSpareName, movedFolder }
 import type { FileFormat, PlacedFile, Placement, RuntimeSanitizer } from "../../sanitize/placement.js";
 import { certificateFormat } from "../../sanitize/plain-files.js";
 import { commandSettings } from "../../sanitize/service-settings.js";
-import { copyInLab, missingInLab, tomlSettings, type LeftOut } from "../../sanitize/settings.js";
+import { tomlSettings } from "../../file-settings.js";
+import { copyInLab, missingInLab, type LeftOut } from "../../sanitize/settings.js";
 import type { Setup } from "../../setup.js";
 import { cleanToml } from "../../sanitize/toml.js";
 import type { KeyPattern } from "../../sanitize/toml-keys.js";

@@ -1,6 +1,7 @@
 import { unitLoading } from "../../own-files.js";
 import { commandSettings } from "../../sanitize/service-settings.js";
-import { missingInLab, tomlSettings } from "../../sanitize/settings.js";
+import { tomlSettings } from "../../file-settings.js";
+import { missingInLab } from "../../sanitize/settings.js";
 import type { RuntimeModel } from "../model.js";
 import { mainOrDropIn } from "../podman/loose-files.js";
 import { mirrorUrls } from "../podman/registries-conf.js";

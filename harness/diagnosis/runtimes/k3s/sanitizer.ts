@@ -4,7 +4,7 @@ import type { NodeFile } from "../../customer.js";
 import type { Draft } from "../../sanitize/draft.js";
 import type { FileFormat, RuntimeSanitizer } from "../../sanitize/placement.js";
 import { commandSettings } from "../../sanitize/service-settings.js";
-import { yamlSettings } from "../../sanitize/settings.js";
+import { yamlSettings } from "../../file-settings.js";
 import { configsLeftOut, containerdSanitizer } from "../containerd/sanitizer.js";
 import { startFiles } from "../own-containerd/start.js";
 import { configFile, hostsFiles } from "./generated.js";

@@ -9,7 +9,8 @@ import type { FileFormat, PlacedFile, Placement, RuntimeSanitizer } from "../../
 import { certificateFormat } from "../../sanitize/plain-files.js";
 import { looksLikeProxyName } from "../../sanitize/proxy-names.js";
 import { commandSettings } from "../../sanitize/service-settings.js";
-import { missingInLab, tomlSettings, type LeftOut } from "../../sanitize/settings.js";
+import { tomlSettings } from "../../file-settings.js";
+import { missingInLab, type LeftOut } from "../../sanitize/settings.js";
 import type { Setup } from "../../setup.js";
 import { cleanToml, type TomlRules } from "../../sanitize/toml.js";
 import { unitFormat } from "../../sanitize/unit-format.js";
