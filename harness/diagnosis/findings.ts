@@ -30,6 +30,8 @@ export interface Cause {
   line: number | null;
   /** In plain words. It never quotes a password. */
   explanation: string;
+  /** Set if it explains a pull that failed in the network: the hosts that the pull tried. */
+  triedHosts?: string[];
 }
 
 export interface Remedy {

@@ -45,12 +45,9 @@ export function unitStem(unit: string): string {
 /** What systemd reads for a service, and where people put its variables. */
 export function servicePlaces(unit: string): Place[] {
   const name = unitStem(unit);
-  const own = dropInFolders(unit).filter((folder) => folder.endsWith(`/${unit}.d`));
-  const shared = dropInFolders(unit).filter((folder) => !own.includes(folder));
   return [
     ...places("unit", under(unitFolders, unit)),
-    ...places("drop-in", under(own, "*")),
-    ...placesIfProxy("drop-in", under(shared, "*")),
+    ...places("drop-in", under(dropInFolders(unit), "*")),
     ...places("environment-file", under(defaultsFolders, name)),
     ...placesIfProxy("other-unit", [`/etc/systemd/${name}*/*`]),
   ];

@@ -43,6 +43,8 @@ export interface Network {
   proxy: AssumedProxy;
   /** Hosts that nodes reach directly, and that the proxy refuses. */
   internal: string[];
+  /** Internal hosts that answered the probe through the proxy, though a direct connection to them failed. */
+  cutOff?: string[];
   /** The proxy's allow-list. Without one it allows every host. */
   allow?: string[];
   /** How the proxy refuses, if not by 403. */

@@ -2,7 +2,7 @@
 import { describeGrants } from "../diagnosis/assume/describe-network.js";
 import type { Case } from "../diagnosis/case.js";
 import { inertCas } from "../diagnosis/causes/untrusted-ca.js";
-import { findingsOf, statedCause, unexplainedBy } from "../diagnosis/find/index.js";
+import { findingsOf, isStated, statedCause, unexplainedBy } from "../diagnosis/find/index.js";
 import type { Finding } from "../diagnosis/findings.js";
 import { changesWorld } from "../diagnosis/fix/index.js";
 import { unseenBy } from "../diagnosis/networks/index.js";
@@ -98,9 +98,11 @@ function restsOn({ probed, logged, evidence }: Case, tried: Experiment): string[
 /** `tried` is the leading one of `all`. There is none if the lab cannot play the node. */
 export function judge(known: Case, tried: Experiment | undefined, all: readonly Experiment[]): Judgement {
   const { runtimeGuess } = known.customer;
-  // A real daemon that pulls with these files outweighs a reading which says that they fail.
+  // A reading is outweighed by a real daemon that pulls with these files, or that fails alike whatever is mended.
+  const isRefuted =
+    tried && (tried.failure === null || (tried.reproduced && !tried.isAmbiguous && tried.causes.length === 0));
   const own = findingsOf(known).map((finding): Finding =>
-    tried?.failure === null && finding.file !== null ? { ...finding, basis: "likely" } : finding,
+    isRefuted && !isStated(known, finding) ? { ...finding, basis: "likely" } : finding,
   );
   const giving = (verdict: Judgement["verdict"], doubts: string[], findings: Finding[]): Judgement => {
     // A guess accounts for nothing, unless the lab replayed it.

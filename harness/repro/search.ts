@@ -106,10 +106,10 @@ export async function searchForFix(
   const diagnoses = [...kept.map(({ diagnosis }) => diagnosis), ...(works(position) ? [] : unmended)];
   const reasons = diagnoses.filter(({ isFallback }) => !isFallback);
   const causes = (reasons.length > 0 ? reasons : diagnoses).map((diagnosis, index) => {
-    const { code, file, line, explanation } = diagnosis;
+    const { code, file, line, explanation, triedHosts } = diagnosis;
     const cameLater = index > 0 && !evident.has(faultOf(diagnosis));
     const after = cameLater ? " This appears only after the cause above is fixed." : "";
-    return { code, file, line, explanation: explanation + after };
+    return { code, file, line, explanation: explanation + after, triedHosts };
   });
   const last = kept.at(-1);
   if (!last) return { causes };

@@ -79,8 +79,10 @@ export function diagnose(evidence: Evidence): Diagnosis[] {
   if (evidence.pull?.ok) return [];
   const runtime = runtimeOf(evidence.setup).diagnosis;
   const analysis = analysePull(evidence, runtime);
+  const triedHosts = evidence.pull && [...new Set(evidence.pull.traffic.map(({ host }) => host))];
   return checksFor(runtime)
     .flatMap((check) => check(analysis) ?? [])
+    .map((diagnosis) => ({ ...diagnosis, triedHosts }))
     .map((diagnosis) => {
       if (!diagnosis.remedy) return diagnosis;
       const harmless = withExceptions(narrowed(diagnosis.remedy, diagnosis, analysis), analysis);

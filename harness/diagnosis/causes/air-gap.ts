@@ -1,5 +1,6 @@
 import type { CauseCheck } from "../analysis/analysis.js";
 import { blame } from "../analysis/blame.js";
+import { namedMirrors } from "../mirrors.js";
 
 export const airGap: CauseCheck = (analysis) => {
   const { setup, wentDirect, image, runtime } = analysis;
@@ -14,8 +15,11 @@ export const airGap: CauseCheck = (analysis) => {
     );
   const remedy = runtime.remedies?.useMirror(analysis, `https://${inside}`);
   const copy = `Copy ${image.repository} to ${inside} under the same path, if it is not there yet.`;
+  const gap = namedMirrors(setup).has(inside)
+    ? `Its files name the mirror ${inside}, but this pull from ${image.registry} does not use it.`
+    : `Nothing sends its pulls of ${image.registry} to ${inside}.`;
   return {
-    ...blame("no-mirror", undefined, `${why}, and nothing sends its pulls of ${image.registry} to ${inside}.`),
+    ...blame("no-mirror", undefined, `${why}. ${gap}`),
     remedy: remedy && { ...remedy, caveats: [...(remedy.caveats ?? []), copy] },
   };
 };

@@ -1,6 +1,26 @@
 import { blame } from "../analysis/blame.js";
 import type { CauseCheck } from "../analysis/analysis.js";
+import type { Diagnosis } from "../findings.js";
+import { leftOutOfLab } from "../sanitize/left-out.js";
+import { commandSettings } from "../sanitize/service-settings.js";
+import type { Setup } from "../setup.js";
 import { sourceOf } from "../analysis/unit-files.js";
+
+const givingVariables = ["unit", "drop-in", "environment-file", "daemon-script", "manager-config"];
+
+/** An unknown program that starts the daemon can give it any variables. */
+function startedByWrapper(setup: Setup, name: string): Diagnosis | undefined {
+  const [command] = commandSettings(setup);
+  const file = setup.files.find(({ path }) => path === command?.file);
+  if (!file || !leftOutOfLab(setup).unknown.some(({ text }) => text === "ExecStart")) return undefined;
+  const explanation = `The running ${setup.runtime.name} does not have the ${name} that its files set, and nothing shows that they changed after its start. This line starts it through another program, which may clear or change its variables.`;
+  const restarted = { ...setup, staleEnvironment: undefined };
+  const caveat = `Before the restart, read the program that this line starts, and make it pass ${name} on.`;
+  return {
+    ...blame("started-by-wrapper", { file, line: command?.line }, explanation, restarted, caveat),
+    unlessLogged: "pullrig has not seen the program that starts the daemon.",
+  };
+}
 
 export const notReloaded: CauseCheck = ({
   setup,
@@ -31,6 +51,10 @@ export const notReloaded: CauseCheck = ({
     .flatMap((one) => [one, (runtime.variablePrefix?.(setup) ?? "") + one])
     .find((one) => (bySystemd.variables.get(one)?.value ?? "") !== (running[one] ?? ""));
   if (name) {
+    const byWrapper = changed.some(({ role }) => givingVariables.includes(role))
+      ? undefined
+      : startedByWrapper(setup, name);
+    if (byWrapper) return byWrapper;
     const variable = bySystemd.variables.get(name);
     const source = variable && sourceOf(written, { name, ...variable });
     const explanation = `The running ${setup.runtime.name} does not have the ${name} that its files now set. It has not been restarted since they changed, or systemd was not reloaded first.`;

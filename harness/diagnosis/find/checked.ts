@@ -76,11 +76,12 @@ function findingsIn(readings: Reading[]): Finding[] {
   const basis = faults.length === 1 && readings.every((one) => one.diagnosis && one.isBorneOut) ? "seen" : "likely";
   return faults
     .sort((one, other) => other.length - one.length)
-    .map(([{ code, file, line, explanation, remedy, before }]) => ({
+    .map(([{ code, file, line, explanation, triedHosts, remedy, before }]) => ({
       code,
       file,
       line,
       explanation,
+      triedHosts,
       remedy,
       before,
       basis,

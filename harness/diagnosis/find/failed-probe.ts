@@ -1,11 +1,16 @@
 // The steps of the probe that failed on the way to the image.
-import type { Unexplained } from "../findings.js";
+import type { Cause, Unexplained } from "../findings.js";
 import { answerOf, hostInWords, probedHosts, troubleInWords, type ProbedHost } from "../networks/probed/hosts.js";
 import type { Probe } from "../probe.js";
 
 export interface FailedStep extends Unexplained {
   /** Set unless it is the registry itself or the proxy, which every pull needs. */
   otherHost?: string;
+}
+
+/** A cause that stops the pull before the network, such as a refused config or a full disk, accounts for no step. */
+export function accountsFor({ triedHosts }: Cause, { otherHost }: FailedStep): boolean {
+  return triedHosts !== undefined && (otherHost === undefined || triedHosts.includes(otherHost));
 }
 
 /** The probe sends no credentials, so a demand for them is no failure. */

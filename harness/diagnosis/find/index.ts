@@ -5,7 +5,7 @@ import type { Finding, Unexplained } from "../findings.js";
 import { identityOf, isPublicRegistry, type LoggedFailure } from "../read/log/index.js";
 import { unknownDespite } from "../sanitize/left-out.js";
 import { checkedFindings } from "./checked.js";
-import { failedSteps } from "./failed-probe.js";
+import { accountsFor, failedSteps } from "./failed-probe.js";
 import { certainCauses, settling, statedBy, type StatedCause } from "./stated.js";
 
 const longestError = 1000;
@@ -17,6 +17,11 @@ export function statedCause(known: Case): StatedCause | undefined {
   return known.logged && settling(known.logged, known.errors, known.evidence.hasProxy);
 }
 
+/** Whether an error states it beyond doubt, so that no lab can speak against it. */
+export function isStated(known: Case, { code }: Finding): boolean {
+  return certainIn(known).some((one) => one.code === code);
+}
+
 /** The likeliest first. Sound files with no error have none. */
 export function findingsOf(known: Case): Finding[] {
   const { logged, setup } = known;
@@ -24,6 +29,7 @@ export function findingsOf(known: Case): Finding[] {
     ...cause,
     file: null,
     line: null,
+    triedHosts: logged?.host ? [logged.host] : undefined,
     before: setup,
     remedy: { setup, caveats: [nextStep] },
   });
@@ -72,7 +78,7 @@ export function unexplainedBy(known: Case, findings: readonly Finding[]): Unexpl
 
   const isUsed = known.probed.possible ?? known.probed.obstacle;
   const steps = (customer.probe && isUsed ? failedSteps(customer.probe) : [])
-    .filter(({ otherHost = "" }) => !ofPull.some(({ explanation }) => explanation.includes(otherHost)))
+    .filter((step) => !ofPull.some((finding) => accountsFor(finding, step)))
     .map(({ source, text }) => ({ source, text }));
   return [...errors, ...steps, ...unknownDespite(known, findings)];
 }

@@ -74,6 +74,7 @@ export function probedNetwork(evidence: NetworkEvidence): Probed {
       file: null,
       line: null,
       explanation: shows.explanation,
+      triedHosts: [],
       basis: shows.kind === logged?.kind ? "seen" : "likely",
     };
     return { notes: draft.notes, obstacle: message, finding };

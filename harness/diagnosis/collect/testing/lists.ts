@@ -60,8 +60,7 @@ function placeLines() {
     const folder = unitFolders.find((one) => place.pattern.startsWith(`${one}/`));
     const rest = place.pattern.slice(folder?.length);
     const inEach = folder && unitFolders.every((one) => patterns.has(one + rest));
-    // A drop-in for every service can name an environment file, or reset one.
-    const when = place.ifProxy && place.role !== "drop-in" ? "if-proxy" : "always";
+    const when = place.ifProxy ? "if-proxy" : "always";
     const pattern = (inEach ? `<unit_folder>${rest}` : place.pattern)
       .replace(/^(\/root|\/home\/\*)\//, "<home>/")
       .replace(/\.(crt|cert|cer|pem)$/, ".<crt>");

@@ -65,6 +65,7 @@ function addHost(draft: Draft, probed: ProbedHost): string | undefined {
 
   const isLost = holdsImages(probed) && probed.isInside && !answerOf(probed) && !(draft.network.proxy.login && !proxy);
   if (trouble === "no-name") draft.network.unresolved.push(host);
+  else if (trouble && probed.isInside && proxy?.answered) (draft.network.cutOff ??= []).push(host);
   if (isLost) addUnreachedInside(draft, probed);
   if (proxy && !proxy.answered) addRefusal(draft, probed, refusalIn(proxy), isLost);
   else if (isLost) draft.network.internal.push(name);

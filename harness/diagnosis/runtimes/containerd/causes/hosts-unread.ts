@@ -1,12 +1,13 @@
 // Why a pull does not read a file that was written for its registry.
 import { posix } from "node:path";
-import { readToml, tomlEntries } from "../../../../formats/toml.js";
+import { readToml, startsWithPath, tomlEntries } from "../../../../formats/toml.js";
 import type { PullAnalysis } from "../../../analysis/analysis.js";
 import { blame, type Place } from "../../../analysis/blame.js";
 import { insertAfter, moveFile, replaceFile } from "../../../edit/files.js";
 import type { Diagnosis } from "../../../findings.js";
 import type { Setup, SetupFile } from "../../../setup.js";
-import { criSettings, mainConfig } from "../config-edits.js";
+import { configVersion, criSettings, mainConfig } from "../config-edits.js";
+import { criPluginOf, loadedConfigs } from "../config.js";
 import {
   folderNames,
   folderOf,
@@ -27,6 +28,17 @@ function byCommand(analysis: PullAnalysis, file: SetupFile): Diagnosis | undefin
   if (rootsRead(analysis).includes(root)) return undefined;
   const explanation = `${setup.client} does not read the CRI plugin's config_path, and no --hosts-dir sends it to ${root}, so it never reads ${file.path}.`;
   return { ...blame("ctr-no-hosts-dir", undefined, explanation), remedy: readHostsFrom(setup, root) };
+}
+
+/** Before 2.0, the last import that has a table for a plugin replaces all that earlier files set for it. */
+function replacingImport({ setup, versionIs }: PullAnalysis, setting: Place): Place | undefined {
+  if (!versionIs("<2")) return undefined;
+  const table = ["plugins", criPluginOf(configVersion(mainConfig(setup)).version)];
+  const tables = loadedConfigs(setup.files).flatMap((file) => {
+    const entry = tomlEntries(file).find(({ path }) => startsWithPath(path, table));
+    return entry ? { file, line: entry.line } : [];
+  });
+  return tables.at(-1)?.file.path === setting.file.path ? undefined : tables.at(-1);
 }
 
 function byCri(analysis: PullAnalysis, place: Place, inOlderTables: () => Setup | undefined): Diagnosis | undefined {
@@ -50,6 +62,12 @@ function byCri(analysis: PullAnalysis, place: Place, inOlderTables: () => Setup 
     return blame("config-table", ignored, explanation, mended);
   }
   const unread = `containerd never reads ${place.file.path}`;
+  const pathSet = settings.findLast(({ isRead, texts }) => isRead && texts[0]);
+  const replacing = pathSet && replacingImport(analysis, pathSet);
+  if (replacing) {
+    const explanation = `Before containerd 2.0, an import's table for the CRI plugin replaces the whole of the earlier one. That drops the config_path of ${pathSet.file.path}, so ${unread}.`;
+    return blame("import-replaces-table", replacing, explanation, mended);
+  }
   if (roots.length === 0)
     return blame("no-config-path", setting ?? place, `config_path is not set, so ${unread}.`, mended);
   if (!roots.includes(root))

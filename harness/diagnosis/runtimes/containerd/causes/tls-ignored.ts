@@ -154,6 +154,16 @@ function counted(analysis: PullAnalysis, dialled: string, { file, line, host, is
   return !entry || entry.line <= (line ?? 0);
 }
 
+/** The probe has tried the CA that the setting names. */
+function namesOtherCa(analysis: PullAnalysis, dialled: string, setting: TlsSetting): Diagnosis | undefined {
+  const { setup } = analysis;
+  const isOther = setting.ca !== undefined && setup.network.otherCas?.includes(setting.ca);
+  // Where the node has a CA that may be the right one, the fault is that it is not used.
+  if (!isOther || possibleSigners(setup).length > 0) return undefined;
+  const explanation = `This line names ${setting.ca}, which did not sign the certificate of ${dialled}. If the CA was replaced, name the new one here, or add it to the trust store.`;
+  return { ...blame("ca-does-not-sign", setting, explanation), remedy: trusted(analysis, dialled) };
+}
+
 export const tlsIgnored: CauseCheck = (analysis) => {
   const { failure, setup } = analysis;
   if (!failure?.endsWith("-certificate")) return undefined;
@@ -162,7 +172,9 @@ export const tlsIgnored: CauseCheck = (analysis) => {
   const caHelps = failure === "untrusted-certificate" && !setup.network.intercept;
   const helpful = settings.filter(({ ca }) => !ca || caHelps);
   const [setting] = helpful;
-  if (!setting || helpful.some((one) => counted(analysis, dialled, one))) return undefined;
+  if (!setting) return undefined;
+  const inEffect = helpful.find((one) => counted(analysis, dialled, one));
+  if (inEffect) return namesOtherCa(analysis, dialled, inEffect);
   return (setting.isRead === undefined ? ofHostsFolder : ofConfig)(analysis, dialled, setting);
 };
 
