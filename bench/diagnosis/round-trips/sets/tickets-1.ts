@@ -47,6 +47,8 @@ export const tickets1: Row[] = [
     rightAtFirstSight: false,
     cause: "The registry's CA was rotated. The new one is on the node, but hosts.toml names the old file.",
     blames: [insideHosts, "/etc/pki/corp/root-2025.pem"],
+    verdict: "proved",
+    codes: ["ca-does-not-sign"],
     machine: "containerd",
     version: "2.1",
     image: insideImage,
@@ -202,6 +204,9 @@ export const tickets1: Row[] = [
     rightAtFirstSight: false,
     cause: "A vendor's wrapper starts containerd with env -i, so the sound proxy settings never reach it.",
     blames: ["/opt/vendor/bin/start-containerd", `${dropIns}/60-vendor.conf`],
+    verdict: "reproduced",
+    codes: ["started-by-wrapper"],
+    beyondAdvice: true,
     machine: "containerd",
     version: "1.6",
     async arrange(site) {

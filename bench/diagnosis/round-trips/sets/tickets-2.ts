@@ -20,6 +20,8 @@ export const tickets2: Row[] = [
     cause:
       "The fleet's daemon.json has proxies, which Docker knows only from 23, so this older dockerd does not start.",
     blames: ["/etc/docker/daemon.json"],
+    verdict: "proved",
+    codes: ["proxies-unsupported"],
     machine: "docker",
     version: "1.6",
     arrange: (site) => writeJson(site, "/etc/docker/daemon.json", { ...daemonJson, proxies: { "https-proxy": proxy } }),
@@ -60,6 +62,8 @@ export const tickets2: Row[] = [
     rightAtFirstSight: false,
     cause: "An imported file replaces the whole CRI table, and with it the config_path of the air gap's mirror.",
     blames: ["/etc/containerd/conf.d/99-nvidia.toml"],
+    verdict: "proved",
+    codes: ["import-replaces-table"],
     machine: "containerd",
     version: "1.6",
     async arrange(site) {
@@ -228,6 +232,9 @@ export const tickets2: Row[] = [
     cause:
       "A removed service mesh left a NAT rule that sends the node's connections to port 5000 to a dead local port.",
     blames: ["node-firewall"],
+    verdict: "reproduced",
+    codes: ["direct-path-closed"],
+    beyondAdvice: true,
     machine: "k3s",
     image: insideImage,
     async arrange(site) {
