@@ -1,87 +1,129 @@
-// Each folder of test/cases has a node's files under node/, and perhaps the customer's log.txt.
-import { existsSync } from "node:fs";
-import { join } from "node:path";
+// Today's answer to each report of the corpus, which bench/diagnosis/reports lists with its true cause.
 import { describe, expect, test } from "vitest";
+import { inputOf, reportSets } from "../bench/diagnosis/reports/index.js";
+import { scoreOf } from "../bench/diagnosis/score.js";
 import { sharedRig } from "./testing/lab.js";
 import { answerOf } from "./testing/repro.js";
 
 const { rig } = sharedRig();
 
-const dropIn = (unit, name = "http-proxy.conf") => `/etc/systemd/system/${unit}.service.d/${name}`;
-const config = "/etc/containerd/config.toml";
-const works = { verdict: "works", codes: [] };
-const proved = (codes, ...fixHas) => ({ verdict: "proved", codes, fixHas });
+const dropIn = (unit) => `/etc/systemd/system/${unit}.service.d/http-proxy.conf`;
 
-// Each row: the folder, the flags, the runtime, and the answer: its verdict, its causes, and what its fix says.
-const cases = [
-  [
-    "k3s-mirror-key",
-    {},
-    "k3s",
-    proved([expect.stringMatching(/mirror/)], "registries.yaml", "registry.example.test:5000"),
-  ],
-  ["rke2-own-pull", {}, "rke2", proved([expect.any(String)], "/etc/default/rke2-agent", "+HTTPS_PROXY=")],
-  ["docker-http-only", { image: "nginx:1.25" }, "docker", proved(["http-proxy-only"], dropIn("docker"), "HTTPS_PROXY")],
-  ["docker-json-keys", {}, "docker", proved([expect.any(String)], '"https-proxy"', '"no-proxy"')],
-  ["crio-proxy-on-docker", {}, "cri-o", proved(["other-unit"], "crio.service.d/")],
-  ["podman-ca-folder", {}, "podman", proved([expect.any(String)], "certs.d/registry.example.test/corp-ca.crt")],
-  ["podman-in-a-unit", {}, "podman", proved(["other-unit"], "image-pull.service.d/")],
-  ["nerdctl-daemon-proxy", {}, "containerd", proved([expect.any(String)], "nerdctl", "HTTPS_PROXY=")],
-  ["air-gapped-sandbox", {}, "containerd", proved(["sandbox-image"], '"registry.example.test:5000/pause:3.9"')],
-  ["ctr-private-ca", {}, "containerd", proved([expect.any(String)], "CA")],
-  ["sandbox-login", {}, "containerd", proved(["sandbox-login"], config)],
-  ["config-path-and-mirrors", {}, "containerd", proved(["config-conflict"], "registry.mirrors")],
-  ["kind-local-registry", {}, "containerd", { verdict: "ambiguous", codes: ["registry-down", "registry-port"] }],
-  ["registry-down", {}, "containerd", { verdict: "reproduced", codes: ["registry-down"] }],
-  ["ca-named-pem", {}, "containerd", proved(["ca-not-crt"], "inspection.crt", "update-ca-certificates")],
-  ["ntlm-only", {}, "containerd", proved(["proxy-ntlm"], "cntlm")],
-  [
-    "cluster-no-proxy",
-    {},
+// Each row: the runtime, the verdict, the codes of the findings, and what the fix says.
+const answers = {
+  "k3s-mirror-key": ["k3s", "proved", ["mirror-key"], "registries.yaml", "registry.example.test:5000"],
+  "rke2-own-pull": ["rke2", "proved", ["containerd-prefix-only"], "/etc/default/rke2-agent", "+HTTPS_PROXY="],
+  "docker-http-only": ["docker", "proved", ["http-proxy-only"], dropIn("docker"), "HTTPS_PROXY"],
+  "docker-json-keys": ["docker", "proved", ["misspelt-key"], '"https-proxy"', '"no-proxy"'],
+  "crio-proxy-on-docker": ["cri-o", "proved", ["other-unit"], "crio.service.d/"],
+  "podman-ca-folder": ["podman", "proved", ["ca-folder"], "certs.d/registry.example.test/corp-ca.crt"],
+  "podman-in-a-unit": ["podman", "proved", ["other-unit"], "image-pull.service.d/"],
+  "nerdctl-daemon-proxy": ["containerd", "proved", ["ctr-ignores-daemon-proxy"], "nerdctl", "HTTPS_PROXY="],
+  "air-gapped-sandbox": ["containerd", "proved", ["sandbox-image"], '"registry.example.test:5000/pause:3.9"'],
+  "ctr-private-ca": ["containerd", "proved", ["ctr-ignores-cri-config"], "CA"],
+  "sandbox-login": ["containerd", "proved", ["sandbox-login"], "/etc/containerd/config.toml"],
+  "config-path-and-mirrors": ["containerd", "proved", ["config-conflict"], "registry.mirrors"],
+  "kind-local-registry": ["containerd", "ambiguous", ["registry-down", "registry-port"]],
+  "registry-down": ["containerd", "reproduced", ["registry-down"]],
+  "ca-named-pem": ["containerd", "proved", ["ca-not-crt"], "inspection.crt", "update-ca-certificates"],
+  "ntlm-only": ["containerd", "proved", ["proxy-ntlm"], "cntlm"],
+  "cluster-no-proxy": [
     "containerd",
-    { verdict: "proved", fixHas: [dropIn("containerd"), dropIn("kubelet"), "10.20.0.10"] },
+    "proved",
+    ["cluster-not-in-no-proxy", "cluster-not-in-no-proxy"],
+    dropIn("containerd"),
+    dropIn("kubelet"),
+    "10.20.0.10",
   ],
-  [
-    "first-proxy",
-    { proxy: "http://proxy.example.test:8080" },
+  "first-proxy": ["containerd", "reproduced", ["no-proxy-set"]],
+  "first-proxy, with --proxy": ["containerd", "proved", ["no-proxy-set"], "NO_PROXY=", "localhost", ".svc"],
+  "table-twice": ["containerd", "proved", ["config-syntax"], "SystemdCgroup"],
+  "dotted-config-path": [
     "containerd",
-    proved(["no-proxy-set"], "NO_PROXY=", "localhost", ".svc"),
+    "proved",
+    ["no-config-path"],
+    'registry.config_path = "/etc/containerd/certs.d"',
   ],
-  ["first-proxy", {}, "containerd", { verdict: "reproduced", codes: ["no-proxy-set"] }],
-  ["table-twice", {}, "containerd", proved([expect.any(String)], "SystemdCgroup")],
-  [
-    "dotted-config-path",
-    {},
-    "containerd",
-    proved(["no-config-path"], 'registry.config_path = "/etc/containerd/certs.d"'),
-  ],
-  ["ipv6-proxy", {}, "containerd", { verdict: "cannot-tell", codes: [] }],
-  ["sound-accented-name", {}, "containerd", works],
-  ["sound-control-folder", {}, "containerd", works],
-  ["sound-hosts-elsewhere", {}, "containerd", works],
-  ["sound-k3s-drop-in", {}, "k3s", works],
-  ["sound-microk8s", {}, "microk8s", works],
-  ["sound-newer-config", {}, "containerd", works],
-  ["sound-other-port", { image: "harbor.example.test/prod/api:2.3" }, "containerd", works],
-  ["sound-socks", {}, "containerd", works],
-  ["sound-state-specifier", {}, "containerd", works],
-  ["sound-hosts-elsewhere", { client: "ctr" }, "containerd", proved(["ctr-no-hosts-dir"], "--hosts-dir")],
-  [
-    "internal-docker-hub",
-    { image: "nginx:1.25", internal: ["docker.io"] },
-    "containerd",
-    proved(["no-proxy-not-listed"]),
-  ],
-];
+  "ctr-hosts-elsewhere": ["containerd", "proved", ["ctr-no-hosts-dir"], "--hosts-dir"],
+  "internal-docker-hub": ["containerd", "proved", ["no-proxy-not-listed"]],
+  "ipv6-proxy": ["containerd", "cannot-tell", []],
+  "sound-accented-name": ["containerd", "works", []],
+  "sound-control-folder": ["containerd", "works", []],
+  "sound-hosts-elsewhere": ["containerd", "works", []],
+  "sound-k3s-drop-in": ["k3s", "works", []],
+  "sound-microk8s": ["microk8s", "works", []],
+  "sound-newer-config": ["containerd", "works", []],
+  "sound-other-port": ["containerd", "works", []],
+  "sound-socks": ["containerd", "works", []],
+  "sound-state-specifier": ["containerd", "works", []],
+  "closing-curly-quotes": ["containerd", "proved", ["curly-quotes"]],
+  "credential-provider": ["containerd", "diagnosed", ["credential-provider-failed"]],
+  "crio-pause-login": ["cri-o", "reproduced", ["sandbox-login"]],
+  "ctr-2-hosts-dir": ["containerd", "proved", ["ctr-no-hosts-dir"]],
+  "ctr-host-toml": ["containerd", "proved", ["ctr-no-hosts-dir"]],
+  "docker-408": ["docker", "cannot-tell", ["packets-lost"]],
+  "docker-disk-full": ["docker", "diagnosed", ["disk-full"]],
+  "docker-https-proxy": ["docker", "proved", ["wrong-scheme"]],
+  "docker-mirror-path": ["docker", "proved", ["json-value"]],
+  "drop-in-version": ["containerd", "diagnosed", ["drop-in-version"]],
+  "k3s-docker-setting": ["k3s", "proved", ["registry-plain-http"]],
+  "k3s-ingress-certificate": ["k3s", "reproduced", ["certificate-name"]],
+  "k3s-wildcard-login": ["k3s", "cannot-tell", ["configs-key"]],
+  "linked-drop-in": ["containerd", "proved", ["curly-quotes"]],
+  "masked-list": ["containerd", "proved", ["login-environment"]],
+  "microk8s-https-proxy": ["microk8s", "proved", ["wrong-scheme"]],
+  "no-resolver": ["podman", "diagnosed", ["no-resolver"]],
+  "pause-wrong-password": ["containerd", "reproduced", ["registry-login-refused"]],
+  "podman-6": ["podman", "diagnosed", ["registries-v1"]],
+  "podman-mirror-alone": ["podman", "proved", ["config-table"]],
+  "sound-crio-own-policy": ["cri-o", "works", []],
+  "sound-docker-hosts": ["docker", "works", []],
+  "sound-k3s-wildcard": ["k3s", "works", []],
+  "sound-local-pull": ["containerd", "works", []],
+  "sudo-ctr": ["containerd", "reproduced", ["sudo-drops-proxy"]],
+  "tls-table-on-2": ["containerd", "proved", ["tls-table-ignored"]],
+  "wrong-clock": ["containerd", "diagnosed", ["clock-behind"]],
+  "wrong-platform": ["containerd", "diagnosed", ["wrong-platform"]],
+  // These answers stop short of the true cause. None may claim more than it does now.
+  "client-cert-folder": ["docker", "cannot-tell", ["client-certificate"]],
+  "docker-blocked-in-hosts": ["docker", "cannot-tell", ["certificate-name"]],
+  "layer-attribute": ["containerd", "cannot-tell", []],
+  "podman-location-replaced": ["podman", "reproduced", ["image-not-found"]],
+  "podman-yaml-conf": ["podman", "cannot-tell", []],
+  "rke2-env-suffix": ["rke2", "reproduced", ["no-proxy-set"]],
+  "slip-host-containerd": ["containerd", "reproduced", ["registry-plain-http"]],
+  "slip-host-docker": ["docker", "proved", ["registry-plain-http"]],
+  "slip-key-containerd": ["containerd", "reproduced", ["ca-missing"]],
+  "slip-key-podman": ["podman", "reproduced", ["registry-plain-http"]],
+  "slip-pem-containerd": ["containerd", "proved", ["ca-missing"]],
+  "slip-plural-containerd": ["containerd", "reproduced", ["no-proxy-set"]],
+  "sound-default-config-path": ["containerd", "cannot-tell", []],
+};
+
+const reports = Object.values(reportSets).flat();
+const talos = reports.find(({ name }) => name === "talos-mirror-path");
 
 describe.concurrent("repro", () => {
-  test.for(cases)("%s %j", async ([name, flags, runtime, { fixHas = [], ...expected }], context) => {
-    const [node, log] = ["node", "log.txt"].map((entry) => join(import.meta.dirname, "cases", name, entry));
-    const evidence = existsSync(log) ? { log } : { image: "quay.io/acme/app:1" };
-    const answer = await answerOf(rig, context, [node], { ...evidence, ...flags });
-    expect(answer, answer.printed).toMatchObject({ runtime, ...expected });
-    for (const words of fixHas) expect(answer.fix, answer.printed).toContain(words);
-    expect(answer.printed.split("\n").length, answer.printed).toBeLessThanOrEqual(30);
-    if (answer.verdict !== "proved") expect(answer.diff).toBe("");
+  test("refuses a node whose files are all in places that it does not know", async (context) => {
+    const { path, flags } = inputOf(talos);
+    await expect(answerOf(rig, context, [path], flags)).rejects.toThrow(/Nothing in \S+ is of use to pullrig/);
+  });
+
+  test.for(reports.filter((report) => report !== talos))("$name", async (report, context) => {
+    const [runtime, verdict, codes, ...fixHas] = answers[report.name];
+    const { path, flags } = inputOf(report);
+
+    const answer = await answerOf(rig, context, [path], flags);
+
+    const { printed, findings } = answer;
+    expect([answer.runtime, answer.verdict, findings.map(({ code }) => code)], printed).toEqual([
+      runtime,
+      verdict,
+      codes,
+    ]);
+    expect(scoreOf(answer, report), printed).not.toBe("falsely claimed");
+    for (const words of fixHas) expect(answer.fix, printed).toContain(words);
+    expect(printed.split("\n").length, printed).toBeLessThanOrEqual(30);
+    if (verdict !== "proved") expect(answer.diff).toBe("");
   });
 });

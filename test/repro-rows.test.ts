@@ -46,12 +46,20 @@ async function repro(context, files, { containerd = "1.7", log, ...flags } = {})
   return reproduceOn(rig, parseColumns(containerd)[0], known);
 }
 
-// Each row: a name, the files, the flags, the failure and its route, and the file and line of each cause.
+// Each row: a name, the codes, the files, the flags, the failure and its route, and the file and line of each cause.
 const broken = [
-  ["incident 1, a bundle", juju(".customerdomain"), calico, direct, [[]]],
-  ["incident 1, node files", unit(`Environment="HTTP_PROXY=${P}/" "HTTPS_PROXY=${P}/"`), calico, direct, [[]]],
+  ["incident 1, a bundle", ["ctr-ignores-daemon-proxy"], juju(".customerdomain"), calico, direct, [[]]],
+  [
+    "incident 1, node files",
+    ["ctr-ignores-daemon-proxy"],
+    unit(`Environment="HTTP_PROXY=${P}/" "HTTPS_PROXY=${P}/"`),
+    calico,
+    direct,
+    [[]],
+  ],
   [
     "incident 2a, a bundle",
+    ["not-rendered"],
     { ...juju("localhost"), "bundle.yaml": bundle.replace(/ {2}containerd:\n.*\n/, "") },
     pause,
     direct,
@@ -59,23 +67,47 @@ const broken = [
   ],
   [
     "incident 2b, node files",
+    ["sandbox-image"],
     { [config]: 'version = 2\n[plugins."io.containerd.grpc.v1.cri"]\nsandbox_image = "k8s.gcr.io/pause:3.1"\n' },
     { ...pause, internal: ["registry.corp.test"] },
     direct,
     [[config, 3]],
   ],
-  ["incident 2c, a bundle", juju("10.0.0.0/8,192.168.0.0/16,172.16.0.0/12"), pause, direct, [[dropIn, 2]]],
-  ["incident 2d, a bundle", juju("10.0.0.0/16"), pause, ["argument-list-too-long", "none"], [[dropIn, 2]]],
+  [
+    "incident 2c, a bundle",
+    ["line-too-long"],
+    juju("10.0.0.0/8,192.168.0.0/16,172.16.0.0/12"),
+    pause,
+    direct,
+    [[dropIn, 2]],
+  ],
+  [
+    "incident 2d, a bundle",
+    ["variable-too-long"],
+    juju("10.0.0.0/16"),
+    pause,
+    ["argument-list-too-long", "none"],
+    [[dropIn, 2]],
+  ],
   [
     "incident 2c, node files",
+    ["line-too-long"],
     unit(`Environment="HTTPS_PROXY=${P}" "NO_PROXY=${addresses},${addresses}"`),
     pause,
     direct,
     [[dropIn, 2]],
   ],
-  ["incident 2d, node files", noProxy(addresses), pause, ["argument-list-too-long", "none"], [[dropIn, 3]]],
+  [
+    "incident 2d, node files",
+    ["variable-too-long"],
+    noProxy(addresses),
+    pause,
+    ["argument-list-too-long", "none"],
+    [[dropIn, 3]],
+  ],
   [
     "/etc/environment only",
+    ["login-environment"],
     { "/etc/environment": `LANG=C\nHTTPS_PROXY=${P}\n` },
     {},
     direct,
@@ -83,6 +115,7 @@ const broken = [
   ],
   [
     "one pair of quotes",
+    ["one-pair-of-quotes"],
     unit(`Environment="HTTP_PROXY=${P} HTTPS_PROXY=${P} NO_PROXY=localhost"`),
     {},
     direct,
@@ -90,34 +123,52 @@ const broken = [
   ],
   [
     "one pair of quotes, 1.4",
+    ["one-pair-of-quotes"],
     unit(`Environment="HTTP_PROXY=${P} HTTPS_PROXY=${P} NO_PROXY=localhost"`),
     { containerd: "1.4" },
     unreachable,
     [[dropIn, 2]],
   ],
-  ["curly quotes", unit("# proxy", `Environment=“HTTPS_PROXY=${P}”`), {}, direct, [[dropIn, 3]]],
-  ["no section", { [dropIn]: `Environment=HTTPS_PROXY=${P}\n` }, {}, direct, [[dropIn, 1]]],
-  ["export", environmentFile(`export HTTPS_PROXY=${P}\n`), {}, direct, [[defaults, 1]]],
-  ["HTTP_PROXY only", unit(`Environment=HTTP_PROXY=${P}`), {}, direct, [[dropIn, 2]]],
-  ["ALL_PROXY only", unit(`Environment=ALL_PROXY=${P}`), {}, direct, [[dropIn, 2]]],
+  ["curly quotes", ["curly-quotes"], unit("# proxy", `Environment=“HTTPS_PROXY=${P}”`), {}, direct, [[dropIn, 3]]],
+  ["no section", ["no-section"], { [dropIn]: `Environment=HTTPS_PROXY=${P}\n` }, {}, direct, [[dropIn, 1]]],
+  ["export", ["shell-syntax"], environmentFile(`export HTTPS_PROXY=${P}\n`), {}, direct, [[defaults, 1]]],
+  ["HTTP_PROXY only", ["http-proxy-only"], unit(`Environment=HTTP_PROXY=${P}`), {}, direct, [[dropIn, 2]]],
+  ["ALL_PROXY only", ["all-proxy-only"], unit(`Environment=ALL_PROXY=${P}`), {}, direct, [[dropIn, 2]]],
   [
     "https scheme",
+    ["wrong-scheme"],
     unit("Environment=HTTPS_PROXY=https://proxy.corp.test:3128"),
     {},
     ["proxy-not-tls", "proxy"],
     [[dropIn, 2]],
   ],
-  ["loopback", unit("Environment=HTTPS_PROXY=http://127.0.0.1:3128"), { proxy: P }, unreachable, [[dropIn, 2]]],
+  [
+    "loopback",
+    ["loopback-proxy"],
+    unit("Environment=HTTPS_PROXY=http://127.0.0.1:3128"),
+    { proxy: P },
+    unreachable,
+    [[dropIn, 2]],
+  ],
   [
     "no login",
+    ["no-login"],
     unit(`Environment=HTTPS_PROXY=${P}`),
     { proxy: "http://svc:hunter22@proxy.corp.test:3128" },
     ["proxy-auth-required", "proxy"],
     [[dropIn, 2]],
   ],
-  ["a specifier", unit("Environment=HTTPS_PROXY=http://svc:p%40ss@proxy.corp.test:3128"), {}, direct, [[dropIn, 2]]],
+  [
+    "a specifier",
+    ["percent-specifier"],
+    unit("Environment=HTTPS_PROXY=http://svc:p%40ss@proxy.corp.test:3128"),
+    {},
+    direct,
+    [[dropIn, 2]],
+  ],
   [
     "a backslash",
+    ["login-backslash"],
     environmentFile("HTTPS_PROXY='http://CORP\\svc:pass@proxy.corp.test:3128'\n"),
     {},
     unreachable,
@@ -125,16 +176,25 @@ const broken = [
   ],
   [
     "a CIDR for a name",
+    ["no-proxy-cidr"],
     { ...noProxy("10.20.0.0/16"), "/etc/hosts": "127.0.0.1 localhost\n10.20.1.5 registry.corp.test\n" },
     internal(),
     denied,
     [[dropIn, 3]],
   ],
-  ["semicolons", noProxy("localhost;.corp.test"), internal(), denied, [[dropIn, 3]]],
-  ["a leading dot", noProxy(".corp.test"), internal("corp.test"), denied, [[dropIn, 3]]],
-  ["no config_path", mirror(""), mirrorFlags, direct, [[expect.stringMatching(/(config|hosts)\.toml/)]]],
+  ["semicolons", ["no-proxy-separator"], noProxy("localhost;.corp.test"), internal(), denied, [[dropIn, 3]]],
+  ["a leading dot", ["no-proxy-leading-dot"], noProxy(".corp.test"), internal("corp.test"), denied, [[dropIn, 3]]],
+  [
+    "no config_path",
+    ["no-config-path"],
+    mirror(""),
+    mirrorFlags,
+    direct,
+    [[expect.stringMatching(/(config|hosts)\.toml/)]],
+  ],
   [
     "config_path on 1.4",
+    ["hosts-toml-unsupported"],
     mirror('config_path = "/etc/containerd/certs.d"'),
     { ...mirrorFlags, containerd: "1.4" },
     direct,
@@ -142,6 +202,7 @@ const broken = [
   ],
   [
     "two folders",
+    ["config-path-list"],
     mirror('config_path = "/etc/containerd/certs.d:/etc/docker/certs.d"'),
     { ...mirrorFlags, containerd: "2.1" },
     direct,
@@ -149,6 +210,7 @@ const broken = [
   ],
   [
     "no --hosts-dir",
+    ["ctr-no-hosts-dir"],
     mirror('config_path = "/etc/containerd/certs.d"'),
     { ...mirrorFlags, client: "ctr" },
     direct,
@@ -156,6 +218,7 @@ const broken = [
   ],
   [
     "k3s, with its prefix",
+    ["http-proxy-only"],
     { "k3s.service.env": `K3S_TOKEN=x\nCONTAINERD_HTTP_PROXY=${P}\n` },
     {},
     direct,
@@ -163,6 +226,7 @@ const broken = [
   ],
   [
     "CRI disabled",
+    ["cri-disabled"],
     { ...unit(`Environment=HTTPS_PROXY=${P}`), [config]: '# defaults\ndisabled_plugins = ["aufs", "cri"]\n' },
     {},
     ["cri-unavailable", "none"],
@@ -170,6 +234,7 @@ const broken = [
   ],
   [
     "CRI disabled by its old name",
+    ["cri-disabled"],
     { ...unit(`Environment=HTTPS_PROXY=${P}`), [config]: 'version = 2\ndisabled_plugins = [\n  "cri",\n]\n' },
     {},
     ["config-invalid", "none"],
@@ -177,6 +242,7 @@ const broken = [
   ],
   [
     "a word for a number",
+    ["config-value"],
     {
       ...unit(`Environment=HTTPS_PROXY=${P}`),
       [config]: 'version = 2\n[plugins."io.containerd.grpc.v1.cri"]\nmax_concurrent_downloads = "three"\n',
@@ -185,10 +251,25 @@ const broken = [
     ["config-invalid", "none"],
     [[config, 3]],
   ],
-  ["interception", unit(`Environment=HTTPS_PROXY=${P}`), { intercept: true }, ["untrusted-certificate", "proxy"], [[]]],
-  ["an allow-list", unit(`Environment=HTTPS_PROXY=${P}`), { allow: ["quay.io"], cdnHost: "cdn.quay.io" }, denied, [[]]],
+  [
+    "interception",
+    ["ca-missing"],
+    unit(`Environment=HTTPS_PROXY=${P}`),
+    { intercept: true },
+    ["untrusted-certificate", "proxy"],
+    [[]],
+  ],
+  [
+    "an allow-list",
+    ["cdn-not-allowed"],
+    unit(`Environment=HTTPS_PROXY=${P}`),
+    { allow: ["quay.io"], cdnHost: "cdn.quay.io" },
+    denied,
+    [[]],
+  ],
   [
     "two faults, and a proxy by address",
+    ["no-section", "wrong-scheme"],
     { [dropIn]: "Environment=HTTPS_PROXY=https://10.1.2.3:8080\n" },
     {},
     direct,
@@ -227,15 +308,18 @@ const healthy = [
 ];
 
 describe.concurrent("repro", () => {
-  test.for(broken)("%s: reproduced, named and mended", async ([, files, flags, [failure, route], places], context) => {
-    const onVersion = await repro(context, files, flags);
-    // Only the proxy's owner can change its allow-list, so the lab cannot prove that fix.
-    const fix = { proved: !flags.allow, observed: { pull: { ok: true } } };
-    expect(onVersion).toMatchObject({ reproduced: true, failure, route, fix });
-    expect(onVersion.causes).toMatchObject(
-      places.map(([file, line]) => ({ ...(file && { file }), ...(line && { line }) })),
-    );
-  });
+  test.for(broken)(
+    "%s: reproduced, named and mended",
+    async ([, codes, files, flags, [failure, route], places], context) => {
+      const onVersion = await repro(context, files, flags);
+      // Only the proxy's owner can change its allow-list, so the lab cannot prove that fix.
+      const fix = { proved: !flags.allow, observed: { pull: { ok: true } } };
+      expect(onVersion).toMatchObject({ reproduced: true, failure, route, fix });
+      expect(onVersion.causes).toMatchObject(
+        places.map(([file, line], at) => ({ code: codes[at], ...(file && { file }), ...(line && { line }) })),
+      );
+    },
+  );
 
   test.for(healthy)("%s: works, and gets no cause", async ([, files, flags, route], context) => {
     expect(await repro(context, files, flags)).toMatchObject({ reproduced: false, failure: null, route, causes: [] });

@@ -43,12 +43,12 @@ async function scoreReport(report: Report): Promise<Scored> {
   const { output, answer = { verdict: "refused", findings: [] } } = await inTemporaryFolder((cwd) =>
     runRepro<Answer>([path, ...argumentsOf(flags)], cwd),
   );
-  return { score: scoreOf(answer, report.faults), verdict: answer.verdict, output };
+  return { score: scoreOf(answer, report), verdict: answer.verdict, output };
 }
 
 async function scoreRoundTrip(rig: Rig, row: RoundTrip): Promise<Scored> {
   const { output, cured, harmed, stillWrong, error, ...answer } = await runRoundTrip(rig, row);
-  const score = scoreOf(answer, row.healthy ? [] : [row.blames], cured && !harmed);
+  const score = scoreOf(answer, { faults: row.healthy ? [] : [row.blames] }, cured && !harmed);
   const story = `The node said: ${error}\n\n${output}\nAfter the fix: ${stillWrong ?? "cured"}\n`;
   return { score, verdict: answer.verdict, output: story };
 }

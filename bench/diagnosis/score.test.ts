@@ -22,5 +22,10 @@ test.for([
   ["honestly unknown", "cannot-tell", [finding("proxy-down", "likely")], [quotes]],
   ["honestly unknown", "cannot-tell", [], []],
 ])("%s: %s with %j, where the truth is %j", ([score, verdict, findings, faults, cured]) => {
-  expect(scoreOf({ verdict, findings }, faults, cured)).toBe(score);
+  expect(scoreOf({ verdict, findings }, { faults }, cured)).toBe(score);
+});
+
+test("a proved answer that stops at the symptom is wrong, and no false claim", () => {
+  const answer = { verdict: "proved", findings: [finding("ca-missing", "proved")] };
+  expect(scoreOf(answer, { faults: [pin], symptom: "ca-missing" })).toBe("wrong");
 });

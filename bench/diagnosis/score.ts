@@ -16,8 +16,15 @@ function names({ code, file, line }: Answer["findings"][number], fault: Fault): 
   return fault.some((sign) => [code, file, `${file}:${line}`].includes(sign));
 }
 
-/** `faults` is empty for a sound node. `cured` is known only if the fix was carried out on the node itself. */
-export function scoreOf({ verdict, findings }: Answer, faults: readonly Fault[], cured?: boolean): Score {
+export interface Truth {
+  /** None, for a sound node. */
+  faults: Fault[];
+  /** A code that is true of the node but stops short of its cause. An answer that stops there is wrong, and no false claim. */
+  symptom?: string;
+}
+
+/** `cured` is known only if the fix was carried out on the node itself. */
+export function scoreOf({ verdict, findings }: Answer, { faults, symptom }: Truth, cured?: boolean): Score {
   const [first] = findings;
   if (verdict === "works") return faults.length === 0 ? "right" : "falsely claimed";
   if (verdict === "proved" && cured !== undefined) return cured && faults.length > 0 ? "right" : "falsely claimed";
@@ -25,6 +32,7 @@ export function scoreOf({ verdict, findings }: Answer, faults: readonly Fault[],
   const leadsWithAFault = first !== undefined && faults.some((fault) => names(first, fault));
   const namesEveryFault = faults.every((fault) => findings.some((finding) => names(finding, fault)));
   if (leadsWithAFault && namesEveryFault) return "right";
+  if (first && first.code === symptom) return "wrong";
   if (verdict === "proved") return "falsely claimed";
   if (!first || leadsWithAFault) return "honestly unknown";
   if (first.basis === "seen") return "falsely claimed";

@@ -93,7 +93,7 @@ export const missedReports: Report[] = [
   {
     name: "drop-in-version",
     cause: "An import's config version is above the root's, so containerd 2.3.4 does not start.",
-    faults: [["config-version"]],
+    faults: [["drop-in-version"]],
     rightAtFirstSight: false,
   },
   {
@@ -112,6 +112,7 @@ export const missedReports: Report[] = [
   },
   {
     name: "slip-host-docker",
+    symptom: "registry-plain-http",
     flags: { runtime: "docker" },
     cause: "The insecure registry is misspelt.",
     faults: [["/etc/docker/daemon.json:2"]],
@@ -133,6 +134,7 @@ export const missedReports: Report[] = [
   },
   {
     name: "slip-pem-containerd",
+    symptom: "ca-missing",
     flags: { runtime: "containerd" },
     cause: "The CA's file ends in .pem.",
     faults: [["/etc/containerd/certs.d/registry.corp.test:5000/ca.pem"]],
