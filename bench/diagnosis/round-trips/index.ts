@@ -3,6 +3,7 @@ import type { RoundTrip } from "./row.js";
 import { everyday } from "./sets/everyday.js";
 import { tickets1 } from "./sets/tickets-1.js";
 import { tickets2 } from "./sets/tickets-2.js";
+import { tickets3 } from "./sets/tickets-3.js";
 import { unusual } from "./sets/unusual.js";
 
 export type { RoundTrip } from "./row.js";
@@ -13,4 +14,5 @@ export const roundTrips: RoundTrip[] = Object.entries({
   unusual,
   "tickets-1": tickets1,
   "tickets-2": tickets2,
+  "tickets-3": tickets3,
 }).flatMap(([set, rows]) => rows.map((row) => ({ ...row, set })));
