@@ -9,6 +9,7 @@ import { unseenBy } from "../diagnosis/networks/index.js";
 import { counted } from "../evidence/counted.js";
 import { labFindings, withOwnFindings } from "./lab-findings.js";
 import type { Experiment, Reproduction, VersionOutcome } from "./outcome.js";
+import { lacksOwnPull } from "./own-pull.js";
 import { lastStep, works, type Attempt } from "./search.js";
 
 type Judgement = Pick<Reproduction, "verdict" | "doubts" | "findings" | "unexplained" | "restsOn">;
@@ -31,6 +32,9 @@ function againstPull(known: Case, { setup, observed }: Attempt, findings: readon
 function againstWorks(known: Case, tried: Experiment): string[] {
   return [
     ...againstPull(known, tried, []),
+    ...(lacksOwnPull(known)
+      ? ["The archive has no record of the node's own pull, which can fail after the steps that the probe takes."]
+      : []),
     ...inertCas(tried.setup).map(
       ({ path }) => `${path} is not in the node's trust store, and the pull fails if it needs that CA.`,
     ),

@@ -8,6 +8,7 @@ import type { Case } from "../diagnosis/case.js";
 import type { VersionOutcome, NextCheck, Verdict } from "./outcome.js";
 import type { NetworkEvidence } from "../diagnosis/networks/index.js";
 import { unitStem } from "../diagnosis/places.js";
+import { getOwnPull, lacksOwnPull } from "./own-pull.js";
 import { lastStep } from "./search.js";
 
 function probeCommand({ setup }: NetworkEvidence): string {
@@ -95,13 +96,11 @@ function reasonsFor({ kind, hasProxy, setup, clues }: NetworkEvidence): string[]
   return reason ? [reason] : [];
 }
 
-export function nextCheckFor(
-  verdict: Verdict,
-  { evidence, probed, logged, customer }: Case,
-  leading?: VersionOutcome,
-): NextCheck | undefined {
+export function nextCheckFor(verdict: Verdict, known: Case, leading?: VersionOutcome): NextCheck | undefined {
+  const { evidence, probed, logged, customer } = known;
   if (verdict === "proved" || verdict === "works") return undefined;
   if (verdict === "ambiguous") return tellApart(evidence, leading!);
+  if (verdict === "cannot-tell" && lacksOwnPull(known)) return getOwnPull(known);
   const { kind, setup } = evidence;
   const isCollected = customer.journals ?? customer.probe;
   if (verdict === "cannot-tell" && logged?.notAPull === "start" && isCollected) return readJournal(evidence);

@@ -44,8 +44,8 @@ export const everyday: Row[] = [
   },
   {
     name: "NO_PROXY lacks the registry",
-    cause: "The proxy cannot reach the internal registry, which NO_PROXY does not list.",
-    ...proved("no-proxy-not-listed"),
+    cause: "The proxy cannot reach the internal registry, which NO_PROXY does not list by name.",
+    ...proved("no-proxy-cidr"),
     machine: "k3s",
     image: insideImage,
     async arrange(site) {

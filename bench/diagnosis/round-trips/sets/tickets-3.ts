@@ -12,6 +12,7 @@ const engineProxy = `env = ${JSON.stringify(proxyLines())}`;
 export const tickets3: Row[] = [
   {
     name: "Docker's proxy was given to containerd",
+    rightAtFirstSight: true,
     cause: "A Kubernetes runbook put the proxy on containerd.service, but dockerd makes the pull and has none.",
     blames: [`${dropIns}/http-proxy.conf`, "no-proxy-set"],
     machine: "docker",
@@ -23,6 +24,7 @@ export const tickets3: Row[] = [
   },
   {
     name: "an upgrade set the drop-in aside",
+    rightAtFirstSight: true,
     cause: "A package upgrade renamed the proxy's drop-in to .dpkg-bak, and systemd reads only .conf files.",
     blames: [`${dropIns}/http-proxy.conf.dpkg-bak`],
     machine: "containerd",
@@ -36,6 +38,7 @@ export const tickets3: Row[] = [
   },
   {
     name: "an earlier EnvironmentFile outranks the drop-in",
+    rightAtFirstSight: true,
     cause: "/etc/default/containerd has the old port, and an environment file wins over any Environment= line.",
     blames: ["/etc/default/containerd"],
     machine: "containerd",
@@ -49,6 +52,7 @@ export const tickets3: Row[] = [
   },
   {
     name: "hosts in daemon.json hides a missing CA",
+    rightAtFirstSight: true,
     cause: "dockerd exits since hosts is both a flag and in daemon.json, and behind that it lacks the registry's CA.",
     blames: ["/etc/docker/daemon.json"],
     machine: "docker",
@@ -64,6 +68,7 @@ export const tickets3: Row[] = [
   },
   {
     name: "CRI is off, and behind that the proxy wants a login",
+    rightAtFirstSight: true,
     cause: "Docker's packaging disabled the CRI plugin, and the drop-in also lacks the login that the proxy asks for.",
     blames: [config],
     machine: "containerd",
@@ -79,8 +84,11 @@ export const tickets3: Row[] = [
   },
   {
     name: "root's own registries.conf hides the mirror",
+    rightAtFirstSight: false,
     cause: "A registries.conf in root's home replaces the system's files, and with them the air gap's mirror.",
     blames: [rootRegistries],
+    verdict: "proved",
+    codes: ["registries-not-read"],
     machine: "podman",
     async arrange(site) {
       await site.insideRegistry({ mirrorOf: "quay.io" });
@@ -92,6 +100,7 @@ export const tickets3: Row[] = [
   },
   {
     name: "it works in the shell and not in the unit",
+    rightAtFirstSight: true,
     cause: "The proxy is set only for login shells, so the unit's podman connects directly.",
     blames: ["/etc/profile.d/proxy.sh", "/etc/environment", "no-proxy-set"],
     machine: "podman in a unit",
@@ -104,6 +113,7 @@ export const tickets3: Row[] = [
   },
   {
     name: "only the CDN is decrypted",
+    rightAtFirstSight: true,
     cause: "The proxy exempts quay.io from decryption but not its CDN, and the node lacks the proxy's CA.",
     blames: ["ca-missing"],
     machine: "containerd",
@@ -117,6 +127,7 @@ export const tickets3: Row[] = [
   },
   {
     name: "the proxy passes manifests and refuses layers",
+    rightAtFirstSight: false,
     cause: "The decrypting proxy, whose CA the node trusts, has a download rule that refuses every blob.",
     blames: ["access-denied"],
     machine: "docker",
@@ -130,8 +141,10 @@ export const tickets3: Row[] = [
   },
   {
     name: "a virus scanner alters layers",
+    rightAtFirstSight: false,
     cause: "The decrypting proxy's scanner changes a byte of each blob. The node's settings are sound.",
     blames: ["content-altered"],
+    verdict: "cannot-tell",
     machine: "podman",
     version: "2.1",
     async arrange(site) {
@@ -143,6 +156,7 @@ export const tickets3: Row[] = [
   },
   {
     name: "Docker's login was saved without the port",
+    rightAtFirstSight: false,
     cause: "The right login is saved under the registry's name from before it moved to port 5000, so it is never sent.",
     blames: [dockerConfig],
     machine: "docker",
@@ -159,6 +173,7 @@ export const tickets3: Row[] = [
   },
   {
     name: "an old role adds mirrors beside config_path",
+    rightAtFirstSight: true,
     cause: "An old role appended a mirrors table for another registry. With config_path, CRI then does not load.",
     blames: [config],
     machine: "containerd",
@@ -172,6 +187,7 @@ export const tickets3: Row[] = [
   },
   {
     name: "the mirror's expired certificate shows as a refused fallback",
+    rightAtFirstSight: true,
     cause: "The air gap's mirror has an expired certificate, so podman falls back to quay.io, which is closed.",
     blames: ["certificate-expired"],
     machine: "cri-o",
@@ -184,6 +200,7 @@ export const tickets3: Row[] = [
   },
   {
     name: "a forgotten no_proxy of one star",
+    rightAtFirstSight: true,
     cause: "A debugging session left no_proxy=* in a drop-in under /run, and no NO_PROXY outranks it.",
     blames: ["/run/systemd/system/rke2-server.service.d/debug.conf"],
     machine: "rke2",
@@ -195,6 +212,7 @@ export const tickets3: Row[] = [
   },
   {
     name: "podman has the CA and containerd does not",
+    rightAtFirstSight: true,
     cause: "The registry's CA is only in podman's certs.d, so a pull by hand works and the kubelet's does not.",
     blames: [`/etc/containers/certs.d/${inside}/ca.crt`, "ca-missing"],
     machine: "containerd",
