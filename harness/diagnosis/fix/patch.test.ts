@@ -105,6 +105,12 @@ test.for([
     [file(`${b} "WHO=bob" "KEY=bob"\n`)],
     /not shown:\n +Environment=NO_PROXY=b "WHO=\*\*\*"$/,
   ],
+  [
+    "a copy of a file with a secret",
+    [file(secretLine)],
+    [file(secretLine), file(secretLine, beside("copy.conf"))],
+    /^Copy \S+ to \S+copy\.conf\.$/,
+  ],
   ["a new file with a secret", [], [file(`[Service]\n${secretLine}`)], /^Create .*\n +\[Service\]\n.*bob:\*\*\*@/],
 ])("%s is an instruction, and fix.diff is empty", ([, before, after, words], context) => {
   const { diff, instructions } = applied(context, before, after);

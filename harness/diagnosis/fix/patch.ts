@@ -86,6 +86,11 @@ function planFor({ before, after, copyOf }: FileChange, secrets: Secrets): FileP
     return { last: onFile("delete", file.path, `Delete ${file.path}.`, "rm", file.path) };
   }
   if (fits && !file.linkTarget) return { diff: sectionOf(before?.path, after.path, hunksOf(old, edits, shows)) };
+  // The node's own file has the lines that may not be shown.
+  if (copyOf) {
+    const copy = ["sh", "-ec", 'mkdir -p "${1%/*}"; cp -p "$0" "$1"', copyOf, after.path];
+    return { first: onFile("copy", after.path, `Copy ${copyOf} to ${after.path}.`, ...copy) };
+  }
   const move = ["sh", "-ec", 'mkdir -p "${1%/*}"; ' + (file.linkTarget ? 'ln -s "$2" "$1"; rm "$0"' : 'mv "$0" "$1"')];
   const words = `Rename ${file.path} to ${after.path}.`;
   const paths = [file.path, after.path, ...(file.linkTarget ? [path] : [])];
@@ -106,9 +111,9 @@ export function patchBetween(
 ): { diff: Buffer; steps: FixStep[] } {
   const plans = changesBetween({ files: before }, { files: after }).map((change) => planFor(change, secrets));
   const diff = Buffer.concat(plans.flatMap((plan) => plan.diff ?? []));
-  const [conversions, toEdit] = [plans.flatMap(({ first }) => first ?? []), plans.flatMap(({ edit }) => edit ?? [])];
+  const [preparations, toEdit] = [plans.flatMap(({ first }) => first ?? []), plans.flatMap(({ edit }) => edit ?? [])];
   const converted = before.map((file) =>
-    conversions.some((step) => "path" in step && step.path === pathToWrite(file))
+    preparations.some((step) => step.do === "convert" && step.path === pathToWrite(file))
       ? { ...file, content: asUtf8(file.content) }
       : file,
   );
@@ -118,7 +123,7 @@ export function patchBetween(
   const apply: FixStep = { do: "apply-diff", words: "Apply fix.diff.", commands: ["patch -d / -p1 < fix.diff"] };
   // An edit reads other files as they were, so it comes before whatever changes them.
   const steps = [
-    ...conversions,
+    ...preparations,
     ...edits.sort((one, other) => isRead(one) - isRead(other)).map(({ step }) => step),
     ...(diff.length > 0 ? [apply] : []),
     ...plans.flatMap(({ last }) => last ?? []),
