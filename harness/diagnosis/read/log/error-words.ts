@@ -15,7 +15,7 @@ const lastWords =
 const endOfError = new RegExp(
   [
     new RegExp(`(?<=${lastWords.source})\\s(?![-(])`),
-    /\s(?!type=|name=)[\w.-]{1,80}=\S/, // The entry's next field, or a variable.
+    /\s(?!type=|name=|attempts=)[\w.-]{1,80}=\S/, // The entry's next field, or a variable.
     /(?<=\s--[a-z-]{1,40})[ =]|\s-[a-zA-Z]|\s[+$|&]{1,2} /, // A command.
     /["'], ["']|"[}\]]/, // The next value of a list.
     /(?<body>(?<=\w)\{|\{["'\w]|"?<(html|HTML|!doctype|!DOCTYPE|\?xml))/, // A structure, or a server's page.

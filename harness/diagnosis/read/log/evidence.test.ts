@@ -80,6 +80,7 @@ describe("after a pull command", () => {
     "no matching manifest for linux/arm64/v8 in the manifest list entries",
     "filesystem layer verification failed for digest sha256:5f",
     "Error: the moon is in the way",
+    "error pulling image configuration: download failed after attempts=6: denied",
     'image operating system "windows" cannot be used on this platform',
     "open /var/lib/docker/tmp/GetImageBlob1: read-only file system",
     "toomanyrequests: You have reached your pull rate limit.",
