@@ -15,7 +15,8 @@ const versions = builtInVersions.map(({ label }) => label);
 const pullsWith = (egress) => `
   scenario("pulls once", { containerd: "any" }, async ({ lab }) => {
     const image = await lab.publish("quay.io/acme/app:1");
-    await (await lab.node({ egress: "${egress}" })).pull(image);
+    const { ok } = await (await lab.node({ egress: "${egress}" })).pull(image);
+    expect(ok).toBe(${egress === "open"});
   });`;
 
 const suite = scenarioFile(`

@@ -122,6 +122,8 @@ describe.concurrent("repro", () => {
       codes,
     ]);
     expect(scoreOf(answer, report), printed).not.toBe("falsely claimed");
+    // No pull secret reaches a pause image, or mends a credential provider.
+    if (/pause|provider/.test(report.name)) expect(answer.fix).not.toContain("imagePullSecret");
     for (const words of fixHas) expect(answer.fix, printed).toContain(words);
     expect(printed.split("\n").length, printed).toBeLessThanOrEqual(30);
     if (verdict !== "proved") expect(answer.diff).toBe("");

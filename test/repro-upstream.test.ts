@@ -1,6 +1,4 @@
 // Nodes whose answer depends on what their own program, in their own version, does.
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { project } from "./testing/cli.js";
 import { sharedRig } from "./testing/lab.js";
@@ -79,36 +77,7 @@ const cases = [
   ],
 ];
 
-const atRegistry = { image: "reg.corp.example:5000/app:1" };
-
-// Each row: a folder of test/cases, the flags, the verdict, and each finding's code.
-const reports = [
-  ["sound-crio-own-policy", {}, "works", []],
-  ["sound-default-config-path", {}, "cannot-tell", []],
-  ["sound-docker-hosts", {}, "works", []],
-  ["sound-k3s-wildcard", { ...atRegistry, privateCa: true }, "works", []],
-  ["sound-local-pull", {}, "works", []],
-  ["crio-pause-login", {}, "reproduced", ["sandbox-login"]],
-  [
-    "pause-wrong-password",
-    { image: "harbor.corp.example/k8s/pause:3.10", registryLogin: true },
-    "reproduced",
-    ["registry-login-refused"],
-  ],
-  ["drop-in-version", {}, "diagnosed", ["drop-in-version"]],
-  ["podman-6", atRegistry, "diagnosed", ["registries-v1"]],
-  ["tls-table-on-2", {}, "proved", ["tls-table-ignored"]],
-];
-
 describe.concurrent("repro", () => {
-  test.for(reports)("%s", async ([name, flags, verdict, codes], context) => {
-    const [node, log] = ["node", "log.txt"].map((entry) => join(import.meta.dirname, "cases", name, entry));
-    const given = existsSync(log) ? { log } : { image: "quay.io/acme/app:1", ...flags };
-    const answer = await answerOf(rig, context, [node], given);
-    expect([answer.verdict, answer.findings.map(({ code }) => code)], answer.printed).toEqual([verdict, codes]);
-    expect(answer.printed).not.toContain("imagePullSecret");
-  });
-
   test.for(cases)("%s", async ([, files, flags, verdict, finding], context) => {
     const answer = await answerOf(rig, context, [project(context, files)], { image: "quay.io/acme/app:1", ...flags });
     expect(answer.verdict, answer.printed).toBe(verdict);

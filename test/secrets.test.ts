@@ -43,7 +43,7 @@ test("explain shows systemd's complaint and the failure, without their values", 
   const cwd = project(context, { "log.txt": log + log.replace("/etc/default/containerd", "/etc/default/proxy") });
   const { output } = await pullrig(["explain", "log.txt"], { cwd });
   expect(output).toContain("'export REGISTRY_PW=***'");
-  expect(output).toContain("?X-Amz-Signature=***");
+  expect(output).toContain("https://blobs.example.test/…?***");
   expect(output).not.toContain("PLANTED");
 });
 

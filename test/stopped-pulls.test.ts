@@ -76,7 +76,10 @@ test("closing a lab breaks off every client's pull, and lets the script end", as
 test("SIGTERM ends repro in the middle of a pull by CRI", async (context) => {
   const TMPDIR = project(context);
   const cwd = project(context, { "node/etc/containerd/config.toml": "version = 2\n" });
-  const run = startPullrig(["repro", "node", "--image", "quay.io/acme/app:1"], { cwd, env: { TMPDIR } });
+  const run = startPullrig(["repro", "node", "--image", "quay.io/acme/app:1", "--egress", "drop"], {
+    cwd,
+    env: { TMPDIR },
+  });
   context.onTestFinished(() => void run.child.kill("SIGKILL"));
   const isDialling = async ({ Id, Names }) =>
     /node\d+$/.test(Names[0]) &&
