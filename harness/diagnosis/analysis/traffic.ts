@@ -2,6 +2,7 @@ import type { Endpoint } from "../../../proxy/address.js";
 import type { Step } from "../../evidence/results.js";
 import type { TrafficEvent } from "../../evidence/traffic.js";
 import { hostOf, parseReference } from "../../formats/image-reference.js";
+import { isLoopback } from "../../formats/proxy-url.js";
 import type { Setup } from "../setup.js";
 
 /** Where a pull took the wrong way, by the lab's records. */
@@ -36,9 +37,9 @@ export function deadMirrors({ network, image }: Setup): string[] {
 export function wrongTurnsOf(pull: Step | undefined, setup: Setup): WrongTurns {
   if (!pull) return {};
   const { network, image } = setup;
-  // No way leads to a dead mirror, so none is the wrong one.
+  // No way leads to a dead mirror, and only one to the node itself, so none is the wrong one.
   const dead = deadMirrors(setup).map(hostOf);
-  const traffic = pull.traffic.filter(({ host }) => !dead.includes(host));
+  const traffic = pull.traffic.filter(({ host }) => !dead.includes(host) && !isLoopback(host));
   const isInternal = ({ host }: TrafficEvent): boolean => network.internal.map(hostOf).includes(host);
   const endpointOf = ({ host, port = parseReference(image).port }: TrafficEvent): Endpoint => ({ host, port });
   const stopped = stoppedAttempt({ ...pull, traffic }, network.proxy.host);
