@@ -90,7 +90,7 @@ json        always   /etc/docker/daemon.json
 certificate always   /etc/docker/cert*.d/*.<crt>
 certificate always   /etc/docker/cert*.d/*/*.<crt>
 certificate always   /etc/docker/certs/*/*.<crt>
-json        if-proxy <home>/.docker/config.json
+json        always   <home>/.docker/config.json
 variables   always   /etc/systemd/system/snap.docker.dockerd.service
 variables   always   /etc/systemd/system/snap.docker.dockerd.service.d/*
 variables   always   <home>/.config/systemd/user/docker.service
@@ -264,7 +264,7 @@ insecure* reg*mirror* hosts
 tls-verify cert-dir type
 endpoint rewrite.* ca_file
 private-registry data-dir container-runtime-endpoint
-storage-driver snapshotter max-download-attempts
+storage-driver snapshotter max-download-attempts currentContext
 apiVersion kind
 imageRepository system-default-registry
 pod-infra-container-image pause-image

@@ -6,8 +6,11 @@ import { sharedRig } from "./testing/lab.js";
 
 const { rig } = sharedRig();
 
+// The benchmark runs the rest, for which no one answer is pinned.
+const rows = roundTrips.filter(({ set, verdict }) => verdict ?? !set.startsWith("tickets"));
+
 describe.concurrent("a round trip", () => {
-  test.for(roundTrips.map((row) => [row.set, row.name, row]))("%s: %s", async ([, , row]) => {
+  test.for(rows.map((row) => [row.set, row.name, row]))("%s: %s", async ([, , row]) => {
     const result = await runRoundTrip(rig, row);
     const { verdict, findings } = result;
     const story = `The node said: ${result.error}\n${result.output}\nAfter the fix: ${result.stillWrong ?? "cured"}\n`;

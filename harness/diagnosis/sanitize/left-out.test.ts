@@ -33,6 +33,7 @@ const hosts = (registry) => ({ [`/etc/containerd/certs.d/${registry}/hosts.toml`
 const dockerd = (flags) => ({
   "/etc/systemd/system/docker.service": `[Service]\nExecStart=/usr/bin/dockerd ${flags}\n`,
 });
+const dockerClient = "/root/.docker/config.json";
 const k3s = (name, text) => ({ [`/etc/rancher/k3s/${name}.yaml`]: text });
 const policy = (registry) => ({
   "/etc/containers/policy.json": `{"default":[{"type":"insecureAcceptAnything"}],\n"transports":{"docker":{"${registry}":[{"type":"signedBy"}]}}}`,
@@ -58,6 +59,8 @@ test.each([
   ["key_of_tomorrow", toml(`${cri}.key_of_tomorrow = true`)],
   ["client", hosts("quay.io")],
   ["authorization-plugins", { "/etc/docker/daemon.json": '{"debug": true,\n"authorization-plugins": ["opa"]}' }],
+  ["currentContext", { [dockerClient]: '{"auths": {},\n"currentContext": "rootless"}', ...dockerd("") }],
+  ["credsStore", { [dockerClient]: '{"auths": {},\n"credsStore": "pass"}', ...dockerd("") }],
   ["userns-remap", dockerd("-H fd:// --userns-remap default")],
   ["credential-helpers", { "/etc/containers/registries.conf": '\ncredential-helpers = ["ecr-login"]\n' }],
   ["env", { "/etc/containers/containers.conf": '[engine]\nenv = ["CONTAINERS_REGISTRIES_CONF=/etc/r.conf"]\n' }],
@@ -81,10 +84,14 @@ test.each([
     { ...toml(), "/etc/systemd/system/a.service": "[Service]\nPrivateNetwork=1\n#_proxy" },
   ],
   ["another registry's client certificate", hosts("other.example")],
+  [
+    "Docker's default context, and another registry's helper",
+    { ...dockerd(""), [dockerClient]: '{"currentContext": "default", "credHelpers": {"gcr.io": "gcloud"}}' },
+  ],
   ["another registry's signatures", policy("other.example")],
   [
     "the proxies of Docker's client",
-    { ...dockerd(""), "/root/.docker/config.json": '{"proxies":{"default":{"httpsProxy":"http://p.test:3128"}}}' },
+    { ...dockerd(""), [dockerClient]: '{"proxies":{"default":{"httpsProxy":"http://p.test:3128"}}}' },
   ],
 ])("%s does not matter", async (_, files) => {
   for (const known of await casesOf(files)) expect(known.unexplained).toEqual([]);

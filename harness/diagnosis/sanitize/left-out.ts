@@ -40,7 +40,7 @@ function clientsVariables({ files }: Setup): Setting[] {
 /** Whether a file's folder or a setting's table is for a registry that this pull does not ask. */
 function isForOtherRegistry(setup: Setup, file: string, path: readonly string[] = []): boolean {
   const folder = /\/certs?(\.d)?\/|\/hosts\.toml$/.test(file) ? posix.basename(posix.dirname(file)) : "";
-  const host = path.find((_, at) => /^(configs|mirrors|auths)$/.test(path[at - 1] ?? "")) ?? folder;
+  const host = path.find((_, at) => /^(configs|mirrors|auths|credHelpers)$/.test(path[at - 1] ?? "")) ?? folder;
   if (!/[.:]/.test(host) || /^\*|\.d$/.test(host) || setup.imageIsMadeUp === "wholly") return false;
   const asked = [parseReference(setup.image).registry, ...runtimeOf(setup).mirrorUrls(setup.files)];
   return !asked.some((one) => isSameHost(one, host));

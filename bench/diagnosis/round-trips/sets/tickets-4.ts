@@ -19,8 +19,10 @@ const loginWith = (password: string): object => ({
 export const tickets4: Row[] = [
   {
     name: "the client's context is a removed rootless Docker",
+    rightAtFirstSight: false,
     cause: "root's current context names the socket of a rootless Docker that is gone. The system's dockerd is sound.",
     blames: ["/root/.docker/config.json", "docker-context"],
+    verdict: "cannot-tell",
     machine: "docker",
     arrange: (site) => site.useProxy(),
     later: (site) =>
@@ -31,6 +33,7 @@ export const tickets4: Row[] = [
   },
   {
     name: "a profile script unsets the client's proxy",
+    rightAtFirstSight: true,
     cause: "The daemon and /etc/environment have the proxy, but a profile script unsets it for the client that pulls.",
     blames: ["/etc/profile.d/zz-kubectl.sh"],
     machine: "nerdctl",
@@ -43,6 +46,7 @@ export const tickets4: Row[] = [
   },
   {
     name: "an old podman login outranks the new file",
+    rightAtFirstSight: false,
     cause: "The new password is in root's auth.json, but an old podman login under /run is read first.",
     blames: ["/run/containers/0/auth.json"],
     machine: "podman",
@@ -57,8 +61,10 @@ export const tickets4: Row[] = [
   },
   {
     name: "a removed cache left _default",
+    rightAtFirstSight: false,
     cause: "An uninstalled peer-to-peer cache left a _default hosts.toml whose server is a dead local port.",
     blames: [defaultHosts],
+    verdict: "cannot-tell",
     machine: "containerd",
     version: "2.1",
     async arrange(site) {
@@ -69,6 +75,7 @@ export const tickets4: Row[] = [
   },
   {
     name: "a template's True hides the mirror's CA",
+    rightAtFirstSight: true,
     cause: "A template wrote Python's True into hosts.toml, so it is ignored. The mirror also has an unknown CA.",
     blames: [quayHosts],
     machine: "containerd",
@@ -80,6 +87,7 @@ export const tickets4: Row[] = [
   },
   {
     name: "a spare copy of the CA ends in .cert",
+    rightAtFirstSight: true,
     cause: "Beside the right ca.crt lies a copy named .cert, which Docker takes for a client certificate with no key.",
     blames: [`/etc/docker/certs.d/${inside}/corp-root.cert`],
     machine: "docker",
@@ -94,6 +102,7 @@ export const tickets4: Row[] = [
   },
   {
     name: "curly quotes that no longer matter",
+    rightAtFirstSight: true,
     cause: "The proxy resets connections to quay.io. An old drop-in has curly quotes, but a later one replaces it.",
     blames: ["registry-not-allowed", "connection-cut"],
     machine: "containerd",
@@ -107,6 +116,7 @@ export const tickets4: Row[] = [
   },
   {
     name: "a masked daemon hides an old proxy port",
+    rightAtFirstSight: false,
     cause: "containerd was masked for maintenance and left so. Meanwhile the proxy moved from port 8080 to 3128.",
     blames: ["/etc/systemd/system/containerd.service", "daemon-down"],
     machine: "containerd",
@@ -119,6 +129,7 @@ export const tickets4: Row[] = [
   },
   {
     name: "the content store is read-only",
+    rightAtFirstSight: false,
     cause: "A backup job left the content store mounted read-only. The network and the settings are sound.",
     blames: [contentStore, "/var/lib/containerd", "store-read-only"],
     machine: "containerd",
@@ -128,6 +139,7 @@ export const tickets4: Row[] = [
   },
   {
     name: "podman's scratch disk is gone",
+    rightAtFirstSight: false,
     cause: "image_copy_tmp_dir names a folder on a disk that is no longer mounted, so no layer can be saved.",
     blames: [scratch, "/mnt/scratch/tmp"],
     machine: "podman",
@@ -139,6 +151,7 @@ export const tickets4: Row[] = [
   },
   {
     name: "k3s speaks TLS to the proxy, beside a sound containerd",
+    rightAtFirstSight: true,
     cause: "k3s has https:// in the plain proxy's URL. The sound drop-in belongs to a containerd that does not run.",
     blames: [k3sVariables],
     machine: "k3s",
@@ -150,6 +163,7 @@ export const tickets4: Row[] = [
   },
   {
     name: "NO_PROXY lacks the registry's object store",
+    rightAtFirstSight: true,
     cause:
       "The internal registry redirects layers to an internal store, which NO_PROXY lacks and the proxy cannot reach.",
     blames: [snapVariables, "no-proxy-not-listed"],
@@ -165,6 +179,7 @@ export const tickets4: Row[] = [
   },
   {
     name: "Docker's mirror serves only Docker Hub, and the proxy is for builds",
+    rightAtFirstSight: true,
     cause: "registry-mirrors does not apply to quay.io, and the proxy in config.json is for containers, not dockerd.",
     blames: ["/etc/docker/daemon.json", "/root/.docker/config.json", "no-proxy-set"],
     machine: "docker",
@@ -178,6 +193,7 @@ export const tickets4: Row[] = [
   },
   {
     name: "the mirror is for digests only",
+    rightAtFirstSight: true,
     cause: "The air gap's mirror has pull-from-mirror = digest-only, copied from OpenShift, and the pull is by tag.",
     blames: [quayMirror],
     machine: "podman in a unit",
@@ -191,6 +207,7 @@ export const tickets4: Row[] = [
   },
   {
     name: "the daemon reads another config.toml",
+    rightAtFirstSight: true,
     cause: "A vendor's drop-in starts containerd with its own config, which lacks the config_path of the mirror.",
     blames: ["/opt/platform/containerd.toml", `${dropIns}/70-platform.conf`],
     machine: "containerd",

@@ -139,6 +139,16 @@ export const unusual: Row[] = [
     verdict: "proved",
     codes: ["mirror-down"],
   },
+  ...["1.6", "2.1"].map((version): Row => ({
+    name: `a healthy containerd ${version} behind a proxy`,
+    cause: "Nothing is wrong.",
+    blames: [],
+    healthy: true,
+    verdict: "works",
+    machine: "containerd",
+    version,
+    arrange: (site) => site.useProxy(),
+  })),
   {
     name: "a healthy node with proxies for its containers",
     cause: "Nothing is wrong. The proxies in ~/.docker/config.json are for containers, and not for pulls.",

@@ -92,7 +92,7 @@ function keysAndFlags() {
     ["tls-verify", "cert-dir", "type"],
     ["endpoint", "rewrite.*", "ca_file"],
     ["private-registry", "data-dir", "container-runtime-endpoint"],
-    ["storage-driver", "snapshotter", "max-download-attempts"],
+    ["storage-driver", "snapshotter", "max-download-attempts", "currentContext"],
     ["apiVersion", "kind"],
     ...Object.values(factKeys),
   ].map((names) => names.join(" "));

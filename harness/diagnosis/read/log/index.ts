@@ -4,6 +4,6 @@ export { readLog } from "./read-log.js";
 export { findGap } from "./gap.js";
 export { directFailures, failedDials, isPrivateAddress, isPublicRegistry, proxySchemesIn } from "./clues.js";
 export { identityOf, parseError, type LogClues, type ParsedError } from "./parse-error.js";
-export { errorsOfJournals, errorsOfLog } from "./standing.js";
+export { errorsOfJournals, errorsOfLog, showsAPull } from "./standing.js";
 export { findComplaints } from "./complaints.js";
 export { shellVariablesIn } from "./shell-variables.js";

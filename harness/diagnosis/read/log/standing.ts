@@ -150,3 +150,7 @@ export function errorsOfJournals(journals: readonly LogText[], image?: string): 
     (failure) => !image || !registryOf(failure) || failure.notAPull,
   ]);
 }
+
+export function showsAPull(log: LogText): boolean {
+  return recoveriesIn(log).some(({ image }) => image !== undefined);
+}

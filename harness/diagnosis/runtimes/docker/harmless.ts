@@ -14,3 +14,9 @@ export const harmlessInDocker = new HarmlessList({
     network-control-plane-mtu max-concurrent-uploads allow-nondistributable-artifacts
     max-concurrent-downloads=\d+ max-download-attempts=[1-9]\d*`,
 });
+
+/** The keys of the client's config.json. Another context, or a credential helper, can fail a pull that dockerd never sees. */
+export const harmlessInDockerClient = new HarmlessList({
+  "": `auths* proxies* *Format detachKeys experimental stackOrchestrator HttpHeaders* plugins* aliases* features*
+    cliPluginsExtraDirs pruneFilters currentContext=|default`,
+});

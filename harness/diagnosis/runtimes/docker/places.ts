@@ -1,5 +1,5 @@
 import type { Service } from "../../customer.js";
-import { places, placesIfProxy, under, type Places } from "../../places.js";
+import { places, under, type Places } from "../../places.js";
 
 export const dockerService: Service = { name: "docker", unit: "docker.service" };
 export const configPath = "/etc/docker/daemon.json";
@@ -33,7 +33,7 @@ export const dockerPlaces: Places = {
     ...places("daemon-json", [configPath]),
     ...places("hosts-toml", [`${certificatesFolder}/*/hosts.toml`]),
     ...places("certificate", under(certificateFolders, "*.crt", "*.cert", "*.cer", "*.pem")),
-    ...placesIfProxy("client-config", clientConfigs),
+    ...places("client-config", clientConfigs),
     ...places(
       "other-unit",
       otherDockers.flatMap(({ signs }) => signs),

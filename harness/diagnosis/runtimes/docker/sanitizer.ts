@@ -14,7 +14,7 @@ import { configsLeftOut, containerdSanitizer } from "../containerd/sanitizer.js"
 import { commandSettings } from "../../sanitize/service-settings.js";
 import { jsonSettings } from "../../file-settings.js";
 import { missingInLab } from "../../sanitize/settings.js";
-import { harmlessInDocker } from "./harmless.js";
+import { harmlessInDocker, harmlessInDockerClient } from "./harmless.js";
 import { flagsOf } from "./command-line.js";
 import { keyMeantBy, otherFlags, pullFlags } from "./keys.js";
 import { certificatesFolder, configPath, dockerService } from "./places.js";
@@ -166,7 +166,9 @@ export const dockerSanitizer: RuntimeSanitizer = {
     const flags = commandSettings(setup).filter(
       ({ path, values }) => !(entering.includes(`--${path.join()}`) && plainValue.test(values.join())),
     );
+    const clientConfigs = setup.files.filter(({ role }) => role === "client-config");
     return [
+      ...harmlessInDockerClient.judge(clientConfigs.flatMap((file) => jsonSettings(file))),
       ...harmlessInDocker.judge([...missingInLab(config ? [config.file] : [], inLab, jsonSettings), ...flags]),
       ...configsLeftOut([], setup, inLab),
     ];
