@@ -5,6 +5,7 @@ import { tickets1 } from "./sets/tickets-1.js";
 import { tickets2 } from "./sets/tickets-2.js";
 import { tickets3 } from "./sets/tickets-3.js";
 import { tickets4 } from "./sets/tickets-4.js";
+import { tickets5 } from "./sets/tickets-5.js";
 import { unusual } from "./sets/unusual.js";
 
 export type { RoundTrip } from "./row.js";
@@ -17,4 +18,5 @@ export const roundTrips: RoundTrip[] = Object.entries({
   "tickets-2": tickets2,
   "tickets-3": tickets3,
   "tickets-4": tickets4,
+  "tickets-5": tickets5,
 }).flatMap(([set, rows]) => rows.map((row) => ({ ...row, set })));
