@@ -1137,9 +1137,12 @@ function daemonMessage(text,    lower, done, part, word, last) {
   lower = tolower(text)
   if (!(lower ~ daemonEvent || lower ~ pullTopic && lower ~ /fail|error|invalid/))
     return cut(text, "^time=\"[^\"]*\" level=[a-z]+", part) ? part["match"] hide(part["after"]) : hide(text)
-  gsub(/no basic auth/, "no basic\001auth", text) # These words of an error are no header.
+  # These words of an error are no header.
+  gsub(/no basic auth/, "no basic\001auth", text)
+  gsub(/may require authorization:/, "may require authorization\002", text)
   text = hideAfter(text, daemonEcho)
   gsub(/\001/, " ", text)
+  gsub(/\002/, ":", text)
   for (; cut(text, "[^ ]+", part); text = part["after"]) {
     word = part["match"]
     done = done part["before"] (last == "lookup" ? lookedUp(word) : url(withPlainPath(word)))

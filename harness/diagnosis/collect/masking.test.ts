@@ -139,6 +139,8 @@ test("in the journal, keeps starts and pulls", () => {
     'crio[5]: level=info msg="Pulled image: a.io/b@sha256:01"',
     'containerd[9]: level=error msg="Write failed" error="write /var/lib/containerd/a: no space left on device"',
     'dockerd[3]: level=error msg="Not continuing with pull after error: no basic auth credentials"',
+    "containerd[3]: pull failed: it may require authorization: authorization failed: no basic auth credentials",
+    "containerd[3]: pull failed: sent Authorization:« abc»",
     "dockerd[3]: pull failed: proxyconnect tcp: dial tcp: lookup svc:«abc»: no such host",
     "k3s[3]: failed to run ctr pull --u«ser a:b»",
   ];
