@@ -100,6 +100,7 @@ test.for([
     `failed to pull and unpack image "${image}": failed to copy: write /var/lib/containerd/a: no space left on device`,
   ],
   ["seen client-certificate", pullError("remote error: tls: certificate required")],
+  ["seen connection-forbidden", pullError("proxyconnect tcp: dial tcp 10.1.2.3:3128: connect: permission denied")],
   ["seen rate-limited", pullError("429 Too Many Requests")],
   ["likely packets-lost", pullError("net/http: TLS handshake timeout")],
   ["likely connection-cut", pullError("EOF")],

@@ -46,6 +46,14 @@ const statements: Statement[] = [
     nextStep: "Give the node a working DNS server, in /etc/resolv.conf or in the tool that manages that file.",
   },
   {
+    code: "connection-forbidden",
+    error: { words: /dial tcp \S+: connect: (permission denied|operation not permitted)/ },
+    basis: "seen",
+    explanation: "The connection is forbidden by a rule of a firewall or of routing, most often on the node itself.",
+    nextStep:
+      "Look for the rule with nft list ruleset, ip rule and ip route, in the unit's IPAddressDeny=, and in SELinux's or AppArmor's log.",
+  },
+  {
     code: "clock-behind",
     error: { stage: "tls", innermost: "certificate is not yet valid" },
     basis: "seen",
