@@ -20,7 +20,9 @@ describe.concurrent("a round trip", () => {
     if (verdict === "proved" || (row.verdict === "reproduced" && !row.beyondAdvice))
       expect(result.cured, story).toBe(true);
     if (row.verdict) expect(verdict, story).toBe(row.verdict);
-    const tested = findings.filter(({ basis }) => basis === verdict).map(({ code }) => code);
+    const tested = findings
+      .filter(({ basis }) => basis === (verdict === "diagnosed" ? "seen" : verdict))
+      .map(({ code }) => code);
     if (row.codes) expect(tested, story).toEqual(row.codes);
   });
 });

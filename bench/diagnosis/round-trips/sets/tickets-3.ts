@@ -145,6 +145,7 @@ export const tickets3: Row[] = [
     cause: "The decrypting proxy's scanner changes a byte of each blob. The node's settings are sound.",
     blames: ["content-altered"],
     verdict: "cannot-tell",
+    codes: [],
     machine: "podman",
     version: "2.1",
     async arrange(site) {

@@ -23,6 +23,7 @@ export const tickets4: Row[] = [
     cause: "root's current context names the socket of a rootless Docker that is gone. The system's dockerd is sound.",
     blames: ["/root/.docker/config.json", "docker-context"],
     verdict: "cannot-tell",
+    codes: [],
     machine: "docker",
     arrange: (site) => site.useProxy(),
     later: (site) =>
@@ -65,6 +66,7 @@ export const tickets4: Row[] = [
     cause: "An uninstalled peer-to-peer cache left a _default hosts.toml whose server is a dead local port.",
     blames: [defaultHosts],
     verdict: "cannot-tell",
+    codes: [],
     machine: "containerd",
     version: "2.1",
     async arrange(site) {

@@ -18,6 +18,7 @@ const auths = { ...savedLogins.auths, [inside]: { auth: btoa(`${login.user}:${lo
 export const tickets5: Row[] = [
   {
     name: "daemon.json was saved by Notepad, with http-proxy alone",
+    rightAtFirstSight: true,
     cause: "daemon.json sets http-proxy and not https-proxy. Its byte order mark and CRLF line ends are harmless.",
     blames: [dockerDaemon],
     machine: "docker",
@@ -30,6 +31,7 @@ export const tickets5: Row[] = [
   },
   {
     name: "the mirror's file is named host.toml",
+    rightAtFirstSight: true,
     cause: "The air gap's mirror is in host.toml, and containerd reads only hosts.toml.",
     blames: [`${quayFolder}/host.toml`],
     machine: "containerd",
@@ -42,6 +44,7 @@ export const tickets5: Row[] = [
   },
   {
     name: "the CA lost its line breaks in a template",
+    rightAtFirstSight: true,
     cause:
       "A folded YAML string put the registry's CA on one line, so ca.crt holds no certificate that Docker can read.",
     blames: [dockerCa],
@@ -56,6 +59,7 @@ export const tickets5: Row[] = [
   },
   {
     name: "k3s has semicolons in NO_PROXY",
+    rightAtFirstSight: true,
     cause: "The bypass list was copied from Windows with its semicolons, so the proxy is asked, and refuses.",
     blames: [k3sVariables],
     machine: "k3s",
@@ -69,6 +73,7 @@ export const tickets5: Row[] = [
   },
   {
     name: "a wildcard blocks the registry",
+    rightAtFirstSight: false,
     cause: "A security baseline blocks *.io, and its exception is for quay.io/acme-base, which is not quay.io/acme.",
     blames: [siteRegistries],
     machine: "cri-o",
@@ -79,9 +84,12 @@ export const tickets5: Row[] = [
     },
     cure: (site) => site.replace(siteRegistries, "acme-base", "acme"),
     keeps: `grep -q "blocked = true" ${siteRegistries}`,
+    verdict: "proved",
+    codes: ["registry-blocked"],
   },
   {
     name: "the saved login ends in a line break",
+    rightAtFirstSight: false,
     cause: "The login in config.json was encoded with echo and no -n, so the password ends in a line break.",
     blames: [dockerConfig],
     machine: "docker",
@@ -94,6 +102,7 @@ export const tickets5: Row[] = [
   },
   {
     name: "one proxy variable refers to the other",
+    rightAtFirstSight: true,
     cause: "The environment file builds HTTPS_PROXY from ${HTTP_PROXY}, which systemd does not expand.",
     blames: [rke2Variables],
     machine: "rke2",
@@ -103,6 +112,7 @@ export const tickets5: Row[] = [
   },
   {
     name: "nsswitch.conf never asks DNS",
+    rightAtFirstSight: false,
     cause: "The hosts line of nsswitch.conf lost dns, so the proxy's name does not resolve. DNS itself is sound.",
     blames: ["/etc/nsswitch.conf"],
     machine: "containerd",
@@ -114,6 +124,7 @@ export const tickets5: Row[] = [
   },
   {
     name: "the pulling unit has no network",
+    rightAtFirstSight: false,
     cause: "A sandboxing drop-in has PrivateNetwork=yes. The proxy's settings are sound, and work from a shell.",
     blames: [sandbox],
     machine: "podman in a unit",
@@ -125,6 +136,7 @@ export const tickets5: Row[] = [
   },
   {
     name: "the proxy's refusal hides a stopped registry",
+    rightAtFirstSight: true,
     cause: "NO_PROXY has a misspelt domain, so the proxy is asked. Behind that, the internal registry is down.",
     blames: ["registry-down", "/etc/systemd/system/containerd.service.d/http-proxy.conf"],
     machine: "containerd",
@@ -143,6 +155,7 @@ export const tickets5: Row[] = [
   },
   {
     name: "a header in hosts.toml has the old password",
+    rightAtFirstSight: false,
     cause: "hosts.toml sends a fixed Authorization header, whose password was rotated.",
     blames: [insideHosts],
     machine: "containerd",
@@ -157,6 +170,7 @@ export const tickets5: Row[] = [
   },
   {
     name: "the mirror is moved to a project that does not exist",
+    rightAtFirstSight: false,
     cause: "registries.conf rewrites quay.io to a path that the mirror lacks. The tag exists, and the mirror is sound.",
     blames: [siteRegistries],
     machine: "podman",
@@ -169,6 +183,7 @@ export const tickets5: Row[] = [
   },
   {
     name: "the snapshotter is from another fleet",
+    rightAtFirstSight: false,
     cause: "config.toml names the stargz snapshotter, which this node lacks. The network and the proxy are sound.",
     blames: [config],
     machine: "containerd",
@@ -181,8 +196,11 @@ export const tickets5: Row[] = [
   },
   {
     name: "policy routing forbids the daemon's user",
+    rightAtFirstSight: false,
     cause: "A VPN's kill switch left a routing rule that prohibits root's connections to the proxy's port.",
-    blames: ["route-blocked", "node-firewall"],
+    blames: ["connection-forbidden"],
+    verdict: "diagnosed",
+    codes: ["connection-forbidden"],
     machine: "docker",
     arrange: (site) => site.useProxy(),
     later: (site) => site.sh("ip rule add pref 90 uidrange 0-0 ipproto tcp dport 3128 prohibit"),
@@ -190,6 +208,7 @@ export const tickets5: Row[] = [
   },
   {
     name: "plain HTTP is allowed on the wrong port, and a login is wanted",
+    rightAtFirstSight: true,
     cause: "The plain HTTP registry is insecure only on port 5001. Behind that it wants a login, which the node lacks.",
     blames: [siteRegistries, "registry-plain-http"],
     machine: "podman",

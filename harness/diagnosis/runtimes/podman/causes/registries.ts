@@ -24,7 +24,7 @@ import {
   tableFor,
   tablesInEffect,
 } from "../registries-conf.js";
-import { addRegistriesDropIn, imagesTable, markInsecure, setIn } from "../remedies.js";
+import { addRegistriesDropIn, imagesTable, markInsecure, registryLines, setIn } from "../remedies.js";
 import { certDirIn } from "../units.js";
 
 const plainHttp = "server gave HTTP response";
@@ -186,7 +186,11 @@ const blocked: CauseCheck = (analysis) => {
   const caveat = "Ask whoever blocked the registry before you lift the block.";
   if (table && isSet(table, "blocked")) {
     const place = { file: table.file, line: settingIn(table, "blocked")?.line };
-    return blame("registry-blocked", place, explanation, setIn(setup, table, "blocked", "false"), caveat);
+    // A wildcard blocks other registries too, so the image gets an exception and the block stays.
+    const mended = prefixOf(table).startsWith("*")
+      ? addRegistriesDropIn(setup, "exception", registryLines(`${image.registry}/${image.repository}`))
+      : setIn(setup, table, "blocked", "false");
+    return blame("registry-blocked", place, explanation, mended, caveat);
   }
   const listed = registriesFilesRead(setup)
     .flatMap(oldEntries)
