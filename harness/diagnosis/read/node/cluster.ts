@@ -1,6 +1,7 @@
 // Whether the node is one of Kubernetes', and what its files say of the cluster.
 import type { LoggedFailure } from "../log/index.js";
 import { unitFolders } from "../../../formats/systemd/load-order.js";
+import { mask } from "../../../formats/secrets/place.js";
 import { decodeText } from "../../../formats/text.js";
 import { readYaml } from "../../../formats/yaml.js";
 import { runtimeOf } from "../../runtimes/index.js";
@@ -38,11 +39,16 @@ export async function readCluster(intake: Intake): Promise<void> {
   if (clusterFiles.length === 0) return;
   const read = clusterFiles.filter(({ content }) => content.length <= limits.yamlBytes);
   for (const { source } of read) intake.note("used", `The cluster's addresses and images, from ${source}`);
-  customer.clusterSettings = read.flatMap(({ content, source }) =>
+  const settings = read.flatMap(({ content, source }) =>
     readYaml(source, decodeText(content).split(/\r?\n/), mostValues)
       // Each of Kubernetes' own files has an apiVersion, unless `collect` has cut it down to a few lines.
       .documents.filter((document) => !document.entries().some(([key]) => key === "apiVersion"))
       .flatMap((document) => yamlSettings(source, document)),
+  );
+  // These files hold the cluster's token, so a value is kept only where it decides whether its setting matters.
+  const judged = runtimeOf(customer).sanitizer.harmlessInClusterConfig?.judgedByValue ?? [];
+  customer.clusterSettings = settings.map((setting) =>
+    judged.includes(setting.path.join(".")) ? setting : { ...setting, values: [mask] },
   );
   customer.cluster = factsOf(read.flatMap(({ content }) => settingsIn(decodeText(content).split(/\r?\n/))));
 }
