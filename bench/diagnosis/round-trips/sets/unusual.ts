@@ -12,6 +12,8 @@ export const unusual: Row[] = [
     name: "a full disk",
     cause: "The image store's disk is full.",
     blames: ["disk-full", "/var/lib/containerd"],
+    verdict: "diagnosed",
+    codes: ["disk-full"],
     machine: "containerd",
     arrange: (site) => site.useProxy(),
     later: (site) =>
@@ -178,6 +180,7 @@ export const unusual: Row[] = [
     cure: (site) => site.useProxy(proxy, "gitlab", "node1"),
     keeps: "grep -azi '^no_proxy=.*gitlab.*node1' /proc/$(systemctl show -P MainPID containerd)/environ",
     verdict: "proved",
+    codes: ["login-environment"],
   },
   {
     name: "a linked drop-in",
