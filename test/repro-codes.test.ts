@@ -56,6 +56,8 @@ const rows = [
     { "/etc/containers/registries.conf": podmanMirror('pull-from-mirror = "tag-only"') },
     { ...mirror, image: `quay.io/acme/app@sha256:${"ab".repeat(32)}` },
   ],
+  // Nothing but the flag says that there is a firewall.
+  ["no-proxy-set", "reproduced", config("version = 2"), { egress: "reject" }],
   ["proxy-negotiate", "reproduced", withProxy, { proxyAuth: "negotiate" }],
   [
     "registries-not-read",

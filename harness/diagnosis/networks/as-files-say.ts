@@ -14,6 +14,7 @@ function suggestsFirewall({ logged, hasProxy, stated, customer, setup }: Network
     logged !== undefined || hasProxy || stated.describesNetwork || Boolean(customer.probe ?? setup.cluster?.registry);
   return (
     isStated ||
+    (stated.egress ?? "open") !== "open" ||
     Object.keys(variables).length + customer.outsideSettings.length + namedMirrors(setup).size > 0 ||
     setup.files.some(({ content }) => otherWay.test(decodeText(content)))
   );
