@@ -33,7 +33,9 @@ test("a reproduction is handed over without its password, and its scenario works
 
   // A diff cannot hold the line with the password, so a command edits this file.
   expect(json.findings[0].fix).toMatchObject({ diff: "", steps: [{ do: "edit" }, { do: "restart" }] });
-  for (const text of [output, read("out/note.txt")]) expect(text).toContain(json.findings[0].fix.command);
+  // That command is too long for the terminal, which says where it is.
+  expect(read("out/note.txt")).toContain(json.findings[0].fix.command);
+  expect(output).toMatch(/command.* in note\.txt/);
 
   const rerun = await pullrig(["run", "out/repro.scenario.ts", "--containerd", "1.7"], { cwd });
   expect(rerun.status, rerun.output).toBe(0);
