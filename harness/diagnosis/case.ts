@@ -75,7 +75,7 @@ export async function prepareCase(paths: string[], flags: CaseFlags, alreadyRead
   const customer = await readCustomer(
     paths,
     {},
-    { stated: runtime, needsContainerd, logged: given?.logged, image: flags.image },
+    { stated: runtime, needsContainerd, logged: given?.logged, logPath: flags.log, image: flags.image },
   );
   const asked = flags.image ?? customer.probe?.image;
   const { logged, errors } = given ?? errorsOfJournals(customer.journals ?? [], asked);

@@ -50,7 +50,7 @@ export async function readCustomer(
   await intake.attempt(inputs, () => readCluster(intake));
   await intake.attempt(inputs, () => gatherFiles(intake));
   for (const root of intake.roots) await intake.attempt(root.tree.label, () => applyFacts(root, intake));
-  await intake.attempt(inputs, () => noteUnused(intake));
+  await intake.attempt(inputs, () => noteUnused(intake, evidence.logPath));
   intake.throwProblems();
 
   const isStock = !isRelevant(customer);

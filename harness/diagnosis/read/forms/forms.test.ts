@@ -222,3 +222,10 @@ describe("cloud-init", () => {
     expect(await refusal(readFiles({ data: `write_files: ${"[".repeat(20_000)}` }))).toContain("data");
   });
 });
+
+test.each([dropInPath, "http-proxy.conf"])("the log beside %s is not a file of no use", async (path) => {
+  const folder = folderOf({ [path]: dropIn, log: "proxyconnect tcp: connection refused\n" });
+  const logPath = `${folder}/log`;
+  expect((await readCustomer([folder])).unusable).toEqual([logPath]);
+  expect((await readCustomer([folder], {}, { logPath })).unusable).toEqual([]);
+});

@@ -17,6 +17,8 @@ export interface RuntimeEvidence {
   /** The user named a client that talks only to containerd. */
   needsContainerd?: boolean;
   logged?: LoggedFailure;
+  /** `--log`, which may lie among the node's files. */
+  logPath?: string;
   /** `--image`. */
   image?: string;
 }

@@ -1,4 +1,5 @@
 // Accounts for every file of the input: used, of no use to pullrig though it may matter, or left alone.
+import { resolve } from "node:path";
 import { isMacMetadata } from "../../../support/unpack.js";
 import { harmlessInStorage } from "../../runtimes/podman/harmless.js";
 import { tomlSettings } from "../../file-settings.js";
@@ -84,9 +85,11 @@ export function noteUsedAndIgnored(intake: Intake): void {
   if (notes.length > 2 * listed) ignored.push(`${notes.length - 2 * listed} more like these`);
 }
 
-export async function noteUnused(intake: Intake): Promise<void> {
+export async function noteUnused(intake: Intake, logPath?: string): Promise<void> {
   for (const root of intake.roots) await noteUnusedIn(root, intake);
   const { unusable } = intake;
+  const logAt = logPath === undefined ? -1 : unusable.findIndex((what) => resolve(what) === resolve(logPath));
+  if (logAt >= 0) unusable.splice(logAt, 1);
   for (const what of unusable.slice(0, 2 * listed))
     intake.note("ignored", `${what}: it may affect the pull, but pullrig cannot use it`);
   if (unusable.length === 0) return;
