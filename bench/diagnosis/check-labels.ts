@@ -2,10 +2,10 @@
 import { Rig } from "../../harness/lab/rig.js";
 import { exitStatus, messageOf } from "../../harness/support/errors.js";
 import { checkLabel, roundTrips, type RoundTrip } from "./round-trips/index.js";
+import { chosenBy, titleOf } from "./titles.js";
 
-const titleOf = ({ set, name }: RoundTrip): string => `${set}: ${name}`;
 const filter = process.argv.slice(2);
-const rows = roundTrips.filter((row) => filter.length === 0 || filter.some((words) => titleOf(row).includes(words)));
+const rows = chosenBy(filter, roundTrips);
 if (rows.length === 0) {
   console.error(`No row has ${filter.join(" or ")} in its set or name.`);
   process.exit(exitStatus.usage);

@@ -11,6 +11,7 @@ import { inputOf, reportSets, type Report } from "./reports/index.js";
 import { runRepro } from "./repro-command.js";
 import { roundTrips, runRoundTrip, type RoundTrip } from "./round-trips/index.js";
 import { scoreOf, scores, type Answer, type Score } from "./score.js";
+import { chosenBy, titleOf } from "./titles.js";
 
 const answersFolder = "pullrig-results/diagnosis";
 /** Much of an answer's time is spent waiting for a real time-out. */
@@ -62,12 +63,12 @@ function firstSight(trials: Trial[]): string {
 /** It fails if any answer is falsely claimed. */
 export async function benchDiagnosis({ filter }: Settings): Promise<boolean> {
   const rig = new Rig();
-  const trials: Trial[] = [
+  const trials = chosenBy<Trial>(filter, [
     ...Object.entries(reportSets).flatMap(([set, reports]) =>
       reports.map((report) => ({ ...report, set, run: () => scoreReport(report) })),
     ),
     ...roundTrips.map((row) => ({ ...row, set: `${row.set} nodes`, run: () => scoreRoundTrip(rig, row) })),
-  ].filter(({ set, name }) => filter.length === 0 || filter.some((words) => `${set}: ${name}`.includes(words)));
+  ]);
 
   mkdirSync(answersFolder, { recursive: true });
   const runAndSave = async (trial: Trial): Promise<Trial & Scored> => {
@@ -75,7 +76,7 @@ export async function benchDiagnosis({ filter }: Settings): Promise<boolean> {
     const scored = await trial.run();
     const file = join(answersFolder, `${`${set} ${name}`.replace(/\W+/g, "-")}.txt`);
     writeFileSync(file, `The true cause: ${cause}\nScore: ${scored.score}\n\n${scored.output}`);
-    console.error(`${scored.score} (${scored.verdict}): ${set}: ${name}`);
+    console.error(`${scored.score} (${scored.verdict}): ${titleOf(trial)}`);
     return { ...trial, ...scored };
   };
   const results = await pLimit(atOnce)

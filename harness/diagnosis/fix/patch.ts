@@ -86,12 +86,13 @@ function planFor({ before, after, copyOf }: FileChange, secrets: Secrets): FileP
     return { last: onFile("delete", file.path, `Delete ${file.path}.`, "rm", file.path) };
   }
   if (fits && !file.linkTarget) return { diff: sectionOf(before?.path, after.path, hunksOf(old, edits, shows)) };
+  const inNewFolder = (script: string): string[] => ["sh", "-ec", 'mkdir -p "${1%/*}"; ' + script];
   // The node's own file has the lines that may not be shown.
   if (copyOf) {
-    const copy = ["sh", "-ec", 'mkdir -p "${1%/*}"; cp -p "$0" "$1"', copyOf, after.path];
+    const copy = [...inNewFolder('cp -p "$0" "$1"'), copyOf, after.path];
     return { first: onFile("copy", after.path, `Copy ${copyOf} to ${after.path}.`, ...copy) };
   }
-  const move = ["sh", "-ec", 'mkdir -p "${1%/*}"; ' + (file.linkTarget ? 'ln -s "$2" "$1"; rm "$0"' : 'mv "$0" "$1"')];
+  const move = inNewFolder(file.linkTarget ? 'ln -s "$2" "$1"; rm "$0"' : 'mv "$0" "$1"');
   const words = `Rename ${file.path} to ${after.path}.`;
   const paths = [file.path, after.path, ...(file.linkTarget ? [path] : [])];
   const last = file.path === after.path ? undefined : onFile("move", after.path, words, ...move, ...paths);

@@ -38,7 +38,8 @@ function replacingImport({ setup, versionIs }: PullAnalysis, setting: Place): Pl
     const entry = tomlEntries(file).find(({ path }) => startsWithPath(path, table));
     return entry ? { file, line: entry.line } : [];
   });
-  return tables.at(-1)?.file.path === setting.file.path ? undefined : tables.at(-1);
+  const last = tables.at(-1);
+  return last?.file.path === setting.file.path ? undefined : last;
 }
 
 function byCri(analysis: PullAnalysis, place: Place, inOlderTables: () => Setup | undefined): Diagnosis | undefined {
