@@ -12,13 +12,16 @@ export type { RefusalMode } from "./refusal-modes.js";
 
 /** Plain JSON, so that it can be sent to a proxy in another process. */
 export interface ProxyConfig extends Policy {
-  /** With any, a client must give one of them. */
+  /** If there are any, a client must give one of them by Basic authentication. */
   logins?: Login[];
-  /** The listener itself speaks TLS. */
+  /** The proxy itself listens with TLS, using this key and certificate in PEM. */
   tls?: KeyPair;
-  /** An http:// or https:// proxy, perhaps with a login, that all traffic goes on to. */
+  /** An http:// or https:// proxy to which all traffic goes on. Credentials in the URL must be percent-encoded. */
   parent?: { url: string };
-  /** Decrypts tunnels, but not those to the patterns in `except`. */
+  /**
+   * Decrypts tunnels, except to the patterns in `except`. `authority` is a CA with an EC P-256 key. If its `cert` goes
+   * on with the CA's own chain, clients are sent all of it.
+   */
   intercept?: { authority: KeyPair; except: string[] };
   /** PEM roots for TLS to origins and to a parent, in place of the default ones. */
   trust?: string[];

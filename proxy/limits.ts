@@ -1,13 +1,13 @@
 export interface Limits {
-  /** The size of a request's or a response's head. */
+  /** The size of a request's or a response's headers, 64 KiB by default. */
   headerBytes: number;
-  /** How long a client may take to send a request's head. */
+  /** How long a client may take to send a request's headers, 60 seconds by default. */
   headerMs: number;
-  /** How long a look-up and a dial may take together. */
+  /** How long a DNS lookup and a connection may take together, 60 seconds by default. */
   connectMs: number;
-  /** How long a connection may carry no byte. */
+  /** How long a connection may carry no byte, 15 minutes by default. */
   idleMs: number;
-  /** How many records are kept. */
+  /** How many records are kept, 10,000 by default. At the limit, the oldest finished one is dropped. */
   records: number;
 }
 

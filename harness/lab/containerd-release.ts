@@ -10,7 +10,10 @@ import type { LabState } from "./lab-state.js";
 import { takeNodeFiles } from "./node-files.js";
 
 export interface ReleaseOptions {
-  /** The one node that must be able to run it. Unless given, every node of the lab must. */
+  /**
+   * The one node that must be able to run the release. By default every node of the lab must, or the scenario fails
+   * with the reason. Debian's binaries from 1.6 need a newer glibc than the 1.4 node has.
+   */
   for?: Node;
 }
 
@@ -19,7 +22,7 @@ export interface ContainerdRelease {
   version: string;
   /** A .tar.gz with containerd, ctr and the shims in bin/. */
   tarball: Buffer;
-  /** The tarball's, in hexadecimal. */
+  /** The tarball's, in hexadecimal. It is upstream's only for a downloaded release: a built-in version is Debian's. */
   sha256: string;
   /** Where upstream publishes this version. */
   url: string;

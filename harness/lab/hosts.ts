@@ -63,7 +63,10 @@ function parseAnswer(answer: string | readonly string[]): DnsAnswer {
 export class LabDns {
   constructor(private readonly state: LabState) {}
 
-  /** `answer` is a failure, `silence`, or all of the name's addresses. It holds for nodes and proxies alike unless `for` names one. */
+  /**
+   * `answer` is a failure, `silence`, or all of the name's addresses, so one IPv6 address leaves it with no A record.
+   * It holds for nodes and proxies alike unless `for` names one.
+   */
   set(
     name: string,
     answer: (typeof dnsFailures)[number] | (string & {}) | readonly string[],

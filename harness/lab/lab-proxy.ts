@@ -65,7 +65,7 @@ export class LabProxy {
     return withLogin(this.url, login);
   }
 
-  /** Puts the proxy at another name and port, such as those that a customer's files have. */
+  /** Puts the proxy at another name and port, such as those in a customer's files. Call it before `useTls()`. */
   moveTo(hostAndPort: string): void {
     if (this.entry.config.tls) throw new UsageError("Call moveTo() before useTls(), whose certificate holds the name.");
     const { host, port } = parseRegistry(hostAndPort, this.port);
@@ -114,7 +114,7 @@ export class LabProxy {
     this.update({ socks: true });
   }
 
-  /** It has no way to these names or addresses, as a proxy outside the firewall has none to a cluster's own registry. */
+  /** Responds with 502 for these names or addresses, as a proxy does for a registry that it has no route to. */
   cannotReach(...hosts: string[]): void {
     this.entry.unreachable.push(...hosts.map((host) => parseRegistry(host).host));
     this.state.services.networkChanged();
@@ -161,7 +161,10 @@ export class LabProxy {
     };
   }
 
-  /** It resets its open connections and refuses new ones, until `up()`. The next step waits for that, as does the promise. */
+  /**
+   * Resets the open connections and refuses new ones, until `up()`. The next step waits for that, as does the promise.
+   * A refused connection is recorded with the route `proxy`. If this is a parent proxy, its child responds with 502.
+   */
   down(): Promise<void> {
     this.update({ down: true, outages: (this.entry.outages ?? 0) + 1 });
     return this.state.services.networkInForce();
@@ -173,7 +176,11 @@ export class LabProxy {
     return this.state.services.networkInForce();
   }
 
-  /** Resolves once it has relayed this many more bytes to its clients, which times a change in the middle of a download. */
+  /**
+   * Resolves once the proxy has relayed this many more bytes to its clients, which times a change in the middle of a
+   * download. The default deadline is 60 seconds. The count can run ahead of what the node has received, by as much as
+   * the network's buffers hold.
+   */
   async waitForBytes(bytes: number, options: DeadlineOptions = {}): Promise<void> {
     requireKnownOptions("lab.proxy.waitForBytes()", options, ["deadline"]);
     checkWholeNumber("bytes", bytes, 1);

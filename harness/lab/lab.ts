@@ -54,7 +54,13 @@ export class Lab {
     return defineSite(this.state, host, options);
   }
 
-  /** Serves these packages at deb.debian.org, so that `apt-get update && apt-get install` works on every node. */
+  /**
+   * Serves these packages at deb.debian.org and security.debian.org, so that `apt-get update && apt-get install` works
+   * on every Debian node, even one that boots later. A later call adds packages. They are Debian's own files from
+   * `main`, with what they need or recommend, and are downloaded once for each node image. The index is the lab's, and
+   * nodes get its key in apt's keyrings. The other components, and the updates, backports and security suites, are
+   * empty.
+   */
   debianMirror(packages: readonly string[]): Promise<void> {
     return this.mirror.add(packages);
   }
@@ -81,7 +87,7 @@ export class Lab {
     this.state.translations = { ...this.state.translations, ...Object.fromEntries(pairs) };
   }
 
-  /** The lab's address for a host name, which exists from now on. */
+  /** The lab's address for a host name, which exists from now on. With `ipv6`, it also takes a node's name. */
   addressOf(host: string, options: { ipv6?: boolean } = {}): string {
     return addressOf(this.state, host, options);
   }

@@ -11,13 +11,20 @@ import { hostNamed, placeInside } from "./hosts.js";
 import { hostOf, parseRegistry, type ImageReference } from "../formats/image-reference.js";
 
 export interface RegistryOptions {
-  /** `trusted` unless given. With `none` it speaks plain HTTP, on port 80 unless its name has one. */
+  /**
+   * The default is `trusted`. With `none` the registry speaks plain HTTP, on port 80 unless its name has one. A node
+   * shares the host's clock, so `not-yet-valid` stands in for a clock that is behind.
+   */
   tls?: TlsMode;
   /** It stands inside the firewall, so nodes reach it directly. */
   internal?: boolean;
   /** It wants this login: by Basic, or at its token service if it has one. */
   login?: Login;
-  /** It ends the TLS handshake of a client that does not show the certificate in `client`. */
+  /**
+   * The registry requires the certificate that the call returns in `client`. That certificate lasts through later
+   * calls, and its key is masked in all output. An intercepting proxy has no certificate to show, and responds with
+   * 502. The firewall does not decrypt connections to such a registry.
+   */
   clientCertificate?: boolean;
   /** It wants a bearer token from this host, which may be itself. With no `login`, anyone gets one. */
   tokenHost?: string;

@@ -15,17 +15,22 @@ export interface SiteHostOptions {
   tls?: "trusted" | "none";
   /** It stands inside the firewall, so nodes reach it directly. */
   internal?: boolean;
-  /** By path: another path, or a URL, to which it answers with a 302. */
+  /** Maps a path to another path or a URL, to which the site redirects with a 302. A target host needs its own site. */
   redirects?: Record<string, string>;
 }
 
 export interface SiteOptions extends SiteHostOptions {
+  /** A local folder, or contents by path, copied at the call. The site serves ranges, and a folder's `index.html`. */
   files?: SiteFiles;
   /** The one of its files that is served for any path that has none, as a single-page web interface does. */
   fallback?: string;
   /** Also serves an index of its `.deb` files, for the source `deb [trusted=yes] URL ./`. */
   apt?: boolean;
-  /** In place of `files`: a testcontainers `GenericContainer` or module that answers the site's requests. */
+  /**
+   * In place of `files`: a testcontainers `GenericContainer` or module that answers the site's requests. They reach it
+   * with `X-Forwarded-Proto` added and hop-by-hop headers removed. The site responds with 502 if it cannot reach the
+   * container. WebSockets are not supported.
+   */
   container?: UnstartedContainer;
   /** Where that container listens for plain HTTP. */
   port?: number;

@@ -13,14 +13,26 @@ import { fetchFromSpool, sendToSpool } from "./spool.js";
 export interface ImageOptions {
   /** An OCI index unless given. `docker` is a Docker manifest list. */
   format?: ImageRequest["format"];
-  /** Such as `linux/arm64`. The nodes' own unless given. Nodes cannot run the programs of an image for another. */
+  /**
+   * Such as `linux/arm64`, in place of the nodes' own. A foreign image holds only a BusyBox that no processor or
+   * emulator accepts, so running it gives `exec format error`.
+   */
   platform?: string;
-  /** Further files in the image, by path. A `file:` URL stands for that file's content. All are executable. */
+  /**
+   * Further files in the image, by path. A `file:` URL stands for that file's content. All are executable. The registry
+   * keeps layers in memory, and may use half of the engine's.
+   */
   files?: Record<string, Content | URL>;
 }
 
 export interface PublishOptions extends ImageOptions {
-  /** The user's own image: its name on the engine, or the path or file URL of a `docker save` archive or an OCI layout. */
+  /**
+   * Your own image: its name on the engine, or the path or file URL of a `docker save` archive or an OCI layout. A
+   * relative path starts at the working folder. If the source has several images, the one with the published name is
+   * taken. It must match the engine's platform, and cannot be combined with `files`, `format`, `platform` or `index`.
+   * The digest can differ from the original registry's, because `docker save` may rewrite the manifest or omit
+   * platforms; `byDigest` tells it.
+   */
   from?: string | URL;
   /** With `false`, the tag names the manifest itself, so a client cannot choose by platform. */
   index?: boolean;

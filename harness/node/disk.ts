@@ -5,6 +5,10 @@ import type { Machine } from "./machine.js";
 
 const unitBytes = { MB: 1000 ** 2, MiB: 1024 ** 2, GB: 1000 ** 3, GiB: 1024 ** 3 };
 
+/**
+ * The size of a tmpfs at /var/lib/containerd, or for podman at /var/lib/containers. Docker has a second one of the same
+ * size at /var/lib/docker. The node's other files are on the engine's disk.
+ */
 export type DiskSize = `${number}${keyof typeof unitBytes}`;
 
 export function diskBytes(size: DiskSize): number {

@@ -2,9 +2,12 @@ import type { Link } from "../services/protocol.js";
 import { requireKnownOptions, UsageError } from "../support/errors.js";
 
 export interface LinkOptions {
-  /** Larger IP packets are dropped in both directions, and no ICMP message says so. */
+  /**
+   * From 576 to 1499. Larger IP packets are dropped in both directions, with no ICMP message and no record. The node's
+   * own MTU stays 1500. Lowering that cures it, and so does clamping TCP's segment size in both directions.
+   */
   mtu?: number;
-  /** In each direction, for all the node's traffic together. */
+  /** From 8kbit to 1000mbit in each direction, for all the node's traffic. The usual test image is about 1.2 MB. */
   rate?: `${number}${"kbit" | "mbit"}`;
 }
 

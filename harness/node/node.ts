@@ -74,13 +74,16 @@ export class Node {
     await this.machine.ask(["update-ca-certificates"]);
   }
 
-  /** Copies a local file or folder. A relative path starts at the working folder. */
+  /**
+   * Copies a local file or folder with its modes and links. A relative path starts at the working folder. Reports list
+   * the first 200 files.
+   */
   async copy(from: string | URL, to: string): Promise<void> {
     const source = from instanceof URL ? fileURLToPath(from) : from;
     this.lab.files.push(...(await copyFiles(this.machine, source, to, this.lab.redactor)));
   }
 
-  /** A file's text. */
+  /** The text of a file of up to 128 MiB. */
   async read(path: string): Promise<string> {
     return (await this.readBytes(path)).toString();
   }
@@ -98,7 +101,10 @@ export class Node {
     return waitForCommand(this.machine, this.lab, signal, command, options);
   }
 
-  /** Reloads systemd and restarts the unit. */
+  /**
+   * Reloads systemd and restarts the unit. It succeeds once systemd counts the unit as started and its program has been
+   * executed. A `Type=simple` service can still crash after that, so wait for what it should provide.
+   */
   restart(unit: string, options: UnitJobOptions = {}): Promise<UnitOutcome> {
     return this.handOver(runUnitJob(this.machine, this.lab, "restart", unit, options));
   }
@@ -111,7 +117,10 @@ export class Node {
     return this.handOver(runUnitJob(this.machine, this.lab, "stop", unit, options));
   }
 
-  /** Shuts down and boots again, with the same disk. It fails if the runtime's daemon is enabled and does not start. */
+  /**
+   * Shuts down and boots again, with the same disk. It fails if the runtime's daemon is enabled and does not start. A
+   * daemon that is disabled stays down, and the step succeeds.
+   */
   reboot(options: DeadlineOptions = {}): Promise<Step> {
     return this.handOver(reboot(this.machine, this.lab, options));
   }
@@ -134,7 +143,10 @@ export class Node {
     return variables;
   }
 
-  /** Pulls, then checks that the node holds the published digest. */
+  /**
+   * Pulls, then checks that the node holds the published digest. After a CRI pull fails with `digest-mismatch`, it
+   * waits up to 30 seconds for containerd to discard the altered download, which the next pull could resume.
+   */
   pull(image: string, options: PullOptions = {}): Promise<Step> {
     return this.handOver(pullImage(this.machine, this.lab, image, options));
   }

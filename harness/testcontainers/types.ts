@@ -14,12 +14,23 @@ export interface AttachOptions {
   name?: string;
 }
 
-/** The user's container, running behind the lab's firewall. It is removed with the lab. */
+/**
+ * Your container, running behind the lab's firewall without the `NET_RAW` capability. What it sends while it starts
+ * belongs to no step. It is removed with the lab.
+ */
 export interface LabContainer<Started = unknown> {
   readonly name: string;
   readonly address: string;
-  /** What the container's own `start()` returned. Its host and ports work from inside the lab, and not from the test. */
+  /**
+   * What the container's own `start()` returned. Its host and ports work from inside the lab, and not from the test.
+   * Its `exec()`, `logs()`, `restart()`, `stop()` and copy methods work from the test. `exec()` is behind the firewall
+   * too, but is not a step.
+   */
   readonly started: Started;
-  /** A step. A list of words needs no shell in the image, and a line is given to its `sh`. */
+  /**
+   * Runs a command as a step. A list of words needs no shell in the image, and a line is given to its `sh`. A line with
+   * a pipe gets `pipefail`, and needs `bash` if that `sh` lacks it. In an image with no shell, a command that passed
+   * its deadline runs on until the lab closes.
+   */
   run(command: Command, options?: Pick<RunOptions, "env" | "cwd" | "deadline">): Promise<RunOutcome>;
 }

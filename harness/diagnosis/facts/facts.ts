@@ -26,20 +26,30 @@ export const factFiles = {
   },
 };
 
-/** The files of `.pullrig/facts`, which docs/reference/customer-data.md describes. */
+/** The files of `.pullrig/facts`, which are a stored format. One is missing if the node lacks its program. */
 export const factRecords = [
+  // A line for each image store: the runtime, the block size, all and free blocks, all and free inodes, and the path.
   "stores",
+  // The output of `uname -m`.
   "platform",
+  // The time `now`, and when the node's own programs were `installed`, in seconds since 1970.
   "clock",
+  // The sockets on UDP port 53, as /proc/net/udp writes them.
   "dns-listeners",
+  // Each link's name and MTU.
   "mtus",
+  // The path and the line number of each saved sysctl that turns IPv6 off.
   "ipv6-off",
+  // These two hold the output of `ip route` and `ip rule`, for IPv4 and IPv6.
   "routes",
   "routing-rules",
+  // These three hold the first 5,000 lines of the loaded rules, less iptables' for Kubernetes' services and Calico.
   "nft",
   "iptables",
   "ip6tables",
+  // The mode, owner and path of each packed file.
   "modes",
+  // The kubelet's `config` of credential providers, and each `program` that it can run.
   "providers",
 ] as const;
 

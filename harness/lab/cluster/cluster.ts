@@ -25,7 +25,10 @@ async function kubernetesMachine(state: LabState, node: Node, call: string): Pro
   );
 }
 
-/** A real API server and the kubelets that have joined it. There is no scheduler or controller manager. */
+/**
+ * A real API server and the kubelets that have joined it. There is no scheduler or controller manager. The API server
+ * and etcd start again after a reboot.
+ */
 export class Cluster {
   readonly url: string;
   private podCount = 0;
@@ -42,7 +45,10 @@ export class Cluster {
     return this.state.unreadFailures.handOver(this.server.start(options));
   }
 
-  /** Restarts the node's kubelet as a member. The outcome is that of its first try to register. */
+  /**
+   * Enables and restarts the node's kubelet as a member. The outcome is that of its first try to register. The kubelet
+   * then asks for no login from the lab's machines.
+   */
   async join(node: Node): Promise<Step> {
     const machine = await kubernetesMachine(this.state, node, "cluster.join()");
     return this.state.unreadFailures.handOver(joinNode(this.server, machine, this.state));
@@ -55,7 +61,10 @@ export class Cluster {
     return this.state.unreadFailures.handOver(runCommand(this.server.machine, this.state, ["kubectl", ...words], {}));
   }
 
-  /** Runs the image in a pod on that node, and waits until it has started or failed to. A failed pod is deleted. */
+  /**
+   * Runs the image in a pod on that node, and waits until it has started or failed to. A failed pod is deleted, so that
+   * its retries do not appear in the next step's traffic.
+   */
   async runPod(node: Node, image: string, options: PodOptions = {}): Promise<PodOutcome> {
     const machine = await kubernetesMachine(this.state, node, "cluster.runPod()");
     const pod = `pod-${++this.podCount}`;

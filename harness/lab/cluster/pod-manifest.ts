@@ -6,7 +6,7 @@ export interface PodSpec {
   command?: readonly string[];
   /** The container's variables. It inherits none from the node. */
   env?: Record<string, string>;
-  /** False gives the pod a network of its own, behind the node's. */
+  /** False gives the pod a network of its own. The lab adds a CNI bridge with NAT if /etc/cni/net.d has no network. */
   hostNetwork?: boolean;
   /** The names of secrets in the namespace `default`. */
   imagePullSecrets?: readonly string[];

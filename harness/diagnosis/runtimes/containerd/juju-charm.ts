@@ -1,4 +1,6 @@
 // Renders the drop-in that Juju's containerd charm would write.
+// The charm's proxy options override the model's juju-…-proxy keys, and CIDRs in the model's list are expanded into
+// single addresses. The older http-proxy keys, or a bundle without containerd, produce no drop-in.
 import { UsageError } from "../../../support/errors.js";
 import { placeOf, type Placed } from "../../../formats/node-file.js";
 import { expandCidrs } from "./expand-cidrs.js";

@@ -1,3 +1,7 @@
+// Squid runs with caching off, and its records differ from those of pullrig's proxy. A name that resolves to an address
+// outside the cell may get a 403 in place of a 502. One request may cause several DNS lookups. Byte counts include
+// Squid's own headers and error pages. An open request lacks the rule and the bytes uploaded, and for plain HTTP also
+// the method and status.
 import { chmod, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { basename } from "node:path";
 import pLimit from "p-limit";
