@@ -7,7 +7,7 @@ import { forward } from "./forward.js";
 import { intercept } from "./interception.js";
 import { OutboundRequest, withInterception } from "./outbound-request.js";
 import type { RequestFacts } from "./records.js";
-import type { Answer } from "./refusal-modes.js";
+import type { ProxyAnswer } from "./refusal-modes.js";
 import { refuseRequest, refuseSocket } from "./refusal.js";
 import { canonicalPath } from "./request-filter.js";
 import type { ProxyState } from "./state.js";
@@ -168,7 +168,7 @@ function clientAddress(client: Socket): string {
   return parseHost(remoteAddress) ?? remoteAddress;
 }
 
-function refusalFor({ code, rawPacket }: ParseError): Answer | undefined {
+function refusalFor({ code, rawPacket }: ParseError): ProxyAnswer | undefined {
   if (code === "ERR_HTTP_REQUEST_TIMEOUT") return { status: 408, reason: "the request's head came too slowly" };
   if (code === "HPE_HEADER_OVERFLOW") return { status: 431, reason: "the request's head is too large" };
   if (!code?.startsWith("HPE_")) return undefined;

@@ -10,7 +10,7 @@ import { type Refusal, refusalBy } from "./refusal-modes.js";
 import type { Subject } from "./rules.js";
 import type { ProxyState } from "./state.js";
 import { connectTls, describeTlsError, isEncrypted } from "./tls.js";
-import { addressOf, openUpstream, Unreachable } from "./upstream.js";
+import { resolvedAddress, openUpstream, Unreachable } from "./upstream.js";
 
 const CLIENT_GONE = new Unreachable("the client has gone");
 
@@ -104,13 +104,13 @@ export class OutboundRequest {
   }
 
   #addressOfParent(parent: Parent): Promise<string> {
-    return this.#inTime(parent, addressOf(parent.host, this.state.resolve));
+    return this.#inTime(parent, resolvedAddress(parent.host, this.state.resolve));
   }
 
   /** Gives the error, if there is no address. */
   async #resolve(): Promise<unknown> {
     try {
-      const address = await this.#inTime(this.subject, addressOf(this.subject.host, this.state.resolve));
+      const address = await this.#inTime(this.subject, resolvedAddress(this.subject.host, this.state.resolve));
       this.subject = withInterception(this.settings, { ...this.subject, address });
       if (this.subject.intercepted === false) delete this.exchange.record.intercepted;
       return undefined;

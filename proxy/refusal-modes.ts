@@ -5,9 +5,9 @@ const statusWithPhrase = /^[45]\d\d [!-~]([ -~]{0,198}[!-~])?$/;
 export type RefusalMode = (typeof refusalModes)[number] | `${number} ${string}`;
 
 /** What the proxy does in the origin's place: it gives an answer of its own, or none. */
-export type Refusal = Answer | { mode: "reset" | "close" | "silence" };
+export type Refusal = ProxyAnswer | { mode: "reset" | "close" | "silence" };
 
-export interface Answer {
+export interface ProxyAnswer {
   status: number;
   /** For the status line, in place of the standard one. */
   phrase?: string;

@@ -1,7 +1,7 @@
 import { type ServerResponse, STATUS_CODES } from "node:http";
 import type { Socket } from "node:net";
 import type { Exchange } from "./exchange.js";
-import type { Answer, Refusal } from "./refusal-modes.js";
+import type { ProxyAnswer, Refusal } from "./refusal-modes.js";
 import { tcpSocketOf } from "./tls.js";
 
 const LINGER_MS = 2000;
@@ -51,7 +51,7 @@ function close(client: Socket, exchange: Exchange): void {
   client.once("close", () => clearTimeout(linger));
 }
 
-function render(answer: Answer): { phrase: string; headers: Record<string, string>; body: string } {
+function render(answer: ProxyAnswer): { phrase: string; headers: Record<string, string>; body: string } {
   const { status, reason, phrase = STATUS_CODES[status] ?? "" } = answer;
   const [type, body] =
     status === 403 || status === 200 ? ["text/html", blockPage(reason)] : ["text/plain", `${phrase}: ${reason}\n`];

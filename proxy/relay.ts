@@ -8,7 +8,7 @@ const POOL_SIZE = 48;
 
 const spare: Buffer[] = [];
 let pooled = 0;
-const readers = new WeakMap<Socket, Reader>();
+const readers = new WeakMap<Socket, SocketReader>();
 
 function borrow(): Buffer | undefined {
   if (spare.length > 0 || pooled === POOL_SIZE) return spare.pop();
@@ -24,7 +24,7 @@ function giveBack(buffer: Buffer): void {
  * Reads one socket. It waits on a small buffer of its own, and borrows a large one only while reads come full and
  * writes leave at once. So idle and stalled tunnels stay small, and an empty pool costs speed but stops no one.
  */
-class Reader {
+class SocketReader {
   readonly socket: Socket;
   sink?: { to: Socket; count: (bytes: number) => void };
   readonly #own: Buffer = Buffer.allocUnsafeSlow(OWN_BYTES);
@@ -63,7 +63,7 @@ class Reader {
 
 /** Like connect(). The socket is an ordinary stream, unless and until relay() reads it. */
 export function connectForRelay(options: TcpNetConnectOpts): Socket {
-  const reader = new Reader(options);
+  const reader = new SocketReader(options);
   readers.set(reader.socket, reader);
   return reader.socket;
 }

@@ -31,7 +31,7 @@ export async function systemResolver(host: string): Promise<string | undefined> 
   return (found.find(({ family }) => family === 4) ?? found[0])?.address;
 }
 
-export async function addressOf(host: string, resolve: Resolver): Promise<string> {
+export async function resolvedAddress(host: string, resolve: Resolver): Promise<string> {
   let address: string | undefined;
   try {
     address = await resolve(host);

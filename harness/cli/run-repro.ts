@@ -4,7 +4,7 @@ import { resolveColumns, type Column } from "../lab/columns.js";
 import { Rig } from "../lab/rig.js";
 import { logText } from "../evidence/log-text.js";
 import type { Case } from "../diagnosis/case.js";
-import { conclude } from "../repro/conclude.js";
+import { reproductionOf } from "../repro/conclude.js";
 import type { Reproduction, VersionOutcome } from "../repro/outcome.js";
 import { replacingAnswer } from "../repro/output/folder.js";
 import { writeOutput } from "../repro/output/index.js";
@@ -49,7 +49,7 @@ async function handOver(reproduction: Reproduction, folder: string): Promise<num
 async function answer(paths: string[], flags: ReproFlags): Promise<number> {
   const onProgress = (line: string): void => console.error(logText(line));
   const prepared = await prepareCase(paths, flags);
-  if (prepared.obstacle) return handOver(conclude(prepared, []), flags.out);
+  if (prepared.obstacle) return handOver(reproductionOf(prepared, []), flags.out);
   const first = await onOwnVersion(prepared, (label) => withEngine((engine) => needsNoDownload(engine, label)));
   const columns = await resolveColumns(first.versions, onProgress);
 
@@ -76,7 +76,7 @@ async function answer(paths: string[], flags: ReproFlags): Promise<number> {
     const assumptions = [...known.assumptions, ...gaps];
     const status =
       outcomes.length > 0
-        ? await handOver(conclude({ ...known, assumptions }, outcomes), flags.out)
+        ? await handOver(reproductionOf({ ...known, assumptions }, outcomes), flags.out)
         : exitStatus.rigError;
     if (unbuilt.size > 0) throw new RigError([...gaps, ...new Set(unbuilt.values())].join("\n"));
     return status;

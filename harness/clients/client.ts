@@ -1,6 +1,6 @@
 import type { FailureKind } from "../evidence/failure-kinds.js";
 import type { Step } from "../evidence/results.js";
-import type { Login } from "../services/protocol.js";
+import type { Login } from "../../proxy/logins.js";
 import type { Machine } from "../node/machine.js";
 import type { ShellOptions } from "../node/shell.js";
 

@@ -3,7 +3,7 @@ import { parseReference } from "../formats/image-reference.js";
 import type { Machine } from "../node/machine.js";
 import { invocation } from "../node/shell.js";
 import { attemptOf, supervise } from "../node/supervise.js";
-import type { Login } from "../services/protocol.js";
+import type { Login } from "../../proxy/logins.js";
 import { describeCall, digestsIn, type PullAttempt, type PullRequest } from "./client.js";
 
 // docker pull has no flag for a login, and `docker login` would make requests of its own and outlast the pull.

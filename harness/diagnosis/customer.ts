@@ -22,7 +22,7 @@ export interface Layout {
 }
 
 /** A runtime by its name in `--runtime`, and the unit in which it fetches. */
-export interface Service {
+export interface RuntimeService {
   name: string;
   unit: string;
   /** Set if the node keeps the runtime's files elsewhere. Every path of a file is then swapped by it. */
@@ -142,7 +142,7 @@ export interface Setting extends Position {
 }
 
 export interface Customer {
-  runtime: Service;
+  runtime: RuntimeService;
   files: NodeFile[];
   outsideSettings: OutsideSetting[];
   /** The proxy variables of the running daemon. Empty if it had none, and undefined if the input does not tell. */

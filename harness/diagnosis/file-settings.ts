@@ -17,26 +17,26 @@ export interface FileSetting extends Setting {
 }
 
 /** A table has members, a list has items, and any other value is its text. */
-interface Value {
+interface ParsedValue {
   line: number;
   text: string;
-  members?: Member[];
-  items?: Value[];
+  members?: TableMember[];
+  items?: ParsedValue[];
 }
 
-interface Member {
+interface TableMember {
   path: string[];
   line: number;
-  value: Value;
+  value: ParsedValue;
 }
 
 /** Without `intoLists`, a table in a list is one value of that list. */
-function flatten(file: string, { path, line, value }: Member, outer: number[], intoLists: boolean): FileSetting[] {
+function flatten(file: string, { path, line, value }: TableMember, outer: number[], intoLists: boolean): FileSetting[] {
   const lines = [value.line, ...outer];
-  const below = (member: Member): FileSetting[] =>
+  const below = (member: TableMember): FileSetting[] =>
     flatten(file, { ...member, path: [...path, ...member.path] }, lines, intoLists);
   if (value.members) return value.members.flatMap(below);
-  const itemsOf = (one: Value): Value[] => one.items?.flatMap(itemsOf) ?? [one];
+  const itemsOf = (one: ParsedValue): ParsedValue[] => one.items?.flatMap(itemsOf) ?? [one];
   const items = itemsOf(value);
   const own = items.filter(({ members }) => !(intoLists && members));
   const within = items.flatMap((item) => (intoLists && item.members ? below({ path: [], line, value: item }) : []));
@@ -45,7 +45,7 @@ function flatten(file: string, { path, line, value }: Member, outer: number[], i
   return [{ file, line, path, values, valueLines, above: value.items ? lines : outer }, ...within];
 }
 
-function ofToml(value: TomlValue): Value {
+function ofToml(value: TomlValue): ParsedValue {
   const { line } = value;
   if (value.kind === "array") return { line, text: "", items: value.items.map(ofToml) };
   if (value.kind !== "table") return { line, text: value.text };
@@ -71,9 +71,9 @@ export function tomlSettings({ path: file, content }: FileOnNode): FileSetting[]
 export function jsonSettings({ path: file, content: saved }: FileOnNode, intoLists = false): FileSetting[] {
   const content = asUtf8(saved);
   const lines = splitLines(content);
-  const membersOf = ({ members }: JsonValue): Member[] =>
+  const membersOf = ({ members }: JsonValue): TableMember[] =>
     members.map(({ key, value }) => ({ path: [key.text], line: lineAt(lines, key.start).number, value: of(value) }));
-  const of = (value: JsonValue): Value => ({
+  const of = (value: JsonValue): ParsedValue => ({
     line: lineAt(lines, value.start).number,
     text: value.text,
     members: value.kind === "object" ? membersOf(value) : undefined,
@@ -82,7 +82,7 @@ export function jsonSettings({ path: file, content: saved }: FileOnNode, intoLis
   return membersOf(readJson({ path: file, content }).root).flatMap((member) => flatten(file, member, [], intoLists));
 }
 
-function ofYaml(value: YamlValue): Value {
+function ofYaml(value: YamlValue): ParsedValue {
   const { line } = value;
   if (value.isList) return { line, text: "", items: value.items().map(ofYaml) };
   if (!value.isMap) return { line, text: value.text() ?? "" };

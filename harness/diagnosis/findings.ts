@@ -17,7 +17,7 @@ export interface Observation {
   pull?: Step;
 }
 
-export interface Evidence extends Observation {
+export interface PullEvidence extends Observation {
   /** As it stands after the fixes so far. */
   setup: Setup;
   outsideSettings: Customer["outsideSettings"];

@@ -1,7 +1,7 @@
 // Nodes that keep a runtime's files elsewhere, and that the lab cannot rebuild. Such a node is read with its own paths
 // and the usual ones swapped, so that every check applies to it, and the answer swaps them back.
 import { configPath as containerdConfig } from "../runtimes/containerd/paths.js";
-import type { Layout, Service } from "./customer.js";
+import type { Layout, RuntimeService } from "./customer.js";
 import { places, placesIfProxy, type Place } from "./places.js";
 
 export const machineConfigPath = "/system/state/config.yaml";
@@ -77,7 +77,7 @@ export const layoutPlaces: Place[] = [
 ];
 
 /** Turns the usual paths in a text into the node's own, and the reverse. */
-export function swapped(text: string, { layout }: Pick<Service, "layout">): string {
+export function swapped(text: string, { layout }: Pick<RuntimeService, "layout">): string {
   if (!layout) return text;
   const other = new Map(layout.swaps.flatMap(([usual, own]) => [[usual, own] as const, [own, usual] as const]));
   const starts = [...other.keys()].map((start) => start.replace(/[^\w/]/g, "\\$&"));

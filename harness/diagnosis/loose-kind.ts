@@ -1,4 +1,4 @@
-import type { FileRole, Service } from "./customer.js";
+import type { FileRole, RuntimeService } from "./customer.js";
 
 /** A file that was sent without its path on the node. */
 export interface SentFile {
@@ -19,5 +19,5 @@ export interface LooseKind {
   /** A line that gives it away under any name, even if the file is broken. Lines come trimmed. */
   sign?: RegExp;
   /** `runtime` is the one that is taken to pull, for a kind that several have. Undefined if the place cannot be told. */
-  place(file: SentFile, runtime: Service): string | undefined;
+  place(file: SentFile, runtime: RuntimeService): string | undefined;
 }

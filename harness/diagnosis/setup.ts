@@ -2,7 +2,7 @@ import type { Endpoint } from "../../proxy/address.js";
 import type { RefusalMode } from "../../proxy/config.js";
 import type { TlsMode, Egress } from "../evidence/network-terms.js";
 import type { Login } from "../../proxy/logins.js";
-import type { ClusterFacts, NodeFile, Service } from "./customer.js";
+import type { ClusterFacts, NodeFile, RuntimeService } from "./customer.js";
 import type { ProxyServer } from "../formats/proxy-url.js";
 
 /** Stands for a login that the evidence shows to be wanted, and does not give. */
@@ -117,7 +117,7 @@ export interface ClusterCall extends Endpoint {
 
 /** All that decides the outcome of a pull. It is never changed: a fix makes a new one. */
 export interface Setup {
-  runtime: Service;
+  runtime: RuntimeService;
   /** The customer's, if it is known. */
   runtimeVersion?: string;
   /** The version of containerd on the node that plays it, once that is chosen. */

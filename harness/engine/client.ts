@@ -7,12 +7,12 @@ import { join } from "node:path";
 import { Duplex } from "node:stream";
 import Docker from "dockerode";
 import { RigError } from "../support/errors.js";
-import type { Endpoint } from "./endpoint.js";
+import type { EngineAddress } from "./endpoint.js";
 
 // dockerode fills each option that is left out from DOCKER_HOST, by rules that are not Docker's.
 const unset = { host: undefined, port: undefined, ca: undefined, cert: undefined, key: undefined, timeout: undefined };
 
-function tlsAgent({ folder, verify }: Required<Endpoint>["tls"]): Agent {
+function tlsAgent({ folder, verify }: Required<EngineAddress>["tls"]): Agent {
   const [ca, cert, key] = ["ca.pem", "cert.pem", "key.pem"]
     .map((name) => join(folder, name))
     .map((path) => (existsSync(path) ? readFileSync(path) : undefined));
@@ -38,7 +38,7 @@ function sshAgent({ username, port, hostname }: URL): Agent {
   return Object.assign(new Agent(), { createConnection });
 }
 
-function optionsFor({ address, tls, namedBy }: Endpoint): Docker.DockerOptions & { agent?: Agent } {
+function optionsFor({ address, tls, namedBy }: EngineAddress): Docker.DockerOptions & { agent?: Agent } {
   const socketPath = /^(?:unix|npipe):\/\/(.+)/.exec(address)?.[1];
   if (socketPath) return { socketPath, protocol: "http" };
 
@@ -54,6 +54,6 @@ function optionsFor({ address, tls, namedBy }: Endpoint): Docker.DockerOptions &
   return { host: `http://${url.hostname}`, port: url.port || 2375, protocol: "http" };
 }
 
-export function clientFor(endpoint: Endpoint): Docker {
+export function clientFor(endpoint: EngineAddress): Docker {
   return new Docker({ ...unset, ...optionsFor(endpoint) });
 }

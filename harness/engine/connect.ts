@@ -1,7 +1,7 @@
 import type Docker from "dockerode";
 import { messageOf, RigError } from "../support/errors.js";
 import { clientFor } from "./client.js";
-import { findEndpoint, type Endpoint } from "./endpoint.js";
+import { findEndpoint, type EngineAddress } from "./endpoint.js";
 import { leasePrivateEngine } from "./private/lease.js";
 import { privatePaths } from "./private/paths.js";
 
@@ -34,7 +34,7 @@ async function identify(docker: Docker, kind: Engine["kind"], where: string): Pr
   return { docker, kind, description, architecture: version.Arch, cores: info.NCPU };
 }
 
-function unreachable({ address, namedBy }: Endpoint, error: NodeJS.ErrnoException): RigError {
+function unreachable({ address, namedBy }: EngineAddress, error: NodeJS.ErrnoException): RigError {
   if (error.code === "EACCES" || error.code === "EPERM") {
     return new RigError(
       `This user may not use the engine at ${address}. Join the group that owns the socket ` +
@@ -49,7 +49,7 @@ function unreachable({ address, namedBy }: Endpoint, error: NodeJS.ErrnoExceptio
 }
 
 /** The user's engine, or undefined if they named none and nothing listens on the default socket. */
-export async function findUserEngine(endpoint: Endpoint = findEndpoint(process.env)): Promise<Engine | undefined> {
+export async function findUserEngine(endpoint: EngineAddress = findEndpoint(process.env)): Promise<Engine | undefined> {
   try {
     return { ...(await identify(clientFor(endpoint), "user", endpoint.address)), release: async () => {} };
   } catch (error) {

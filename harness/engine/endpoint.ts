@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import { RigError } from "../support/errors.js";
 
-export interface Endpoint {
+export interface EngineAddress {
   /** In the form of DOCKER_HOST. */
   address: string;
   /** `folder` holds whichever of ca.pem, cert.pem and key.pem are in use. */
@@ -29,7 +29,11 @@ function readJson<T>(path: string, schema: z.ZodType<T>): T {
   }
 }
 
-function contextEndpoint(configFolder: string, name: string, namedBy: Required<Endpoint>["namedBy"]): Endpoint {
+function contextEndpoint(
+  configFolder: string,
+  name: string,
+  namedBy: Required<EngineAddress>["namedBy"],
+): EngineAddress {
   const id = createHash("sha256").update(name).digest("hex");
   const metadata = join(configFolder, "contexts/meta", id, "meta.json");
   if (!existsSync(metadata)) {
@@ -45,7 +49,7 @@ function contextEndpoint(configFolder: string, name: string, namedBy: Required<E
 }
 
 /** Chooses as the docker command does: DOCKER_HOST, DOCKER_CONTEXT, the current context, the default socket. */
-export function findEndpoint(env: NodeJS.ProcessEnv): Endpoint {
+export function findEndpoint(env: NodeJS.ProcessEnv): EngineAddress {
   const configFolder = env.DOCKER_CONFIG || join(env.HOME || homedir(), ".docker");
   const host = env.DOCKER_HOST?.trim();
   if (host) {

@@ -1,7 +1,7 @@
 import { counted } from "./counted.js";
 import { formatBytes, wholeWords } from "./excerpt.js";
 
-export interface Room {
+export interface TextRoom {
   lines: number;
   characters: number;
 }
@@ -44,7 +44,7 @@ function errorPassages(lines: readonly string[]): number[][] {
 }
 
 /** Fits a program's output in the room. It keeps the errors and the end, and says what it left out, and where. */
-export function abridge(text: string, room: Room): string {
+export function abridge(text: string, room: TextRoom): string {
   const whole = text.trimEnd().split("\n");
   if (text.length <= room.characters && whole.length <= room.lines) return text;
   const lines = whole.map((line) => shorten(line, room.characters / 4));

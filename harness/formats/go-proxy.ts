@@ -1,7 +1,7 @@
 // How Go picks a proxy, which tells where a pull would go.
 import { noProxyMatches } from "./no-proxy.js";
 
-export interface ProxyUrl {
+export interface GoProxyUrl {
   scheme: string;
   /** Without brackets. */
   host: string;
@@ -20,7 +20,7 @@ function unescaped(text: string): string {
 }
 
 /** Reads a URL as Go's net/url does, which is stricter than a browser. Undefined where Go gives an error. */
-export function parseGoUrl(text: string): ProxyUrl | undefined {
+export function parseGoUrl(text: string): GoProxyUrl | undefined {
   const [address = "", ...fragment] = text.split("#");
   // eslint-disable-next-line no-control-regex
   if (/^:|[\x00-\x1f\x7f]/.test(address) || badEscape.test(fragment.join("#"))) return undefined;
@@ -50,11 +50,11 @@ export function parseGoUrl(text: string): ProxyUrl | undefined {
 }
 
 export type ProxyChoice =
-  | { variable: string; url: ProxyUrl }
+  | { variable: string; url: GoProxyUrl }
   | { direct: true; because: "unset" | "loopback" | "no-proxy" | "invalid"; entry?: string };
 
 /** Go tries again with `http://` in front, which is how a mistyped URL comes to name the host "http". */
-function parseProxy(value: string): ProxyUrl | undefined {
+function parseProxy(value: string): GoProxyUrl | undefined {
   const plain = parseGoUrl(value);
   return plain?.scheme && plain.host ? plain : (parseGoUrl(`http://${value}`) ?? plain);
 }

@@ -2,11 +2,7 @@
 import { UsageError } from "../support/errors.js";
 import { byteOrderMark, decoded } from "./bytes.js";
 import type { FileOnNode } from "./node-file.js";
-
-export interface Span {
-  start: number;
-  end: number;
-}
+import type { Span } from "./lines.js";
 
 /** `bytes` take the span's place. */
 export interface Splice extends Span {
@@ -99,7 +95,7 @@ function tokensOf(text: string, flaws: JsonFlaw[]): JsonToken[] {
   });
 }
 
-class Reader {
+class JsonReader {
   private at = 0;
 
   constructor(
@@ -207,7 +203,7 @@ export function readJson({ path, content }: FileOnNode): JsonFile {
   const flaws: JsonFlaw[] = [];
   const tokens = tokensOf(content.toString("latin1"), flaws);
   const significant = tokens.filter(({ kind }) => kind !== "comment");
-  const root = new Reader(path, significant, flaws).root();
+  const root = new JsonReader(path, significant, flaws).root();
   return { root, tokens, flaws: flaws.sort((one, other) => one.start - other.start) };
 }
 

@@ -1,5 +1,11 @@
 import { UsageError } from "../support/errors.js";
 
+/** The offsets of a part of a text. `end` is the first one past it. */
+export interface Span {
+  start: number;
+  end: number;
+}
+
 /** Offsets in a file: the text is start..end, and its line end is end..next. */
 export interface Line {
   number: number;

@@ -6,7 +6,7 @@ import { lineAt, splitLines, type Line } from "./lines.js";
 import type { FileOnNode } from "./node-file.js";
 import { plainQuotes } from "./text.js";
 
-export interface Span {
+export interface TomlSpan {
   start: number;
   end: number;
   /** Where it starts. */
@@ -14,25 +14,25 @@ export interface Span {
 }
 
 /** A string's text is without its quotes and escapes. Any other's is as written. */
-export type TomlScalar = Span & { kind: AST.TOMLValue["kind"]; text: string };
+export type TomlScalar = TomlSpan & { kind: AST.TOMLValue["kind"]; text: string };
 export type TomlValue =
-  TomlScalar | (Span & { kind: "array"; items: TomlValue[] }) | (Span & { kind: "table"; members: TomlPair[] });
+  TomlScalar | (TomlSpan & { kind: "array"; items: TomlValue[] }) | (TomlSpan & { kind: "table"; members: TomlPair[] });
 
-interface Keyed extends Span {
+interface Keyed extends TomlSpan {
   /** From the root of the file. An element of an array has the name `[]`. */
   path: string[];
   /** The parts of the key that is written here. */
-  keys: (Span & { name: string })[];
+  keys: (TomlSpan & { name: string })[];
 }
 
 export type TomlPair = Keyed & { kind: "pair"; value: TomlValue };
 export type TomlEntry = TomlPair | (Keyed & { kind: "header" });
 /** A malformed statement is one whole line, and its path is a guess at what was meant. */
-export type TomlStatement = TomlEntry | (Span & { kind: "malformed"; path: string[]; header: boolean });
+export type TomlStatement = TomlEntry | (TomlSpan & { kind: "malformed"; path: string[]; header: boolean });
 
 interface Toml {
   statements: TomlStatement[];
-  comments: Span[];
+  comments: TomlSpan[];
   /** Where a parser stops, if the file is not valid. The statements go on past it. */
   errorLine?: number;
 }
@@ -131,7 +131,7 @@ class TomlReader {
     }
   }
 
-  private span([start, end]: AST.Range): Span {
+  private span([start, end]: AST.Range): TomlSpan {
     return { start: this.offset + start, end: this.offset + end, line: lineAt(this.lines, this.offset + start).number };
   }
 
@@ -221,7 +221,7 @@ export function pairAt(file: FileOnNode, path: readonly string[]): TomlPair | un
 /** The file with other text in a span's place. The span's line ends stay, so that no later line changes its number. */
 export function replaceSpan<File extends FileOnNode>(
   file: File,
-  { start, end }: Omit<Span, "line">,
+  { start, end }: Omit<TomlSpan, "line">,
   text: string,
 ): File {
   const { content } = file;

@@ -11,7 +11,7 @@ import {
   checkUserNamespace,
   freeBytes,
   readHostText,
-  type Finding,
+  type HostFinding,
 } from "./host-checks.js";
 import { missingFor, packageNames } from "./needs.js";
 
@@ -24,9 +24,9 @@ interface EngineInfo {
   SecurityOptions?: string[] | null;
 }
 
-async function checkEngine(engine: Engine, info: EngineInfo): Promise<Finding[]> {
+async function checkEngine(engine: Engine, info: EngineInfo): Promise<HostFinding[]> {
   const subject = "engine";
-  const findings: Finding[] = [
+  const findings: HostFinding[] = [
     { subject, level: "ok", detail: `${engine.description}, ${engine.architecture}, ${engine.cores} cores` },
   ];
   const { ApiVersion } = await engine.docker.version();
@@ -51,7 +51,7 @@ async function checkEngine(engine: Engine, info: EngineInfo): Promise<Finding[]>
   return findings;
 }
 
-function checkPackages(engine: Engine, imagesBuilt: boolean): Finding {
+function checkPackages(engine: Engine, imagesBuilt: boolean): HostFinding {
   const missing = packageNames(missingFor(engine.kind));
   if (missing.length === 0) return { subject: "packages", level: "ok", detail: "none missing" };
   return {
@@ -62,11 +62,11 @@ function checkPackages(engine: Engine, imagesBuilt: boolean): Finding {
   };
 }
 
-function checkImages(images: ListedImage[]): Finding[] {
+function checkImages(images: ListedImage[]): HostFinding[] {
   const subject = "images";
   const current = images.filter(({ superseded }) => !superseded);
   const unbuilt = current.filter(({ present }) => !present).map(({ name }) => name);
-  const findings: Finding[] = [
+  const findings: HostFinding[] = [
     unbuilt.length === 0
       ? { subject, level: "ok", detail: `all ${current.length} are built` }
       : {
@@ -87,11 +87,11 @@ function checkImages(images: ListedImage[]): Finding[] {
   return findings;
 }
 
-function checkHost(): Finding[] {
+function checkHost(): HostFinding[] {
   return [...checkKernel(readHostText), ...checkInotify(readHostText)];
 }
 
-export async function diagnose(): Promise<Finding[]> {
+export async function examineHost(): Promise<HostFinding[]> {
   let engine: Engine;
   try {
     engine = await acquireEngine();
@@ -108,7 +108,7 @@ export async function diagnose(): Promise<Finding[]> {
     const images = await listImages(engine);
     const imagesBuilt = images.every(({ present }) => present);
     const local = info.Name === hostname() && info.KernelVersion === release();
-    const machine: Finding[] = local
+    const machine: HostFinding[] = local
       ? [...checkHost(), checkDisk(info.DockerRootDir, freeBytes(info.DockerRootDir), imagesBuilt)]
       : [
           {

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { delimiter } from "node:path";
 import { programFolders } from "../engine/private/programs.js";
-import type { Finding, ReadText } from "./host-checks.js";
+import type { HostFinding, ReadText } from "./host-checks.js";
 
 const acceptBridged = "-m physdev --physdev-is-bridged -j ACCEPT";
 
@@ -21,7 +21,7 @@ function dropsBridged(chain: string): boolean {
 }
 
 /** For the private engine, which adds no firewall rules of its own. */
-export function checkForwarding(read: ReadText, chains: Record<string, string>): Finding {
+export function checkForwarding(read: ReadText, chains: Record<string, string>): HostFinding {
   const subject = "firewall";
   const filtersBridges = read("/proc/sys/net/bridge/bridge-nf-call-iptables").trim() === "1";
   const [program] = Object.entries(chains).find(([, chain]) => dropsBridged(chain)) ?? [];

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, statfsSync } from "node:fs";
 import { release } from "node:os";
 import { gunzipSync } from "node:zlib";
 
-export interface Finding {
+export interface HostFinding {
   subject: string;
   /** A note is worth knowing, but does not stop a run. */
   level: "ok" | "note" | "problem";
@@ -30,14 +30,14 @@ const kernelFeatures = [
   { module: "nf_tables", option: "NF_TABLES", use: "the gateway's firewall" },
 ];
 
-export function checkKernel(read: ReadText): Finding[] {
+export function checkKernel(read: ReadText): HostFinding[] {
   const config = read("/proc/config.gz") || read(`/boot/config-${release()}`);
   const modules = ["modules.builtin", "modules.dep"]
     .map((file) => read(`/lib/modules/${release()}/${file}`))
     .join("\n");
   const loaded = read("/proc/modules");
 
-  const features = kernelFeatures.map(({ module, option, use }): Finding => {
+  const features = kernelFeatures.map(({ module, option, use }): HostFinding => {
     const present =
       config.includes(`CONFIG_${option}=y`) ||
       new RegExp(`^${module} `, "m").test(loaded) ||
@@ -58,7 +58,7 @@ export function checkKernel(read: ReadText): Finding[] {
           remedy: `If runs fail, on the host: sudo modprobe ${module}`,
         };
   });
-  const cgroup2: Finding = /\bcgroup2$/m.test(read("/proc/filesystems"))
+  const cgroup2: HostFinding = /\bcgroup2$/m.test(read("/proc/filesystems"))
     ? { subject: "cgroup2", level: "ok", detail: "available, for systemd in the nodes" }
     : {
         subject: "cgroup2",
@@ -70,12 +70,12 @@ export function checkKernel(read: ReadText): Finding[] {
 }
 
 /** Each node's systemd, journal and containerd take inotify instances, all from root's one allowance. */
-export function checkInotify(read: ReadText): Finding[] {
+export function checkInotify(read: ReadText): HostFinding[] {
   const limits = [
     { name: "max_user_instances", least: 128, comfortable: 512 },
     { name: "max_user_watches", least: 4096, comfortable: 8192 },
   ];
-  return limits.map(({ name, least, comfortable }): Finding => {
+  return limits.map(({ name, least, comfortable }): HostFinding => {
     const text = read(`/proc/sys/fs/inotify/${name}`).trim();
     if (!text)
       return {
@@ -101,7 +101,7 @@ export function freeBytes(folder: string): number | undefined {
   return bavail * bsize;
 }
 
-export function checkDisk(folder: string, free: number | undefined, imagesBuilt: boolean): Finding {
+export function checkDisk(folder: string, free: number | undefined, imagesBuilt: boolean): HostFinding {
   if (free === undefined)
     return { subject: "disk", level: "note", detail: `not checked, because ${folder} is not visible to pullrig` };
   const neededGiB = imagesBuilt ? 1 : 4;
@@ -115,7 +115,7 @@ export function checkDisk(folder: string, free: number | undefined, imagesBuilt:
   };
 }
 
-export function checkSelinux(securityOptions: readonly string[]): Finding[] {
+export function checkSelinux(securityOptions: readonly string[]): HostFinding[] {
   if (!securityOptions.includes("name=selinux")) return [];
   return [
     {
@@ -128,7 +128,7 @@ export function checkSelinux(securityOptions: readonly string[]): Finding[] {
 }
 
 /** A node's systemd must own its cgroup. In a user namespace it can only if the host has delegated that cgroup. */
-export function checkUserNamespace(securityOptions: readonly string[], cgroupVersion = "1"): Finding[] {
+export function checkUserNamespace(securityOptions: readonly string[], cgroupVersion = "1"): HostFinding[] {
   const mode = /name=(rootless|userns)/.exec(securityOptions.join())?.[1];
   if (!mode) return [];
   const remedy = "Set DOCKER_HOST to a Docker engine that runs as root, without userns-remap.";

@@ -7,11 +7,12 @@ import { requireKnownOptions, requireOneOf, UsageError } from "../support/errors
 import { pollUntil } from "../support/deadline.js";
 import { deadlineSeconds, type DeadlineOptions } from "../node/duration.js";
 import { admitLogin } from "../node/logins.js";
-import { windowsSchemes, type Login, type ProxyEntry } from "../services/protocol.js";
+import { windowsSchemes, type ProxyEntry } from "../services/protocol.js";
 import { proxyUrlOf, withLogin } from "../services/proxy-urls.js";
 import type { LabState } from "./lab-state.js";
 import { requireOneProgram } from "./proxy-abilities.js";
 import { parseRegistry } from "../formats/image-reference.js";
+import type { Login } from "../../proxy/logins.js";
 
 const loginSchemes = ["basic", ...windowsSchemes] as const;
 const usualWaitSeconds = 60;

@@ -34,7 +34,7 @@ const plainLayerType = "application/vnd.oci.image.layer.v1.tar";
 const digestInName = /^(?:sha256:)?([0-9a-f]{64})(?:\.json|\.tar\.gz)?$/;
 
 /** A manifest or an index, with all that it needs. */
-interface Tree extends OwnImage {
+interface ManifestTree extends OwnImage {
   top: Descriptor;
   platforms: string[];
 }
@@ -67,7 +67,7 @@ class ImageReader {
     );
   }
 
-  private async chosenImage(reference: ImageReference): Promise<Tree | undefined> {
+  private async chosenImage(reference: ImageReference): Promise<ManifestTree | undefined> {
     const { label } = this.files;
     const indexFile = await this.files.get("index.json");
     const index = indexFile && (await this.parse(indexFile, "index.json", indexSchema));
@@ -87,7 +87,7 @@ class ImageReader {
   }
 
   /** Undefined if the source lacks a part of it. */
-  private async treeOf(entry: Descriptor): Promise<Tree | undefined> {
+  private async treeOf(entry: Descriptor): Promise<ManifestTree | undefined> {
     const { mediaType } = entry;
     const platform = entry.platform && platformName(entry.platform);
     const path = blobPath(entry.digest);
@@ -114,8 +114,12 @@ class ImageReader {
    * Docker's containerd store saves the whole index, but only the platforms that it has pulled. The registry refuses such
    * an index, so the rest are taken off it.
    */
-  private async indexTree(mediaType: string, index: ImageIndex, original?: ImageFile): Promise<Tree | undefined> {
-    const trees: Tree[] = [];
+  private async indexTree(
+    mediaType: string,
+    index: ImageIndex,
+    original?: ImageFile,
+  ): Promise<ManifestTree | undefined> {
+    const trees: ManifestTree[] = [];
     const kept: Descriptor[] = [];
     for (const entry of index.manifests) {
       const tree = await this.treeOf(entry);
@@ -135,7 +139,7 @@ class ImageReader {
   }
 
   /** The older layout of `docker save` has no manifest, so one is made. */
-  private async savedTree({ Config, Layers }: SavedImage): Promise<Tree> {
+  private async savedTree({ Config, Layers }: SavedImage): Promise<ManifestTree> {
     const configFile = await this.savedFile(Config);
     const config = await this.parse(configFile, Config, configSchema);
     const digests = config.rootfs?.diff_ids ?? [];

@@ -1,14 +1,14 @@
 // The types that both `pullrig` and `pullrig/lab` export.
 export type { FailureKind } from "../evidence/failure-kinds.js";
 export type { CellResult, Results, Step, Verdict } from "../evidence/results.js";
-export type { VariableFate, VariableFate as Setting } from "../evidence/settings.js";
+export type { VariableFate } from "../evidence/settings.js";
 export type { Route, TrafficEvent } from "../evidence/traffic.js";
 export type { ImageOptions, PublishOptions } from "./test-images.js";
 export type { LabDns, LabFirewall } from "./hosts.js";
 export type { Registry, RegistryOptions } from "./registries.js";
 export type { ContainerSite, LabSite, SiteOptions } from "./sites.js";
 export type { Egress } from "../evidence/network-terms.js";
-export type { Login } from "../services/protocol.js";
+export type { Login } from "../../proxy/logins.js";
 export type { FaultOptions, InjectedFault, LabProxy, RuleOptions } from "./lab-proxy.js";
 export type { NodeOptions } from "./boot-node.js";
 export type { ContainerdRelease, ReleaseOptions } from "./containerd-release.js";

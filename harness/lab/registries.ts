@@ -5,10 +5,11 @@ import type { KeyPair } from "../../proxy/certificate-authority.js";
 import { newAuthority, newClientCertificate } from "../../proxy/certificates.js";
 import { requireKnownOptions, requireOneOf, UsageError } from "../support/errors.js";
 import { admitLogin } from "../node/logins.js";
-import type { Listener, Login, Site } from "../services/protocol.js";
+import type { Listener, Site } from "../services/protocol.js";
 import type { LabState } from "./lab-state.js";
 import { hostNamed, placeInside } from "./hosts.js";
 import { hostOf, parseRegistry, type ImageReference } from "../formats/image-reference.js";
+import type { Login } from "../../proxy/logins.js";
 
 export interface RegistryOptions {
   /**
@@ -52,13 +53,13 @@ interface ClientPass {
   client: KeyPair;
 }
 
-export function urlOf({ name, port, authority }: Listener): string {
+export function originOf({ name, port, authority }: Listener): string {
   return new URL(`${authority ? "https" : "http"}://${formatEndpoint({ host: name, port })}`).origin;
 }
 
-type Endpoint = Pick<ImageReference, "host" | "port">;
+type SiteAddress = Pick<ImageReference, "host" | "port">;
 
-function keyOf({ host, port }: Endpoint): string {
+function keyOf({ host, port }: SiteAddress): string {
   return `${host}:${port}`;
 }
 
@@ -81,7 +82,7 @@ export class Registries {
   constructor(private readonly state: LabState) {}
 
   /** The site as it was last set up, or else a plain public one. */
-  site(endpoint: Endpoint): Promise<Site> {
+  site(endpoint: SiteAddress): Promise<Site> {
     return this.sites.get(keyOf(endpoint)) ?? this.open(endpoint, endpoint.port, {});
   }
 
@@ -102,12 +103,12 @@ export class Registries {
     const listensOn = parseRegistry(name, options.tls === "none" ? 80 : 443).port;
     const endpoint = parseRegistry(name);
     const site = await this.open(endpoint, listensOn, options);
-    const registry: Registry = { url: urlOf(site), address: site.address, ca: site.authority?.cert ?? "" };
+    const registry: Registry = { url: originOf(site), address: site.address, ca: site.authority?.cert ?? "" };
     if (site.clientCa) registry.client = { ...(await this.clientPass(endpoint)).client };
     return registry;
   }
 
-  private clientPass(endpoint: Endpoint): Promise<ClientPass> {
+  private clientPass(endpoint: SiteAddress): Promise<ClientPass> {
     const issue = async (): Promise<ClientPass> => {
       const authority = await newAuthority(`Client CA of ${keyOf(endpoint)}`.slice(0, 64));
       const client = await newClientCertificate(authority, "client");
@@ -119,7 +120,7 @@ export class Registries {
     return pass;
   }
 
-  private open(endpoint: Endpoint, port: number, options: RegistryOptions): Promise<Site> {
+  private open(endpoint: SiteAddress, port: number, options: RegistryOptions): Promise<Site> {
     const replaced = this.sites.get(keyOf(endpoint));
     const opened = this.describe(endpoint, port, options).then(async (site) => {
       const before = await replaced?.catch(() => undefined);
@@ -132,7 +133,7 @@ export class Registries {
     return opened;
   }
 
-  private async describe(endpoint: Endpoint, port: number, options: RegistryOptions): Promise<Site> {
+  private async describe(endpoint: SiteAddress, port: number, options: RegistryOptions): Promise<Site> {
     const { internal, login, tokenHost, redirect = {}, mirrorOf } = options;
     const tls = requireOneOf("tls", options.tls ?? "trusted", tlsModes);
     const host = hostNamed(this.state, endpoint.host);
@@ -152,7 +153,7 @@ export class Registries {
 
     const urlFor = async (name: string): Promise<string> => {
       const other = parseRegistry(name);
-      return urlOf(keyOf(other) === keyOf(endpoint) ? site : await this.site(other));
+      return originOf(keyOf(other) === keyOf(endpoint) ? site : await this.site(other));
     };
     if (tokenHost !== undefined) {
       site.token = { serviceUrl: await urlFor(tokenHost), value: randomBytes(18).toString("base64url") };

@@ -12,14 +12,14 @@ import { sendToSpool } from "./spool.js";
 /** A local folder, or contents by path. There, a `file:` URL stands for that file's content. */
 export type SiteFiles = string | URL | Record<string, Content | URL>;
 
-type Source = [path: string, open: () => Content];
+type SiteFileSource = [path: string, open: () => Content];
 
 const longestNameBytes = 255;
 const streamOf = (file: string | URL): Content => createReadStream(file, { highWaterMark: pieceBytes });
 
 /** Links are followed, as a web server would. */
-async function sourcesUnder(folder: string, prefix = ""): Promise<Source[]> {
-  const sources: Source[] = [];
+async function sourcesUnder(folder: string, prefix = ""): Promise<SiteFileSource[]> {
+  const sources: SiteFileSource[] = [];
   for (const name of await readdir(folder)) {
     const local = join(folder, name);
     const kind = await stat(local);
@@ -29,7 +29,7 @@ async function sourcesUnder(folder: string, prefix = ""): Promise<Source[]> {
   return sources;
 }
 
-async function sourcesOf(files: SiteFiles): Promise<Source[]> {
+async function sourcesOf(files: SiteFiles): Promise<SiteFileSource[]> {
   if (typeof files === "string" || files instanceof URL) {
     try {
       return await sourcesUnder(files instanceof URL ? fileURLToPath(files) : files);
@@ -74,7 +74,7 @@ function requireAptRepository(paths: readonly string[]): void {
   }
 }
 
-async function* read([path, open]: Source): AsyncGenerator<Uint8Array> {
+async function* read([path, open]: SiteFileSource): AsyncGenerator<Uint8Array> {
   try {
     yield* chunksOf(open());
   } catch (error) {

@@ -6,7 +6,7 @@ import type { UnstartedContainer } from "../testcontainers/types.js";
 import { startServer } from "./containers.js";
 import { hostNamed, placeInside } from "./hosts.js";
 import type { LabState } from "./lab-state.js";
-import { urlOf } from "./registries.js";
+import { originOf } from "./registries.js";
 import { sendSiteFiles, type SiteFiles } from "./site-files.js";
 
 /** What holds for a site whatever serves it. */
@@ -88,7 +88,7 @@ export async function openSite(
       isSecure ? registry.openWebSite(state.id, https) : registry.closeWebSite(state.id, https),
     ]);
   });
-  return { url: urlOf(isSecure ? https : http) };
+  return { url: originOf(isSecure ? https : http) };
 }
 
 function requirePort(port: number | undefined): asserts port is number {

@@ -76,7 +76,7 @@ export async function takeRunStep(
   return { ...step, exitStatus: result.exitStatus, stdout: result.stdout, stderr: result.stderr };
 }
 
-export async function runCommand(
+export async function runOnNode(
   machine: Machine,
   lab: LabForNode,
   command: Command,

@@ -15,7 +15,7 @@ import { UsageError } from "../support/errors.js";
 import type { Redactor } from "../formats/secrets/redactor.js";
 import type { WrittenFile } from "../evidence/results.js";
 import { tarOf, type TarEntry } from "../support/tar-of.js";
-import { change, describeFile, requireAbsolute, searchedBytes, writeFile } from "./files.js";
+import { changePath, describeFile, requireAbsolute, searchedBytes, writeFile } from "./files.js";
 import type { Machine } from "./machine.js";
 
 /** Of one copy. The results give the rest as one sum. */
@@ -27,13 +27,13 @@ const makeFolders = `perl -0ne 'chomp; ($mode, $path) = split / /, $_, 2;
 // As in writeFile, a file that exists is written in place: it may be a mount, as /etc/hosts is, or a link.
 const unpack = "tar -xf - --absolute-names --overwrite --dereference --same-permissions --no-same-owner --touch";
 
-interface Tree {
+interface CopyPlan {
   /** Each before those inside it. */
   folders: { to: string; mode: number }[];
   leaves: { from: string; to: string; isLink: boolean }[];
 }
 
-async function walk(folder: string, target: string, tree: Tree = { folders: [], leaves: [] }): Promise<Tree> {
+async function walk(folder: string, target: string, tree: CopyPlan = { folders: [], leaves: [] }): Promise<CopyPlan> {
   for (const entry of await readdir(folder, { withFileTypes: true })) {
     const [from, to] = [join(folder, entry.name), posix.join(target, entry.name)];
     if (entry.isDirectory()) {
@@ -94,14 +94,14 @@ async function copyFolder(
     }
   }
   const inside = posix.join(target, "/");
-  await change(
+  await changePath(
     machine,
     inside,
     makeFolders,
     "",
     folders.map(({ to, mode }) => `${mode} ${to}\0`),
   );
-  await change(machine, inside, unpack, "", tarOf(entries()));
+  await changePath(machine, inside, unpack, "", tarOf(entries()));
   if (unlisted.files === 0) return listed;
   const path = `${inside}… (${unlisted.files} more)`;
   return [...listed, { node: machine.name, path, bytes: unlisted.bytes, excerpt: "", truncated: true }];

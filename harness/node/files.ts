@@ -30,7 +30,7 @@ async function isOnEnginesDisk(machine: Machine, path: string): Promise<boolean>
 }
 
 /** Runs a script that changes `path`, its $1, once the folders above exist. */
-export async function change(
+export async function changePath(
   machine: Machine,
   path: string,
   script: string,
@@ -86,7 +86,13 @@ export async function writeFile(
       yield chunk;
     }
   }
-  await change(machine, path, 'cat >"$1" && { [ -z "$2" ] || chmod "$2" "$1"; }', mode?.toString(8) ?? "", measured());
+  await changePath(
+    machine,
+    path,
+    'cat >"$1" && { [ -z "$2" ] || chmod "$2" "$1"; }',
+    mode?.toString(8) ?? "",
+    measured(),
+  );
   return describeFile(machine, path, start, bytes, redactor);
 }
 

@@ -4,7 +4,7 @@ import type { Content } from "../support/content.js";
 import { requireKnownOptions, UsageError } from "../support/errors.js";
 import type { Step } from "../evidence/results.js";
 import type { ContainerOptions, RunningTask, StoredImage } from "../runtimes/runtime.js";
-import { runCommand, waitForCommand, type Command, type RunOptions, type RunOutcome } from "./commands.js";
+import { runOnNode, waitForCommand, type Command, type RunOptions, type RunOutcome } from "./commands.js";
 import { copyFiles } from "./copy.js";
 import { diskBytes, resizeDisk, type DiskSize } from "./disk.js";
 import type { DeadlineOptions } from "./duration.js";
@@ -93,7 +93,7 @@ export class Node {
   }
 
   run(command: Command, options: RunOptions = {}): Promise<RunOutcome> {
-    return this.handOver(runCommand(this.machine, this.lab, command, options));
+    return this.handOver(runOnNode(this.machine, this.lab, command, options));
   }
 
   /** Repeats a command until it succeeds. If the deadline comes first, it throws an error that names `signal`. */
@@ -174,7 +174,7 @@ export class Node {
       throw new UsageError('"command" of node.runContainer() must be a list of words, such as ["echo", "hello"].');
     const store = this.machine.runtimePart("store", "node.runContainer()");
     const words = await store.runCommand(this.machine.query, image, { name, command, detach });
-    const outcome = await runCommand(this.machine, this.lab, words, { deadline });
+    const outcome = await runOnNode(this.machine, this.lab, words, { deadline });
     if (outcome.failure === "deadline") await this.machine.exec(store.killCommand(name));
     return this.handOver(Promise.resolve(outcome));
   }

@@ -1,7 +1,7 @@
 import { pollUntil } from "../support/deadline.js";
 import { requireKnownOptions, requireOneOf, UsageError } from "../support/errors.js";
 import type { Step } from "../evidence/results.js";
-import type { Login } from "../services/protocol.js";
+import type { Login } from "../../proxy/logins.js";
 import type { PullAttempt } from "../clients/client.js";
 import { runSandbox } from "../clients/cri.js";
 import { clients, type ClientName } from "../clients/index.js";

@@ -1,6 +1,6 @@
 import { requireKnownOptions, UsageError } from "../support/errors.js";
 import { describeStep } from "../evidence/describe-step.js";
-import type { Login } from "../services/protocol.js";
+import type { Login } from "../../proxy/logins.js";
 import { withLogin } from "../services/proxy-urls.js";
 import { writeFile } from "./files.js";
 import { admitLogin } from "./logins.js";

@@ -5,7 +5,7 @@ import type { NodeOptions } from "../lab/boot-node.js";
 import type { RegistryOptions } from "../lab/registries.js";
 import type { SiteOptions } from "../lab/sites.js";
 import type { PullOptions } from "../node/pulls.js";
-import type { Login } from "../services/protocol.js";
+import type { Login } from "../../proxy/logins.js";
 
 /**
  * One call of the scenario API, as data. A rebuild is a list of them, which `repro` both performs and prints as
@@ -58,7 +58,7 @@ export type Action =
   /** The unit saves its variables at `environmentIn`, as `env -0` prints them, since its process does not last. */
   | { do: "pull-in-unit"; environmentIn: string; unit?: string };
 
-export function writeFile({ path, content }: NodeFile): Action {
+export function writeAction({ path, content }: NodeFile): Action {
   return { do: "write", path, content };
 }
 

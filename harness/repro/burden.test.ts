@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { prepareCase } from "../diagnosis/case.js";
 import { findingsOf } from "../diagnosis/find/index.js";
 import { dropIn, dropInPath, folderOf } from "../diagnosis/read/testing/inputs.js";
-import { judge } from "./burden.js";
+import { weighEvidence } from "./burden.js";
 import { observation, onVersion } from "./output/testing/reproductions.js";
 
 const image = "quay.io/acme/app:1";
@@ -11,7 +11,7 @@ const pulled = { observed: observation(), failure: null, reproduced: false };
 
 function judged(known, fields) {
   const tried = { setup: known.setup, alternatives: [], doubts: [], ...onVersion("1.7", undefined, fields) };
-  return judge(known, tried, [tried]);
+  return weighEvidence(known, tried, [tried]);
 }
 
 test.for([

@@ -10,15 +10,15 @@ import { counted } from "../evidence/counted.js";
 import { labFindings, withOwnFindings } from "./lab-findings.js";
 import type { Experiment, Reproduction, VersionOutcome } from "./outcome.js";
 import { lacksOwnPull } from "./own-pull.js";
-import { lastStep, works, type Attempt } from "./search.js";
+import { lastStep, works, type ObservedSetup } from "./search.js";
 
-type Judgement = Pick<Reproduction, "verdict" | "doubts" | "findings" | "unexplained" | "restsOn">;
+type ReproJudgement = Pick<Reproduction, "verdict" | "doubts" | "findings" | "unexplained" | "restsOn">;
 
 const askForProxy =
   "No proxy is known. If the node needs one, give it with --proxy, and a fix can be proved. If it should not need one, a firewall or a missing route is in its way. Behind an air gap, the node must already have this exact image, or get it from an internal registry: give --air-gap and --internal.";
 
 /** What stands against any pull that worked in the lab, with a fix or with none. */
-function againstPull(known: Case, { setup, observed }: Attempt, findings: readonly Finding[]): string[] {
+function againstPull(known: Case, { setup, observed }: ObservedSetup, findings: readonly Finding[]): string[] {
   const { customer, probed } = known;
   const { length } = unexplainedBy(known, findings);
   return [
@@ -102,7 +102,7 @@ function restsOn({ probed, logged, evidence }: Case, tried: Experiment): string[
 }
 
 /** `tried` is the leading one of `all`. There is none if the lab cannot play the node. */
-export function judge(known: Case, tried: Experiment | undefined, all: readonly Experiment[]): Judgement {
+export function weighEvidence(known: Case, tried: Experiment | undefined, all: readonly Experiment[]): ReproJudgement {
   const { runtimeGuess } = known.customer;
   // A reading is outweighed by a real daemon that pulls with these files, or that fails alike whatever is mended.
   const isRefuted =
@@ -110,7 +110,7 @@ export function judge(known: Case, tried: Experiment | undefined, all: readonly 
   const own = findingsOf(known).map((finding): Finding =>
     isRefuted && !isStated(known, finding) ? { ...finding, basis: "likely" } : finding,
   );
-  const giving = (verdict: Judgement["verdict"], doubts: string[], findings: Finding[]): Judgement => {
+  const giving = (verdict: ReproJudgement["verdict"], doubts: string[], findings: Finding[]): ReproJudgement => {
     // A guess accounts for nothing, unless the lab replayed it.
     const firm = findings.filter(({ basis }) => basis !== "likely" || verdict === "ambiguous");
     const isLabs = tried && verdict !== "diagnosed" && verdict !== "cannot-tell";
@@ -146,6 +146,6 @@ export function judge(known: Case, tried: Experiment | undefined, all: readonly 
 
 /** One version's verdict, as if no other had been tried. */
 export function judged(known: Case, tried: Experiment): VersionOutcome {
-  const { verdict } = judge(known, tried, [tried]);
+  const { verdict } = weighEvidence(known, tried, [tried]);
   return { ...tried, verdict, fix: tried.fix && { ...tried.fix, proved: verdict === "proved" } };
 }

@@ -3,8 +3,8 @@ import { UsageError } from "../support/errors.js";
 import { describeNetwork } from "../diagnosis/assume/describe-network.js";
 import { whichImage } from "../diagnosis/assume/image.js";
 import type { Case } from "../diagnosis/case.js";
-import { judge } from "./burden.js";
-import type { VersionOutcome, Reproduction, Verdict } from "./outcome.js";
+import { weighEvidence } from "./burden.js";
+import type { VersionOutcome, Reproduction, ReproVerdictName } from "./outcome.js";
 import { nextCheckFor } from "./next-check.js";
 import { withoutOtherVersions } from "./versions.js";
 
@@ -17,7 +17,7 @@ function leadingOf(outcomes: VersionOutcome[]): VersionOutcome | undefined {
 }
 
 /** No version claims more than the verdict does. */
-function limitedTo(verdict: Verdict, onVersion: VersionOutcome): VersionOutcome {
+function limitedTo(verdict: ReproVerdictName, onVersion: VersionOutcome): VersionOutcome {
   if (verdict === "proved") return onVersion;
   if (verdict === "reproduced") return { ...onVersion, fix: onVersion.fix && { ...onVersion.fix, proved: false } };
   return { ...onVersion, causes: [], fix: undefined };
@@ -35,13 +35,13 @@ function networkOf({ probed, logged, evidence }: Case, leading: VersionOutcome):
 }
 
 /** `tried` are in the order of their versions. There are none if the case has an obstacle. */
-export function conclude(given: Case, tried: VersionOutcome[]): Reproduction {
+export function reproductionOf(given: Case, tried: VersionOutcome[]): Reproduction {
   const { known, outcomes } = withoutOtherVersions(given, tried);
   const { customer, logged, leftOut, warnings } = known;
   const leading = leadingOf(outcomes);
   if (leading && !leading.reproduced && !logged && known.setup.imageIsMadeUp)
     throw new UsageError(`${known.setup.runtime.name} starts normally with these files. ${whichImage}`);
-  const judgement = judge(known, leading, outcomes);
+  const judgement = weighEvidence(known, leading, outcomes);
   const { verdict } = judgement;
   const setup = leading?.setup ?? known.setup;
   return {

@@ -4,7 +4,7 @@ import { directFailures } from "../diagnosis/read/log/index.js";
 import { shellWords } from "../support/shell-words.js";
 import { runtimeOf } from "../diagnosis/runtimes/index.js";
 import type { Case } from "../diagnosis/case.js";
-import type { VersionOutcome, NextCheck, Verdict } from "./outcome.js";
+import type { VersionOutcome, NextCheck, ReproVerdictName } from "./outcome.js";
 import type { NetworkEvidence } from "../diagnosis/networks/index.js";
 import { unitStem } from "../diagnosis/places.js";
 import { getOwnPull, lacksOwnPull } from "./own-pull.js";
@@ -78,7 +78,7 @@ function reasonsFor({ kind, hasProxy, setup, logged }: NetworkEvidence): string[
   ];
 }
 
-export function nextCheckFor(verdict: Verdict, known: Case, leading?: VersionOutcome): NextCheck | undefined {
+export function nextCheckFor(verdict: ReproVerdictName, known: Case, leading?: VersionOutcome): NextCheck | undefined {
   const { evidence, probed, logged, customer } = known;
   if (verdict === "proved" || verdict === "works") return undefined;
   if (verdict === "ambiguous") return tellApart(evidence, leading!);

@@ -5,7 +5,7 @@ import type { PossibleNetwork } from "../diagnosis/networks/network.js";
 import type { Setup } from "../diagnosis/setup.js";
 import type { Cause, Finding, Observation, Remedy, Unexplained } from "../diagnosis/findings.js";
 
-interface Fix extends Remedy {
+interface TriedFix extends Remedy {
   /** It has met the whole burden of proof. */
   proved: boolean;
   /** What else it changes, and what its causes take for granted, in sentences. */
@@ -18,7 +18,7 @@ interface Fix extends Remedy {
 export interface Explanation {
   causes: Cause[];
   /** All remedies together. */
-  fix?: Fix;
+  fix?: TriedFix;
   /** A fix takes a proxy, and none is known. */
   needsProxy?: boolean;
 }
@@ -30,7 +30,7 @@ export interface Alternative extends Explanation {
 }
 
 export const reproVerdicts = ["proved", "reproduced", "diagnosed", "ambiguous", "works", "cannot-tell"] as const;
-export type Verdict = (typeof reproVerdicts)[number];
+export type ReproVerdictName = (typeof reproVerdicts)[number];
 
 /** What the lab showed on one version, before it is weighed. */
 export interface Experiment extends Explanation {
@@ -55,7 +55,7 @@ export interface Experiment extends Explanation {
 
 /** The outcome of `repro` on one version. Once concluded, it has causes and a fix only if it is proved or reproduced. */
 export interface VersionOutcome extends Experiment {
-  verdict: Verdict;
+  verdict: ReproVerdictName;
 }
 
 /** One command for the node, and what each of its outcomes means. */
@@ -66,7 +66,7 @@ export interface NextCheck {
 
 /** All that `repro` hands over. Nothing in it is redacted. */
 export interface Reproduction {
-  verdict: Verdict;
+  verdict: ReproVerdictName;
   doubts: string[];
   nextCheck?: NextCheck;
   /** What would go wrong on this node, though it is not the failure. */

@@ -11,7 +11,7 @@ import type { Observation } from "../diagnosis/findings.js";
 import { matchesLog, mayMatchLog } from "./log-match.js";
 import type { PossibleNetwork } from "../diagnosis/networks/index.js";
 import { observe } from "./rebuild/observe.js";
-import { lastStep, searchForFix, works, type Observe, type Attempt } from "./search.js";
+import { lastStep, searchForFix, works, type Observe, type ObservedSetup } from "./search.js";
 import type { Setup } from "../diagnosis/setup.js";
 
 export { prepareCase } from "../diagnosis/case.js";
@@ -20,7 +20,7 @@ export { prepareCase } from "../diagnosis/case.js";
 interface Trial {
   possible: PossibleNetwork;
   setup: Setup;
-  quick: Attempt;
+  quick: ObservedSetup;
 }
 
 async function tryIn(possible: PossibleNetwork, known: Case, onFreshNode: Observe): Promise<Trial> {

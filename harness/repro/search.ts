@@ -12,12 +12,12 @@ const mostFaults = 8;
 
 export type Observe = (setup: Setup) => Promise<Observation>;
 
-export interface Attempt {
+export interface ObservedSetup {
   setup: Setup;
   observed: Observation;
 }
 
-interface Move extends Attempt {
+interface Move extends ObservedSetup {
   diagnosis: Diagnosis & { remedy: Remedy };
   /** Its remedy changed what the node did. */
   showed: boolean;
@@ -29,7 +29,7 @@ export function lastStep({ restart, pull }: Observation): Step {
 }
 
 /** The pull worked, and never tried the registry by the wrong way. */
-export function works({ setup, observed: { pull } }: Attempt): boolean {
+export function works({ setup, observed: { pull } }: ObservedSetup): boolean {
   const { host } = parseReference(setup.image);
   const wrongWay = setup.network.internal.map(hostOf).includes(host) ? "proxy" : "firewall";
   const strayed = pull?.traffic.some((event) => event.seenBy === wrongWay && event.host === host && event.blocked);
@@ -62,7 +62,11 @@ function namesPlaceholder({ files, clientEnv, network: { proxy } }: Setup, befor
 }
 
 /** The first remedy that shows on a fresh node. Failing that, the likeliest one, which another fault may be hiding. */
-async function nextMove(from: Attempt, diagnoses: readonly Diagnosis[], observe: Observe): Promise<Move | undefined> {
+async function nextMove(
+  from: ObservedSetup,
+  diagnoses: readonly Diagnosis[],
+  observe: Observe,
+): Promise<Move | undefined> {
   let likeliest: Move | undefined;
   for (const diagnosis of diagnoses) {
     const { remedy } = diagnosis;
@@ -78,7 +82,7 @@ async function nextMove(from: Attempt, diagnoses: readonly Diagnosis[], observe:
 
 /** Mends one cause after another, each on a fresh node, until the pull works. `start` must have failed. */
 export async function searchForFix(
-  start: Attempt,
+  start: ObservedSetup,
   outsideSettings: Customer["outsideSettings"],
   observe: Observe,
 ): Promise<Explanation> {

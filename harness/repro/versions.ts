@@ -2,7 +2,7 @@
 import semver from "semver";
 import type { Case } from "../diagnosis/case.js";
 import { runtimeOf } from "../diagnosis/runtimes/index.js";
-import { isInRange, type Difference } from "../diagnosis/runtimes/versions.js";
+import { isInRange, type VersionDifference } from "../diagnosis/runtimes/versions.js";
 import type { Setup } from "../diagnosis/setup.js";
 import { builtInVersions, upstreamVersions, type LabelledVersion } from "../support/versions.js";
 import type { VersionOutcome } from "./outcome.js";
@@ -50,7 +50,7 @@ export function onOldestVersion(known: Case): Case | undefined {
 }
 
 /** The first thing that the customer's version and this one do differently with the node's settings. */
-function differenceFrom(ours: string, setup: Setup): Difference | undefined {
+function differenceFrom(ours: string, setup: Setup): VersionDifference | undefined {
   const runtime = runtimeOf(setup);
   const theirs = runtime.programVersion(setup);
   if (!theirs || setup.clusterCall) return undefined;

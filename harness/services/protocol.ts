@@ -4,6 +4,7 @@ import type { KeyPair } from "../../proxy/certificate-authority.js";
 import type { ProxyConfig } from "../../proxy/index.js";
 import type { ProxyProgram } from "../evidence/results.js";
 import type { TrafficEvent } from "../evidence/traffic.js";
+import type { Login } from "../../proxy/logins.js";
 
 export interface AddressPlan {
   subnet: string;
@@ -39,11 +40,6 @@ export interface HostEntry {
   directIpv6?: Egress;
   /** It stands inside the firewall. */
   internal?: boolean;
-}
-
-export interface Login {
-  user: string;
-  password: string;
 }
 
 export type { ProxyProgram };

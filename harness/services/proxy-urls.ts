@@ -1,4 +1,5 @@
-import type { Login, ProxyEntry } from "./protocol.js";
+import type { ProxyEntry } from "./protocol.js";
+import type { Login } from "../../proxy/logins.js";
 
 export function proxyUrlOf({ name, port, config, socks }: ProxyEntry): string {
   if (socks) return `socks5://${name}:${port}`;

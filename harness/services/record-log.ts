@@ -7,7 +7,7 @@ export function activeSince(since: number): (record: LabRecord) => boolean {
 }
 
 /** A lab's newest records. A record may still be changed after it was added. */
-export class RecordLog {
+export class LabRecordLog {
   private readonly records: LabRecord[] = [];
 
   add(record: LabRecord): LabRecord {

@@ -6,8 +6,7 @@ import { createGunzip } from "node:zlib";
 import { extract, type Header } from "tar-stream";
 import yauzl from "yauzl";
 import { messageOf, RigError, UsageError } from "./errors.js";
-
-type Bytes = AsyncIterable<Buffer>;
+import type { Bytes } from "../../proxy/faults/kind.js";
 
 export interface Member {
   name: string;

@@ -9,7 +9,7 @@ import type { Watchdog } from "../support/watchdog.js";
 
 const statusSeconds = 30;
 
-interface ExecOptions {
+interface ContainerExecOptions {
   variables?: string[];
   cwd?: string;
   watch?: WatchOutput;
@@ -39,7 +39,7 @@ export function shellLine(line: string): string[] {
 async function startExec(
   container: Docker.Container,
   command: readonly string[],
-  { variables, cwd, watch }: ExecOptions,
+  { variables, cwd, watch }: ContainerExecOptions,
 ): Promise<RunningExec> {
   const exec = await container.exec({
     Cmd: [...command],
@@ -75,7 +75,7 @@ export async function superviseIn(
   container: Docker.Container,
   watchdog: Watchdog,
   command: readonly string[],
-  { seconds, watch, variables = [], cwd }: ExecOptions & { seconds: number },
+  { seconds, watch, variables = [], cwd }: ContainerExecOptions & { seconds: number },
 ): Promise<SupervisedResult> {
   const mark = `PULLRIG_STEP=${randomUUID()}`;
   const start = startExec(container, command, { variables: [...variables, mark], cwd, watch });

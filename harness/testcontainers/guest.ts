@@ -14,7 +14,7 @@ import { shellLine, superviseIn } from "./exec.js";
 import type { Holder } from "./holder.js";
 import { startOn, type Definition, type Overrides } from "./library.js";
 import { requireConfined } from "./refusals.js";
-import { addTrust, trustVariables } from "./trust.js";
+import { addTrust, labCaVariables } from "./trust.js";
 import type { LabContainer } from "./types.js";
 
 export interface LabForGuest extends LabForNode {
@@ -62,7 +62,7 @@ export async function startGuest<Started>(
       requireConfined(call, definition, docker);
       lab.redactor.learnFrom(Env.join("\n"));
       const { Config } = await docker.getImage(options.Image ?? "").inspect();
-      const trust = trustVariables([...Env, ...(Config.Env ?? [])]);
+      const trust = labCaVariables([...Env, ...(Config.Env ?? [])]);
       return (guest = await holder.createGuest({ ...options, Env: [...Env, ...trust] }));
     },
     async start(container) {

@@ -8,7 +8,7 @@ import { UsageError } from "../support/errors.js";
 import { divertPortWaits, type PortAccess } from "./port-waits.js";
 import type { UnstartedContainer } from "./types.js";
 
-type Client = Testcontainers.ContainerRuntimeClient;
+type RuntimeClient = Testcontainers.ContainerRuntimeClient;
 
 /** A `GenericContainer`, with the protected fields that hold its settings. */
 export interface Definition<Started = unknown> extends UnstartedContainer<Started> {
@@ -36,7 +36,7 @@ export interface Overrides {
 
 const knownVersions = "^11.14 || ^12";
 const require = createRequire(import.meta.url);
-const inLab = new AsyncLocalStorage<{ client: Client; access: PortAccess }>();
+const inLab = new AsyncLocalStorage<{ client: RuntimeClient; access: PortAccess }>();
 const inside = <Exports>(path: string): Exports =>
   require(`testcontainers/build/container-runtime/clients/${path}.js`) as Exports;
 let loaded: typeof Testcontainers | undefined;
@@ -58,7 +58,7 @@ function load(): typeof Testcontainers {
     throw new UsageError(`The lab cannot use testcontainers ${version}. Install version 12, or 11.14 or a later 11.x.`);
   }
   const library = require("testcontainers") as typeof Testcontainers;
-  const lookUp = inside<{ getContainerRuntimeClient: () => Promise<Client> }>("client");
+  const lookUp = inside<{ getContainerRuntimeClient: () => Promise<RuntimeClient> }>("client");
   const original = lookUp.getContainerRuntimeClient;
   lookUp.getContainerRuntimeClient = async () => inLab.getStore()?.client ?? original();
   divertPortWaits(require.resolve("testcontainers"), () => inLab.getStore()?.access);
@@ -99,13 +99,13 @@ function refuseCompanion(what: string): never {
   );
 }
 
-function clientOn(docker: Docker, definition: Definition, host: string, overrides: Overrides): Client {
+function clientOn(docker: Docker, definition: Definition, host: string, overrides: Overrides): RuntimeClient {
   type Made<Name extends string, Part> = Record<Name, new (docker: Docker, defaultRegistry?: string) => Part>;
-  const { DockerContainerClient } = inside<Made<"DockerContainerClient", Client["container"]>>(
+  const { DockerContainerClient } = inside<Made<"DockerContainerClient", RuntimeClient["container"]>>(
     "container/docker-container-client",
   );
-  const { DockerImageClient } = inside<Made<"DockerImageClient", Client["image"]>>("image/docker-image-client");
-  const { DockerNetworkClient } = inside<Made<"DockerNetworkClient", Client["network"]>>(
+  const { DockerImageClient } = inside<Made<"DockerImageClient", RuntimeClient["image"]>>("image/docker-image-client");
+  const { DockerNetworkClient } = inside<Made<"DockerNetworkClient", RuntimeClient["network"]>>(
     "network/docker-network-client",
   );
   const indexServerAddress = "https://index.docker.io/v1/";
@@ -127,7 +127,7 @@ function clientOn(docker: Docker, definition: Definition, host: string, override
     container: Object.assign(new DockerContainerClient(docker), overrides, { create, connectToNetwork }),
     image: Object.assign(image, { pull }),
     network: Object.assign(new DockerNetworkClient(docker), { create: async () => refuseCompanion("a network") }),
-  } as unknown as Client;
+  } as unknown as RuntimeClient;
 }
 
 /**

@@ -28,7 +28,7 @@ interface File {
 }
 
 /** The variables that name the lab's CA, except those that the user or the image has set. */
-export function trustVariables(alreadySet: readonly string[]): string[] {
+export function labCaVariables(alreadySet: readonly string[]): string[] {
   const isFree = (name: string): boolean => !alreadySet.some((assignment) => assignment.startsWith(`${name}=`));
   return variables.filter(isFree).map((name) => `${name}=${labBundle}`);
 }

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseColumns } from "../../harness/lab/columns.js";
-import { conclude } from "../../harness/repro/conclude.js";
+import { reproductionOf } from "../../harness/repro/conclude.js";
 import { writeOutput } from "../../harness/repro/output/index.js";
 import { prepareCase, reproduceOn } from "../../harness/repro/reproduce.js";
 import { project } from "./cli.js";
@@ -17,7 +17,7 @@ export async function answerOf(rig, context, paths, flags) {
   const outcomes = known.obstacle ? [] : [await reproduceOn(rig, column, known)];
 
   const folder = project(context, {});
-  const printed = await writeOutput(conclude(known, outcomes), folder);
+  const printed = await writeOutput(reproductionOf(known, outcomes), folder);
   const json = JSON.parse(readFileSync(join(folder, "repro.json"), "utf8"));
   const explanations = [...json.results, ...json.alternatives];
   return {

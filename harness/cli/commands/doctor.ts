@@ -1,12 +1,12 @@
 import type { Command } from "commander";
 import { exitStatus } from "../../support/errors.js";
-import type { Finding } from "../../host/host-checks.js";
+import type { HostFinding } from "../../host/host-checks.js";
 import { colors } from "../../report/colors.js";
 
 const paint = { ok: colors.green, note: colors.yellow, problem: colors.red };
 const columnWidth = 11;
 
-function format({ level, subject, detail, remedy }: Finding): string {
+function format({ level, subject, detail, remedy }: HostFinding): string {
   const lines = [`${paint[level](level.padEnd(columnWidth))}${subject.padEnd(columnWidth)}${detail}`];
   return [...lines, ...(remedy?.split("\n") ?? [])].join(`\n${" ".repeat(2 * columnWidth)}`);
 }
@@ -29,8 +29,8 @@ Example:
   pullrig doctor`,
     )
     .action(async () => {
-      const { diagnose } = await import("../../host/doctor.js");
-      const findings = await diagnose();
+      const { examineHost } = await import("../../host/doctor.js");
+      const findings = await examineHost();
       console.log(findings.map(format).join("\n"));
       if (findings.some(({ level }) => level === "problem")) process.exitCode = exitStatus.rigError;
     });

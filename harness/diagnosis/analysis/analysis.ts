@@ -11,7 +11,7 @@ import type { ProxyVariable } from "../../formats/proxy-variables.js";
 import { unitEnvironment, type UnitEnvironment } from "../../formats/systemd/unit-environment.js";
 import type { Login } from "../../../proxy/logins.js";
 import type { NodeFile, OutsideSetting } from "../customer.js";
-import type { Diagnosis, Evidence, Remedy } from "../findings.js";
+import type { Diagnosis, PullEvidence, Remedy } from "../findings.js";
 import { clientShellVariables } from "../login-shell.js";
 import { isInRange } from "../runtimes/versions.js";
 import type { Setup, SetupFile } from "../setup.js";
@@ -33,7 +33,7 @@ export interface InEffect {
 /** What the files say, and who fetches. */
 export interface Background {
   runtime: RuntimeDiagnosis;
-  evidence: Evidence;
+  evidence: PullEvidence;
   setup: Setup;
   image: ImageReference;
   versionIs(range: string): boolean;
@@ -93,7 +93,7 @@ export interface RuntimeDiagnosis {
   };
 }
 
-function backgroundOf(evidence: Evidence, runtime: RuntimeDiagnosis): Background {
+function backgroundOf(evidence: PullEvidence, runtime: RuntimeDiagnosis): Background {
   const { setup, pull } = evidence;
   const versionIs = (range: string): boolean => isInRange(evidence.program?.version ?? evidence.containerd, range);
   const statements = statementsOf(setup);
@@ -172,7 +172,7 @@ function lostAssignments(written: WrittenVariable[], needed: ProxyVariable, curr
   );
 }
 
-export function analysePull(evidence: Evidence, runtime: RuntimeDiagnosis): PullAnalysis {
+export function analysePull(evidence: PullEvidence, runtime: RuntimeDiagnosis): PullAnalysis {
   const { setup, pull } = evidence;
   const background = backgroundOf(evidence, runtime);
   const proxying: Proxying = {

@@ -8,14 +8,14 @@ import { originalPlace } from "../edit/files.js";
 import { addDropIn, change } from "../edit/variables.js";
 import type { InEffect, PullAnalysis } from "./analysis.js";
 
-export interface Place {
+export interface FileLine {
   file: SetupFile;
   line?: number;
 }
 
 export function blame(
   code: CauseCode,
-  place: Place | undefined,
+  place: FileLine | undefined,
   explanation: string,
   setup?: Setup,
   ...caveats: string[]
@@ -30,7 +30,7 @@ export function touching(diagnosis: Diagnosis, ...touches: string[]): Diagnosis 
 }
 
 /** A place in words, for an explanation that names a second one. */
-export function describePlace(place: Place): string {
+export function describePlace(place: FileLine): string {
   const { file, line } = originalPlace(place.file, place.line);
   return line === null ? file : `${file}:${line}`;
 }

@@ -1,6 +1,6 @@
 import { parse } from "smol-toml";
 import { describe, expect, test } from "vitest";
-import type { Evidence } from "../findings.js";
+import type { PullEvidence } from "../findings.js";
 import { registrySettings } from "../runtimes/containerd/config.js";
 import type { Setup, SetupFile } from "../setup.js";
 import { diagnose } from "./index.js";
@@ -23,7 +23,7 @@ const old = "http://old.corp.test:8080";
 const proxy = { host: "proxy.corp.test", port: 3128, tls: false, basis: "option" } as const;
 const raw = (content: string | Buffer, name = "proxy.conf") => file(`${folder}/${name}`, "drop-in", content);
 const config = (text: string) => file("/etc/containerd/config.toml", "containerd-config", text);
-const likeliest = (setup: Setup, rest?: Partial<Evidence>) => diagnose(evidenceOf(setup, rest))[0];
+const likeliest = (setup: Setup, rest?: Partial<PullEvidence>) => diagnose(evidenceOf(setup, rest))[0];
 
 test.each<[string, SetupFile[]]>([
   ["no-proxy-set", []],

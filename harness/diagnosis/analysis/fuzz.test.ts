@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { canonicalLines } from "../edit/variables.js";
 import { diagnose, intendedProxies } from "./index.js";
-import { abridge } from "../../formats/intent/long-lines.js";
+import { abridgeList } from "../../formats/intent/long-lines.js";
 import { dropIn, evidenceOf, file, inEnvironmentFile, mend, P, setupOf } from "./testing/cases.js";
 import { readLineAlone } from "../../formats/intent/statements.js";
 
@@ -67,7 +67,7 @@ test("whatever a password holds, the proxy is found and the line is mended", () 
 test("a folded list covers the addresses that it was given, in any order", () => {
   fc.assert(
     fc.property(fc.uniqueArray(fc.nat(127), { minLength: 1, maxLength: 128, size: "max" }), (hosts) => {
-      const covered = abridge(Buffer.from(hosts.map((host) => `10.0.0.${host}`).join()))
+      const covered = abridgeList(Buffer.from(hosts.map((host) => `10.0.0.${host}`).join()))
         .text.split(",")
         .flatMap((block) => {
           const [first = 0, bits = 32] = block.slice("10.0.0.".length).split("/").map(Number);

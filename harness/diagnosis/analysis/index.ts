@@ -1,4 +1,4 @@
-import type { Diagnosis, Evidence, Remedy } from "../findings.js";
+import type { Diagnosis, PullEvidence, Remedy } from "../findings.js";
 import { withExceptions } from "../harm/exceptions.js";
 import { narrowed } from "../harm/narrower.js";
 import type { Setup } from "../setup.js";
@@ -21,7 +21,7 @@ import { notArrived } from "../causes/not-arrived.js";
 import { notReloaded } from "../causes/not-reloaded.js";
 import { precedence } from "../causes/precedence.js";
 import { proxyAddress } from "../causes/proxy-address.js";
-import { section } from "../causes/section.js";
+import { wrongSection } from "../causes/section.js";
 import { shellExpansion } from "../causes/shell-expansion.js";
 import { sizeLimits } from "../causes/size-limits.js";
 import { stalePin } from "../causes/stale-pin.js";
@@ -42,7 +42,7 @@ const checksFor = ({ causes }: RuntimeDiagnosis): CauseCheck[] => [
   sizeLimits,
   precedence,
   fileNotRead,
-  section,
+  wrongSection,
   environmentFile,
   lineSyntax,
   shellExpansion,
@@ -80,7 +80,7 @@ function restarted(remedy: Remedy, before: Setup): Remedy {
 }
 
 /** The causes that the evidence supports, the likeliest first. */
-export function diagnose(evidence: Evidence): Diagnosis[] {
+export function diagnose(evidence: PullEvidence): Diagnosis[] {
   if (evidence.pull?.ok) return [];
   const runtime = runtimeOf(evidence.setup).diagnosis;
   const analysis = analysePull(evidence, runtime);

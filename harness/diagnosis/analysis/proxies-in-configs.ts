@@ -1,6 +1,6 @@
 import { intendedVariable } from "../../formats/proxy-variables.js";
 import type { Written } from "../match/spelling.js";
-import { writtenIn } from "../match/written.js";
+import { writtenInFile } from "../match/written.js";
 import { runtimesFolder } from "../places.js";
 import type { Setup } from "../setup.js";
 
@@ -12,7 +12,7 @@ export function proxiesInConfigs({ files }: Pick<Setup, "files">): Written[] {
         ? mayAffectPull && runtimesFolder.test(path)
         : role !== "client-config" && role !== "daemon-json",
     )
-    .flatMap(writtenIn)
+    .flatMap(writtenInFile)
     .filter(
       ({ path, value = "" }) => /^HTTP/.test(intendedVariable(path.at(-1) ?? "") ?? "") && /^https?:/.test(value),
     );

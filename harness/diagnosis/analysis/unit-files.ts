@@ -6,8 +6,8 @@ import { unitFiles } from "../../formats/systemd/load-order.js";
 import type { FileRole, NodeFile } from "../customer.js";
 import type { Setup, SetupFile } from "../setup.js";
 
-export type Statement = intent.Statement<SetupFile>;
-export type WrittenVariable = intent.WrittenVariable<SetupFile>;
+export type Statement = intent.StatementIn<SetupFile>;
+export type WrittenVariable = intent.VariableIn<SetupFile>;
 type NodeSetup = Pick<Setup, "runtime" | "files">;
 
 const syntaxOfRole: Partial<Record<FileRole, Syntax>> = {

@@ -5,14 +5,14 @@ import { replacementIn } from "../fix/replacement.js";
 /** In a longer line, a reader cannot find the change by comparing the old one with the new. */
 const longestShown = 200;
 
-interface Run {
+interface LineRun {
   /** In the file as it is now. */
   line: number;
   lines: string[];
 }
 
-function runsIn(hunks: string): Run[] {
-  const runs: Run[] = [];
+function runsIn(hunks: string): LineRun[] {
+  const runs: LineRun[] = [];
   let line = 0;
   let isInRun = false;
   for (const text of hunks.split(/\r?\n/).filter((one) => !one.startsWith("\\"))) {
@@ -28,13 +28,13 @@ function runsIn(hunks: string): Run[] {
   return runs;
 }
 
-function tellWhole(path: string, { line, lines }: Run): string {
+function tellWhole(path: string, { line, lines }: LineRun): string {
   const inserted = line === 1 ? "at the top" : `after line ${line - 1}`;
   return `In ${path}, ${lines[0]!.startsWith("-") ? `at line ${line}` : inserted}:\n${indent(lines.join("\n"))}`;
 }
 
 /** Where lines are replaced one for one, a long one is told by the part that changes. */
-function tellRun(path: string, run: Run): string[] {
+function tellRun(path: string, run: LineRun): string[] {
   const [removed = [], added = []] = ["-", "+"].map((sign) => run.lines.filter((text) => text.startsWith(sign)));
   if (removed.length !== added.length || removed.every(({ length }) => length <= longestShown))
     return [tellWhole(path, run)];

@@ -5,7 +5,7 @@ import { unitStem } from "../places.js";
 import type { Secrets } from "../quoting/secrets.js";
 import { madeUpLogin, type Setup } from "../setup.js";
 
-export interface Check {
+export interface CheckCommand {
   command: string;
   /** What a healthy node shows, as a sentence. */
   expected: string;
@@ -62,7 +62,12 @@ function pullCommand(before: Setup, setup: Setup, secrets: Secrets): string {
 }
 
 /** `after` is the node with its fix, which may change the client or its flags. */
-export function checkOf(before: Setup, after: Setup, causes: readonly { code: string }[], secrets: Secrets): Check {
+export function checkOf(
+  before: Setup,
+  after: Setup,
+  causes: readonly { code: string }[],
+  secrets: Secrets,
+): CheckCommand {
   const { client, clusterCall, runtime, imageIsMadeUp } = after;
   if (clusterCall)
     return {

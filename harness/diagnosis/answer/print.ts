@@ -5,7 +5,7 @@ import { changedLines, hasMarkedLines } from "./changed-lines.js";
 import type { FindingsJson } from "./json.js";
 import { tellFindings, type Told } from "./told.js";
 
-export interface Limits {
+export interface PrintLimits {
   findings: number;
   unexplained: number;
   /** Where the rest is, such as "in report.html". */
@@ -53,7 +53,7 @@ export function printUnexplained(unexplained: FindingsJson["unexplained"], limit
 }
 
 /** Safe for a terminal. It is empty if there is nothing to tell. */
-export function printFindings({ findings, unexplained }: FindingsJson, limits?: Limits): string {
+export function printFindings({ findings, unexplained }: FindingsJson, limits?: PrintLimits): string {
   const { findings: shown = Infinity, unexplained: limit = Infinity, rest = "" } = limits ?? {};
   return logText(
     joinParagraphs(

@@ -10,7 +10,7 @@ import type { Setup } from "../setup.js";
 import type { CauseCheck } from "../analysis/analysis.js";
 import { isSound, writtenIn } from "../../formats/intent/statements.js";
 
-type Fault = [code: CauseCode, applies: (written: WrittenVariable) => unknown, explanation: string];
+type SyntaxRule = [code: CauseCode, applies: (written: WrittenVariable) => unknown, explanation: string];
 
 const inUnit = ({ statement }: WrittenVariable): boolean => statement.syntax === "unit";
 const loginOf = ({ value }: Assignment): string => intendedUrl(value)?.loginText ?? "";
@@ -29,7 +29,7 @@ const swallows = ({ statement }: WrittenVariable, separator: RegExp): boolean =>
 const hasOpenQuote = (text: string): boolean => /["']/.test(text.replace(/\\./g, "").replace(/"[^"]*"|'[^']*'/g, ""));
 
 // The first that applies gives the words. The remedy is the same for all.
-const faults: Fault[] = [
+const faults: SyntaxRule[] = [
   [
     "curly-quotes",
     (one) => curlyQuotes.test(codeOf(one)),
@@ -127,10 +127,10 @@ function withLoginEncoded(assignment: Assignment): Assignment {
   return url?.loginText && !url.loginText.includes("$") ? { ...assignment, value: formatUrl(url) } : assignment;
 }
 
-const faultOf = (written: WrittenVariable): Fault | undefined => faults.find(([, applies]) => applies(written));
+const faultOf = (written: WrittenVariable): SyntaxRule | undefined => faults.find(([, applies]) => applies(written));
 
 /** A pasted block has its fault on every line. This pull needs one of them, and the next may need another. */
-function withAlikeRewritten(setup: Setup, path: string, fault: Fault): Setup {
+function withAlikeRewritten(setup: Setup, path: string, fault: SyntaxRule): Setup {
   const inFile = (one: Setup): WrittenVariable[] =>
     writtenIn(statementsOf(one)).filter(({ statement }) => statement.file.path === path);
   let mended = setup;

@@ -5,10 +5,10 @@ import { mirrorLines, withoutMirror } from "../edit/mirrors.js";
 import { deadMirrors } from "../analysis/traffic.js";
 import { withRegistryState } from "../setup.js";
 import type { CauseCheck, PullAnalysis } from "../analysis/analysis.js";
-import { blame, type Place } from "../analysis/blame.js";
+import { blame, type FileLine } from "../analysis/blame.js";
 
 /** One mirror may be named for several registries, each in its own folder. */
-function placeOf({ setup, image }: PullAnalysis, mirror: string): Place | undefined {
+function placeOf({ setup, image }: PullAnalysis, mirror: string): FileLine | undefined {
   const places = mirrorLines(setup.files, mirror);
   return places.find(({ file }) => file.path.includes(`/${image.registry}/`)) ?? places[0];
 }

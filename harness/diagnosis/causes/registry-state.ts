@@ -7,13 +7,13 @@ import { withRegistryState, type RegistryState, type Setup } from "../setup.js";
 import type { CauseCheck, PullAnalysis } from "../analysis/analysis.js";
 import { blame } from "../analysis/blame.js";
 
-type Check = (analysis: PullAnalysis, name: string, state: RegistryState) => Diagnosis | undefined;
+type RegistryCheck = (analysis: PullAnalysis, name: string, state: RegistryState) => Diagnosis | undefined;
 
 function withState(setup: Setup, name: string, change: RegistryState): Setup {
   return { ...setup, network: withRegistryState(setup.network, name, change) };
 }
 
-const down: Check = ({ setup, failure, image }, name, state) => {
+const down: RegistryCheck = ({ setup, failure, image }, name, state) => {
   if (!state.down || (failure !== "connection-refused" && failure !== "proxy-bad-gateway")) return undefined;
   const what = name === image.registry ? "the registry" : "the mirror";
   if (meansNodeItself(image.host) && name === image.registry) {
@@ -37,7 +37,7 @@ const down: Check = ({ setup, failure, image }, name, state) => {
   return blame("registry-down", pin, explanation, withState(setup, name, { down: false }));
 };
 
-const badCertificate: Check = ({ setup, failure }, name, { tls }) => {
+const badCertificate: RegistryCheck = ({ setup, failure }, name, { tls }) => {
   const sound = withState(setup, name, { tls: "trusted" });
   if (tls === "expired" && failure === "expired-certificate") {
     const explanation = `The certificate of ${name} has expired.`;
@@ -53,7 +53,7 @@ const badCertificate: Check = ({ setup, failure }, name, { tls }) => {
   );
 };
 
-const plainHttp: Check = (analysis, name, { tls }) => {
+const plainHttp: RegistryCheck = (analysis, name, { tls }) => {
   const { failure, runtime, setup } = analysis;
   // With no port in its name, it listens on 80 and not on 443.
   if (tls !== "none" || (failure !== "registry-not-tls" && (failure !== "connection-refused" || name.includes(":"))))
@@ -65,7 +65,7 @@ const plainHttp: Check = (analysis, name, { tls }) => {
   };
 };
 
-const login: Check = (analysis, name, state) => {
+const login: RegistryCheck = (analysis, name, state) => {
   const { failure, runtime, setup } = analysis;
   if (!state.login || failure !== "registry-unauthorized") return undefined;
   if (state.refusesLogin) {
@@ -95,7 +95,7 @@ const login: Check = (analysis, name, state) => {
   };
 };
 
-const lacksImage: Check = ({ failure, setup, traffic }, name, state) => {
+const lacksImage: RegistryCheck = ({ failure, setup, traffic }, name, state) => {
   if (!state.lacksImage || failure !== "not-found") return undefined;
   const asked = traffic.filter(({ seenBy }) => seenBy === "registry").map(({ host }) => host);
   if (asked[0] && !asked.includes(hostOf(name))) {

@@ -3,7 +3,7 @@ import { editLine, insertAfter, replaceFile } from "../edit/files.js";
 import type { CauseCheck } from "../analysis/analysis.js";
 import { namedEnvironmentFile } from "../analysis/unit-files.js";
 
-export const section: CauseCheck = ({ setup, lost, statements }) => {
+export const wrongSection: CauseCheck = ({ setup, lost, statements }) => {
   const bearing = lost.flatMap(({ statement }) =>
     statement.syntax === "unit"
       ? statement

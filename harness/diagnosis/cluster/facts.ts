@@ -26,11 +26,11 @@ export const factKeys = {
 };
 
 /** A key's or a flag's name, and one of its values. */
-type Setting = [name: string, value: string];
+type NamedValue = [name: string, value: string];
 
 export const mostValues = 100_000;
 
-function yamlSettings(value: YamlValue, key = ""): Setting[] {
+function yamlSettings(value: YamlValue, key = ""): NamedValue[] {
   // etcd and CoreDNS can each have an imageRepository of their own.
   if (key === "etcd" || key === "dns") return [];
   if (value.isMap) return value.entries().flatMap(([name, child]) => yamlSettings(child, name));
@@ -42,11 +42,11 @@ function yamlSettings(value: YamlValue, key = ""): Setting[] {
 }
 
 /** Of a file that is no sound YAML, only the flags count. */
-export function settingsIn(lines: readonly string[]): Setting[] {
+export function settingsIn(lines: readonly string[]): NamedValue[] {
   const flags = lines
     .filter((line) => !/^\s*#/.test(line))
     .flatMap((line) => [...line.matchAll(/--([a-z-]+)[= ]([^\s"']+)/g)])
-    .map(([, name = "", value = ""]): Setting => [name, value]);
+    .map(([, name = "", value = ""]): NamedValue => [name, value]);
   const documents = unlessRefused(() => readYaml("", lines, mostValues).documents) ?? [];
   return [...documents.flatMap((document) => yamlSettings(document)), ...flags];
 }
@@ -71,7 +71,7 @@ function apiServerAt(text: string): Endpoint | undefined {
   return { host: url.hostname.replace(/^\[|\]$/g, ""), port: Number(url.port) || usualPort };
 }
 
-export function factsOf(settings: readonly Setting[]): ClusterFacts {
+export function factsOf(settings: readonly NamedValue[]): ClusterFacts {
   const values = (fact: keyof typeof factKeys): string[] =>
     factKeys[fact]
       .flatMap((key) => settings.filter(([name]) => name === key))

@@ -46,7 +46,7 @@ export function variablesOf(unit: string, setup: Pick<Setup, "files">): Map<stri
   return unitEnvironment(unit, filesFor(unit, setup)).variables;
 }
 
-interface Proxying {
+interface ProcessProxying {
   proxy?: PlacedVariable;
   noProxy?: PlacedVariable;
   /** All that it sends past the proxy. */
@@ -58,7 +58,7 @@ export function proxyingOf(
   unit: string,
   setup: Pick<Setup, "files" | "runtime" | "cluster">,
   runtime?: Pick<RuntimeDiagnosis, "environment">,
-): Proxying {
+): ProcessProxying {
   const withScript = unit === setup.runtime.unit ? runtime?.environment?.(setup).variables : undefined;
   const variables = withScript ?? variablesOf(unit, setup);
   const prefixes = /^(k3s|rke2)\b/.test(unit) ? ["CONTAINERD_", ""] : [""];

@@ -1,7 +1,7 @@
 import { lineAt, splitLines } from "../../formats/lines.js";
 import { parseAddress } from "../../formats/registry-address.js";
 import { readToml, startsWithPath } from "../../formats/toml.js";
-import type { Place } from "../analysis/blame.js";
+import type { FileLine } from "../analysis/blame.js";
 import type { SetupFile } from "../setup.js";
 import { commentOut, editLine } from "./files.js";
 
@@ -10,7 +10,7 @@ const listsMirrors = ["hosts-toml", "containerd-config", "daemon-json", "registr
 const isAt = (address: string, mirror: string): boolean => parseAddress(address)?.host === mirror;
 
 /** The lines that name the mirror, which is `HOST[:PORT]`, as a place to pull from. */
-export function mirrorLines(files: readonly SetupFile[], mirror: string): Required<Place>[] {
+export function mirrorLines(files: readonly SetupFile[], mirror: string): Required<FileLine>[] {
   return files
     .filter(({ role }) => listsMirrors.includes(role))
     .flatMap((file) =>

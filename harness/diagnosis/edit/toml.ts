@@ -8,7 +8,7 @@ import {
   startsWithPath,
   tomlEntries,
   tomlPairs,
-  type Span,
+  type TomlSpan,
   type TomlEntry,
 } from "../../formats/toml.js";
 import type { SetupFile } from "../setup.js";
@@ -55,7 +55,7 @@ export function setValue(original: SetupFile, path: string[], value: string): Se
 }
 
 /** Comments out a statement, or cuts an array's item or an inline table's member out, with its comma. */
-export function remove(file: SetupFile, part: Span): SetupFile | undefined {
+export function removeToml(file: SetupFile, part: TomlSpan): SetupFile | undefined {
   const { start, end, line } = part;
   if (readToml(file).statements.some((statement) => statement === part))
     return firstSound(file, [commentOut(file, line, lineAt(splitLines(file.content), end - 1).number)]);

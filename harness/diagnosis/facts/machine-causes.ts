@@ -15,7 +15,7 @@ export const machineCauses: Record<keyof MachineFaults, { code: CauseCode; failu
   fullDisk: { code: "disk-full", failures: ["disk-full"] },
 };
 
-export function wordsFor(code: CauseCode): { summary: string; fix: string } {
+export function tablesWords(code: CauseCode): { summary: string; fix: string } {
   const { summary, fix = "" } = causeGroups.flatMap(({ rows }) => rows).find((row) => row.code === code)!;
   return { summary: worded(summary), fix: worded(fix) };
 }

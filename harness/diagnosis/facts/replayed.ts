@@ -2,7 +2,7 @@
 import type { CauseCheck } from "../analysis/analysis.js";
 import { blame } from "../analysis/blame.js";
 import type { MachineFaults } from "../setup.js";
-import { machineCauses, wordsFor } from "./machine-causes.js";
+import { machineCauses, tablesWords } from "./machine-causes.js";
 
 const ofRegistry: CauseCheck = ({ setup, failure }) => {
   for (const [name, { lacksPlatform, tls }] of Object.entries(setup.network.registries ?? {})) {
@@ -10,13 +10,13 @@ const ofRegistry: CauseCheck = ({ setup, failure }) => {
       return blame(
         "wrong-platform",
         undefined,
-        `${name} has the image, but no manifest for this node's platform. ${wordsFor("wrong-platform").fix}`,
+        `${name} has the image, but no manifest for this node's platform. ${tablesWords("wrong-platform").fix}`,
       );
     if (tls === "not-yet-valid" && failure === "not-yet-valid-certificate")
       return blame(
         "clock-behind",
         undefined,
-        `The certificate of ${name} is not yet valid by the node's clock. ${wordsFor("clock-behind").fix}`,
+        `The certificate of ${name} is not yet valid by the node's clock. ${tablesWords("clock-behind").fix}`,
       );
   }
   return undefined;
@@ -32,7 +32,7 @@ export const machineFault: CauseCheck = (analysis) => {
     if (!machine[fault] || !failure || !failures.includes(failure)) continue;
     if (missesProxy && fault !== "fullDisk" && fault !== "narrowPath") continue;
     const network = { ...setup.network, machine: { ...machine, [fault]: undefined } };
-    return blame(code, undefined, wordsFor(code).summary, { ...setup, network });
+    return blame(code, undefined, tablesWords(code).summary, { ...setup, network });
   }
   return ofRegistry(analysis);
 };

@@ -5,7 +5,7 @@ import { prefixHolding, type Hop } from "./reading.js";
 /** Undefined means that there is no telling. */
 type Truth = boolean | undefined;
 
-interface Rule {
+interface FirewallRule {
   at: FactLine;
   conditions: string;
   /** In lower case. A jump has the name of its chain in `to`. */
@@ -14,7 +14,7 @@ interface Rule {
 }
 
 interface Chain {
-  rules: Rule[];
+  rules: FirewallRule[];
   /** The node's own packets pass through it. */
   isOutput?: boolean;
   /** The line that makes it drop whatever no rule accepts. */
@@ -63,7 +63,7 @@ const conditionTests = tests.map(([words, test]) => ({
 /** These count, log or name something, and decide nothing. */
 const idleWords = /(?<=^| )(counter( packets \d+ bytes \d+)?|log( prefix "[^"]*")?|-m \w+)(?= |$)/g;
 
-function holds({ conditions }: Rule, hop: Hop): Truth {
+function holds({ conditions }: FirewallRule, hop: Hop): Truth {
   const truths: Truth[] = [];
   let rest = conditions.replace(/^(.* )?(tcp|udp|icmp\S*) (?=dport|type)/, "$1-p $2 ");
   for (const { pattern, test } of conditionTests) {
@@ -156,7 +156,7 @@ export function readNft(lines: readonly FactLine[], isIpv6: boolean): Chains {
 
 /** The output of `ip rule`. The main table is taken to have a route, and any other may have one. */
 export function readRoutingRules(lines: readonly FactLine[]): Chains {
-  const rules = lines.flatMap((at): Rule[] => {
+  const rules = lines.flatMap((at): FirewallRule[] => {
     const [, conditions = "", verdict, table] =
       /^\d+:\s+(.*?) (prohibit|blackhole|unreachable|lookup (\S+))/.exec(at.text) ?? [];
     if (!verdict || table === "local") return [];

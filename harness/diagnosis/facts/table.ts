@@ -9,13 +9,13 @@ import { pinOf } from "../pins.js";
 import type { LoggedFailure } from "../read/log/index.js";
 import type { Network } from "../setup.js";
 import { clockAhead, clockBehind, fullDisk, otherPlatform, unreadableFile } from "./machine.js";
-import { wordsFor } from "./machine-causes.js";
+import { tablesWords } from "./machine-causes.js";
 import { deniedByUnit, mtuOnTheWay, noIpv6, noRoute, ownRule, routedToBridge } from "./own-network.js";
 import { failedProvider, unmatchedProvider } from "./providers.js";
 import type { Hop, Reading, Shown } from "./reading.js";
 import { askedResolver, deadResolver, wrongResolver } from "./resolver.js";
 
-interface Row {
+interface FactRow {
   code: CauseCode;
   /** The stages and the kinds of the errors that it can give. */
   gives: RegExp;
@@ -28,7 +28,7 @@ interface Row {
 const failedDial = /^(name-lookup|connect|client-timeout|unknown)$/;
 
 /** Of the rows that explain one error, the first counts. */
-const rows: Row[] = [
+const rows: FactRow[] = [
   { code: "connection-forbidden", gives: failedDial, find: deniedByUnit, stops: "runtime" },
   { code: "connection-forbidden", gives: failedDial, find: ownRule, stops: "node" },
   { code: "route-to-bridge", gives: failedDial, find: routedToBridge, stops: "node" },
@@ -46,7 +46,7 @@ const rows: Row[] = [
   { code: "file-unreadable", gives: /./, find: unreadableFile },
 ];
 
-export interface Fault {
+export interface FactFinding {
   code: CauseCode;
   basis: "seen" | "likely";
   explanation: string;
@@ -57,9 +57,9 @@ export interface Fault {
 
 export interface Faults {
   /** It gives the error to explain. */
-  explaining?: Fault;
+  explaining?: FactFinding;
   /** These are behind that error, and would stop the pull once it is mended. */
-  standing: Fault[];
+  standing: FactFinding[];
   /** The facts that bear on neither. */
   warnings: string[];
   /** The network that replays a sure `explaining`, which then takes the place of all guesses. */
@@ -102,7 +102,7 @@ function probeGotThrough({ host, port }: Hop, { customer: { probe } }: NetworkEv
   return answered.some(({ origin }) => new URL(origin).hostname === host);
 }
 
-function ask(row: Row, hop: Hop, evidence: NetworkEvidence, error?: LoggedFailure): (Shown & Row) | undefined {
+function ask(row: FactRow, hop: Hop, evidence: NetworkEvidence, error?: LoggedFailure): (Shown & FactRow) | undefined {
   const { customer, setup } = evidence;
   const shown = row.find({ facts: customer.facts ?? {}, setup, hop, error });
   return (
@@ -110,12 +110,12 @@ function ask(row: Row, hop: Hop, evidence: NetworkEvidence, error?: LoggedFailur
   );
 }
 
-function asFault({ code, says, at, isSure }: Shown & Row): Fault {
+function asFault({ code, says, at, isSure }: Shown & FactRow): FactFinding {
   const [file = null, line = null] = [at?.file, at?.line];
-  return { code, basis: isSure ? "seen" : "likely", explanation: says, fix: wordsFor(code).fix, file, line };
+  return { code, basis: isSure ? "seen" : "likely", explanation: says, fix: tablesWords(code).fix, file, line };
 }
 
-function explainingRow(evidence: NetworkEvidence): (Shown & Row) | undefined {
+function explainingRow(evidence: NetworkEvidence): (Shown & FactRow) | undefined {
   const { logged } = evidence;
   if (!logged || logged.notAPull === "cluster") return undefined;
   const tookWrongWay = logged.route === "direct" && needsProxy(evidence);
@@ -139,7 +139,7 @@ export function faultsOf(evidence: NetworkEvidence, probed?: Network): Faults {
   const present = rows
     .flatMap((row) => ask(row, neededHop(evidence), evidence) ?? [])
     .map((one) => ({ ...one, isSure: one.isSure && (isHopKnown || !one.stops) }));
-  const stopsProbe = ({ stops, isSure }: Shown & Row): boolean => isSure && stops === "node";
+  const stopsProbe = ({ stops, isSure }: Shown & FactRow): boolean => isSure && stops === "node";
   const cause = logged ? explainingRow(evidence) : customer.probe && present.find(stopsProbe);
   const others = present.filter(({ code }) => code !== cause?.code);
   const stoppedProbe = cause && stopsProbe(cause);

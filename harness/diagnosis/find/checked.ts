@@ -2,7 +2,7 @@
 import { groupsOf } from "../../evidence/groups-of.js";
 import { diagnose } from "../analysis/index.js";
 import type { Case } from "../case.js";
-import type { Diagnosis, Evidence, Finding } from "../findings.js";
+import type { Diagnosis, PullEvidence, Finding } from "../findings.js";
 import { namedMirrors } from "../mirrors.js";
 import { runtimeOf } from "../runtimes/index.js";
 import { possibleNetworks, type PossibleNetwork } from "../networks/index.js";
@@ -12,17 +12,17 @@ import { nodesIn, withError, withFailedStart } from "./observations.js";
 import { predictedPull, proxyUsedFor } from "./predict.js";
 
 /** The likeliest cause in one network, on one version, with a mirror asked or not. */
-interface Reading {
+interface CheckedCause {
   before: Setup;
   diagnosis?: Diagnosis;
   /** The files, read by themselves, lead to the very failure that the node reported. */
   isBorneOut?: boolean;
 }
 
-const lacksProxy = ({ setup }: Evidence): boolean => setup.network.proxy.basis === "placeholder";
+const lacksProxy = ({ setup }: PullEvidence): boolean => setup.network.proxy.basis === "placeholder";
 
 /** A fix that has the made-up proxy in it is never offered. */
-function offered(diagnosis: Diagnosis | undefined, { setup }: Evidence): Diagnosis | undefined {
+function offered(diagnosis: Diagnosis | undefined, { setup }: PullEvidence): Diagnosis | undefined {
   const { basis, host } = setup.network.proxy;
   const after = diagnosis?.remedy?.setup;
   if (!after || basis !== "placeholder") return diagnosis;
@@ -30,7 +30,7 @@ function offered(diagnosis: Diagnosis | undefined, { setup }: Evidence): Diagnos
   return written.some((text) => text.includes(host)) ? { ...diagnosis, remedy: undefined } : diagnosis;
 }
 
-function readingsOfError(possible: PossibleNetwork, logged: LoggedFailure, known: Case): Reading[] {
+function readingsOfError(possible: PossibleNetwork, logged: LoggedFailure, known: Case): CheckedCause[] {
   // A refusal by the proxy does not show that the node could reach the host by itself.
   const guessesDirectWay = possible.network.internal.length > known.setup.network.internal.length;
   return nodesIn(possible.network, known).flatMap((node) => {
@@ -49,7 +49,7 @@ function readingsOfError(possible: PossibleNetwork, logged: LoggedFailure, known
   });
 }
 
-function readingsOfFiles(possible: PossibleNetwork, known: Case): Reading[] {
+function readingsOfFiles(possible: PossibleNetwork, known: Case): CheckedCause[] {
   // With no image the lab only starts the daemon, but the files can still be read for a pull from any outside host.
   const { network } = known.setup.imageIsMadeUp === "wholly" ? known.setup : possible;
   const isGuessed = !known.probed.possible && !known.evidence.stated.describesNetwork;
@@ -70,7 +70,7 @@ function readingsOfFiles(possible: PossibleNetwork, known: Case): Reading[] {
   });
 }
 
-function findingsIn(readings: Reading[]): Finding[] {
+function findingsIn(readings: CheckedCause[]): Finding[] {
   const found = readings.flatMap(({ before, diagnosis }) => (diagnosis ? { ...diagnosis, before } : []));
   const faults = groupsOf(found, ({ code, file, line }) => [code, file, line]);
   const basis = faults.length === 1 && readings.every((one) => one.diagnosis && one.isBorneOut) ? "seen" : "likely";
@@ -102,7 +102,7 @@ function inLikeliestNetworks(known: Case): Finding[] {
   if (logged?.notAPull === "cluster") return [];
   // Where the lab cannot build what the probe saw, the networks are guesses that the probe may contradict.
   if (known.probed.obstacle && !logged) return [];
-  const readingsIn = (possible: PossibleNetwork): Reading[] =>
+  const readingsIn = (possible: PossibleNetwork): CheckedCause[] =>
     logged ? readingsOfError(possible, logged, known) : readingsOfFiles(possible, known);
   const groups = networks.map((group) => findingsIn(group.flatMap(readingsIn)));
   return groups.find(([first]) => first?.basis === "seen") ?? groups.find((group) => group.length > 0) ?? [];

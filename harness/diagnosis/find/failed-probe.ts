@@ -3,10 +3,10 @@ import { firstOfEach } from "../../evidence/groups-of.js";
 import { parseReference } from "../../formats/image-reference.js";
 import type { Case } from "../case.js";
 import type { CauseCode } from "../causes/table/index.js";
-import { fixOf } from "../causes/table/signs.js";
+import { tablesFix } from "../causes/table/signs.js";
 import type { Cause, Finding, Unexplained } from "../findings.js";
 import {
-  answerOf,
+  answeredReach,
   bringsLayer,
   damageTo,
   hostInWords,
@@ -20,7 +20,7 @@ import type { Probe, ProbeRequest } from "../probe.js";
 import type { LoggedFailure } from "../read/log/index.js";
 import { probeSigns, type ProbeSign } from "./probe-signs.js";
 
-type Route = ProbeRequest["route"];
+type ProbeRoute = ProbeRequest["route"];
 
 export interface FailedStep extends Unexplained {
   /** Set unless it is the registry itself or the proxy, which every pull needs. */
@@ -47,7 +47,7 @@ function signsAt(probed: ProbedHost, reach: Reach, probe: Probe): (ProbeSign & {
 const isAnswer = (status: number): boolean => status > 0 && (status < 400 || status === 401 || status === 403);
 
 function failureAt(probed: ProbedHost, probe: Probe): Omit<FailedStep, "source"> | undefined {
-  const reach = answerOf(probed);
+  const reach = answeredReach(probed);
   if (!reach) return { text: hostInWords(probed) };
   const { last } = reach;
   const code = signsAt(probed, reach, probe).find(({ atLayer }) => atLayer)?.code;
@@ -91,7 +91,7 @@ export interface ProbedFinding extends Finding {
 }
 
 /** An error may name no host, and for a redirected download it names the registry. */
-function mayBeAt({ target, route }: LoggedFailure, { name, of }: ProbedHost, way: Route): boolean {
+function mayBeAt({ target, route }: LoggedFailure, { name, of }: ProbedHost, way: ProbeRoute): boolean {
   const names = target && [target.host, `${target.host}:${target.port}`];
   const isOfHub = target?.host === parseReference(`${of}/a`).host && !of.includes(":");
   return (route ?? way) === way && (!names || isOfHub || names.includes(name) || names.includes(of));
@@ -102,7 +102,7 @@ function agreesWith(logged: LoggedFailure, { error, atLayer }: ProbeSign): boole
   return isAtStage && error.test(`${logged.kind} ${logged.message}`);
 }
 
-function findingAt(known: Case, probed: ProbedHost, route: Route, probe: Probe): ProbedFinding[] {
+function findingAt(known: Case, probed: ProbedHost, route: ProbeRoute, probe: Probe): ProbedFinding[] {
   const { logged } = known;
   const { name, host } = probed;
   const [reach, other] = route === "proxy" ? [probed.proxy, probed.direct] : [probed.direct, probed.proxy];
@@ -136,7 +136,7 @@ function findingAt(known: Case, probed: ProbedHost, route: Route, probe: Probe):
 
 /** The probe and the unknown settings show no change to make, so their causes get the table's fix. */
 export function withTablesFix<Found extends Finding>({ setup }: Case, finding: Found): Found {
-  const fix = fixOf(finding.code);
+  const fix = tablesFix(finding.code);
   return fix ? { ...finding, before: setup, remedy: { setup, caveats: [fix] } } : finding;
 }
 

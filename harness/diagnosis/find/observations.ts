@@ -5,7 +5,7 @@ import type { TrafficEvent } from "../../evidence/traffic.js";
 import { parseRegistry } from "../../formats/image-reference.js";
 import { builtInVersions, defaultVersion } from "../../support/versions.js";
 import type { Case } from "../case.js";
-import type { Evidence } from "../findings.js";
+import type { PullEvidence } from "../findings.js";
 import { askableMirrors } from "../mirrors.js";
 import { failedDials, type LoggedFailure } from "../read/log/index.js";
 import { runtimeOf, serviceProxyVariables } from "../runtimes/index.js";
@@ -16,7 +16,7 @@ import { proxyUsedFor, stepOf } from "./predict.js";
 const anyRecentRelease = "999.0.0";
 
 /** The node's own version where that is known, and else the ones that it is likely to have. */
-function versionsOf({ setup, versions, versionAssumption }: Case): Pick<Evidence, "containerd" | "program">[] {
+function versionsOf({ setup, versions, versionAssumption }: Case): Pick<PullEvidence, "containerd" | "program">[] {
   const { labRuntime } = runtimeOf(setup);
   const own = runtimeOf(setup).programVersion(setup);
   if (labRuntime !== "containerd")
@@ -29,7 +29,7 @@ function versionsOf({ setup, versions, versionAssumption }: Case): Pick<Evidence
 }
 
 /** The node in one network, on each version that it may have, with its daemon running and before any pull. */
-export function nodesIn(network: Network, known: Case): Evidence[] {
+export function nodesIn(network: Network, known: Case): PullEvidence[] {
   const { runningEnvironment, outsideSettings, journals } = known.customer;
   const setup = { ...known.setup, network };
   const environment = runningEnvironment ?? serviceProxyVariables(setup);
@@ -51,7 +51,11 @@ const proxyAnswers: Record<string, string> = {
 };
 
 /** What the lab's records would hold of the request that failed. */
-function eventsOf({ kind }: LoggedFailure, node: Evidence, { evidence: { failed } }: Case): Partial<TrafficEvent>[] {
+function eventsOf(
+  { kind }: LoggedFailure,
+  node: PullEvidence,
+  { evidence: { failed } }: Case,
+): Partial<TrafficEvent>[] {
   const endpoint = { host: failed.host, port: failed.port };
   if (kind === "dns-failure") return [{ ...endpoint, seenBy: "dns" }];
   if (failedDials.includes(kind)) {
@@ -65,12 +69,15 @@ function eventsOf({ kind }: LoggedFailure, node: Evidence, { evidence: { failed 
 }
 
 /** The daemon refused to start, with these words. */
-export function withFailedStart(node: Evidence, { kind, message }: Pick<LoggedFailure, "kind" | "message">): Evidence {
+export function withFailedStart(
+  node: PullEvidence,
+  { kind, message }: Pick<LoggedFailure, "kind" | "message">,
+): PullEvidence {
   return { ...node, environment: undefined, restart: { ...stepOf(kind), message, journal: message } };
 }
 
 /** The node as the error shows it. An error names only the last host that was tried, so a mirror may have been asked first or not. */
-export function withError(node: Evidence, logged: LoggedFailure, known: Case): Evidence[] {
+export function withError(node: PullEvidence, logged: LoggedFailure, known: Case): PullEvidence[] {
   const { kind, message, notAPull } = logged;
   if (notAPull === "start" && kind !== "cri-unavailable") return [withFailedStart(node, logged)];
   const own = eventsOf(logged, node, known);

@@ -4,10 +4,10 @@ import type { Endpoint } from "../../../proxy/address.js";
 import type { FailureKind } from "../../evidence/failure-kinds.js";
 import type { Step } from "../../evidence/results.js";
 import { routeOf, type TrafficEvent } from "../../evidence/traffic.js";
-import { parseGoUrl, proxyFor, type ProxyUrl } from "../../formats/go-proxy.js";
+import { parseGoUrl, proxyFor, type GoProxyUrl } from "../../formats/go-proxy.js";
 import { hostOf, parseReference } from "../../formats/image-reference.js";
 import { analysePull } from "../analysis/analysis.js";
-import type { Evidence } from "../findings.js";
+import type { PullEvidence } from "../findings.js";
 import { refusals } from "../networks/tunnel.js";
 import { hasOnlySlips } from "../match/any-version.js";
 import { isInTrustStore } from "../sanitize/destinations.js";
@@ -24,7 +24,7 @@ export function stepOf(failure: Step["failure"], ...events: Partial<TrafficEvent
 }
 
 /** The proxy that the fetcher would use for a host. Undefined if it would go directly. */
-export function proxyUsedFor({ host, port }: Endpoint, evidence: Evidence): ProxyUrl | undefined {
+export function proxyUsedFor({ host, port }: Endpoint, evidence: PullEvidence): GoProxyUrl | undefined {
   const { proxy, noProxy } = analysePull(evidence, runtimeOf(evidence.setup).diagnosis);
   const variables = { HTTPS_PROXY: proxy?.value ?? "", NO_PROXY: noProxy?.value ?? "" };
   const choice = proxyFor(`https://${host}:${port}/v2/`, variables);
@@ -39,7 +39,7 @@ function stoppedDirectly(endpoint: Endpoint, name: string, network: Network): St
   return state?.down ? stepOf("connection-refused") : undefined;
 }
 
-function stoppedAtProxy(endpoint: Endpoint, url: ProxyUrl, network: Network): Step | undefined {
+function stoppedAtProxy(endpoint: Endpoint, url: GoProxyUrl, network: Network): Step | undefined {
   const { proxy, internal, allow, unresolved, refusal = "403" } = network;
   if (url.host.toLowerCase() !== proxy.host || url.port !== proxy.port || proxy.down || unresolved.includes(url.host))
     return stepOf("proxy-unreachable");
@@ -73,7 +73,7 @@ function stoppedByHost(name: string, setup: Setup): FailureKind | undefined {
 }
 
 /** The pull from the image's own registry, with no mirror. */
-export function predictedPull(evidence: Evidence): Step {
+export function predictedPull(evidence: PullEvidence): Step {
   const { setup } = evidence;
   const { network } = setup;
   const image = parseReference(setup.image);

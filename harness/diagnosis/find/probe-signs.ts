@@ -1,11 +1,11 @@
 // What a failed step of the probe shows, as one table. Where the lab can build the network, the checks name the cause instead.
 import type { CauseCode } from "../causes/table/index.js";
-import { clockAhead, clocksInWords, day } from "../networks/probed/certificates.js";
+import { secondsAhead, clocksInWords, day } from "../networks/probed/certificates.js";
 import { damageTo, troubleInWords, type ProbedHost, type Reach } from "../networks/probed/hosts.js";
 import type { Probe } from "../probe.js";
 
 /** One host, as the probe met it by one route. */
-export interface Met extends Reach, Pick<ProbedHost, "name" | "role" | "of"> {
+export interface HostMet extends Reach, Pick<ProbedHost, "name" | "role" | "of"> {
   probe: Probe;
 }
 
@@ -14,7 +14,7 @@ export interface ProbeSign {
   /** It matches the kind and the words of an error that the node's own pull would give for the same reason. */
   error: RegExp;
   /** The explanation, if the probe met this. */
-  says: (met: Met) => string | false | undefined;
+  says: (met: HostMet) => string | false | undefined;
   /** The probe got as far as the layer. No network that the lab builds from a probe has such a fault. */
   atLayer?: true;
   /** No runtime gets past it, so it is seen even without the node's own error. */
@@ -24,11 +24,12 @@ export interface ProbeSign {
 const badBytes = /digest-mismatch|flate: |gzip: |zstd: |invalid tar|checksum|verification failed/;
 const failedDial = /refused|timeout|no-route|unreachable|unavailable|dns-failure/;
 
-const way = ({ last }: Met): string => (last.route === "proxy" ? "through the proxy" : "directly");
-const isLayer = ({ last }: Met): boolean => last.step.startsWith("blob");
-const layerFrom = (met: Met): string => `The node gets the manifest, and then asks ${met.name} for a layer ${way(met)}`;
-const certificateOf = ({ name }: Met): string => `The certificate that the node receives for ${name}`;
-const isUnreached = ({ answered, last }: Met): boolean =>
+const way = ({ last }: HostMet): string => (last.route === "proxy" ? "through the proxy" : "directly");
+const isLayer = ({ last }: HostMet): boolean => last.step.startsWith("blob");
+const layerFrom = (met: HostMet): string =>
+  `The node gets the manifest, and then asks ${met.name} for a layer ${way(met)}`;
+const certificateOf = ({ name }: HostMet): string => `The certificate that the node receives for ${name}`;
+const isUnreached = ({ answered, last }: HostMet): boolean =>
   !answered && /^(refused|dropped|no-route|no-name)$/.test(last.trouble);
 
 /** In the order of a pull's steps, so the first that matches is the first that failed. */
@@ -98,7 +99,7 @@ export const probeSigns: readonly ProbeSign[] = [
     error: /expired-certificate/,
     says: (met) =>
       met.certificate?.flaw === "expired" &&
-      clockAhead(met.request) > day &&
+      secondsAhead(met.request) > day &&
       `${certificateOf(met)} has expired by the node's clock, which is ahead.${clocksInWords(met.request)}`,
   },
   {

@@ -6,8 +6,8 @@ import { linesOf, longLine } from "../quoting/lines.js";
 import type { Secrets } from "../quoting/secrets.js";
 import { pathToWrite, type SetupFile } from "../setup.js";
 import { describeEdit, withText } from "./edit-words.js";
-import { endOf, type Edit } from "./hunks.js";
-import { patternFor, piecesOf, type Piece, type Reference, type Source } from "./pieces.js";
+import { endOf, type LineEdit } from "./hunks.js";
+import { patternFor, splitAtHidden, type Piece, type HiddenPiece, type SourceLine } from "./pieces.js";
 import type { Asked, FixStep } from "./step.js";
 import { tokensOf } from "./tokens.js";
 
@@ -19,7 +19,7 @@ const prompts: Record<Asked, string> = {
 };
 
 /** The lines from which a fix may have taken text. The later of two comes first, since it is the one that counts. */
-export function sourcesIn(files: readonly SetupFile[], secrets: Secrets): Source[] {
+export function sourcesIn(files: readonly SetupFile[], secrets: Secrets): SourceLine[] {
   return files
     .filter(({ role, content }) => role !== "certificate" && !content.includes(0))
     .flatMap((file) =>
@@ -30,11 +30,11 @@ export function sourcesIn(files: readonly SetupFile[], secrets: Secrets): Source
     .reverse();
 }
 
-const isComment = ({ tokens }: Source): boolean => /[#;]/.test(tokens.find(({ text }) => text.trim())?.text ?? "");
-const isReference = (piece: Piece): piece is Reference => typeof piece !== "string";
+const isComment = ({ tokens }: SourceLine): boolean => /[#;]/.test(tokens.find(({ text }) => text.trim())?.text ?? "");
+const isReference = (piece: Piece): piece is HiddenPiece => typeof piece !== "string";
 const variableFor = (ask: Asked): string => ask.replace("-", "_");
 
-function reading(reference: Reference, name: string): string[] {
+function reading(reference: HiddenPiece, name: string): string[] {
   const filters = reference.filters.map(({ command }) => ` | ${command}`).join("");
   if ("ask" in reference) return [`${name}=$(printf "%s\\n" "$${variableFor(reference.ask)}"${filters})`];
   const { source, pattern } = reference;
@@ -52,9 +52,15 @@ function formatOf(piece: Piece): string {
 }
 
 /** Nothing is written until all is read. An old file is written through, so that its owner, mode and links stay. */
-function scriptFor(path: string, isNew: boolean, edits: Edit[], added: Piece[][], references: Reference[]): string {
+function scriptFor(
+  path: string,
+  isNew: boolean,
+  edits: LineEdit[],
+  added: Piece[][],
+  references: HiddenPiece[],
+): string {
   const file = shellWords([path]);
-  const nameOf = (reference: Reference): string => `v${references.indexOf(reference) + 1}`;
+  const nameOf = (reference: HiddenPiece): string => `v${references.indexOf(reference) + 1}`;
   const asks = new Set(references.flatMap((one) => ("ask" in one ? one.ask : [])));
   const printing = (pieces: Piece[] = []): string[] => {
     const values = pieces.filter(isReference).map((one) => ` "$${nameOf(one)}"`);
@@ -80,7 +86,7 @@ function scriptFor(path: string, isNew: boolean, edits: Edit[], added: Piece[][]
   ].join("; ");
 }
 
-function wordsOn(references: Reference[], path: string, isNew: boolean): string[] {
+function wordsOn(references: HiddenPiece[], path: string, isNew: boolean): string[] {
   const foreign = references.filter((one) => "ask" in one || one.source.path !== path);
   const places = new Set(foreign.flatMap((one) => ("ask" in one ? [] : `${one.source.path}:${one.source.line}`)));
   const asks = new Set(foreign.flatMap((one) => ("ask" in one ? prompts[one.ask] : [])));
@@ -96,20 +102,20 @@ function wordsOn(references: Reference[], path: string, isNew: boolean): string[
 
 /** `reads` has the other files that must not change before this step. With no `sources`, it is left to be done by hand. */
 export function editStep(
-  { path, isNew, edits }: { path: string; isNew: boolean; edits: Edit[] },
-  sources: Source[] | undefined,
+  { path, isNew, edits }: { path: string; isNew: boolean; edits: LineEdit[] },
+  sources: SourceLine[] | undefined,
   secrets: Secrets,
 ): { step: FixStep; reads: string[] } {
-  const replacedBy = (edit: Edit): Source[] =>
+  const replacedBy = (edit: LineEdit): SourceLine[] =>
     (sources ?? []).filter((one) => one.path === path && one.line > edit.at && one.line <= endOf(edit)).reverse();
   const replaced = edits.flatMap(replacedBy);
   const others = (sources ?? []).filter(
     (one) => replaced.includes(one) || (!isComment(one) && one.tokens.some(({ hidden }) => hidden)),
   );
-  const linePieces = (line: Buffer, edit: Edit): (Piece | undefined)[] => {
+  const linePieces = (line: Buffer, edit: LineEdit): (Piece | undefined)[] => {
     const own = replacedBy(edit);
     const rest = others.filter((one) => !own.includes(one));
-    const pieces = sources && line.length <= longestSource && piecesOf(tokensOf(line, secrets), own, rest);
+    const pieces = sources && line.length <= longestSource && splitAtHidden(tokensOf(line, secrets), own, rest);
     return pieces ? [...pieces, /\r?\n$/.exec(line.toString("latin1"))?.[0] ?? ""] : [undefined];
   };
   const found = edits.map((edit) => edit.added.flatMap((line) => linePieces(line, edit)));

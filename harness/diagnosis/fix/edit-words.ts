@@ -1,7 +1,7 @@
 import { mask } from "../../formats/secrets/place.js";
 import { secretPlaces } from "../../formats/secrets/places.js";
 import { meaningOf } from "../../formats/secrets/spellings.js";
-import type { Edit } from "./hunks.js";
+import type { LineEdit } from "./hunks.js";
 import { longestText, longLine, tellingParts } from "../quoting/lines.js";
 import type { Secrets } from "../quoting/secrets.js";
 import { replacementIn } from "./replacement.js";
@@ -15,7 +15,7 @@ function passwordsIn(lines: Buffer[]): string[] {
 }
 
 /** The masked text cannot show a change within the password, so it is told. */
-function explainPassword({ removed, added }: Pick<Edit, "removed" | "added">): string {
+function explainPassword({ removed, added }: Pick<LineEdit, "removed" | "added">): string {
   const [before, after] = [passwordsIn(removed), passwordsIn(added)];
   const changed = after.find((password) => !before.includes(password));
   if (changed === undefined) return "the password as it is now";
@@ -28,7 +28,7 @@ function explainPassword({ removed, added }: Pick<Edit, "removed" | "added">): s
 }
 
 /** The new lines, masked, below the sentence that leads to them. */
-export function withText(lead: string, edit: Pick<Edit, "removed" | "added">, secrets: Secrets): string {
+export function withText(lead: string, edit: Pick<LineEdit, "removed" | "added">, secrets: Secrets): string {
   const lines = edit.added.map((line) => `    ${secrets.quote(line, longLine).replace(masksFor(secrets), mask)}`);
   const [masks, passwords] = [lines.join("").split(mask).length - 1, passwordsIn(edit.added).length];
   const others = masks > passwords ? `, or, outside the credentials, ${unshown}` : "";
@@ -37,7 +37,7 @@ export function withText(lead: string, edit: Pick<Edit, "removed" | "added">, se
 }
 
 /** Where a line stays too long to print, only the part that changes, with a few characters around it. */
-function changeWithin({ removed: [old], added: [fixed, ...more] }: Edit, secrets: Secrets): string | undefined {
+function changeWithin({ removed: [old], added: [fixed, ...more] }: LineEdit, secrets: Secrets): string | undefined {
   if (!old || !fixed || more.length > 0 || fixed.length <= longLine || old.length > longestText) return undefined;
   const [before = "", after = ""] = [old, fixed].map((line) =>
     secrets.masked(line).replace(masksFor(secrets), mask).trimEnd(),
@@ -45,7 +45,7 @@ function changeWithin({ removed: [old], added: [fixed, ...more] }: Edit, secrets
   return replacementIn(before, after, longLine);
 }
 
-export function describeEdit(path: string, edit: Edit, secrets: Secrets): string {
+export function describeEdit(path: string, edit: LineEdit, secrets: Secrets): string {
   const { at, removed, added } = edit;
   const place = (first: number): string =>
     removed.length > 1 ? `lines ${first} to ${first + removed.length - 1}` : `line ${first}`;

@@ -1,7 +1,7 @@
 import { diffArrays } from "diff";
 
 /** Lines that give way to others, from the index `at` of the old file. */
-export interface Edit {
+export interface LineEdit {
   at: number;
   removed: Buffer[];
   added: Buffer[];
@@ -10,8 +10,8 @@ export interface Edit {
 const fullContext = 3;
 
 /** Lines that are replaced one for one are edits of their own, so that each new line is tied to the one that it replaces. */
-export function editsBetween(before: Buffer[], after: Buffer[]): Edit[] {
-  const edits: Edit[] = [];
+export function editsBetween(before: Buffer[], after: Buffer[]): LineEdit[] {
+  const edits: LineEdit[] = [];
   let at = 0;
   for (const { value, added, removed } of diffArrays(before, after, { comparator: (a, b) => a.equals(b) })) {
     const last = edits.at(-1);
@@ -29,11 +29,11 @@ export function editsBetween(before: Buffer[], after: Buffer[]): Edit[] {
   );
 }
 
-function growthOf(edits: readonly Edit[]): number {
+function growthOf(edits: readonly LineEdit[]): number {
   return edits.reduce((sum, { added, removed }) => sum + added.length - removed.length, 0);
 }
 
-export function endOf({ at, removed }: Edit): number {
+export function endOf({ at, removed }: LineEdit): number {
   return at + removed.length;
 }
 
@@ -56,8 +56,8 @@ function reach(lines: Buffer[], mayShow: (line: Buffer) => boolean): number {
 }
 
 /** Unified hunks whose context holds only lines that may be shown. */
-export function hunksOf(before: Buffer[], edits: Edit[], mayShow: (line: Buffer) => boolean): Buffer[] {
-  const groups: { start: number; end: number; edits: Edit[] }[] = [];
+export function hunksOf(before: Buffer[], edits: LineEdit[], mayShow: (line: Buffer) => boolean): Buffer[] {
+  const groups: { start: number; end: number; edits: LineEdit[] }[] = [];
   for (const edit of edits) {
     const last = groups.at(-1);
     if (last && edit.at - last.end <= 2 * fullContext && before.slice(last.end, edit.at).every(mayShow)) {

@@ -7,7 +7,7 @@ import type { Secrets } from "../quoting/secrets.js";
 import { pathToWrite, type SetupFile } from "../setup.js";
 import { changesBetween, type FileChange } from "./changes.js";
 import { editStep, sourcesIn } from "./edit-step.js";
-import { editsBetween, hunksOf, type Edit } from "./hunks.js";
+import { editsBetween, hunksOf, type LineEdit } from "./hunks.js";
 import { caFileName, type FixStep } from "./step.js";
 import { tokensOf } from "./tokens.js";
 
@@ -64,7 +64,7 @@ function mayShow(line: Buffer, { role }: SetupFile, secrets: Secrets): boolean {
 interface FilePlan {
   diff?: Buffer;
   first?: FixStep;
-  edit?: { path: string; isNew: boolean; edits: Edit[]; staysUtf16: boolean };
+  edit?: { path: string; isNew: boolean; edits: LineEdit[]; staysUtf16: boolean };
   last?: FixStep;
 }
 

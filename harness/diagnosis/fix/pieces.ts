@@ -1,19 +1,21 @@
 // A new line as text that may be written out, and references to the node's own lines for all the rest.
 import { diffArrays } from "diff";
-import { respelling, respellingBetween, spellingIn, type Filter } from "./respelling.js";
+import { respelling, respellingBetween, spellingIn, type TextFilter } from "./respelling.js";
 import type { Asked } from "./step.js";
 import type { Token } from "./tokens.js";
 
 /** A line of the node's files before the fix. */
-export interface Source {
+export interface SourceLine {
   path: string;
   line: number;
   tokens: Token[];
 }
 
 /** `pattern` matches the source's whole line, and its one group is the text. */
-export type Reference = { filters: Filter[]; part?: Asked } & ({ source: Source; pattern: string } | { ask: Asked });
-export type Piece = string | Reference;
+export type HiddenPiece = { filters: TextFilter[]; part?: Asked } & (
+  { source: SourceLine; pattern: string } | { ask: Asked }
+);
+export type Piece = string | HiddenPiece;
 
 /** A longer stretch that stays is read from the node, to keep the command short. */
 const longStretch = 200;
@@ -79,12 +81,12 @@ function stretchesShared(source: readonly Token[], wanted: readonly Token[]): St
  * Undefined if a hidden part is neither on the node nor a login to ask for. Masks look alike, so the source is one of the
  * `replaced` lines if it can be, then the most similar line, and among equals one that has not given its text yet.
  */
-export function piecesOf(line: Token[], replaced: Source[], others: Source[]): Piece[] | undefined {
+export function splitAtHidden(line: Token[], replaced: SourceLine[], others: SourceLine[]): Piece[] | undefined {
   const whole = joined(line);
   const name = /\w+_proxy=/i.exec(whole)?.[0].toLowerCase() ?? whole;
-  const used = new Set<Source>();
+  const used = new Set<SourceLine>();
 
-  function referenceTo(source: Source, { from, length }: Stretch, text: string): Reference | undefined {
+  function referenceTo(source: SourceLine, { from, length }: Stretch, text: string): HiddenPiece | undefined {
     const taken = source.tokens.slice(from, from + length);
     const pattern = patternFor(source.tokens, from, from + length);
     const { part } = taken.findLast((token) => token.part) ?? {};

@@ -7,7 +7,7 @@ export type Asked = "user" | "password" | "basic-login";
 /** The name under which a step expects the real CA's certificate, in the folder that holds fix.diff. */
 export const caFileName = "ca.crt";
 
-type Action =
+type StepAction =
   /** A change to the world, or to the machine, which is its owner's to make. */
   | { do: "ask"; owner: "firewall" | "proxy" | "dns" | "registry" | "machine"; host: string }
   /** cntlm must log in to `proxy` and listen at `listen`, both `HOST:PORT`. */
@@ -31,7 +31,7 @@ type Action =
       login?: string;
     };
 
-export type FixStep = Action & {
+export type FixStep = StepAction & {
   words: string;
   /** Each is one simple shell command, for root, in the folder that holds fix.diff. With none, the step is done by hand. */
   commands: string[];

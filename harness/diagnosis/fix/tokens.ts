@@ -1,7 +1,7 @@
 // A line as words and marks, of which some must not be written out: secrets, and the masks that stand for the node's text.
 import { mask } from "../../formats/secrets/place.js";
 import { secretPlaces } from "../../formats/secrets/places.js";
-import { textOf } from "../quoting/lines.js";
+import { fileTextOf } from "../quoting/lines.js";
 import type { Secrets } from "../quoting/secrets.js";
 import { madeUpLogin } from "../setup.js";
 import type { Asked } from "./step.js";
@@ -57,7 +57,7 @@ function loginsIn(text: string, masks: RegExp): Range[] {
 
 /** The line's end is left out. */
 export function tokensOf(line: Buffer, secrets: Secrets): Token[] {
-  const { text: whole, encoding } = textOf(line);
+  const { text: whole, encoding } = fileTextOf(line);
   const [text, masks] = [whole.replace(/\r?\n$/, ""), masksFor(secrets)];
   const isHidden = new Uint8Array(text.length);
   for (const [start, end] of gapsIn(text, secrets.masked(line))) isHidden.fill(1, start, end);

@@ -2,7 +2,7 @@
 import { parseReference } from "../../formats/image-reference.js";
 import type { Remedy } from "../findings.js";
 import { isPublicRegistry } from "../read/log/clues.js";
-import { machineCauses, wordsFor } from "../facts/machine-causes.js";
+import { machineCauses, tablesWords } from "../facts/machine-causes.js";
 import type { MachineFaults, Setup } from "../setup.js";
 import type { FixStep } from "./step.js";
 
@@ -31,7 +31,7 @@ function resolving(host: string): string {
 function ofMachine({ network: was }: Setup, { network: now }: Setup): FixStep[] {
   return (Object.keys(machineCauses) as (keyof MachineFaults)[])
     .filter((fault) => was.machine?.[fault] && !now.machine?.[fault])
-    .map((fault) => ask("machine", "", wordsFor(machineCauses[fault].code).fix));
+    .map((fault) => ask("machine", "", tablesWords(machineCauses[fault].code).fix));
 }
 
 export function worldSteps(before: Setup, after: Setup): FixStep[] {

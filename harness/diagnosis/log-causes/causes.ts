@@ -12,7 +12,7 @@ import { parseError } from "../read/log/parse-error.js";
 import type { Advice } from "./advice.js";
 import { cluesOf, surroundingsIn, type Surroundings } from "./clues.js";
 
-export interface Cause extends Pick<Finding, "code" | "basis" | "explanation"> {
+export interface LogCause extends Pick<Finding, "code" | "basis" | "explanation"> {
   fix: string;
   /** The entry whose scenario shows it. */
   shownBy?: Failure;
@@ -40,10 +40,10 @@ function entryFor(code: string, { failures }: Catalogue, on: string, error?: Log
     .sort((a, b) => unlikeness(a) - unlikeness(b) || a.cause.localeCompare(b.cause, "en"))[0];
 }
 
-const asGuess = ({ code, explanation, fix }: SignedCause): Cause => ({ code, basis: "likely", explanation, fix });
+const asGuess = ({ code, explanation, fix }: SignedCause): LogCause => ({ code, basis: "likely", explanation, fix });
 
 /** The one cause that the error states, or else all that it may have, the likeliest first. */
-export function likelyCauses(failure: LoggedFailure, surroundings: Surroundings, catalogue: Catalogue): Cause[] {
+export function likelyCauses(failure: LoggedFailure, surroundings: Surroundings, catalogue: Catalogue): LogCause[] {
   const clues = cluesOf(failure, surroundings);
   const settled = settling(failure, surroundings.telling, true);
   const isOwn = (runtime: string): boolean =>
@@ -61,7 +61,7 @@ export function causesOutsideFiles(failure: LoggedFailure, runtime: string): Sig
   return causesBySigns(clues).filter(({ outsideFiles }) => outsideFiles);
 }
 
-export function causesOfComplaint({ message }: Complaint, catalogue: Catalogue): Cause[] {
+export function causesOfComplaint({ message }: Complaint, catalogue: Catalogue): LogCause[] {
   return causesBySigns({ ...inDropIn, complaints: message }, {}, ["telling"])
     .map(asGuess)
     .map((cause) => ({ ...cause, shownBy: entryFor(cause.code, catalogue, "containerd") }));

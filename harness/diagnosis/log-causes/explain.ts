@@ -8,7 +8,7 @@ import { logText } from "../../evidence/log-text.js";
 import { shellWords } from "../../support/shell-words.js";
 import type { FindingsJson } from "../answer/json.js";
 import { bases } from "../findings.js";
-import { causesOfComplaint, likelyCauses, type Cause } from "./causes.js";
+import { causesOfComplaint, likelyCauses, type LogCause } from "./causes.js";
 import { surroundingsIn } from "./clues.js";
 import { findComplaints } from "../read/log/complaints.js";
 import { findFailures } from "../read/log/failures.js";
@@ -35,17 +35,17 @@ function commandFor({ file, scenario, versions }: Failure): string {
   return shellWords(["pullrig", "run", file, "--scenario", scenario, ...choice]);
 }
 
-function scenarioLines({ shownBy, standIn }: Cause): string[] {
+function scenarioLines({ shownBy, standIn }: LogCause): string[] {
   if (!shownBy) return [];
   const label = standIn ? `To see it happen, with ${standIn} as a stand-in` : "To see it happen";
   return [`      ${label}: ${commandFor(shownBy)}`];
 }
 
-function causeLines(one: Cause, index: number): string[] {
+function causeLines(one: LogCause, index: number): string[] {
   return [`  ${`${index + 1}.`.padEnd(3)} ${shown(one.explanation)}`, `      Fix: ${one.fix}`, ...scenarioLines(one)];
 }
 
-function causesSection(causes: readonly Cause[], limit: number): string[] {
+function causesSection(causes: readonly LogCause[], limit: number): string[] {
   if (causes.length === 0) return ["  pullrig knows no cause for this message."];
   return [
     causes[0]!.basis === "seen"
@@ -58,29 +58,32 @@ function causesSection(causes: readonly Cause[], limit: number): string[] {
   ];
 }
 
-function imagesLine(group: readonly Entry[], limit: number): string[] {
+function imagesLine(group: readonly QuotedLine[], limit: number): string[] {
   const images = [...new Set(group.flatMap(({ image }) => image ?? []))];
   const more = images.length > limit ? ` and ${images.length - limit} more` : "";
   return images.length === 0 ? [] : [`  Image: ${images.slice(0, limit).map(shown).join(", ")}${more}`];
 }
 
 /** One distinct failure or complaint of a log. */
-interface Section {
+interface LogSection {
   title: string;
-  entries: [Entry, ...Entry[]];
-  causes: () => Cause[];
+  entries: [QuotedLine, ...QuotedLine[]];
+  causes: () => LogCause[];
 }
 
-type Entry = Pick<LoggedFailure, "line" | "message" | "image">;
+type QuotedLine = Pick<LoggedFailure, "line" | "message" | "image">;
 
-function sectionsOf(log: string, catalogue: Catalogue): { failures: Section[]; complaints: Section[]; gap?: string } {
+function sectionsOf(
+  log: string,
+  catalogue: Catalogue,
+): { failures: LogSection[]; complaints: LogSection[]; gap?: string } {
   const logged = findFailures(log);
   const surroundings = surroundingsIn(log, logged);
   const complaints = groupsOf(findComplaints(log), ({ message }) => message);
   return {
     failures: groupsOf(logged, identityOf).map((entries) => {
       const failure = entries.find(({ client }) => client) ?? entries.find(({ runtimes }) => runtimes) ?? entries[0];
-      const causes = (): Cause[] => likelyCauses(failure, surroundings, catalogue);
+      const causes = (): LogCause[] => likelyCauses(failure, surroundings, catalogue);
       return { title: failure.kind, entries, causes };
     }),
     complaints: complaints.map((entries) => ({

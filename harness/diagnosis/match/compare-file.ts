@@ -1,7 +1,7 @@
 // Compares a file's path with one at which a spelling is read.
 import { posix } from "node:path";
 import { isInTrustStore } from "../sanitize/destinations.js";
-import { compareAddress, exactFit, isPlaceholder, isTypo, joined, slipped } from "./compare-words.js";
+import { compareAddress, exactFit, isPlaceholder, isTypo, combinedFit, slipped } from "./compare-words.js";
 import type { Fit, Search } from "./compare-words.js";
 import { isSameRegistry } from "./same-registry.js";
 
@@ -48,7 +48,7 @@ function compareHostsFolder(path: string, root: string, placeholder: string, sea
   }
   const ofRoot = compareFolder(posix.dirname(dir), root);
   const ofHost = compareAddress(posix.basename(dir), placeholder, search);
-  if (ofHost && !(ofHost.needsHost && ofRoot.isElsewhere)) return joined(ofRoot, ofHost);
+  if (ofHost && !(ofHost.needsHost && ofRoot.isElsewhere)) return combinedFit(ofRoot, ofHost);
   const isNamed = [...dir.split("/"), stemOf(base)].some((name) => isSameRegistry(name, wanted));
   const misplaced = slipped("folder", dir, right, false);
   if (isNamed && dir.startsWith(`${root}/`)) return misplaced;
@@ -58,7 +58,7 @@ function compareHostsFolder(path: string, root: string, placeholder: string, sea
 /** For a pattern that has no host in it. */
 export function comparePaths(path: string, pattern: string): Fit {
   const [theirs, ours] = [posix.parse(path), posix.parse(pattern)];
-  return joined(compareFolder(theirs.dir, ours.dir), compareFileName(theirs.base, ours.base));
+  return combinedFit(compareFolder(theirs.dir, ours.dir), compareFileName(theirs.base, ours.base));
 }
 
 export function compareFile(path: string, pattern: string, search: Search): Fit | undefined {
@@ -69,5 +69,5 @@ export function compareFile(path: string, pattern: string, search: Search): Fit 
   const ofFolder = compareHostsFolder(path, posix.dirname(ours.dir), posix.basename(ours.dir), search);
   // Whatever lies in a host's folder is for that host.
   const isInPlace = ofFolder && !ofFolder.isElsewhere && ofName.isElsewhere;
-  return ofFolder && joined(ofFolder, isInPlace ? slipped("file", theirs.base, ours.base) : ofName);
+  return ofFolder && combinedFit(ofFolder, isInPlace ? slipped("file", theirs.base, ours.base) : ofName);
 }

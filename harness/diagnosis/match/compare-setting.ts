@@ -1,7 +1,7 @@
 // Compares a written setting's tables, key and value with those of a spelling.
 import { decodeText } from "../../formats/text.js";
 import { formatKey } from "../../formats/toml.js";
-import { compareAddress, exactFit, isMeantAsKey, isPlaceholder, isTypo, joined } from "./compare-words.js";
+import { compareAddress, exactFit, isMeantAsKey, isPlaceholder, isTypo, combinedFit } from "./compare-words.js";
 import { nearestOf, slipped, type Fit, type Search } from "./compare-words.js";
 import type { Written } from "./spelling.js";
 import { holdingOf, writtenBeside } from "./written.js";
@@ -59,7 +59,7 @@ function comparePath(written: Written, pattern: string[][], search: Search): Fit
     );
     if (!fit || count === 1) return fit;
     // Without quotes, TOML takes each dot of a name for another table.
-    return fit.slips.length === 0 && !fit.mirror ? joined(fit, slipped("quoting", name, name)) : undefined;
+    return fit.slips.length === 0 && !fit.mirror ? combinedFit(fit, slipped("quoting", name, name)) : undefined;
   }
 
   const known = new Map<string, Fit | undefined>();
@@ -71,13 +71,13 @@ function comparePath(written: Written, pattern: string[][], search: Search): Fit
     const aligned = Array.from({ length: mostNames }, (_, extra) => {
       const fit = compareNames(at, depth, extra + 1);
       const rest = fit && from(at + 1, depth + extra + 1);
-      return rest && joined({ ...fit, slips: fit.slips.map((slip) => ({ ...slip, depth })) }, rest);
+      return rest && combinedFit({ ...fit, slips: fit.slips.map((slip) => ({ ...slip, depth })) }, rest);
     });
     // A host is never passed over, since it tells whose setting this is.
     const skipped = [
       at < pattern.length - 1 && !pattern[at]!.some(isPlaceholder) ? from(at + 1, depth) : undefined,
       /^io\.|^[\w-]+$/.test(path[depth]!) ? from(at, depth + 1) : undefined,
-    ].map((rest) => (!rest || rest.slips.includes(wrongTable.slips[0]!) ? rest : joined(wrongTable, rest)));
+    ].map((rest) => (!rest || rest.slips.includes(wrongTable.slips[0]!) ? rest : combinedFit(wrongTable, rest)));
     known.set(`${at} ${depth}`, nearestOf([...aligned, ...skipped]));
     return known.get(`${at} ${depth}`);
   }
@@ -100,7 +100,7 @@ function compareBeside(written: Written, search: Search): Fit | undefined {
     if (!member) continue;
     const ofValue = compareValue(member, beside.value, search);
     const ofKey = exact ? exactFit : atLine(slipped("key", member.path.at(-1)!, right), member.line);
-    return ofValue && joined(ofKey, ofValue);
+    return ofValue && combinedFit(ofKey, ofValue);
   }
   return undefined;
 }
@@ -112,5 +112,5 @@ export function compareSetting(written: Written, search: Search): Fit | undefine
   const ofValue = value === undefined ? exactFit : compareValue(written, value, search);
   const ofPath = ofValue && comparePath(written, pattern, search);
   const ofBeside = ofPath && compareBeside(written, search);
-  return ofBeside && joined(ofPath, ofBeside, ofValue);
+  return ofBeside && combinedFit(ofPath, ofBeside, ofValue);
 }

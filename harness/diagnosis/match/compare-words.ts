@@ -28,7 +28,7 @@ export function slipped(part: Part, written: string, right: string, isCorrectabl
   return { slips: [{ part, written, right, isCorrectable }] };
 }
 
-export function joined(...fits: Fit[]): Fit {
+export function combinedFit(...fits: Fit[]): Fit {
   return Object.assign({}, ...fits, { slips: fits.flatMap(({ slips }) => slips) }) as Fit;
 }
 

@@ -6,14 +6,14 @@ import type { Setup, SetupFile } from "../setup.js";
 import { lineOfName } from "./compare-setting.js";
 import { compareRegistries } from "./same-registry.js";
 import type { Match, Slip } from "./spelling.js";
-import { holdingOf, isBackup, keyBeside, writtenIn } from "./written.js";
+import { holdingOf, isBackup, keyBeside, writtenInFile } from "./written.js";
 
 /** A table's name stands in each header below it, and all of those must change together. */
 export function linesToCorrect({ file, path }: Match, { written, depth, line, part }: Slip): number[] {
   if (line === undefined) return [];
   if (depth === undefined || part === "key") return [line];
   const table = path.slice(0, depth + 1);
-  const members = writtenIn(file).filter((one) => startsWithPath(one.path, table));
+  const members = writtenInFile(file).filter((one) => startsWithPath(one.path, table));
   return [...new Set(members.flatMap((one) => lineOfName(one, written, depth) ?? []))];
 }
 
@@ -44,7 +44,7 @@ function withFileInPlace(setup: Setup, file: SetupFile, match: Match): Setup | u
   const { rightPath, spelling, slips } = match;
   if (setup.files.some(({ path }) => path === rightPath)) return undefined;
   const [from, to] = [posix.dirname(file.path), posix.dirname(rightPath)];
-  const names = writtenIn(file).map(({ value }) => `${from}/${value}`);
+  const names = writtenInFile(file).map(({ value }) => `${from}/${value}`);
   // All that lies in a host's folder was meant for that host.
   const isHostsFolder = compareRegistries(posix.basename(from), match.need.host) !== undefined;
   const isInFolder = ({ path }: SetupFile): boolean => isHostsFolder && posix.dirname(path) === from && !isBackup(path);

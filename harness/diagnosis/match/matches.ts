@@ -3,7 +3,7 @@ import { posix } from "node:path";
 import { maskPassword } from "../../formats/secrets/mask.js";
 import { compareFile, rightPathFor } from "./compare-file.js";
 import { compareSetting } from "./compare-setting.js";
-import { costOf, exactFit, joined, nearestOf, type Fit, type Search } from "./compare-words.js";
+import { costOf, exactFit, combinedFit, nearestOf, type Fit, type Search } from "./compare-words.js";
 import { isSameRegistry } from "./same-registry.js";
 import type { Match, Matching, Need, Puller, Spelling, Written } from "./spelling.js";
 import { allWritten, keyBeside } from "./written.js";
@@ -21,7 +21,7 @@ function mayServe({ file, path }: Written, { need, puller: { setup } }: Search):
 }
 
 function isNearEnough(ofFile: Fit, ofSetting: Fit): boolean {
-  const fit = joined(ofFile, ofSetting);
+  const fit = combinedFit(ofFile, ofSetting);
   if (fit.needsHost && !fit.namesHost) return false;
   // An entry that leads to the very name that it is listed under is that registry's own, and no mirror.
   if (fit.slips.some(({ part, written }) => /^(host|port)$/.test(part) && isSameRegistry(written, fit.mirror ?? "")))
@@ -48,7 +48,7 @@ function matchesOfSpelling(candidates: readonly Written[], search: Search): Matc
     const ofFile = patterns ? nearestOf(patterns.map(inPlace)) : { ...exactFit, rightPath: path };
     if (!ofFile || !isNearEnough(ofFile, ofSetting)) return [];
     const rightPath = ofFile.slips.length > 0 ? ofFile.rightPath : path;
-    return { ...written, ...joined(ofFile, ofSetting), need, spelling, rightPath };
+    return { ...written, ...combinedFit(ofFile, ofSetting), need, spelling, rightPath };
   });
 }
 

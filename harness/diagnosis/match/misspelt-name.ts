@@ -1,7 +1,7 @@
 // A name that does not resolve, and that the node's files also have with another spelling.
 import { decodeText } from "../../formats/text.js";
 import type { PullAnalysis } from "../analysis/analysis.js";
-import { blame, describePlace, type Place } from "../analysis/blame.js";
+import { blame, describePlace, type FileLine } from "../analysis/blame.js";
 import { editLine, replaceFile } from "../edit/files.js";
 import type { Diagnosis } from "../findings.js";
 import { isPublicRegistry } from "../read/log/index.js";
@@ -14,7 +14,7 @@ import { holdingOf, isBackup } from "./written.js";
 const hostNames = /(?<![\w.-])[a-z\d-]{1,63}(?:\.[a-z\d-]{1,63}){1,8}/gi;
 
 /** Every name with a dot in the files' paths and lines, but for their comments. */
-function namesIn({ files }: Setup): (Place & { name: string })[] {
+function namesIn({ files }: Setup): (FileLine & { name: string })[] {
   return files
     .filter(({ path }) => !isBackup(path))
     .flatMap((file) => {

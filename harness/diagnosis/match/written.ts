@@ -71,7 +71,7 @@ const readers: Partial<Record<Holding, (file: SetupFile) => Written[]>> = {
 
 const alreadyRead = new WeakMap<SetupFile, Written[]>();
 
-export function writtenIn(file: SetupFile): Written[] {
+export function writtenInFile(file: SetupFile): Written[] {
   const holding = holdingOf(file);
   try {
     if (!alreadyRead.has(file)) alreadyRead.set(file, (holding && readers[holding]?.(file)) ?? []);
@@ -84,13 +84,13 @@ export function writtenIn(file: SetupFile): Written[] {
 }
 
 export function allWritten({ files }: Setup): Written[] {
-  return files.filter(({ path }) => !isBackup(path)).flatMap(writtenIn);
+  return files.filter(({ path }) => !isBackup(path)).flatMap(writtenInFile);
 }
 
 /** The values of its own table, or of the one that is `up` levels above that. The tables of a list share a path. */
 export function writtenBeside({ file, path, keyLines = [], line = 0 }: Written, up = 0): Written[] {
   const table = path.slice(0, -1 - up).join("\n");
-  const members = writtenIn(file).filter(
+  const members = writtenInFile(file).filter(
     (one) => one.value !== undefined && one.path.slice(0, -1).join("\n") === table,
   );
   const tableLine = (up === 0 ? keyLines : members.findLast((one) => one.line! <= line)?.keyLines)?.at(-2);

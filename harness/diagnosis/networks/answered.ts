@@ -13,7 +13,7 @@ import {
 } from "./network.js";
 
 /** The state in which a registry gives an answer. */
-interface Answer extends Pick<PossibleNetwork, "doubt" | "sign" | "lastResort"> {
+interface AnsweringState extends Pick<PossibleNetwork, "doubt" | "sign" | "lastResort"> {
   kind: FailureKind;
   /** What the error must also say. */
   says?: RegExp;
@@ -43,7 +43,7 @@ const login = {
 } as const;
 
 /** The first row that fits counts. */
-const answers: Answer[] = [
+const answers: AnsweringState[] = [
   {
     kind: "untrusted-certificate",
     when: isPrivate,

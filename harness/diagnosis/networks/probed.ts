@@ -8,7 +8,7 @@ import type { NetworkEvidence, PossibleNetwork } from "./network.js";
 import { causeBeyondLab } from "./probed/beyond-lab.js";
 import { addCertificate } from "./probed/certificates.js";
 import { addContent } from "./probed/content.js";
-import { CannotBuild, type Draft } from "./probed/draft.js";
+import { CannotBuild, type NetworkDraft } from "./probed/draft.js";
 import { hostInWords, probedHosts } from "./probed/hosts.js";
 import { addProxy } from "./probed/proxy.js";
 import { addRoutes } from "./probed/routes.js";
@@ -32,7 +32,7 @@ function whyUnused(probe: Probe, { setup, stated }: NetworkEvidence): string | u
   return isOtherProxy ? "it did not test the proxy that --proxy names" : undefined;
 }
 
-function addPins({ network, notes, features }: Draft, probe: Probe): void {
+function addPins({ network, notes, features }: NetworkDraft, probe: Probe): void {
   for (const { host, address, dns, stale } of probe.pin) {
     notes.push(`/etc/hosts gives ${host} the address ${address}, and DNS gives it ${dns}.`);
     if (!stale) continue;
@@ -57,7 +57,7 @@ export function probedNetwork(evidence: NetworkEvidence): Probed {
     unresolved: [],
     dnsFailure: setup.network.dnsFailure,
   };
-  const draft: Draft = { network, features: [], notes: [], doubts: [] };
+  const draft: NetworkDraft = { network, features: [], notes: [], doubts: [] };
   const isSameImage = formatReference(parseReference(probe.image)) === setup.image;
   try {
     addPins(draft, probe);

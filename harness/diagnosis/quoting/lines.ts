@@ -22,20 +22,20 @@ export function linesOf(content: Buffer): Buffer[] {
 }
 
 /** A text from which the same bytes can be made again. */
-export function textOf(bytes: Buffer): FileText {
+export function fileTextOf(bytes: Buffer): FileText {
   const encoding = isUtf8(bytes) ? "utf8" : "latin1";
   return { text: bytes.toString(encoding), encoding };
 }
 
 /** A short file whole. Of a long one, the ends of each line and the surroundings of its first at signs, where logins are. */
 export function tellingParts(content: Buffer): string[] {
-  if (content.length <= longestText) return [textOf(content).text];
+  if (content.length <= longestText) return [fileTextOf(content).text];
   return linesOf(content).flatMap((line) => {
     const reach = 2048;
     const parts = [line.subarray(0, longLine), line.subarray(-reach)];
     for (let at = line.indexOf("@"); at >= 0 && parts.length < 100; at = line.indexOf("@", at + reach / 2)) {
       parts.push(line.subarray(Math.max(0, at - reach), at + reach));
     }
-    return parts.map((part) => textOf(part).text);
+    return parts.map((part) => fileTextOf(part).text);
   });
 }

@@ -7,7 +7,7 @@ import { wordsIn } from "../../formats/secrets/word-finder.js";
 import { asUtf8 } from "../../formats/text.js";
 import type { Customer } from "../customer.js";
 import { madeUpLogin, type Setup } from "../setup.js";
-import { longLine, tellingParts, textOf } from "./lines.js";
+import { longLine, tellingParts, fileTextOf } from "./lines.js";
 import { ShownLines } from "./shown-lines.js";
 
 const shownCharacters = 400;
@@ -89,12 +89,12 @@ export class Secrets extends Redactor {
 
   /** A line of a file without its end, with `***` for all that may not be shown. */
   masked(line: Buffer): string {
-    return this.redact(textOf(this.lines.of(line)).text).replace(/\r?\n$/, "");
+    return this.redact(fileTextOf(this.lines.of(line)).text).replace(/\r?\n$/, "");
   }
 
   /** A password that is already written as `***` counts too: the node's own line differs from ours. */
   areIn(line: Buffer): boolean {
-    const text = textOf(line).text.replace(/\r?\n$/, "");
+    const text = fileTextOf(line).text.replace(/\r?\n$/, "");
     return secretPlaces(text).length > 0 || this.masked(line) !== text;
   }
 

@@ -4,13 +4,13 @@ import { splitLines } from "../../formats/lines.js";
 import { mask, replacePlaces, type SecretPlace } from "../../formats/secrets/place.js";
 import { placesInKeptLines } from "../../formats/secrets/places.js";
 import { asUtf8 } from "../../formats/text.js";
-import type { NodeFile, Service } from "../customer.js";
+import type { NodeFile, RuntimeService } from "../customer.js";
 import { fromMoved } from "../sanitize/destinations.js";
 import { cleaned } from "../sanitize/draft.js";
 import { sanitize } from "../sanitize/index.js";
 import { cleanEnvironmentFile } from "../sanitize/plain-files.js";
 import { copyInLab } from "../sanitize/settings.js";
-import { longestText, textOf } from "./lines.js";
+import { longestText, fileTextOf } from "./lines.js";
 
 // No line holds these two, so they can mark its bytes.
 const secretMark = "\0";
@@ -62,7 +62,7 @@ export class ShownLines {
   /** By a line's text, so that it is known wherever a fix moves it. Both are bytes. */
   private readonly shown = new Map<string, string>([["", ""]]);
 
-  add(files: readonly NodeFile[], runtime?: Service): void {
+  add(files: readonly NodeFile[], runtime?: RuntimeService): void {
     const inLab = sanitize(files, runtime).files;
     for (const file of files) {
       const kept = file.role !== "certificate" && keptOf(file, inLab);
@@ -100,7 +100,7 @@ export class ShownLines {
 
   private withSecretsMarked(kept: Buffer): Buffer {
     if (kept.length > longestText) return kept;
-    const { text, encoding } = textOf(kept);
+    const { text, encoding } = fileTextOf(kept);
     const places = placesInKeptLines(text);
     for (const place of places) this.places.push(place);
     const marked = replacePlaces(text, places, ({ secret }) => secretMark.repeat(Buffer.byteLength(secret, encoding)));

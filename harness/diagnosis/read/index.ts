@@ -3,7 +3,7 @@ import type { Customer } from "../customer.js";
 import { readMachineFacts } from "../facts/read.js";
 import { addCharmDropIn } from "./forms/juju-bundle.js";
 import { readInput } from "./input.js";
-import { defaultLimits, type Limits } from "./limits.js";
+import { defaultLimits, type ReadLimits } from "./limits.js";
 import { isKubernetesNode, readCluster } from "./node/cluster.js";
 import { gatherFiles } from "./node/gather.js";
 import { addImpliedFiles } from "./node/layout.js";
@@ -38,7 +38,7 @@ function hasRuntimeFiles({ roots }: Intake): boolean {
 /** Reads folders, archives and files that together describe one node. */
 export async function readCustomer(
   paths: string[],
-  limits: Partial<Limits> = {},
+  limits: Partial<ReadLimits> = {},
   evidence: RuntimeEvidence = {},
 ): Promise<Customer> {
   const intake = new Intake({ ...defaultLimits, ...limits }, evidence.logPath);

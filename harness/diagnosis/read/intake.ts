@@ -3,8 +3,8 @@ import { UsageError } from "../../support/errors.js";
 import { redact } from "../../formats/secrets/redactor.js";
 import type { JujuInput } from "../runtimes/containerd/juju-charm.js";
 import { assumedRuntime } from "../runtimes/index.js";
-import type { Customer, FileRole, NodeFile, Service } from "../customer.js";
-import type { Limits } from "./limits.js";
+import type { Customer, FileRole, NodeFile, RuntimeService } from "../customer.js";
+import type { ReadLimits } from "./limits.js";
 import type { Root } from "./tree/root.js";
 import type { HeldFile } from "./tree/tree.js";
 
@@ -16,7 +16,7 @@ export interface LooseFile {
   /** Where it goes, unless another file names a path for it. */
   path?: string;
   /** For a kind that several runtimes have: its path once the runtime is named. */
-  pathFor?: (runtime: Service) => string | undefined;
+  pathFor?: (runtime: RuntimeService) => string | undefined;
   /** The path follows from the file's name or folder, and is not only the likeliest. */
   known: boolean;
   content: Buffer;
@@ -59,7 +59,7 @@ export class Intake {
   private readonly problems = new Set<string>();
 
   constructor(
-    readonly limits: Limits,
+    readonly limits: ReadLimits,
     private readonly logPath?: string,
   ) {}
 

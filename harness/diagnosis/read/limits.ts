@@ -23,7 +23,7 @@ export const defaultLimits = {
   yamlValues: 1_000_000,
 };
 
-export type Limits = typeof defaultLimits;
+export type ReadLimits = typeof defaultLimits;
 
 export function sizeInWords(bytes: number): string {
   return bytes < MiB ? `${bytes} bytes` : `${Math.round(bytes / MiB)} MiB`;
@@ -43,7 +43,7 @@ export class Budget {
   private bytes = 0;
   private files = 0;
 
-  constructor(readonly limits: Limits) {}
+  constructor(readonly limits: ReadLimits) {}
 
   spend(where: string, bytes: number): void {
     const { fileBytes, readBytes, readFiles } = this.limits;

@@ -2,7 +2,7 @@
 import { proxyVariables } from "../../formats/proxy-variables.js";
 import { unitEnvironment, type UnitEnvironment } from "../../formats/systemd/unit-environment.js";
 import { clusterPlaces } from "../cluster/places.js";
-import type { Service } from "../customer.js";
+import type { RuntimeService } from "../customer.js";
 import { layoutPlaces } from "../layouts.js";
 import { servicePlaces, systemPlaces, unitStem, type Place, type Places } from "../places.js";
 import { unitsOf, type RuntimeModel } from "./model.js";
@@ -56,7 +56,7 @@ export function restartCommand(setup: Setup): string {
 const dataFolders = [...runtimeModels, { places: systemPlaces }].flatMap(({ places }) => places.dataFolders);
 
 /** The places on a node where this service pulls. The first that matches a path gives its role. */
-export function placesOf(runtime: Service): Places {
+export function placesOf(runtime: RuntimeService): Places {
   const owners = [runtimeOf({ runtime }), { places: systemPlaces }];
   return { usual: [...servicePlaces(runtime.unit), ...owners.flatMap(({ places }) => places.usual)], dataFolders };
 }

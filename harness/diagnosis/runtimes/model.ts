@@ -1,6 +1,6 @@
 import type { LoggedFailure } from "../read/log/index.js";
 import type { RuntimeName } from "../../runtimes/index.js";
-import type { ClusterFacts, Customer, FileRole, NodeFile, Service } from "../customer.js";
+import type { ClusterFacts, Customer, FileRole, NodeFile, RuntimeService } from "../customer.js";
 import type { RuntimeDiagnosis } from "../analysis/analysis.js";
 import type { LooseKind } from "../loose-kind.js";
 import type { Spelling } from "../match/spelling.js";
@@ -8,7 +8,7 @@ import type { Stated } from "../options.js";
 import type { Places, Reference } from "../places.js";
 import type { RuntimeSanitizer } from "../sanitize/placement.js";
 import type { Setup } from "../setup.js";
-import type { Difference } from "./versions.js";
+import type { VersionDifference } from "./versions.js";
 
 /** What is known of a node before its files are picked out. */
 export interface NodeSigns {
@@ -23,7 +23,7 @@ export interface NodeSigns {
 /** All that a diagnosis knows of a runtime, in the order of its stages. */
 export interface RuntimeModel {
   /** With its usual unit. */
-  service: Service;
+  service: RuntimeService;
   /** Those under which it runs on other nodes, such as an agent's. */
   otherUnits?: string[];
   /** Whether a node's files show that it pulls there. The table's order decides between two that both do. */
@@ -31,9 +31,9 @@ export interface RuntimeModel {
   /** The files whose lines `isOn` needs. */
   signFiles?: string[];
   /** What the log tells of it that its files may not. */
-  toldBy?(logged: LoggedFailure): Partial<Service>;
+  toldBy?(logged: LoggedFailure): Partial<RuntimeService>;
   /** What the node's files and version add to that, once all are read. */
-  completeService?(customer: Customer): Partial<Service>;
+  completeService?(customer: Customer): Partial<RuntimeService>;
   /** Unless it is the one of its units that the log or the node has. */
   chooseUnit?(node: NodeSigns, logged?: LoggedFailure): string | undefined;
 
@@ -65,7 +65,7 @@ export interface RuntimeModel {
   /** The version of `labRuntime` that pulls on the customer's node, if that can be told. */
   programVersion(node: Pick<Setup, "runtimeVersion" | "files">): string | undefined;
   /** Between the versions of `labRuntime`. */
-  differences: Difference[];
+  differences: VersionDifference[];
   /** The built-in versions to use, as for `--containerd`, and why. No label is all of them. */
   assumeVersion(customer: Customer, logged?: LoggedFailure): { label?: string; assumption: string };
   assumeClient(
@@ -73,7 +73,7 @@ export interface RuntimeModel {
     image: string,
     stated: Stated,
     logged?: LoggedFailure,
-    service?: Service,
+    service?: RuntimeService,
   ): Pick<Setup, "client"> &
     Partial<Pick<Setup, "clientArgs" | "clientShell" | "shortName">> & { assumptions: string[] };
 

@@ -4,7 +4,7 @@ import { builtInVersions } from "../../support/versions.js";
 import type { Setup } from "../setup.js";
 
 /** Something that only some versions of a program do. */
-export interface Difference {
+export interface VersionDifference {
   /** Those that do it, as a semver range. */
   versions: string;
   /** What they do, as the rest of a sentence that starts with the program's name. */

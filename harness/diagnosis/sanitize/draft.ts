@@ -2,16 +2,16 @@ import { UsageError } from "../../support/errors.js";
 import { splitLines, type Line } from "../../formats/lines.js";
 import { asUtf8, utf16Encoding } from "../../formats/text.js";
 
-interface Edit {
+interface ByteEdit {
   start: number;
   end: number;
   bytes: string;
 }
 
 /** A file with the changes to be made to it. None of them moves a line. */
-export class Draft {
+export class FileDraft {
   readonly lines: Line[];
-  private readonly edits: Edit[] = [];
+  private readonly edits: ByteEdit[] = [];
 
   constructor(
     readonly path: string,
@@ -54,9 +54,9 @@ export class Draft {
 const utf16SizeLimit = 16 * 1024 * 1024;
 
 /** Runs `clean` on a file. One in UTF-16 is cleaned as the text that its author saw, and stays UTF-16. */
-export function cleaned(path: string, content: Buffer, clean: (draft: Draft) => void): Buffer {
+export function cleaned(path: string, content: Buffer, clean: (draft: FileDraft) => void): Buffer {
   const run = (bytes: Buffer): Buffer => {
-    const draft = new Draft(path, bytes);
+    const draft = new FileDraft(path, bytes);
     clean(draft);
     return draft.result();
   };

@@ -5,7 +5,7 @@ import { trustVariables } from "../trust-variables.js";
 import { Destinations } from "./destinations.js";
 import { cleaned } from "./draft.js";
 import { placeNamedCas } from "./named-cas.js";
-import { Placement, type FileFormat, type PlacedFile } from "./placement.js";
+import { FilePlacement, type FileFormat, type PlacedFile } from "./placement.js";
 import { certificateFormat, environmentFormat, etcHostsFormat } from "./plain-files.js";
 import { unitFormat } from "./unit-format.js";
 
@@ -42,7 +42,7 @@ function formatAt({ path, role }: NodeFile, destinations: Destinations): FileFor
   }
 }
 
-function clean({ format, original, ...file }: PlacedFile, placement: Placement): NodeFile {
+function clean({ format, original, ...file }: PlacedFile, placement: FilePlacement): NodeFile {
   const content = cleaned(original, file.content, (draft) => format.clean(draft, file, placement));
   if (format.isSafe?.({ ...file, content }, placement) ?? true) return { ...file, content };
   throw new UsageError(
@@ -54,7 +54,7 @@ function clean({ format, original, ...file }: PlacedFile, placement: Placement):
 /** Keeps allowed settings, and blanks the rest so that line numbers hold. See docs/reference/customer-data.md. */
 export function sanitize(given: readonly NodeFile[], service = assumedRuntime.service): Sanitized {
   const { sanitizer } = runtimeOf({ runtime: service });
-  const placement = new Placement(given, new Destinations(service, placesOf(service)));
+  const placement = new FilePlacement(given, new Destinations(service, placesOf(service)));
   const { placed, reserved, notes } = placement;
   for (const file of given) {
     const format = formatAt(file, placement.destinations) ?? sanitizer.formatAt(file, placement);

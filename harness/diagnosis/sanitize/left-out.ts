@@ -9,7 +9,7 @@ import type { Customer, FileRole, Setting } from "../customer.js";
 import type { Finding, Unexplained } from "../findings.js";
 import { isReadAtLogin } from "../login-shell.js";
 import { compareRegistries } from "../match/same-registry.js";
-import { writtenIn } from "../match/written.js";
+import { writtenInFile } from "../match/written.js";
 import { runtimeOf, serviceEnvironment } from "../runtimes/index.js";
 import type { Setup, SetupFile } from "../setup.js";
 import { sanitize } from "./index.js";
@@ -99,7 +99,7 @@ export function leftOutOfLab(setup: Setup, customer?: Pick<Customer, "unusable" 
 /** Where the settings stand that the runtime ignores for the blamed reason: its own line, or its whole table. */
 function ignoredFor({ files }: Customer, { code, file, line }: Finding): string[] {
   const blamed = /^(config-table|slip-(table|quoting))$/.test(code) && files.find(({ path }) => path === file);
-  const written = blamed ? writtenIn(blamed) : [];
+  const written = blamed ? writtenInFile(blamed) : [];
   const { path, value } = written.find((one) => one.line === line) ?? {};
   const table = value === undefined ? path : path?.slice(0, -1);
   const members = written.filter((one) => table?.length && startsWithPath(one.path, table));

@@ -4,10 +4,10 @@ import type { NodeFile } from "../customer.js";
 import { ownFile } from "../own-files.js";
 import { casNamedBy, systemBundle, systemFolder, type TrustVariable } from "../trust-variables.js";
 import { namedCasFolder } from "./destinations.js";
-import type { Placement } from "./placement.js";
+import type { FilePlacement } from "./placement.js";
 import { certificateFormat } from "./plain-files.js";
 
-export function placeNamedCas(variables: readonly TrustVariable[], placement: Placement): NodeFile[] {
+export function placeNamedCas(variables: readonly TrustVariable[], placement: FilePlacement): NodeFile[] {
   for (const ca of casNamedBy(variables, placement.given))
     placement.place(ca, certificateFormat, namedCasFolder + ca.path);
   const isInEffect = ({ file }: TrustVariable): boolean =>

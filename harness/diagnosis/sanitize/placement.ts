@@ -2,13 +2,13 @@ import { filesMatching } from "../../formats/wildcard.js";
 import type { NodeFile } from "../customer.js";
 import type { Setup } from "../setup.js";
 import { isWritablePath, toMoved, type Destinations } from "./destinations.js";
-import type { Draft } from "./draft.js";
+import type { FileDraft } from "./draft.js";
 import type { HarmlessList, LeftOut } from "./settings.js";
 
 export interface FileFormat {
-  clean(draft: Draft, file: NodeFile, placement: Placement): void;
+  clean(draft: FileDraft, file: NodeFile, placement: FilePlacement): void;
   /** A second look, at the finished file. */
-  isSafe?(file: NodeFile, placement: Placement): boolean;
+  isSafe?(file: NodeFile, placement: FilePlacement): boolean;
 }
 
 export type PlacedFile = NodeFile & { format: FileFormat; original: string };
@@ -18,9 +18,9 @@ export interface RuntimeSanitizer {
   /** What its package puts in its data folders. */
   packagedFiles: string[];
   /** For a file in one of its own roles. Undefined if it may not be written there. */
-  formatAt(file: NodeFile, placement: Placement): FileFormat | undefined;
+  formatAt(file: NodeFile, placement: FilePlacement): FileFormat | undefined;
   /** Moves what its configs name and the lab cannot have in place. Returns the files of ours that start it. */
-  prepare(placement: Placement): NodeFile[];
+  prepare(placement: FilePlacement): NodeFile[];
   /** What this pull reads of its own configs and flags, and the sanitized files lack. */
   leftOut(setup: Setup, inLab: readonly NodeFile[]): LeftOut[];
   /** Set if it reads `Customer.clusterSettings`. */
@@ -28,7 +28,7 @@ export interface RuntimeSanitizer {
 }
 
 /** Where each of the customer's files goes in the lab, and as what it is read there. */
-export class Placement {
+export class FilePlacement {
   readonly placed: PlacedFile[] = [];
   /** The paths of the lab's own files among them. */
   readonly reserved: string[] = [];

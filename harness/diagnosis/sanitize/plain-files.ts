@@ -1,7 +1,7 @@
 import { readAssignments } from "../../formats/environment-file.js";
 import { readEtcHosts } from "../../formats/etc-hosts.js";
 import { newestSystemd } from "../../formats/systemd/unit-environment.js";
-import type { Draft } from "./draft.js";
+import type { FileDraft } from "./draft.js";
 import type { FileFormat } from "./placement.js";
 import { assignsOnlyProxies, looksLikeProxyName, startsWithProxyName } from "./proxy-names.js";
 import { isSafeEnvironmentFile } from "./verify.js";
@@ -13,7 +13,7 @@ const pamBuffer = 1000;
  * systemd's versions and PAM disagree on where a value ends. So a line with a `=` is kept only if it is harmless as the
  * start of an assignment, even inside quotes.
  */
-export function cleanEnvironmentFile(draft: Draft): void {
+export function cleanEnvironmentFile(draft: FileDraft): void {
   const owners = new Map<number, { name: string }>();
   for (const assignment of readAssignments(draft.content, newestSystemd))
     for (let line = assignment.line; line <= assignment.lastLine; line++) owners.set(line, assignment);
@@ -37,12 +37,12 @@ export function cleanEnvironmentFile(draft: Draft): void {
   }
 }
 
-function cleanEtcHosts(draft: Draft): void {
+function cleanEtcHosts(draft: FileDraft): void {
   for (const { line, address } of readEtcHosts(draft.content)) if (!address) draft.blank(line);
 }
 
 /** Keeps certificates in PEM, and so no private key. */
-function cleanCertificate(draft: Draft): void {
+function cleanCertificate(draft: FileDraft): void {
   let inside = false;
   for (const line of draft.lines) {
     const text = draft.head(line, 65536).trim();

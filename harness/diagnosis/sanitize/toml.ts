@@ -1,5 +1,5 @@
-import { readToml, type Span, type TomlPair, type TomlStatement, type TomlValue } from "../../formats/toml.js";
-import type { Draft } from "./draft.js";
+import { readToml, type TomlSpan, type TomlPair, type TomlStatement, type TomlValue } from "../../formats/toml.js";
+import type { FileDraft } from "./draft.js";
 import { fixedNames, allowedAs, type KeyPattern } from "./toml-keys.js";
 
 export interface TomlRules {
@@ -22,7 +22,7 @@ class TomlCleaner {
 
   /** In a file that is not `valid`, a parser may take a value for keys, or put a key in another table. */
   constructor(
-    private readonly draft: Draft,
+    private readonly draft: FileDraft,
     private readonly rules: TomlRules,
     private readonly valid: boolean,
   ) {
@@ -44,7 +44,7 @@ class TomlCleaner {
     }
   }
 
-  private blank({ start, end }: Pick<Span, "start" | "end">): void {
+  private blank({ start, end }: Pick<TomlSpan, "start" | "end">): void {
     for (let at = start; at < end; at++) if (!"\r\n".includes(this.text[at]!)) this.output[at] = 0x20;
   }
 
@@ -84,7 +84,7 @@ class TomlCleaner {
   }
 
   /** Blanks the parts of a list that are not kept, each with its comma. */
-  private sift<Part extends Span>(list: Span, parts: readonly Part[], keeps: (part: Part) => boolean): void {
+  private sift<Part extends TomlSpan>(list: TomlSpan, parts: readonly Part[], keeps: (part: Part) => boolean): void {
     const kept = parts.map(keeps);
     const last = kept.lastIndexOf(true);
     parts.forEach(({ start, end }, at) => {
@@ -96,7 +96,7 @@ class TomlCleaner {
 }
 
 /** Keeps the allowed settings. A file that does not parse still does not. */
-export function cleanToml(draft: Draft, rules: TomlRules): void {
+export function cleanToml(draft: FileDraft, rules: TomlRules): void {
   const { errorLine } = readToml(draft);
   const cleaner = new TomlCleaner(draft, rules, errorLine === undefined);
   cleaner.clean();

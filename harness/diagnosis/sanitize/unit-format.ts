@@ -4,13 +4,13 @@ import { environmentFilePattern } from "../../formats/systemd/unit-environment.j
 import { filesMatching } from "../../formats/wildcard.js";
 import { isUnitFile } from "../analysis/unit-files.js";
 import { isPlainPattern, toMoved } from "./destinations.js";
-import type { FileFormat, Placement } from "./placement.js";
+import type { FileFormat, FilePlacement } from "./placement.js";
 import { environmentFormat } from "./plain-files.js";
 import { cleanUnit } from "./unit.js";
 import { isSafeUnit } from "./verify.js";
 
 /** Whether all that systemd could read for this EnvironmentFile= is an environment file that we write. */
-function mayRead(value: string, placement: Placement): boolean {
+function mayRead(value: string, placement: FilePlacement): boolean {
   const { destinations } = placement;
   const pattern = environmentFilePattern(value, destinations.service.unit)?.pattern;
   // An empty value is a reset, and systemd ignores a path that is not absolute.
@@ -20,7 +20,7 @@ function mayRead(value: string, placement: Placement): boolean {
   return placement.formatsWithin(pattern).every((format) => format === environmentFormat);
 }
 
-function environmentFileInLab(value: string, placement: Placement): string | undefined {
+function environmentFileInLab(value: string, placement: FilePlacement): string | undefined {
   if (mayRead(value, placement)) return value;
   const named = environmentFilePattern(value, placement.destinations.service.unit);
   if (!named || !isPlainPattern(named.pattern)) return undefined;

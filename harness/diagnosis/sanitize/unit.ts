@@ -1,7 +1,7 @@
 import { stripped } from "../../formats/bytes.js";
 import { lineLimit, readUnitLines, splitDirective, type UnitLine } from "../../formats/systemd/unit-file.js";
 import { splitWords, type Word } from "../../formats/systemd/words.js";
-import type { Draft } from "./draft.js";
+import type { FileDraft } from "./draft.js";
 import { assignsOnlyProxies, looksLikeProxyName, startsWithProxyName } from "./proxy-names.js";
 
 /** Given the value of an EnvironmentFile=, returns the one to write, or undefined to leave the line out. */
@@ -11,12 +11,12 @@ type EnvironmentFileRule = (value: string) => string | undefined;
 const variableDirective = /^[\s\x80-\xff]{0,200}(?:default|unset)?env[a-z]{0,12}(?:[\s\x80-\xff]{0,200}[=:]|\s)/i;
 const sectionLine = /^[\s\x80-\xff]*(?:\[[\w \x80-\xff-]*\]?|[({<]?service[\])}>:]?)[\s\x80-\xff]*$/i;
 
-function blankStatement(draft: Draft, { lines }: UnitLine, standIn = ""): void {
+function blankStatement(draft: FileDraft, { lines }: UnitLine, standIn = ""): void {
   lines.forEach((line, at) => draft.blank(line, at === 0 ? standIn : ""));
 }
 
 /** A line that stops systemd gives way to a harmless one that does too, or the lines below would come to life. */
-function leaveOut(draft: Draft, statement: UnitLine): void {
+function leaveOut(draft: FileDraft, statement: UnitLine): void {
   const { text, fatal } = statement;
   const standIns = { "too-long": " ".repeat(lineLimit), "not-utf8": "\xff", "bad-section": "[" };
   const unknownSection = stripped(text).startsWith("[") ? "[X-]" : "";
@@ -38,7 +38,7 @@ function foreignWords(words: readonly Word[], namesOnly: boolean): Word[] {
 }
 
 /** Spaces take the words' place, so that each continuing backslash and the statement's length hold. */
-function blankWords(draft: Draft, { lines, text }: UnitLine, words: readonly Word[]): void {
+function blankWords(draft: FileDraft, { lines, text }: UnitLine, words: readonly Word[]): void {
   let [index, lineOffset] = [0, 0];
   for (const word of words) {
     for (let at = word.start; at < word.end; at++) {
@@ -50,7 +50,7 @@ function blankWords(draft: Draft, { lines, text }: UnitLine, words: readonly Wor
   }
 }
 
-function cleanVariables(draft: Draft, statement: UnitLine, from: number): void {
+function cleanVariables(draft: FileDraft, statement: UnitLine, from: number): void {
   const words = splitWords(statement.text, from);
   const foreign = foreignWords(words, /^\s*Unset/.test(statement.text));
   if (foreign.length === 0) return;
@@ -59,7 +59,7 @@ function cleanVariables(draft: Draft, statement: UnitLine, from: number): void {
   blankStatement(draft, statement, statement.fatal ? "\xff" : "");
 }
 
-function cleanTooLong(draft: Draft, statement: UnitLine): void {
+function cleanTooLong(draft: FileDraft, statement: UnitLine): void {
   const { lines } = statement;
   const harmless =
     variableDirective.test(draft.head(lines[0]!)) &&
@@ -67,7 +67,7 @@ function cleanTooLong(draft: Draft, statement: UnitLine): void {
   if (!harmless) leaveOut(draft, statement);
 }
 
-function cleanStatement(draft: Draft, statement: UnitLine, environmentFile?: EnvironmentFileRule): void {
+function cleanStatement(draft: FileDraft, statement: UnitLine, environmentFile?: EnvironmentFileRule): void {
   if (statement.fatal === "too-long") return cleanTooLong(draft, statement);
   const bare = stripped(statement.text);
   if (bare === "" || (bare.length <= 64 && sectionLine.test(bare))) return;
@@ -86,7 +86,7 @@ function cleanStatement(draft: Draft, statement: UnitLine, environmentFile?: Env
 }
 
 /** Keeps the sections and the proxy variables of a unit, a drop-in or system.conf. */
-export function cleanUnit(draft: Draft, environmentFile?: EnvironmentFileRule): void {
+export function cleanUnit(draft: FileDraft, environmentFile?: EnvironmentFileRule): void {
   const comments = new Set(draft.lines.map(({ number }) => number));
   const withinStatement = new Set<number>();
   for (const statement of readUnitLines(draft.content)) {

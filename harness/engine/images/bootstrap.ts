@@ -12,7 +12,7 @@ import type { BuildLog } from "./build-log.js";
 import { engineEvents } from "./engine-stream.js";
 import { debianArchive, withPackageSource, type PackageSource } from "./package-source.js";
 import { imageLabel, type ImagePlan } from "./recipes.js";
-import { proxyVariables } from "./settings.js";
+import { hostProxyVariables } from "./settings.js";
 
 const defaultMirror = "http://deb.debian.org/debian";
 const debianKeyring = "/usr/share/keyrings/debian-archive-keyring.gpg";
@@ -74,7 +74,7 @@ async function mmdebstrap(
   // A pipe would break if we were killed, and take mmdebstrap down before it had tidied up.
   const output = await namelessFile();
   const child = spawn("/bin/sh", ["-c", tetheredMmdebstrap, "sh", ...options, suite, "-", "-"], {
-    env: { ...process.env, ...proxyVariables(), LC_ALL: "C", PULLRIG_SUITE: suite },
+    env: { ...process.env, ...hostProxyVariables(), LC_ALL: "C", PULLRIG_SUITE: suite },
     stdio: ["pipe", tarball.fd, output.fd, "pipe"],
     detached: true,
   });

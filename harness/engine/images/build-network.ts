@@ -1,6 +1,6 @@
 import type Docker from "dockerode";
 import type { PackageSource } from "./package-source.js";
-import { proxyVariables } from "./settings.js";
+import { hostProxyVariables } from "./settings.js";
 
 const desktopHost = "host.docker.internal";
 const loopbackHost = /^(\w+:\/\/(?:[^/]*@)?)(?:localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[::1?\])(?=(?::\d+)?(?:\/|$))/i;
@@ -16,7 +16,7 @@ export async function networkArguments(
   const onDesktop = OperatingSystem?.startsWith("Docker Desktop");
   const fromBuild = (url: string): string => (onDesktop ? url.replace(loopbackHost, `$1${desktopHost}`) : url);
 
-  const variables = Object.entries(proxyVariables(env)).map(([name, value]) => [name, fromBuild(value)] as const);
+  const variables = Object.entries(hostProxyVariables(env)).map(([name, value]) => [name, fromBuild(value)] as const);
   const proxy = Object.fromEntries(variables);
   // The proxy would not know that name.
   if (fromBuild(mirror) !== mirror) proxy.no_proxy = [proxy.no_proxy, desktopHost].filter(Boolean).join(",");

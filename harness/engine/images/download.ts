@@ -7,7 +7,7 @@ import { EnvHttpProxyAgent, fetch, type Dispatcher } from "undici";
 import { messageOf, RigError, UsageError } from "../../support/errors.js";
 import { cachePath } from "../../support/paths.js";
 import { maskCredentials, type OnProgress } from "./build-log.js";
-import { proxyVariables, releasesSetting, type ReleasesVariable } from "./settings.js";
+import { hostProxyVariables, releasesSetting, type ReleasesVariable } from "./settings.js";
 import { writeWhole } from "../../support/write-whole.js";
 
 const silenceSeconds = 60;
@@ -30,7 +30,7 @@ export interface ReleaseFile {
 }
 
 function hostAgent(): Dispatcher {
-  const { http_proxy: httpProxy = "", https_proxy: httpsProxy = "", no_proxy: noProxy = "" } = proxyVariables();
+  const { http_proxy: httpProxy = "", https_proxy: httpsProxy = "", no_proxy: noProxy = "" } = hostProxyVariables();
   return new EnvHttpProxyAgent({
     httpProxy,
     httpsProxy,
@@ -133,7 +133,9 @@ export async function fetchReleaseFile(file: ReleaseFile, onProgress?: OnProgres
   } catch (error) {
     if (error instanceof UsageError) throw error;
     const proxyVariable = `${new URL(address).protocol.slice(0, -1)}_proxy`;
-    const route = proxyVariables()[proxyVariable] ? `${proxyVariable} is set.` : `No proxy is set in ${proxyVariable}.`;
+    const route = hostProxyVariables()[proxyVariable]
+      ? `${proxyVariable} is set.`
+      : `No proxy is set in ${proxyVariable}.`;
     throw new RigError(
       maskCredentials(`Could not download ${address} (${messageOf((error as Error).cause ?? error)}). `) +
         `${route} Try again, set ${file.variable} to a mirror, or ${file.otherWay}.`,

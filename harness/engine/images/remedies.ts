@@ -1,4 +1,4 @@
-import { proxyVariables } from "./settings.js";
+import { hostProxyVariables } from "./settings.js";
 
 /** apt's words for a file that a server answered for, and does not have. */
 export const missingFile = /^(E: Failed to fetch \S+)? +(404|410)\b/m;
@@ -35,7 +35,7 @@ const unreachedHost = /(?:Could not resolve|failure resolving) '([^']+)'|(?:conn
 /** The proxy is blamed only if it is what apt could not reach. With a proxy in use, apt dials nothing else. */
 function fetchRemedy(output: string, scheme: string, env: NodeJS.ProcessEnv): string {
   const variable = `${scheme}_proxy`;
-  const proxy = proxyVariables(env)[variable];
+  const proxy = hostProxyVariables(env)[variable];
   const otherMirror = "set PULLRIG_MIRROR to another mirror";
   const [, unresolved, undialled] = unreachedHost.exec(output) ?? [];
   const host = unresolved ?? undialled;

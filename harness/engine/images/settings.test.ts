@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { UsageError } from "../../support/errors.js";
-import { baseSetting, mirrorSetting, proxyVariables } from "./settings.js";
+import { baseSetting, mirrorSetting, hostProxyVariables } from "./settings.js";
 
 test("the base defaults by the kind of engine, and PULLRIG_BASE overrides either", () => {
   expect(baseSetting("private", {})).toEqual({ kind: "bootstrap" });
@@ -31,10 +31,10 @@ test.each(["me:hunter2@a.example/debian", "http://me:hunter2@a.example/debian ma
 
 test("a proxy with no scheme gets one", () => {
   const env = { http_proxy: "proxy:3128", no_proxy: "mirror" };
-  expect(proxyVariables(env)).toEqual({ http_proxy: "http://proxy:3128", no_proxy: "mirror" });
+  expect(hostProxyVariables(env)).toEqual({ http_proxy: "http://proxy:3128", no_proxy: "mirror" });
 });
 
 test("proxy variables of either case reach apt in lower case", () => {
   const env = { HTTP_PROXY: "http://upper", https_proxy: "http://lower", HTTPS_PROXY: "http://upper", no_proxy: "" };
-  expect(proxyVariables(env)).toEqual({ http_proxy: "http://upper", https_proxy: "http://lower" });
+  expect(hostProxyVariables(env)).toEqual({ http_proxy: "http://upper", https_proxy: "http://lower" });
 });

@@ -53,7 +53,7 @@ export function mirrorSetting(env = process.env): string | undefined {
 }
 
 /** The host's proxy variables, in lower case, which is the only case that apt reads. Lower case wins. */
-export function proxyVariables(env = process.env): Record<string, string> {
+export function hostProxyVariables(env = process.env): Record<string, string> {
   return Object.fromEntries(
     ["http_proxy", "https_proxy", "no_proxy"].flatMap((name) => {
       const value = env[name] || env[name.toUpperCase()];

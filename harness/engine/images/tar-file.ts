@@ -4,7 +4,7 @@ import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { extract, type Header } from "tar-stream";
 
-export interface TarEntry {
+export interface StreamedEntry {
   header: Header;
   contents: AsyncIterable<Buffer>;
 }
@@ -16,7 +16,7 @@ async function isGzipped(path: string): Promise<boolean> {
 }
 
 /** The entries of a tar file, gzipped or not. Nothing is written to disk, so their names can do no harm. */
-export async function* tarEntries(path: string): AsyncGenerator<TarEntry> {
+export async function* tarEntries(path: string): AsyncGenerator<StreamedEntry> {
   const gunzip = (await isGzipped(path)) ? [createGunzip()] : [];
   const entries = extract();
   const streams = [createReadStream(path), ...gunzip, entries as unknown as NodeJS.WritableStream];

@@ -22,7 +22,7 @@ export interface AssignmentLine {
 }
 
 /** A name in a line, and where its value starts. */
-interface Name extends Omit<Assignment, "value"> {
+interface NameInLine extends Omit<Assignment, "value"> {
   start: number;
   valueStart: number;
 }
@@ -54,8 +54,8 @@ function commentStart(text: string): number {
   return marks.find((at) => !nextShellCommand.test(text.slice(at)) && !isInPassword(text, 0, at)) ?? text.length;
 }
 
-function namesIn(text: string, syntax: Syntax): Name[] {
-  const names: Name[] = [];
+function namesIn(text: string, syntax: Syntax): NameInLine[] {
+  const names: NameInLine[] = [];
   for (const { 0: match, 1: name = "", index: start } of text.matchAll(possibleName)) {
     const variable = intendedVariable(name);
     const previous = names.at(-1);

@@ -63,7 +63,7 @@ class List {
 }
 
 /** `cut`: folding addresses into CIDRs was not enough, and entries were left out. */
-export function abridge(bytes: Buffer): { text: string; cut: boolean } {
+export function abridgeList(bytes: Buffer): { text: string; cut: boolean } {
   let [text, cut, list] = ["", false, new List()];
   for (let at = 0; at < bytes.length && text.length < longestPlainLine;) {
     const start = at;

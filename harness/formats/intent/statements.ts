@@ -7,7 +7,7 @@ import { assignedBy, newestSystemd } from "../systemd/unit-environment.js";
 import { readUnitLines, splitDirective, type UnitLine } from "../systemd/unit-file.js";
 import { asUtf8, plainText } from "../text.js";
 import { readAssignmentLine, type Assignment, type AssignmentLine, type Syntax } from "./assignments.js";
-import { abridge, longestPlainLine } from "./long-lines.js";
+import { abridgeList, longestPlainLine } from "./long-lines.js";
 
 interface ReadLine extends AssignmentLine {
   /** Its first and last physical lines. */
@@ -25,13 +25,13 @@ interface ReadLine extends AssignmentLine {
 }
 
 /** A logical line that is no comment and no section header. */
-export interface Statement<File = FileOnNode> extends ReadLine {
+export interface StatementIn<File = FileOnNode> extends ReadLine {
   file: File;
   syntax: Syntax;
 }
 
-export interface WrittenVariable<File = FileOnNode> extends Assignment {
-  statement: Statement<File>;
+export interface VariableIn<File = FileOnNode> extends Assignment {
+  statement: StatementIn<File>;
 }
 
 const openingBytes = 256;
@@ -60,7 +60,7 @@ function reconciled(intended: Assignment[], asRead: Map<string, string>): Assign
 
 function readLine(bytes: Buffer, syntax: Syntax, unit: string): Omit<ReadLine, "line" | "lastLine" | "section"> {
   const oversized = bytes.length > longestPlainLine;
-  const { text, cut } = oversized ? abridge(bytes) : { text: bytes.toString(), cut: false };
+  const { text, cut } = oversized ? abridgeList(bytes) : { text: bytes.toString(), cut: false };
   const withoutComments = text.replace(/(?<=[\r\n])[ \t]*[#;].*[\r\n]+/g, "");
   const joined = withoutComments.replace(/(,?)\\[\r\n]+\s*/g, (_, comma: string) => comma || " ");
   const { lead, assignments, comment } = readAssignmentLine(joined, syntax);
@@ -94,7 +94,7 @@ function* readLines(content: Buffer, syntax: Syntax, unit: string): Generator<Re
 // A file of hundreds of megabytes is read once, however often its set-up is diagnosed.
 const alreadyRead = new WeakMap<Buffer, { key: string; lines: ReadLine[] }>();
 
-export function readStatements<File extends FileOnNode>(file: File, syntax: Syntax, unit: string): Statement<File>[] {
+export function readStatements<File extends FileOnNode>(file: File, syntax: Syntax, unit: string): StatementIn<File>[] {
   const key = `${syntax} ${unit}`;
   let known = alreadyRead.get(file.content);
   if (known?.key !== key) {
@@ -107,20 +107,20 @@ export function readStatements<File extends FileOnNode>(file: File, syntax: Synt
 const setsNothing = /^\s*(Unset|Pass)Environment|^\s*(Description|Documentation|Exec\w+)\s*=|^\s*unset\s/;
 
 /** Every assignment in these statements, of a proxy variable or any other. */
-export function writtenIn<File>(statements: readonly Statement<File>[]): WrittenVariable<File>[] {
+export function writtenIn<File>(statements: readonly StatementIn<File>[]): VariableIn<File>[] {
   return statements
     .filter(({ text }) => !setsNothing.test(text))
     .flatMap((statement) => statement.assignments.map((assignment) => ({ ...assignment, statement })));
 }
 
 /** Whether systemd reads an assignment's line as it was meant. */
-export function isSound({ name, value, statement }: WrittenVariable): boolean {
+export function isSound({ name, value, statement }: VariableIn): boolean {
   return statement.asRead.get(name) === value;
 }
 
 /** The path that a unit's line means to name as an environment file, however it is spelt. */
 export function environmentFileOf(
-  { text, syntax }: Statement,
+  { text, syntax }: StatementIn,
   unit: string,
 ): { path: string; optional: boolean } | undefined {
   const [, dash, path] = /^\s*Env[a-z_]*Files?\s*=[\s"']*(-?)[\s"']*([^\s"']+)/i.exec(plainText(text)) ?? [];

@@ -3,10 +3,10 @@
 import type { FileOnNode } from "../node-file.js";
 import { unitFiles } from "../systemd/load-order.js";
 import { unitEnvironment, type PlacedVariable } from "../systemd/unit-environment.js";
-import { environmentFileOf, readStatements, writtenIn, type Statement } from "./statements.js";
+import { environmentFileOf, readStatements, writtenIn, type StatementIn } from "./statements.js";
 
 /** The lines of one directive that follow its last empty one. */
-function statementsInEffect(unit: string, files: readonly FileOnNode[], key: string): Statement[] {
+function statementsInEffect(unit: string, files: readonly FileOnNode[], key: string): StatementIn[] {
   const statements = unitFiles(unit, files).flatMap((file) => readStatements(file, "unit", unit));
   const lines = statements.filter(({ text }) => new RegExp(`^\\s*${key}\\s*=`).test(text));
   return lines.slice(lines.findLastIndex(({ text }) => /^[^=]*=\s*$/.test(text)) + 1);

@@ -1,6 +1,7 @@
 import { mask } from "./place.js";
 import { base64Spellings, readingsOf } from "./spellings.js";
-import { WordFinder, type Span } from "./word-finder.js";
+import { WordFinder } from "./word-finder.js";
+import type { Span } from "../lines.js";
 
 /** Shorter secrets are masked only where their place marks them, or every such word would vanish. */
 export const shortestPassword = 4;

@@ -12,20 +12,20 @@ const inOwnQuotes = /(?<=(?:export|-e|--env) ["'])/y;
 const everydayName = /^(?:pass|pat|pwd?|auth|creds?|credentials?)$/i;
 const notAValue = /^(?:[{[|>&*!]\W*|true|false|null)$/i;
 
-type Value = Pick<SecretPlace, "start" | "secret" | "meaning">;
+type SecretValue = Pick<SecretPlace, "start" | "secret" | "meaning">;
 
 function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | null {
   pattern.lastIndex = at;
   return pattern.exec(text);
 }
 
-function valueAt(pattern: RegExp, text: string, at: number): Value | undefined {
+function valueAt(pattern: RegExp, text: string, at: number): SecretValue | undefined {
   const [start, end] = matchAt(pattern, text, at)?.indices?.slice(1).find(Boolean) ?? [];
   return start === undefined ? undefined : { start, secret: text.slice(start, end) };
 }
 
 /** A shell ends a value at a semicolon, and an environment file does not, so the longer reading is masked. */
-function assignedAt(text: string, at: number): Value | undefined {
+function assignedAt(text: string, at: number): SecretValue | undefined {
   const plain = valueAt(quotedValue, text, at) ?? valueAt(bareValue, text, at);
   const word = shellWordAt(text, at);
   if (!word || word.isExpansion) return plain;
@@ -35,7 +35,7 @@ function assignedAt(text: string, at: number): Value | undefined {
   return { start, secret, meaning: word.meaning };
 }
 
-function valueOf(text: string, { 0: lead, 1: name = "", 2: sign, index }: RegExpExecArray): Value | undefined {
+function valueOf(text: string, { 0: lead, 1: name = "", 2: sign, index }: RegExpExecArray): SecretValue | undefined {
   const at = index + lead.length;
   if (lead === `${name}=`) {
     return (matchAt(inOwnQuotes, text, index) && valueAt(restOfQuotes, text, at)) || assignedAt(text, at);

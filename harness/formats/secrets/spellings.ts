@@ -2,7 +2,7 @@
 import { percentDecoded } from "../percent-decoded.js";
 
 /** A text with some of its escapes resolved. */
-export interface Reading {
+export interface Unescaped {
   text: string;
   /** Where a position in `text` lies in what was written. */
   writtenAt: (position: number) => number;
@@ -33,7 +33,7 @@ function resolved(written: string): string {
   return written.length > 2 ? String.fromCharCode(parseInt(written.slice(2), 16)) : written.charAt(1);
 }
 
-function withoutOneLayer(outer: Reading): Reading {
+function withoutOneLayer(outer: Unescaped): Unescaped {
   // From each of these positions on, the text has lost this many characters.
   const losses = [{ from: 0, lost: 0 }];
   const text = outer.text.replace(escape, (written: string, at: number) => {
@@ -55,8 +55,8 @@ function withoutOneLayer(outer: Reading): Reading {
 }
 
 /** The text as it is written, and then without one more layer of escapes each time. */
-export function readingsOf(text: string): Reading[] {
-  const readings: Reading[] = [{ text, writtenAt: (position) => position }];
+export function readingsOf(text: string): Unescaped[] {
+  const readings: Unescaped[] = [{ text, writtenAt: (position) => position }];
   while (readings.length <= mostLayers) {
     const outer = readings.at(-1)!;
     const inner = withoutOneLayer(outer);

@@ -1,9 +1,6 @@
 // Searches for many words at once, after Aho and Corasick. The time is in proportion to the words plus the text.
 
-export interface Span {
-  start: number;
-  end: number;
-}
+import type { Span } from "../lines.js";
 
 /** A tree of the words' beginnings. Each state is one beginning, and state 0 is the empty one. */
 class Automaton {

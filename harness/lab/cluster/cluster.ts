@@ -1,7 +1,7 @@
 import { requireKnownOptions, UsageError } from "../../support/errors.js";
 import { describeStep } from "../../evidence/describe-step.js";
 import type { Step } from "../../evidence/results.js";
-import { runCommand, type Command, type RunOutcome } from "../../node/commands.js";
+import { runOnNode, type Command, type RunOutcome } from "../../node/commands.js";
 import type { DeadlineOptions } from "../../node/duration.js";
 import type { Machine } from "../../node/machine.js";
 import type { Node } from "../../node/node.js";
@@ -58,7 +58,7 @@ export class Cluster {
   async kubectl(...words: string[]): Promise<RunOutcome> {
     if (words.some((word) => typeof word !== "string"))
       throw new UsageError('Give cluster.kubectl() each word as an argument of its own, such as ("get", "nodes").');
-    return this.state.unreadFailures.handOver(runCommand(this.server.machine, this.state, ["kubectl", ...words], {}));
+    return this.state.unreadFailures.handOver(runOnNode(this.server.machine, this.state, ["kubectl", ...words], {}));
   }
 
   /**

@@ -7,7 +7,7 @@ import { unitStem } from "../../diagnosis/places.js";
 import { doubtsAbout } from "../../diagnosis/harm/doubts.js";
 import { addExceptions, missingExceptions, rangesToCheck } from "../../diagnosis/harm/exceptions.js";
 import { refusals } from "../../diagnosis/networks/tunnel.js";
-import { lastStep, type Observe, type Attempt } from "../search.js";
+import { lastStep, type Observe, type ObservedSetup } from "../search.js";
 import type { Network, Setup } from "../../diagnosis/setup.js";
 import { covers } from "../../diagnosis/cluster/destinations.js";
 import type { LoggedCall } from "../../diagnosis/cluster/logged-calls.js";
@@ -53,7 +53,7 @@ export async function reproduceCalls(
   label: string,
   observe: Observe,
 ): Promise<Experiment> {
-  const tryAll = (base: Setup, some: LoggedCall[]): Promise<Attempt[]> =>
+  const tryAll = (base: Setup, some: LoggedCall[]): Promise<ObservedSetup[]> =>
     Promise.all(
       some.map((call) => calling(base, call)).map(async (setup) => ({ setup, observed: await observe(setup) })),
     );

@@ -9,9 +9,9 @@ import { intendedUrl } from "../../formats/proxy-url.js";
 import type { LabState } from "../../lab/lab-state.js";
 import type { PullRecord } from "../../lab/pull-record.js";
 import { staleEnvironmentOf } from "../../diagnosis/assume/setup.js";
-import type { Service } from "../../diagnosis/customer.js";
+import type { RuntimeService } from "../../diagnosis/customer.js";
 import { diagnose } from "../../diagnosis/analysis/index.js";
-import type { Diagnosis, Evidence } from "../../diagnosis/findings.js";
+import type { Diagnosis, PullEvidence } from "../../diagnosis/findings.js";
 import { clientShellVariables } from "../../diagnosis/login-shell.js";
 import { textsOf } from "../../diagnosis/quoting/secrets.js";
 import { isInTrustStore } from "../../diagnosis/sanitize/destinations.js";
@@ -45,7 +45,7 @@ function setupOf(pull: Step, record: PullRecord, node: NodeAtPull, labCa: string
 }
 
 /** The daemon's last start as a step. One that a script or the boot made has left no record of its own. */
-function lastStart(pull: Step, steps: readonly Step[], service: Service, running: boolean): Step {
+function lastStart(pull: Step, steps: readonly Step[], service: RuntimeService, running: boolean): Step {
   const isStart = ({ node, action, subject }: Step): boolean =>
     node === pull.node && /^(re)?start$/.test(action) && [service.name, service.unit].includes(subject);
   const recorded = steps.slice(0, steps.indexOf(pull)).findLast(isStart);
@@ -71,7 +71,7 @@ export async function likelyCause(pull: Step, record: PullRecord, state: LabStat
   if (!running && pull.failure !== "daemon-down") return undefined;
 
   for (const text of textsOf(setup)) state.redactor.learnFrom(text);
-  const evidence: Evidence = {
+  const evidence: PullEvidence = {
     setup,
     containerd: version,
     systemd: "",

@@ -1,7 +1,7 @@
 import { buffer } from "node:stream/consumers";
 import type { Machine } from "../../node/machine.js";
 import { eachMember } from "../../support/unpack.js";
-import type { Entry, Tree } from "../../diagnosis/read/tree/tree.js";
+import type { TreeEntry, Tree } from "../../diagnosis/read/tree/tree.js";
 
 const mostBytes = 32 * 2 ** 20;
 const withoutSettings = ["/proc", "/sys", "/dev", "/usr/share", "/run/containerd", "/var/lib/containerd"];
@@ -27,7 +27,7 @@ export async function machineTree(machine: Machine): Promise<MachineTree> {
     "-o",
   ]);
   const listing = await outputOf(machine, 'find / "$@"', ...pruned, "-printf", String.raw`%y %s %C@ %P\0%l\0`);
-  const entries = new Map<string, Entry>();
+  const entries = new Map<string, TreeEntry>();
   const changedAt = new Map<string, number>();
   const sizes = new Map<string, number>();
   const rows = listing.toString().matchAll(/(\w) (\d+) (\S+) ([^\0]*)\0([^\0]*)\0/g);

@@ -3,7 +3,7 @@ import { readEnviron } from "../../formats/environment-file.js";
 import { matchesWildcard } from "../../formats/wildcard.js";
 import type { PullRecord } from "../../lab/pull-record.js";
 import { placesOf, runtimeModels } from "../../diagnosis/runtimes/index.js";
-import type { NodeFile, Service } from "../../diagnosis/customer.js";
+import type { NodeFile, RuntimeService } from "../../diagnosis/customer.js";
 import { Intake } from "../../diagnosis/read/intake.js";
 import { defaultLimits } from "../../diagnosis/read/limits.js";
 import { gatherFiles } from "../../diagnosis/read/node/gather.js";
@@ -12,7 +12,7 @@ import { machineTree, outputOf, type MachineTree } from "./machine-tree.js";
 import { Root } from "../../diagnosis/read/tree/root.js";
 
 export interface NodeAtPull {
-  service: Service;
+  service: RuntimeService;
   files: NodeFile[];
   /** The daemon's variables. Undefined if it is not running. */
   environment?: Record<string, string>;
@@ -20,7 +20,7 @@ export interface NodeAtPull {
 }
 
 /** systemd makes this link at each start of the unit. */
-const startMark = ({ unit }: Service): string => `/run/systemd/units/invocation:${unit}`;
+const startMark = ({ unit }: RuntimeService): string => `/run/systemd/units/invocation:${unit}`;
 const printEnviron = 'cat "/proc/$(systemctl show --property=MainPID --value "$1")/environ"';
 
 /** Whether the path matches the pattern, or is a folder on the way to it. */
@@ -32,7 +32,7 @@ function leadsTo(pattern: string, path: string): boolean {
 /** A file that was removed shows in its folder's time. The step itself may have touched a folder such as /run. */
 function changedAfter(
   { startedAt, endedAt }: PullRecord,
-  service: Service,
+  service: RuntimeService,
   files: NodeFile[],
   tree: MachineTree,
 ): boolean {

@@ -7,7 +7,7 @@ import { linesOf } from "../../diagnosis/quoting/lines.js";
 import type { Secrets } from "../../diagnosis/quoting/secrets.js";
 import type { Setup } from "../../diagnosis/setup.js";
 import type { ReproVerdict, Story } from "../../report/html/repro-page.js";
-import type { Reproduction, Verdict } from "../outcome.js";
+import type { Reproduction, ReproVerdictName } from "../outcome.js";
 import type { Account } from "./account.js";
 import { optionsToTry } from "./options-to-try.js";
 import type { ReproJson } from "./repro-schema.js";
@@ -21,7 +21,7 @@ export interface Answer extends ReproVerdict {
 /** The lines that are shown on each side of a blamed one. */
 const neighbours = 3;
 
-function titleOf(verdict: Verdict, { logged, results }: ReproJson): string {
+function titleOf(verdict: ReproVerdictName, { logged, results }: ReproJson): string {
   const failed = logged ? "the lab gave the customer's error" : "these files fail in the lab";
   const worksInLab = results.length > 0 && results.every(({ failure }) => failure === null);
   return {

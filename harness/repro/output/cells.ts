@@ -20,7 +20,7 @@ function excerptOf({ path, content, role }: NodeFile, secrets: Secrets): Written
 }
 
 /** The page's grid: the customer's set-up and the fixed one, by version. A cell passes if its pull worked as it should. */
-export function cellsOf({ setup, outcomes }: Reproduction, secrets: Secrets): CellResult[] {
+export function reproCells({ setup, outcomes }: Reproduction, secrets: Secrets): CellResult[] {
   const cell = (
     name: string,
     { label }: VersionOutcome,

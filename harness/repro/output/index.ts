@@ -5,7 +5,7 @@ import { writeResultFile } from "../../report/write-reports.js";
 import type { Reproduction } from "../outcome.js";
 import { accountOf } from "./account.js";
 import { answerOf } from "./answer.js";
-import { cellsOf } from "./cells.js";
+import { reproCells } from "./cells.js";
 import { clearOutput, fileNames } from "./folder.js";
 import { renderNote } from "./note.js";
 import { printScenario } from "./scenario.js";
@@ -23,7 +23,7 @@ export async function writeOutput(reproduction: Reproduction, folder: string): P
     "fix.diff": account.diff,
     "note.txt": renderNote(answer),
     "repro.scenario.ts": printScenario(reproduction, secrets),
-    "report.html": renderPage(reproPageOf(answer, cellsOf(reproduction, secrets))),
+    "report.html": renderPage(reproPageOf(answer, reproCells(reproduction, secrets))),
   };
   for (const name of fileNames) await writeResultFile(join(folder, name), contents[name]);
   const written = fileNames.map((name) => (contents[name].length > 0 ? name : `${name} (empty)`));

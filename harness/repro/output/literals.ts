@@ -2,12 +2,12 @@
 import { variableLimit } from "../../formats/proxy-variables.js";
 import type { StandIns } from "../../formats/secrets/stand-ins.js";
 import { asUtf8, utf16Encoding } from "../../formats/text.js";
-import { linesOf, longestText, longLine, textOf } from "../../diagnosis/quoting/lines.js";
+import { linesOf, longestText, longLine, fileTextOf } from "../../diagnosis/quoting/lines.js";
 
 const keptAtEachEnd = 300;
 
 /** Text, or a number of bytes of filler. */
-type Piece = Buffer | number;
+type TextOrFiller = Buffer | number;
 
 export const fillerSource = `/** Stands for the middle of a list that is too long to print, at its true length. */
 function filler(bytes: number): Buffer[] {
@@ -37,17 +37,17 @@ function template(text: string): string {
 }
 
 function bytesLiteral(bytes: Buffer): string {
-  const { text, encoding } = textOf(bytes);
+  const { text, encoding } = fileTextOf(bytes);
   return encoding === "utf8" ? template(text) : `Buffer.from(${template(text)}, "latin1")`;
 }
 
 function masked(bytes: Buffer, standIns: StandIns): Buffer {
-  const { text, encoding } = textOf(bytes);
+  const { text, encoding } = fileTextOf(bytes);
   return Buffer.from(standIns.text(text), encoding);
 }
 
 /** Its ends are masked before they are cut, since half a secret would not be known for one. */
-function abridged(bytes: Buffer, standIns: StandIns): Piece[] {
+function abridged(bytes: Buffer, standIns: StandIns): TextOrFiller[] {
   const start = masked(bytes.subarray(0, longLine), standIns);
   const head = start.subarray(0, start.indexOf(",", keptAtEachEnd) + 1 || keptAtEachEnd);
   const end = masked(bytes.subarray(-longLine), standIns);
@@ -56,13 +56,13 @@ function abridged(bytes: Buffer, standIns: StandIns): Piece[] {
 }
 
 /** `bytes` are a short file or a line of a long one. */
-function piecesOf(bytes: Buffer, standIns: StandIns): Piece[] {
+function piecesOf(bytes: Buffer, standIns: StandIns): TextOrFiller[] {
   if (bytes.length > longestText) return abridged(bytes, standIns);
   const safe = masked(bytes, standIns);
   if (bytes.length <= variableLimit) return [safe];
   // A word past the kernel's limit reaches no program, so only its length matters.
   const words = safe.toString("latin1").split(/(?<=\s)/);
-  return words.flatMap((word): Piece[] => {
+  return words.flatMap((word): TextOrFiller[] => {
     const whole = Buffer.from(word, "latin1");
     if (word.length <= variableLimit + keptAtEachEnd) return [whole];
     return [whole.subarray(0, keptAtEachEnd), word.length - 2 * keptAtEachEnd, whole.subarray(-keptAtEachEnd)];

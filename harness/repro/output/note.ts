@@ -4,7 +4,7 @@ import { logText } from "../../evidence/log-text.js";
 import { changedLines, hasMarkedLines } from "../../diagnosis/answer/changed-lines.js";
 import { bullets, joinLines, joinParagraphs } from "../../diagnosis/answer/print.js";
 import type { Told } from "../../diagnosis/answer/told.js";
-import type { Verdict } from "../outcome.js";
+import type { ReproVerdictName } from "../outcome.js";
 import type { Answer } from "./answer.js";
 import { briefError } from "./brief-error.js";
 
@@ -12,7 +12,7 @@ const shownUnexplained = 5;
 
 const rebuilt = "We rebuilt your node's settings on a test system";
 
-const howSure: Record<Verdict, string> = {
+const howSure: Record<ReproVerdictName, string> = {
   proved: `${rebuilt}. It failed there, and worked after the change below.`,
   reproduced: `${rebuilt}, and it failed there. What follows is the likely cause, but we could not confirm a fix for your node.`,
   diagnosed: "What you sent us shows the cause. We have not reproduced the failure or tested a fix.",

@@ -18,7 +18,7 @@ const heading = `// Written by \`pullrig repro\`. Run it with: pullrig run repro
 import { expect, scenario, type Lab, type Step } from "pullrig";`;
 
 /** A set-up as the body of a function, and what it did on one version. */
-interface Trial {
+interface TriedBody {
   onVersion: VersionOutcome;
   body: string;
   observed: Observation;
@@ -39,7 +39,7 @@ function rangeOf({ observed }: VersionOutcome, all: readonly VersionOutcome[]): 
 }
 
 function printTrials(
-  trials: Trial[],
+  trials: TriedBody[],
   name: string,
   title: string,
   all: VersionOutcome[],

@@ -14,7 +14,7 @@ import type { Setup } from "../../diagnosis/setup.js";
 import { actionsFor } from "./plan.js";
 
 /** What earlier actions have given. `actionsFor` orders them so that each is there before it is used. */
-interface Stage {
+interface Rebuilt {
   lab: Lab;
   unit: string;
   node: Node;
@@ -26,7 +26,7 @@ interface Stage {
   pull?: Step;
 }
 
-type Performers = { [Name in Action["do"]]: (action: Action & { do: Name }, stage: Stage) => unknown };
+type Performers = { [Name in Action["do"]]: (action: Action & { do: Name }, stage: Rebuilt) => unknown };
 
 const performers: Performers = {
   "move-proxy": ({ to }, { lab }) => lab.proxy.moveTo(to),
@@ -87,9 +87,9 @@ export async function observe(rig: Rig, column: Column, setup: Setup): Promise<O
   const actions = actionsFor(setup);
   const [{ containerd = "", systemd = "" }] = await Promise.all([rig.image(column.image), rig.start()]);
   return rig.withLab(column, async (lab) => {
-    const stage = { lab, unit: setup.runtime.unit } as Stage;
+    const stage = { lab, unit: setup.runtime.unit } as Rebuilt;
     for (const action of actions) {
-      await (performers[action.do] as (action: Action, stage: Stage) => unknown)(action, stage);
+      await (performers[action.do] as (action: Action, stage: Rebuilt) => unknown)(action, stage);
       if (action.do === "restart" && !stage.restart?.ok) break;
     }
     const { environment, pull, restart = pull! } = stage;

@@ -5,7 +5,7 @@ import { shellWords } from "../../support/shell-words.js";
 import { labFolder, startFiles } from "../../diagnosis/runtimes/own-containerd/start.js";
 import { endpointsFor } from "../../diagnosis/runtimes/k3s/endpoints.js";
 import { hostsFolder, fixedTemplate, templateOf } from "../../diagnosis/runtimes/k3s/layout.js";
-import { type Action, writeFile } from "../actions.js";
+import { type Action, writeAction } from "../actions.js";
 import type { RuntimeInLab } from "./runtime-in-lab.js";
 import { textLinesOf } from "../../diagnosis/runtimes/k3s/registries-yaml.js";
 import { preamble } from "../../diagnosis/runtimes/k3s/start-script.js";
@@ -33,7 +33,7 @@ function ownPullActions(setup: Setup): Action[] {
     `exec ctr images pull $itself ${shellWords([...flags, setup.image])} >/dev/null`,
   ];
   return [
-    ...startFiles(setup.runtime.unit, script, { once: true }).map(writeFile),
+    ...startFiles(setup.runtime.unit, script, { once: true }).map(writeAction),
     { do: "pull-in-unit", environmentIn },
   ];
 }

@@ -1,6 +1,6 @@
 import type { Runtime } from "../runtime.js";
 import { configPath, configWithVariables } from "./containers-conf.js";
-import { killCommand, listContainers, listImages, runCommand } from "./store.js";
+import { killCommand, listContainers, storedImages, runCommand } from "./store.js";
 
 /** It has no daemon: each command fetches for itself. */
 export const podman: Runtime = {
@@ -13,7 +13,7 @@ export const podman: Runtime = {
   defaultClient: "podman",
   proxyFile: (variables) => ({ path: configPath, content: configWithVariables(variables) }),
   configPath,
-  store: { images: listImages, containers: listContainers, runCommand, killCommand },
+  store: { images: storedImages, containers: listContainers, runCommand, killCommand },
   chatter: [],
   errors: {
     "config-invalid": /decode configuration \/|loading (drop-in )?registries configuration|\btoml: |\(last key parsed /,

@@ -5,7 +5,7 @@ async function list<Row>(ask: Ask, command: string[]): Promise<Row[]> {
   return JSON.parse(await ask(["podman", ...command, "--format", "json"])) as Row[];
 }
 
-export async function listImages(ask: Ask, namespace?: string): Promise<StoredImage[]> {
+export async function storedImages(ask: Ask, namespace?: string): Promise<StoredImage[]> {
   if (namespace !== undefined) throw new UsageError("podman has no namespaces. Call node.images() with no argument.");
   const rows = await list<{ Names?: string[] | null; Digest: string }>(ask, ["images"]);
   // An image with several names has a row for each, and every row has all the names.

@@ -1,7 +1,7 @@
 import { attemptLifetimeHours, firewallVerdicts, type FirewallVerdict } from "./ruleset.js";
 
 /** A connection that a node tried to open through the firewall. */
-export interface Attempt {
+export interface ConnectionAttempt {
   /** The element as nft spells it. */
   key: string;
   verdict: FirewallVerdict;
@@ -23,7 +23,7 @@ function parseDuration(text: string): number {
 }
 
 /** Reads the text of `nft list sets`. Its JSON form would round the times to seconds. */
-export function parseAttempts(listing: string, listedAt: number): Attempt[] {
+export function parseAttempts(listing: string, listedAt: number): ConnectionAttempt[] {
   return listing.split(/^\s*(?=set |map |chain )/m).flatMap((block) => {
     const verdict = firewallVerdicts.find((name) => block.startsWith(`set ${name} `));
     if (!verdict) return [];

@@ -1,9 +1,9 @@
 import { familyOf, ipv4Of, type Family } from "../families.js";
 import type { AddressPlan, LabNetwork } from "../protocol.js";
 import { runProgram } from "../run-program.js";
-import { parseAttempts, type Attempt } from "./attempts.js";
+import { parseAttempts, type ConnectionAttempt } from "./attempts.js";
 import { Nft } from "./nft.js";
-import { changesBetween, elementsFor, ruleset, tableOf, type Elements } from "./ruleset.js";
+import { nftChanges, elementsFor, ruleset, tableOf, type Elements } from "./ruleset.js";
 
 /** Runs `work` one call at a time. Callers that arrive while it runs share the next call. */
 function batched<T>(work: () => Promise<T>): () => Promise<T> {
@@ -19,15 +19,16 @@ function batched<T>(work: () => Promise<T>): () => Promise<T> {
   };
 }
 
-const idOf = ({ source, verdict, key }: Attempt): string => `${tableOf(familyOf(source))} ${verdict} { ${key} }`;
+const idOf = ({ source, verdict, key }: ConnectionAttempt): string =>
+  `${tableOf(familyOf(source))} ${verdict} { ${key} }`;
 
 /** The gateway's nftables rules, and the kernel's record of the connections that met them. */
 export class Firewall {
   private readonly nft = new Nft();
   private readonly installed: Family[] = [];
   private applied: Elements = new Map();
-  private known = new Map<string, Attempt>();
-  private readonly forgotten: Attempt[] = [];
+  private known = new Map<string, ConnectionAttempt>();
+  private readonly forgotten: ConnectionAttempt[] = [];
 
   constructor(private readonly labs: () => LabNetwork[]) {}
 
@@ -40,7 +41,7 @@ export class Firewall {
   readonly apply = batched(async () => {
     const wanted = elementsFor(this.installed, this.labs());
     const deletions = this.forgotten.splice(0).map((attempt) => `delete element ${idOf(attempt)}`);
-    const commands = [...changesBetween(this.applied, wanted), ...deletions];
+    const commands = [...nftChanges(this.applied, wanted), ...deletions];
     if (commands.length > 0) await this.nft.run(commands);
     this.applied = wanted;
   });
@@ -48,10 +49,10 @@ export class Firewall {
   /** Every attempt made before this call. */
   readonly attempts = batched(async () => {
     // One run of nft cannot list two tables of the same name.
-    const list = async (family: Family): Promise<Attempt[]> =>
+    const list = async (family: Family): Promise<ConnectionAttempt[]> =>
       parseAttempts(await this.nft.run([`list table ${tableOf(family)}`]), Date.now());
     const listed = (await Promise.all(this.installed.map(list))).flat();
-    const withFirstTimes = (attempt: Attempt): Attempt => ({
+    const withFirstTimes = (attempt: ConnectionAttempt): ConnectionAttempt => ({
       ...(this.known.get(idOf(attempt)) ?? attempt),
       packets: attempt.packets,
     });

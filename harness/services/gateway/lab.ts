@@ -2,12 +2,12 @@ import { isIP } from "node:net";
 import type { ProxyRecord } from "../../../proxy/index.js";
 import { families, familyOf, inFamily, ipv4Of } from "../families.js";
 import type { LabNetwork, DnsAnswer, LabRecord, ProxyEntry } from "../protocol.js";
-import { activeSince, RecordLog } from "../record-log.js";
-import type { Attempt } from "./attempts.js";
+import { activeSince, LabRecordLog } from "../record-log.js";
+import type { ConnectionAttempt } from "./attempts.js";
 import { addressTypes } from "./dns.js";
 import type { GatewayProxy } from "./gateway-proxy.js";
 import {
-  configOf,
+  proxyConfigOf,
   fromProxyRecord,
   programFor,
   startProxyProgram,
@@ -22,7 +22,7 @@ const attemptClockSlack = 50;
 
 /** One lab's share of the gateway: its names, its proxies and their records. */
 export class GatewayLab {
-  private readonly lookUps = new RecordLog();
+  private readonly lookUps = new LabRecordLog();
   /** By address. */
   private readonly listening = new Map<string, { port: number; program: ProgramName; proxy: GatewayProxy }>();
   /** The proxies' open requests, by the time at which each step began. */
@@ -64,8 +64,9 @@ export class GatewayLab {
     return blocked ? answer : { addresses };
   }
 
-  async records(since: number, attempts: readonly Attempt[]): Promise<LabRecord[]> {
-    const duringStep = ({ at, noticedAt }: Attempt): boolean => noticedAt > since && at >= since - attemptClockSlack;
+  async records(since: number, attempts: readonly ConnectionAttempt[]): Promise<LabRecord[]> {
+    const duringStep = ({ at, noticedAt }: ConnectionAttempt): boolean =>
+      noticedAt > since && at >= since - attemptClockSlack;
     const open = this.openAtStep.get(since) ?? [];
     const earlier = ({ id, client, startedAt }: ProxyRecord): ProxyRecord | undefined =>
       open.find((other) => other.id === id && other.client === client && other.startedAt === startedAt);
@@ -110,7 +111,7 @@ export class GatewayLab {
 
   private async updateProxy(entry: ProxyEntry): Promise<void> {
     const { address: host, port } = entry;
-    const usual = configOf(entry, this.network.proxies);
+    const usual = proxyConfigOf(entry, this.network.proxies);
     const config = this.network.nodes.some(({ link }) => link?.mtu) ? withLongChains(usual) : usual;
     const running = this.listening.get(host);
     const program = programFor(entry, this.network.proxyProgram);
@@ -185,7 +186,7 @@ export class GatewayLab {
       .map(({ address }) => address);
   }
 
-  private fromAttempt({ source, destination, port, verdict, packets, at }: Attempt): LabRecord[] {
+  private fromAttempt({ source, destination, port, verdict, packets, at }: ConnectionAttempt): LabRecord[] {
     if (!this.owns(ipv4Of(source))) return [];
     const host = this.nameOf(ipv4Of(destination)) ?? destination;
     const blocked = verdict !== "passed";

@@ -1,6 +1,6 @@
 import type { LabRecord, ProxyEntry } from "../protocol.js";
 import { runProgram } from "../run-program.js";
-import { parseAttempts, type Attempt } from "./attempts.js";
+import { parseAttempts, type ConnectionAttempt } from "./attempts.js";
 import { attemptLifetimeHours } from "./ruleset.js";
 import { managerClient } from "./squid/account.js";
 
@@ -34,7 +34,7 @@ export class Outages {
   private readonly table: string;
   private installed = false;
   private elements = "";
-  private readonly known = new Map<string, Attempt>();
+  private readonly known = new Map<string, ConnectionAttempt>();
 
   constructor(labId: string) {
     this.table = `ip outages_${labId}`;
@@ -52,7 +52,7 @@ export class Outages {
     this.elements = elements;
   }
 
-  async attempts(): Promise<Attempt[]> {
+  async attempts(): Promise<ConnectionAttempt[]> {
     if (!this.installed) return [];
     const listing = await runProgram("nft", ["--numeric-protocol", `list table ${this.table}`]);
     for (const attempt of parseAttempts(listing, Date.now())) {
@@ -69,7 +69,7 @@ export class Outages {
 }
 
 /** The sender chose the proxy, so its route is the proxy, although the proxy never learnt where it wanted to go. */
-export function fromRefusedAttempt({ source, port, at, packets }: Attempt, host: string): LabRecord {
+export function fromRefusedAttempt({ source, port, at, packets }: ConnectionAttempt, host: string): LabRecord {
   const refusal = { request: "SYN", answer: "rejected", rule: "the proxy is down", blocked: true };
   return { seenBy: "proxy", sender: source, at, host, port, ...refusal, packets };
 }

@@ -20,7 +20,7 @@ export function programFor({ socks, windowsSchemes }: ProxyEntry, otherwise: Pro
 }
 
 /** A parent may have moved or taken up TLS since it was added, so its URL is spelt only now. */
-export function configOf({ config, parent }: ProxyEntry, proxies: readonly ProxyEntry[]): ProxyConfig {
+export function proxyConfigOf({ config, parent }: ProxyEntry, proxies: readonly ProxyEntry[]): ProxyConfig {
   const next = proxies.find(({ address }) => address === parent?.address);
   if (!next) return config;
   const url = proxyUrlOf(next);

@@ -131,7 +131,7 @@ export function elementsFor(families: readonly Family[], labs: readonly LabNetwo
 }
 
 /** The nft commands that turn one set of elements into the other. */
-export function changesBetween(current: Elements, wanted: Elements): string[] {
+export function nftChanges(current: Elements, wanted: Elements): string[] {
   const missingFrom = (other: Elements) => (entry: [string, string]) => other.get(entry[0]) !== entry[1];
   return [
     ...[...current].filter(missingFrom(wanted)).map(([key]) => `delete element ${key} }`),

@@ -1,10 +1,10 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
 import type { LabRecord, Listener, Site, WebSite } from "../protocol.js";
-import type { RecordLog } from "../record-log.js";
+import type { LabRecordLog } from "../record-log.js";
 import { distributionSocket } from "./distribution.js";
-import { challengeFor, grantToken, tokenPath, type Answer } from "./login.js";
+import { challengeFor, grantToken, tokenPath, type FrontEndAnswer } from "./login.js";
 import { noteAnswer } from "./records.js";
-import { relay } from "./relay.js";
+import { relayRequest } from "./relay.js";
 import { serveWebSite } from "./web-site.js";
 
 /** What one address and port serves. With both, the registry has its own paths and the web site has the rest. */
@@ -16,7 +16,7 @@ export interface Served {
 /** What a site knows of its lab. */
 export interface SiteContext {
   labId: string;
-  log: RecordLog;
+  log: LabRecordLog;
   sites(): Site[];
 }
 
@@ -24,14 +24,14 @@ const apiPath = /^\/v2\/((.+)\/(manifests|blobs|tags|referrers)\/[^/]+)$/;
 /** Where redirects lead. Any site of the lab serves it, and with no login, as a CDN serves a signed URL. */
 const redirectedPath = /^\/content\/([\d.]+\/.+\/(?:manifests|blobs)\/[^/]+)$/;
 
-function answerItself(response: ServerResponse, record: LabRecord, { status, headers, json }: Answer): void {
+function answerItself(response: ServerResponse, record: LabRecord, { status, headers, json }: FrontEndAnswer): void {
   noteAnswer(record, status);
   response.writeHead(status, { ...headers, ...(json && { "content-type": "application/json" }) });
   response.end(json && JSON.stringify(json));
 }
 
 function passToRegistry(request: IncomingMessage, response: ServerResponse, record: LabRecord, path: string): void {
-  relay(request, response, record, {
+  relayRequest(request, response, record, {
     // The types of http-proxy lack socketPath.
     target: { socketPath: distributionSocket } as object,
     path,
@@ -52,7 +52,7 @@ async function route(
   { labId, sites }: SiteContext,
   request: IncomingMessage,
   url: URL,
-): Promise<Answer | string> {
+): Promise<FrontEndAnswer | string> {
   if (url.pathname === tokenPath) return grantToken(request, url, sites());
   if (request.method !== "GET" && request.method !== "HEAD") return { status: 405 };
   // Distribution would hang up on a long body, which must not pass for its death.

@@ -6,7 +6,7 @@ import { matches, parsePattern } from "../../../proxy/pattern.js";
 import { acceptTls, describeTlsError } from "../../../proxy/tls.js";
 import { ipv4Of } from "../families.js";
 import type { Inspection, Listener } from "../protocol.js";
-import type { RecordLog } from "../record-log.js";
+import type { LabRecordLog } from "../record-log.js";
 
 const handshakeMs = 60_000;
 
@@ -18,7 +18,7 @@ export class Inspector {
   private inspection?: Inspection;
 
   constructor(
-    private readonly log: RecordLog,
+    private readonly log: LabRecordLog,
     private readonly signer: (authority: KeyPair) => KeyPair,
   ) {}
 

@@ -8,7 +8,7 @@ import { certificateFor } from "../../../proxy/certificates.js";
 import { logServerKeys } from "../../../proxy/key-log.js";
 import { withLongChain } from "../long-chain.js";
 import type { Listener, Site } from "../protocol.js";
-import { RecordLog } from "../record-log.js";
+import { LabRecordLog } from "../record-log.js";
 import { removeRepositories } from "./distribution.js";
 import { frontEnd, type Served } from "./front-end.js";
 import { Inspector } from "./inspector.js";
@@ -48,7 +48,7 @@ function shut({ servers, sockets }: OpenSite): void {
 
 /** One lab's share of the internet: its sites, their repositories and their records. */
 export class RegistryLab {
-  readonly log = new RecordLog();
+  readonly log = new LabRecordLog();
   readonly inspector = new Inspector(this.log, (authority) => this.signer(authority));
   /** Present if its packets are being captured. */
   tlsKeys?: string[];

@@ -1,9 +1,10 @@
 import type { IncomingMessage } from "node:http";
 import { text } from "node:stream/consumers";
-import type { Login, Site } from "../protocol.js";
+import type { Site } from "../protocol.js";
+import type { Login } from "../../../proxy/logins.js";
 
 /** What the front end answers by itself. */
-export interface Answer {
+export interface FrontEndAnswer {
   status: number;
   headers?: Record<string, string>;
   json?: object;
@@ -17,13 +18,17 @@ function basic({ user, password }: Login): string {
   return `Basic ${Buffer.from(`${user}:${password}`).toString("base64")}`;
 }
 
-function unauthorized(challenge?: string): Answer {
+function unauthorized(challenge?: string): FrontEndAnswer {
   const json = { errors: [{ code: "UNAUTHORIZED", message: "authentication required" }] };
   return { status: 401, headers: challenge ? { "www-authenticate": challenge } : {}, json };
 }
 
 /** The challenge for a request that lacks what the site wants, or undefined if it may pass. */
-export function challengeFor(site: Site, { headers }: IncomingMessage, repository?: string): Answer | undefined {
+export function challengeFor(
+  site: Site,
+  { headers }: IncomingMessage,
+  repository?: string,
+): FrontEndAnswer | undefined {
   const { token, login } = site;
   if (token) {
     if (headers.authorization === `Bearer ${token.value}`) return undefined;
@@ -34,7 +39,7 @@ export function challengeFor(site: Site, { headers }: IncomingMessage, repositor
 }
 
 /** The token service of the registry API: a GET with a Basic login, or an OAuth password grant. */
-export async function grantToken(request: IncomingMessage, url: URL, sites: readonly Site[]): Promise<Answer> {
+export async function grantToken(request: IncomingMessage, url: URL, sites: readonly Site[]): Promise<FrontEndAnswer> {
   const isGrant = request.method === "POST";
   const form = isGrant ? new URLSearchParams(await text(request)) : url.searchParams;
   const { token, login } = sites.find((site) => serviceOf(site) === form.get("service")) ?? {};

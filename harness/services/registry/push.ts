@@ -13,7 +13,7 @@ const largestKeptBytes = 4 * 1024 ** 2;
 const blobStore = "blobs";
 
 /** The registry found fault with a request. */
-class Refusal extends Error {}
+class PushRefused extends Error {}
 
 async function call(options: Dispatcher.RequestOptions, expectedStatus: number): Promise<string> {
   const { statusCode, headers, body } = await registry.request(options);
@@ -22,7 +22,7 @@ async function call(options: Dispatcher.RequestOptions, expectedStatus: number):
   const message = `${options.method} ${options.path} gave ${statusCode}: ${text}`;
   // Some faults of a manifest come with status 500.
   throw statusCode === 400 || text.includes('"MANIFEST_')
-    ? new Refusal(message, { cause: text.trim() })
+    ? new PushRefused(message, { cause: text.trim() })
     : new Error(message);
 }
 
@@ -109,7 +109,7 @@ export async function pushOwnImage(
     }
     return {};
   } catch (error) {
-    if (error instanceof Refusal) return { refusal: String(error.cause) };
+    if (error instanceof PushRefused) return { refusal: String(error.cause) };
     throw error;
   }
 }

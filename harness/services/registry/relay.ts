@@ -14,7 +14,7 @@ const hopHeaders = [
   "expect",
 ];
 
-export interface Destination extends Pick<ServerOptions, "target" | "headers"> {
+export interface RelayTarget extends Pick<ServerOptions, "target" | "headers"> {
   path: string;
   /** Called when it cannot be reached, or ends or garbles its answer, while the client still waits. */
   onFailure(error: NodeJS.ErrnoException): void;
@@ -51,11 +51,11 @@ function followAnswer(answer: IncomingMessage, response: ServerResponse, record:
 }
 
 /** Passes a request on with http-proxy, and its answer back. It sets no time limit, so a stall stays one. */
-export function relay(
+export function relayRequest(
   request: IncomingMessage,
   response: ServerResponse,
   record: LabRecord,
-  { path, onFailure, ...options }: Destination,
+  { path, onFailure, ...options }: RelayTarget,
 ): void {
   const proxy = httpProxy.createProxyServer({
     ...options,

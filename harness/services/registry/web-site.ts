@@ -3,7 +3,7 @@ import { TLSSocket } from "node:tls";
 import send from "send";
 import type { LabRecord, Upstream, WebSite } from "../protocol.js";
 import { noteAnswer, noteBody } from "./records.js";
-import { cut, relay } from "./relay.js";
+import { cut, relayRequest } from "./relay.js";
 
 function answerWith(response: ServerResponse, record: LabRecord, status: number, headers = {}): void {
   noteAnswer(record, status);
@@ -37,7 +37,7 @@ function passToUpstream(
   record: LabRecord,
   { address, port }: Upstream,
 ): void {
-  relay(request, response, record, {
+  relayRequest(request, response, record, {
     target: { host: address, port },
     path: request.url ?? "/",
     // The upstream speaks plain HTTP, and needs this to write its own URLs.

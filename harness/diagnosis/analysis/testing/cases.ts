@@ -1,7 +1,7 @@
 import type { FileRole } from "../../customer.js";
 import { fixOf } from "../../fix/index.js";
 import { Secrets } from "../../quoting/secrets.js";
-import type { Evidence } from "../../findings.js";
+import type { PullEvidence } from "../../findings.js";
 import { predictedPull, stepOf } from "../../find/predict.js";
 import { unitEnvironment } from "../../../formats/systemd/unit-environment.js";
 import type { Network, Setup, SetupFile } from "../../setup.js";
@@ -54,14 +54,14 @@ export const variablesOf = ({ files }: Setup) =>
 
 export const step = stepOf;
 
-export function evidenceOf(setup: Setup, rest: Partial<Evidence> = {}): Evidence {
+export function evidenceOf(setup: Setup, rest: Partial<PullEvidence> = {}): PullEvidence {
   const environment = setup.staleEnvironment ?? variablesOf(setup);
   const node = { containerd: "1.7.24", systemd: "257", restart: step(null), environment, setup, outsideSettings: [] };
   return { ...node, pull: predictedPull({ ...node, ...rest }), ...rest };
 }
 
 /** Applies the likeliest remedy until the pull works. Causes are given as `CODE:LINE`. */
-export function mend(setup: Setup, rest: Partial<Evidence> = {}) {
+export function mend(setup: Setup, rest: Partial<PullEvidence> = {}) {
   const causes: string[] = [];
   const words: string[] = [];
   while (!evidenceOf(setup, rest).pull?.ok) {

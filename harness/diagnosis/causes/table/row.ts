@@ -45,7 +45,7 @@ export const strengths = ["certain", "telling", "usual", "implied", "possible"] 
 export type Strength = (typeof strengths)[number];
 
 /** In the sentences, `{host}` and the like stand for a clue, or for a part of the runtime's `Advice`. */
-export type Row = { code: string; summary: string } & (
+export type CauseRow = { code: string; summary: string } & (
   | ({
       /** A row with signs needs it. The words of a check's fix are made from what that fix does. */
       fix: string;
@@ -60,7 +60,7 @@ export interface Group {
   title: string;
   /** Its causes are not suggested for a log of any other runtime. */
   runtimes?: readonly string[];
-  rows: readonly Row[];
+  rows: readonly CauseRow[];
 }
 
 // Signs and fixes that several groups share.

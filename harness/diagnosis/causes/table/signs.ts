@@ -26,7 +26,7 @@ export function worded(sentences: string, words: Words = {}): string {
 }
 
 /** The table's fix for a cause, if it has one that needs no check. */
-export function fixOf(code: CauseCode, words?: Words): string | undefined {
+export function tablesFix(code: CauseCode, words?: Words): string | undefined {
   const fix = causeGroups.flatMap(({ rows }) => rows).find((row) => row.code === code)?.fix;
   return fix && worded(fix, words);
 }

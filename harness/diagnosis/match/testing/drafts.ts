@@ -6,7 +6,7 @@ import { packagePath } from "../../../support/paths.js";
 import type { Part, Spelling, Want } from "../spelling.js";
 
 /** A spelling with one choice made of each alternative. Its placeholders are still in it. */
-export interface Draft {
+export interface SpellingDraft {
   /** It is undefined for a flag. */
   file?: string;
   path: string[];
@@ -14,7 +14,7 @@ export interface Draft {
   beside?: { key: string; value: string; up: number };
 }
 
-export interface Slipped extends Draft {
+export interface Slipped extends SpellingDraft {
   part: Part;
   how: string;
   /** The text of the line to blame. It is undefined where the whole file is. */
@@ -27,7 +27,7 @@ export const proxy = "http://proxy.corp.test:3128";
 const hostPlaceholder = /<(registry|host)>/;
 const misspelt = (word: string): string => word.replace(/([a-z])([a-z])(?!\2)([a-z])/, "$1$3$2");
 
-export function draftOf({ path = [], value, beside }: Spelling, file?: string): Draft {
+export function draftOf({ path = [], value, beside }: Spelling, file?: string): SpellingDraft {
   return {
     file: file?.replace("*", "site"),
     path: path.map((name) => [name].flat()[0]!),
@@ -36,11 +36,11 @@ export function draftOf({ path = [], value, beside }: Spelling, file?: string): 
   };
 }
 
-export const namesHost = (draft: Draft): boolean => hostPlaceholder.test(JSON.stringify(draft));
+export const namesHost = (draft: SpellingDraft): boolean => hostPlaceholder.test(JSON.stringify(draft));
 
 const otherExtensions = { crt: "pem", cert: "crt", yaml: "yml", json: "conf", toml: "conf", conf: "toml" };
 
-function slipsOfPlace(draft: Draft, pattern: string): Slipped[] {
+function slipsOfPlace(draft: SpellingDraft, pattern: string): Slipped[] {
   const names = draft.file!.split("/");
   const [folder, name] = [
     names.findLastIndex((one, at) => at < names.length - 1 && !one.includes("<") && misspelt(one) !== one),
@@ -61,7 +61,7 @@ function slipsOfPlace(draft: Draft, pattern: string): Slipped[] {
   ];
 }
 
-function slipsOfPath(draft: Draft): Slipped[] {
+function slipsOfPath(draft: SpellingDraft): Slipped[] {
   const { path, value } = draft;
   const isWord = (name: string): boolean => /^[\w-]{4,}$/.test(name);
   const table = path.findLastIndex((name, at) => isWord(name) && (value === undefined || at < path.length - 1));
@@ -88,9 +88,9 @@ function slipsOfPath(draft: Draft): Slipped[] {
 }
 
 /** Each place that names the host gets each slip in turn. */
-function slipsOfHost(draft: Draft, registry: string): Slipped[] {
+function slipsOfHost(draft: SpellingDraft, registry: string): Slipped[] {
   const { file, path, value, beside } = draft;
-  const places: [string, string | undefined, (to: string) => Partial<Draft>][] = [
+  const places: [string, string | undefined, (to: string) => Partial<SpellingDraft>][] = [
     ["folder", file, (to) => ({ file: to })],
     ...path.map((name, at): (typeof places)[number] => ["table", name, (to) => ({ path: path.with(at, to) })]),
     ["value", value, (to) => ({ value: to })],
@@ -119,7 +119,7 @@ function slipsOfHost(draft: Draft, registry: string): Slipped[] {
   });
 }
 
-export function slipsOf(draft: Draft, pattern: string | undefined, registry: string): Slipped[] {
+export function slipsOf(draft: SpellingDraft, pattern: string | undefined, registry: string): Slipped[] {
   return [
     ...(pattern ? [...slipsOfPlace(draft, pattern), ...slipsOfPath(draft)] : []),
     ...slipsOfHost(draft, registry),
@@ -164,7 +164,7 @@ const sample = (name: string): string =>
   readFileSync(packagePath(`test/cases/client-cert-folder/node/etc/docker/cert.d/docker.acme.test/${name}`), "utf8");
 
 /** The files that hold the draft, its own first. Their format is that of the spelling's own `pattern`. */
-export function filesOf(draft: Draft, pattern: string, want: Want, registry: string): Record<string, string> {
+export function filesOf(draft: SpellingDraft, pattern: string, want: Want, registry: string): Record<string, string> {
   const anything = { proxy, bypass: registry, login: "ann" }[want as string] ?? "/etc/pki/site.pem";
   const filled = (text: string): string =>
     text

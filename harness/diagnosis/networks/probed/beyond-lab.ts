@@ -3,14 +3,14 @@ import type { Finding } from "../../findings.js";
 import type { Probe } from "../../probe.js";
 import { isPublicRegistry } from "../../read/log/index.js";
 import type { NetworkEvidence } from "../network.js";
-import { answerOf, lineNaming, probedHosts, servesImage } from "./hosts.js";
+import { answeredReach, lineNaming, probedHosts, servesImage } from "./hosts.js";
 
 function refusedLogin(probe: Probe, { setup, logged }: NetworkEvidence): Finding | undefined {
   const registry = probedHosts(probe).find(({ role }) => role === "registry");
   const isRead = ({ path }: { path: string }): boolean =>
     setup.client === "podman" || (setup.client === "docker" && path.endsWith("/.docker/config.json"));
   const [login, ...others] = probe["saved-login"].filter(isRead);
-  if (!registry || !login || answerOf(registry)?.last.status !== 401) return undefined;
+  if (!registry || !login || answeredReach(registry)?.last.status !== 401) return undefined;
   const isRefused = logged?.kind === "registry-unauthorized" && !logged.message.includes("no basic auth");
   if (logged && !isRefused) return undefined;
 

@@ -1,7 +1,7 @@
 import { isPublicRegistry } from "../../read/log/index.js";
 import type { Probe, ProbeRequest } from "../../probe.js";
-import { CannotBuild, setState, type Draft } from "./draft.js";
-import { answerOf, type ProbedHost, type SeenCertificate } from "./hosts.js";
+import { CannotBuild, setState, type NetworkDraft } from "./draft.js";
+import { answeredReach, type ProbedHost, type SeenCertificate } from "./hosts.js";
 
 const publicIssuer =
   /\bO ?= ?"?(DigiCert|Let's Encrypt|Amazon|Google Trust|Sectigo|GlobalSign|Microsoft|GoDaddy|Entrust)/;
@@ -20,25 +20,25 @@ function inWords({ name }: ProbedHost, route: string, { issuer, trust, signers }
 }
 
 /** In seconds, by the Date of the server's answer. It is NaN without one. */
-export function clockAhead({ date = "", clock = NaN }: ProbeRequest): number {
+export function secondsAhead({ date = "", clock = NaN }: ProbeRequest): number {
   return clock - Date.parse(date) / 1000;
 }
 
 /** A sentence with a space before it, or nothing if the answer had no date. */
 export function clocksInWords(request: ProbeRequest): string {
-  const ahead = clockAhead(request);
+  const ahead = secondsAhead(request);
   if (Number.isNaN(ahead)) return "";
   if (Math.abs(ahead) < 60) return " The node's clock agrees with the server's.";
   const [server, node] = [request.date!, request.clock! * 1000].map((time) => new Date(time).toUTCString());
   return ` The server's date was ${server}, and the node's was ${node}.`;
 }
 
-function addFlaw(draft: Draft, probed: ProbedHost, flaw: keyof typeof flaws, isTrusted: boolean): void {
+function addFlaw(draft: NetworkDraft, probed: ProbedHost, flaw: keyof typeof flaws, isTrusted: boolean): void {
   const { name, host } = probed;
-  const { request } = answerOf(probed) ?? probed.proxy ?? probed.direct!;
+  const { request } = answeredReach(probed) ?? probed.proxy ?? probed.direct!;
   const seen = `The certificate of ${name} ${flaws[flaw]}`;
   if (flaw !== "wrong-name") draft.notes.push(`${seen}.${clocksInWords(request)}`);
-  if (isPublicRegistry(host) || (flaw === "expired" && clockAhead(request) > day))
+  if (isPublicRegistry(host) || (flaw === "expired" && secondsAhead(request) > day))
     throw new CannotBuild(`${seen}, as the node sees it. Check the node's clock, its DNS and /etc/hosts.`);
   if (!isTrusted) throw new CannotBuild(`${seen}, and is from a private CA. The lab cannot build both at once.`);
   setState(draft, name, { tls: flaw });
@@ -48,7 +48,7 @@ function addFlaw(draft: Draft, probed: ProbedHost, flaw: keyof typeof flaws, isT
 }
 
 /** Whose the private CA is: the proxy's, the firewall's or the host's own. */
-function addSigner(draft: Draft, probed: ProbedHost, route: "direct" | "proxy", seen: SeenCertificate): void {
+function addSigner(draft: NetworkDraft, probed: ProbedHost, route: "direct" | "proxy", seen: SeenCertificate): void {
   const { name, host, isInside, direct } = probed;
   const { network, features } = draft;
   const isOwn = !isPublicRegistry(host) && (direct?.answered ? direct.certificate?.issuer === seen.issuer : isInside);
@@ -73,7 +73,7 @@ function addSigner(draft: Draft, probed: ProbedHost, route: "direct" | "proxy", 
 }
 
 /** In the lab a CA signs for all such hosts or for none. */
-function addOtherCas({ network }: Draft, { signers }: SeenCertificate, probe: Probe): void {
+function addOtherCas({ network }: NetworkDraft, { signers }: SeenCertificate, probe: Probe): void {
   const others = [...new Set(probe.ca.map(({ path }) => path))].filter(
     (path) => !signers.some((ca) => ca.path === path),
   );
@@ -84,8 +84,8 @@ function addOtherCas({ network }: Draft, { signers }: SeenCertificate, probe: Pr
   network.otherCas = others;
 }
 
-export function addCertificate(draft: Draft, probed: ProbedHost, probe: Probe): void {
-  if (answerOf(probed)?.request.origin.startsWith("http:")) {
+export function addCertificate(draft: NetworkDraft, probed: ProbedHost, probe: Probe): void {
+  if (answeredReach(probed)?.request.origin.startsWith("http:")) {
     setState(draft, probed.name, { tls: "none" });
     draft.features.push(`a registry, ${probed.name}, that speaks plain HTTP`);
     return;

@@ -2,13 +2,13 @@ import { parseReference } from "../../../formats/image-reference.js";
 import type { Probe } from "../../probe.js";
 import { madeUpLogin } from "../../setup.js";
 import type { NetworkEvidence } from "../network.js";
-import { CannotBuild, setState, type Draft } from "./draft.js";
-import { answerOf, servesImage, type ProbedHost } from "./hosts.js";
+import { CannotBuild, setState, type NetworkDraft } from "./draft.js";
+import { answeredReach, servesImage, type ProbedHost } from "./hosts.js";
 
 /** Whether a registry or a mirror that was reached gave the image to a client with no login. */
-export function addContent(draft: Draft, probed: ProbedHost, probe: Probe, { kind }: NetworkEvidence): void {
+export function addContent(draft: NetworkDraft, probed: ProbedHost, probe: Probe, { kind }: NetworkEvidence): void {
   const { name, role } = probed;
-  const first = answerOf(probed)?.request;
+  const first = answeredReach(probed)?.request;
   const requests = probe.request.filter(({ of }) => of === first?.of);
   const manifests = requests.filter(({ step, route }) => step === "manifest" && route === first?.route);
   if ((role !== "registry" && role !== "mirror") || manifests.length === 0) return;

@@ -1,7 +1,7 @@
 import { withRegistryState, type Network, type RegistryState } from "../../setup.js";
 
 /** The network so far, which each part of the probe adds to. */
-export interface Draft {
+export interface NetworkDraft {
   network: Network;
   /** Each follows "The network has". */
   features: string[];
@@ -12,6 +12,6 @@ export interface Draft {
 /** The probe saw something that the lab cannot build. The message says what. */
 export class CannotBuild extends Error {}
 
-export function setState({ network }: Draft, name: string, state: RegistryState): void {
+export function setState({ network }: NetworkDraft, name: string, state: RegistryState): void {
   network.registries = withRegistryState(network, name, state).registries;
 }

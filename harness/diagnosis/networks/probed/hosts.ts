@@ -100,7 +100,7 @@ export function probedHosts(probe: Probe): ProbedHost[] {
 }
 
 /** By a route that led to the host. */
-export function answerOf({ direct, proxy }: ProbedHost): Reach | undefined {
+export function answeredReach({ direct, proxy }: ProbedHost): Reach | undefined {
   return [direct, proxy].find((reach) => reach?.answered);
 }
 

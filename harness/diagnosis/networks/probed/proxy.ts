@@ -3,7 +3,7 @@ import { intendedProxies } from "../../analysis/index.js";
 import type { Probe } from "../../probe.js";
 import { madeUpLogin, type AssumedProxy } from "../../setup.js";
 import type { NetworkEvidence } from "../network.js";
-import { CannotBuild, type Draft } from "./draft.js";
+import { CannotBuild, type NetworkDraft } from "./draft.js";
 import { troubleInWords } from "./hosts.js";
 
 type SeenProxy = NonNullable<Probe["proxy"]>;
@@ -17,7 +17,7 @@ const logins = {
   refused: " It rejected the credentials that the probe sent, so the probe could not test anything behind it.",
 };
 
-function addSilentProxy({ network, features, notes }: Draft, { address, trouble }: SeenProxy): void {
+function addSilentProxy({ network, features, notes }: NetworkDraft, { address, trouble }: SeenProxy): void {
   notes.push(`The probe tried the proxy at ${address}: ${troubleInWords(trouble)}.`);
   if (trouble === "no-name") network.unresolved.push(network.proxy.host);
   else if (["refused", "dropped", "no-route"].includes(trouble)) network.proxy.down = true;
@@ -25,7 +25,7 @@ function addSilentProxy({ network, features, notes }: Draft, { address, trouble 
   features.push(`no proxy that the node can reach at ${address}`);
 }
 
-function addLogin({ network, features, doubts }: Draft, seen: SeenProxy, written: AssumedProxy["login"]): void {
+function addLogin({ network, features, doubts }: NetworkDraft, seen: SeenProxy, written: AssumedProxy["login"]): void {
   const { schemes, login } = seen;
   const scheme = (["basic", "ntlm", "negotiate"] as const).find((one) => schemes.includes(one));
   if (!scheme && seen.speaks !== "socks5h")
@@ -42,7 +42,7 @@ function addLogin({ network, features, doubts }: Draft, seen: SeenProxy, written
 }
 
 /** The proxies that the files name besides the one that the probe went on with. */
-function addOtherProxies({ network, notes, doubts }: Draft, probe: Probe): string[] {
+function addOtherProxies({ network, notes, doubts }: NetworkDraft, probe: Probe): string[] {
   const dead = probe["dead-proxy"].filter(({ address }) => address !== probe.proxy?.address);
   for (const { address, trouble } of dead) {
     notes.push(`The probe tried the proxy at ${address}: ${troubleInWords(trouble)}.`);
@@ -59,7 +59,7 @@ function addOtherProxies({ network, notes, doubts }: Draft, probe: Probe): strin
   return [...dead, ...probe["live-proxy"]].map(({ address }) => address);
 }
 
-export function addProxy(draft: Draft, probe: Probe, { setup, hasProxy, customer }: NetworkEvidence): void {
+export function addProxy(draft: NetworkDraft, probe: Probe, { setup, hasProxy, customer }: NetworkEvidence): void {
   const { proxy: seen } = probe;
   const meant = setup.network.proxy;
   const address = `${meant.host}:${meant.port}`;

@@ -3,8 +3,8 @@ import type { RefusalMode } from "../../../../proxy/config.js";
 import { isPublicRegistry } from "../../read/log/index.js";
 import { canBeLabHost } from "../../../formats/image-reference.js";
 import type { NetworkEvidence } from "../network.js";
-import { CannotBuild, setState, type Draft } from "./draft.js";
-import { answerOf, type ProbedHost, type Reach } from "./hosts.js";
+import { CannotBuild, setState, type NetworkDraft } from "./draft.js";
+import { answeredReach, type ProbedHost, type Reach } from "./hosts.js";
 
 const blockedDials = ["refused", "dropped", "no-route"];
 const holdsImages = ({ role }: ProbedHost): boolean => role === "registry" || role === "mirror";
@@ -20,11 +20,11 @@ function refusalIn({ request: { tunnel, status, trouble, origin } }: Reach): Ref
 }
 
 /** A runtime passes over a mirror that fails, so what is unknown of one leaves no doubt on another fix. */
-function doubtAbout({ doubts }: Draft, { role }: ProbedHost, doubt: string): void {
+function doubtAbout({ doubts }: NetworkDraft, { role }: ProbedHost, doubt: string): void {
   if (role !== "mirror") doubts.push(doubt);
 }
 
-function addUnreachedInside(draft: Draft, probed: ProbedHost): void {
+function addUnreachedInside(draft: NetworkDraft, probed: ProbedHost): void {
   const { name, host, direct } = probed;
   if (direct?.request.trouble === "no-name") {
     draft.features.push(`a DNS server that cannot resolve ${host}`);
@@ -37,7 +37,7 @@ function addUnreachedInside(draft: Draft, probed: ProbedHost): void {
   doubtAbout(draft, probed, doubt);
 }
 
-function addRefusal(draft: Draft, probed: ProbedHost, refusal: RefusalMode, isInside: boolean): void {
+function addRefusal(draft: NetworkDraft, probed: ProbedHost, refusal: RefusalMode, isInside: boolean): void {
   const { network, features } = draft;
   const { name, host, direct } = probed;
   network.refusal ??= refusal;
@@ -53,7 +53,7 @@ function addRefusal(draft: Draft, probed: ProbedHost, refusal: RefusalMode, isIn
 }
 
 /** Returns the trouble that a direct dial meets at the firewall, if it does. */
-function addHost(draft: Draft, probed: ProbedHost): string | undefined {
+function addHost(draft: NetworkDraft, probed: ProbedHost): string | undefined {
   const { name, host, role, direct, proxy } = probed;
   const trouble = direct && !direct.answered ? direct.request.trouble : undefined;
   if (!canBeLabHost(host))
@@ -62,10 +62,11 @@ function addHost(draft: Draft, probed: ProbedHost): string | undefined {
     throw new CannotBuild(
       `The lab cannot rebuild what happened when the node connected directly to ${name}: it was neither a registry's answer, nor a firewall that drops or refuses connections.`,
     );
-  if (trouble === "no-route" && direct?.request.family?.join() === "6" && role !== "mirror" && !answerOf(probed))
+  if (trouble === "no-route" && direct?.request.family?.join() === "6" && role !== "mirror" && !answeredReach(probed))
     throw new CannotBuild(`The node has no route to the IPv6 address of ${host}.`);
 
-  const isLost = holdsImages(probed) && probed.isInside && !answerOf(probed) && !(draft.network.proxy.login && !proxy);
+  const isLost =
+    holdsImages(probed) && probed.isInside && !answeredReach(probed) && !(draft.network.proxy.login && !proxy);
   if (trouble === "no-name") draft.network.unresolved.push(host);
   else if (trouble && probed.isInside && proxy?.answered) (draft.network.cutOff ??= []).push(host);
   if (isLost) addUnreachedInside(draft, probed);
@@ -76,10 +77,10 @@ function addHost(draft: Draft, probed: ProbedHost): string | undefined {
 }
 
 /** Hosts that the registry sends clients to. The lab has one for tokens and one for downloads, and none for a mirror. */
-function addFurtherHosts({ network }: Draft, hosts: ProbedHost[]): void {
+function addFurtherHosts({ network }: NetworkDraft, hosts: ProbedHost[]): void {
   const registry = hosts.find(({ role }) => role === "registry");
   const further = hosts.filter((host) => !holdsImages(host));
-  const lost = further.find((host) => host.of !== registry?.name && !answerOf(host));
+  const lost = further.find((host) => host.of !== registry?.name && !answeredReach(host));
   if (lost)
     throw new CannotBuild(
       `The mirror ${lost.of} sends clients to ${lost.name}, which the node cannot reach. The lab has no such mirror.`,
@@ -91,7 +92,7 @@ function addFurtherHosts({ network }: Draft, hosts: ProbedHost[]): void {
   Object.assign(network, { tokenHost, cdnHost });
 }
 
-export function addRoutes(draft: Draft, hosts: ProbedHost[], { failed }: NetworkEvidence): void {
+export function addRoutes(draft: NetworkDraft, hosts: ProbedHost[], { failed }: NetworkEvidence): void {
   const { network, features } = draft;
   // The lab's proxy has one way to refuse, which is that of the first host that it refuses.
   const weight = ({ host, role }: ProbedHost): number => 2 * Number(host === failed.host) + Number(role === "registry");
@@ -108,7 +109,11 @@ export function addRoutes(draft: Draft, hosts: ProbedHost[], { failed }: Network
 
   const hasProxy = network.proxy.basis !== "placeholder";
   const mirror = reached.find(({ role }) => role === "mirror");
-  if (!hasProxy && mirror && !hosts.some((host) => host.role === "registry" && (host.isInside || answerOf(host)))) {
+  if (
+    !hasProxy &&
+    mirror &&
+    !hosts.some((host) => host.role === "registry" && (host.isInside || answeredReach(host)))
+  ) {
     network.airGap = true;
     network.internal.unshift(mirror.name);
     features.unshift(`an air gap with an internal registry, ${mirror.name}`);

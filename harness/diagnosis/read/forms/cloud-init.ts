@@ -4,7 +4,7 @@ import { UsageError } from "../../../support/errors.js";
 import type { YamlValue } from "../../../formats/yaml.js";
 import { addedCasFolder } from "../../trust-store.js";
 import type { Intake } from "../intake.js";
-import { Budget, LimitError, pastLimit, sizeInWords, type Limits } from "../limits.js";
+import { Budget, LimitError, pastLimit, sizeInWords, type ReadLimits } from "../limits.js";
 import { skim } from "../text.js";
 import { Root } from "../tree/root.js";
 import { heldTree, type HeldFile } from "../tree/tree.js";
@@ -16,7 +16,7 @@ function fromBase64(text: string, where: string): Buffer {
   return Buffer.from(text, "base64");
 }
 
-function gunzip(bytes: Buffer, where: string, limits: Limits): Buffer {
+function gunzip(bytes: Buffer, where: string, limits: ReadLimits): Buffer {
   try {
     return gunzipSync(bytes, { maxOutputLength: limits.fileBytes });
   } catch (error) {
@@ -25,7 +25,7 @@ function gunzip(bytes: Buffer, where: string, limits: Limits): Buffer {
   }
 }
 
-function contentOf(entry: YamlValue, limits: Limits): Buffer {
+function contentOf(entry: YamlValue, limits: ReadLimits): Buffer {
   const content = entry.get("content");
   const encoding = entry.get("encoding");
   const steps = (encoding.text() ?? "text/plain").trim().toLowerCase();

@@ -1,7 +1,7 @@
 // One of the node's own files, sent without its path.
 import { posix } from "node:path";
 import { UsageError } from "../../../support/errors.js";
-import type { FileRole, NodeFile, Service } from "../../customer.js";
+import type { FileRole, NodeFile, RuntimeService } from "../../customer.js";
 import { localDropInFolder } from "../../../formats/systemd/load-order.js";
 import { placeIn, roleAt } from "../node/places.js";
 import { asStray } from "../node/strays.js";
@@ -78,7 +78,7 @@ function knownPath(file: InputFile): string | undefined {
   return usual && (roleByContent(file) || /\.(env|service)$/.test(name)) ? `${usual[1]}/${name}` : undefined;
 }
 
-function likeliestPath(kind: FileRole, file: InputFile, runtime: Service): string | undefined {
+function likeliestPath(kind: FileRole, file: InputFile, runtime: RuntimeService): string | undefined {
   const name = nameOf(file);
   const stem = name.replace(/\.\w+$/, "");
   const has = (sign: RegExp): boolean => hasLine(file, sign);
@@ -105,7 +105,7 @@ export const looseFile: Form = {
     const known = knownPath(file);
     const kind = roleByContent(file) ?? placeIn(known ?? "")?.place.role ?? "unit";
     const declared = runtimesKindOf(file);
-    const pathFor = (runtime: Service): string | undefined => {
+    const pathFor = (runtime: RuntimeService): string | undefined => {
       const usual =
         known ??
         (declared ? declared.place({ ...file, name: nameOf(file) }, runtime) : likeliestPath(kind, file, runtime));

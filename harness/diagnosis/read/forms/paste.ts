@@ -10,14 +10,14 @@ import { damageIn, fileTextOf } from "../paste/file-text.js";
 import { headingPath } from "../paste/line-kinds.js";
 import { pastedLines, unfolded, type PastedLine } from "../paste/lines.js";
 import { plainPrompt, type Typed } from "../paste/prompt.js";
-import { sectionsOf, type Section } from "../paste/sections.js";
+import { sectionsOf, type PasteSection } from "../paste/sections.js";
 import { Root } from "../tree/root.js";
 import { heldTree } from "../tree/tree.js";
 import { inputFile, type InputFile } from "./form.js";
 import { looseFile } from "./loose.js";
 
 interface Paste {
-  sections: Section[];
+  sections: PasteSection[];
   /** It shows a file at its place on the node. */
   namesNodeFile: boolean;
   /** The input with those files blanked, since Juju's output can stand beside them. */
@@ -28,12 +28,12 @@ const mostLines = 200_000;
 const mostFiles = 200;
 
 /** A copy in a home folder or in /tmp says nothing of where the file belongs. */
-function isOnNode({ path = "" }: Section): boolean {
+function isOnNode({ path = "" }: PasteSection): boolean {
   return path.startsWith("/") && !/^\/(tmp|home|root)\/[^.]|\/$|\/(bundle|install-config|model)[^/]*$/.test(path);
 }
 
 /** Whether the input is more than a file of the node, whose every byte counts. */
-function isPaste(file: InputFile, lines: PastedLine[], sections: Section[]): boolean {
+function isPaste(file: InputFile, lines: PastedLine[], sections: PasteSection[]): boolean {
   const { path } = file;
   const written = lines.filter(({ text }) => text !== "");
   const isTyped = (typed?: Typed): boolean => Boolean(typed && (typed.command || typed.prompt.includes("@")));
@@ -76,12 +76,12 @@ export function asPaste(file: InputFile): Paste | undefined {
 }
 
 /** A section whose place is unknown, as if it had been sent by itself. */
-function asLooseFile(section: Section, source: string, content: Buffer): InputFile {
+function asLooseFile(section: PasteSection, source: string, content: Buffer): InputFile {
   const path = section.path?.replace(/(?<=\.d\/)$/, "pasted.conf") ?? "pasted";
   return inputFile(source, posix.join("/", path), content);
 }
 
-function readSection(section: Section, label: string, intake: Intake): void {
+function readSection(section: PasteSection, label: string, intake: Intake): void {
   const source = `${label}:${section.heading.number}`;
   const content = Buffer.from(fileTextOf(section));
   const loose = asLooseFile(section, source, content);

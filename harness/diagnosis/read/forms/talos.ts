@@ -15,7 +15,7 @@ import { documentsOf } from "./wrapper.js";
 const hostsFolder = "/etc/cri/conf.d/hosts";
 
 /** A line of a file that Talos writes, and the line of the machine config that it comes from. */
-type Line = [text: string, from: number];
+type RenderedLine = [text: string, from: number];
 
 export const machineConfig: Form = {
   recognises: (file) => hasKey(file, "machine") && hasKey(file, "registries|env|install|kubelet"),
@@ -25,7 +25,7 @@ export const machineConfig: Form = {
   },
 };
 
-function rendered(path: string, role: FileRole, lines: Line[]): NodeFile {
+function rendered(path: string, role: FileRole, lines: RenderedLine[]): NodeFile {
   const file = ownFile(
     path,
     role,
@@ -34,8 +34,9 @@ function rendered(path: string, role: FileRole, lines: Line[]): NodeFile {
   return { ...file, source: "the machine config", renderedFrom: lines.map(([, from]) => from) };
 }
 
-function hostTable(url: string, line: number, tls: YamlValue, overridePath?: YamlValue): Line[] {
-  const flag = (key: string, value?: YamlValue): Line[] => (value?.isTrue() ? [[`${key} = true`, value.line]] : []);
+function hostTable(url: string, line: number, tls: YamlValue, overridePath?: YamlValue): RenderedLine[] {
+  const flag = (key: string, value?: YamlValue): RenderedLine[] =>
+    value?.isTrue() ? [[`${key} = true`, value.line]] : [];
   return [
     [`[host.${JSON.stringify(url)}]`, line],
     ['capabilities = ["pull", "resolve"]', line],
@@ -72,7 +73,10 @@ function filesOf(machine: YamlValue, intake: Intake): NodeFile[] {
     .get("env")
     .entries()
     .filter(([name]) => /prox/i.test(name))
-    .map(([name, value]): Line => [environmentDropIn({ [name]: value.text() ?? "" }).split("\n")[1]!, value.line]);
+    .map(([name, value]): RenderedLine => [
+      environmentDropIn({ [name]: value.text() ?? "" }).split("\n")[1]!,
+      value.line,
+    ]);
   const dropIn = `${localDropInFolder(containerdService.unit)}/talos.conf`;
   return [rendered(dropIn, "drop-in", [["[Service]", machine.line], ...variables]), ...hostsFiles(registries)];
 }

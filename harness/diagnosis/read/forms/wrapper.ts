@@ -3,7 +3,7 @@ import { UsageError } from "../../../support/errors.js";
 import { isCutAtScreenEdge, isFence, pagerStatus, withoutLineNumbers } from "../../../formats/terminal.js";
 import { readYaml, type YamlValue } from "../../../formats/yaml.js";
 import type { Intake } from "../intake.js";
-import { pastLimit, sizeInWords, type Limits } from "../limits.js";
+import { pastLimit, sizeInWords, type ReadLimits } from "../limits.js";
 import { isProse } from "../paste/line-kinds.js";
 import { pastedLines, type PastedLine } from "../paste/lines.js";
 import { typedAt } from "../paste/prompt.js";
@@ -27,7 +27,7 @@ function depthOfKeys(lines: PastedLine[]): number {
 }
 
 /** A wrapper's lines under their own numbers. Prompts, fences and prose become blank or `---`. */
-export function wrapperLines({ label, content }: InputFile, limits: Limits): string[] {
+export function wrapperLines({ label, content }: InputFile, limits: ReadLimits): string[] {
   if (content.length > limits.yamlBytes) throw pastLimit(label, `it is larger than ${sizeInWords(limits.yamlBytes)}`);
   const lines = pastedLines(content, limits.yamlBytes);
   const depth = depthOfKeys(lines);

@@ -4,12 +4,12 @@ import { CST, Lexer } from "yaml";
 import { runtimesOpening } from "./error-words.js";
 
 /** The lines of one value, and the line of the log on which it starts. */
-export interface Value {
+export interface ExportedValue {
   line: number;
   text: string;
 }
 
-type Fields = Record<string, unknown>;
+type RecordFields = Record<string, unknown>;
 
 const deepest = 200;
 /** The fields of a structured entry that only make sense together. */
@@ -27,7 +27,7 @@ function textsOf(value: unknown, depth = 0): string[] {
   if (typeof value === "string") return [value];
   if (typeof value !== "object" || value === null) return [];
   if (depth > deepest) return [JSON.stringify(value)];
-  const fields = value as Fields;
+  const fields = value as RecordFields;
   const { MESSAGE: message, SYSLOG_IDENTIFIER: speaker, msg, err, error, cmd } = fields;
   if (message) {
     // journalctl gives a message with control characters as a list of bytes.
@@ -69,7 +69,7 @@ export function jsonTextsIn(line: string): string[] | undefined {
 }
 
 /** The lexer alone is used, since it takes a document of any size, and one that was pasted in part. */
-function* yamlValues(log: string): Generator<Value> {
+function* yamlValues(log: string): Generator<ExportedValue> {
   let line = 1;
   let previous = "";
   let header: string | undefined;
@@ -87,14 +87,14 @@ function* yamlValues(log: string): Generator<Value> {
   }
 }
 
-function csvValues(log: string, delimiter: string): Value[] {
+function csvValues(log: string, delimiter: string): ExportedValue[] {
   const options = { delimiter, info: true, relax_column_count: true, relax_quotes: true, bom: true };
   const rows = parseCsv(log, options) as unknown as { record: string[]; info: Info }[];
   return rows.flatMap(({ record }, at) => record.map((text) => ({ line: (rows[at - 1]?.info.lines ?? 0) + 1, text })));
 }
 
 /** Undefined unless the whole log is YAML or CSV. A title or a command may stand above either. */
-export function exportedValues(log: string): Iterable<Value> | undefined {
+export function exportedValues(log: string): Iterable<ExportedValue> | undefined {
   const head = log.slice(0, 4096);
   if (/^(- )?(apiVersion|items|status):( [\w./]+)?\r?$/m.test(head) && !/\w\[\d+\]: |^Events:/m.test(log))
     return yamlValues(log);

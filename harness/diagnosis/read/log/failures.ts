@@ -128,14 +128,14 @@ function failuresOf({ line, parts }: LogRecord, followsCommand: boolean): Logged
   return [first.kind === best.kind && (isWhole || !goesOn) ? first : best];
 }
 
-interface Entry {
+interface FailureInText {
   failure: LoggedFailure;
   /** The line that it starts on. */
   text: string;
 }
 
-function failingEntries(log: string, source: string): Entry[] {
-  const entries: Entry[] = [];
+function failingEntries(log: string, source: string): FailureInText[] {
+  const entries: FailureInText[] = [];
   const neighbours = new Neighbours();
   for (const record of recordsIn(log)) {
     const found = failuresOf(record, neighbours.awaitsOutcome);

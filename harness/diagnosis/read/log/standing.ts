@@ -20,17 +20,17 @@ export interface StandingErrors {
 }
 
 /** A place in one of several journals. Their times order it against the others' places. */
-interface Moment {
+interface JournalPosition {
   log: LogText;
   line: number;
   time: number;
 }
 
 /** What went well: an image was pulled, a unit came up, or the kubelet reached its cluster. */
-interface Recovery extends Moment {
+interface Recovery extends JournalPosition {
   image?: string;
   /** For a unit that came up, where that run began. */
-  begun?: Moment;
+  begun?: JournalPosition;
 }
 
 const year = 366 * 86_400_000;
@@ -41,7 +41,7 @@ function timeOf(line = ""): number {
   return Date.parse(short ? `2000 ${short}` : `2000${full?.slice(4) ?? " at no time"}`);
 }
 
-function isAfter(one: Moment, other: Moment): boolean {
+function isAfter(one: JournalPosition, other: JournalPosition): boolean {
   if (one.log === other.log) return one.line > other.line;
   // The journal prints no year, so January follows December.
   const gap = (one.time - other.time + year) % year;
@@ -51,10 +51,10 @@ function isAfter(one: Moment, other: Moment): boolean {
 /** The last of each sort, which is all that can supersede an error. */
 function recoveriesIn(log: LogText): Recovery[] {
   const last = new Map<string, Recovery>();
-  let starting: Moment | undefined;
+  let starting: JournalPosition | undefined;
   for (const { line, parts } of recordsIn(log.text)) {
     const text = parts.join(" ");
-    const here = (): Moment => ({ log, line, time: timeOf(text) });
+    const here = (): JournalPosition => ({ log, line, time: timeOf(text) });
     const image = /pull|Image|newer/i.test(text) ? imagePulledIn(unescaped(text)) : undefined;
     if (image) last.set(image, { ...here(), image });
     else if (/systemd\[1\]: Starting /.test(text)) starting = here();
@@ -71,7 +71,7 @@ function registryOf({ image, url }: LoggedFailure): string | undefined {
   return image ? registryOfImage(image) : registryOfRequest(url);
 }
 
-function supersedes(recovery: Recovery, failure: LoggedFailure, at: Moment): boolean {
+function supersedes(recovery: Recovery, failure: LoggedFailure, at: JournalPosition): boolean {
   const { image, begun } = recovery;
   if (!isAfter(recovery, at)) return false;
   if (failure.notAPull === "cluster") return !image && recovery.log === at.log;

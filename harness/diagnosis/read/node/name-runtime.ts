@@ -3,7 +3,7 @@ import { unitFolders } from "../../../formats/systemd/load-order.js";
 import { depthBelow } from "../../../formats/wildcard.js";
 import { errorsOfJournals, type LoggedFailure } from "../log/index.js";
 import { assumedRuntime, runtimeModels } from "../../runtimes/index.js";
-import type { Service } from "../../customer.js";
+import type { RuntimeService } from "../../customer.js";
 import { under } from "../../places.js";
 import { unitsOf, type NodeSigns, type RuntimeModel } from "../../runtimes/model.js";
 import type { Intake } from "../intake.js";
@@ -73,7 +73,7 @@ async function errorsOfEach(runtimes: RuntimeModel[], { roots }: Intake, image?:
 }
 
 /** The runtime that pulled, and its unit: by the option, then the log, then a journal's failure, what runs and the files. */
-export async function nameRuntime(intake: Intake, evidence: RuntimeEvidence): Promise<Service> {
+export async function nameRuntime(intake: Intake, evidence: RuntimeEvidence): Promise<RuntimeService> {
   const { customer } = intake;
   let node = await signsIn(intake);
   const isOn = (runtime: RuntimeModel): boolean => runtime.isOn(node) || layoutOf(runtime, node) !== undefined;

@@ -1,6 +1,6 @@
 import { matchesWildcard } from "../../../formats/wildcard.js";
 import { placesOf, usualPlaces } from "../../runtimes/index.js";
-import type { FileRole, Service } from "../../customer.js";
+import type { FileRole, RuntimeService } from "../../customer.js";
 import type { Place } from "../../places.js";
 
 const split = (places: Place[]): { place: Place; names: string[] }[] =>
@@ -19,6 +19,6 @@ export function placeIn(path: string, patterns = ofAnyRuntime): { place: Place; 
 }
 
 /** What a file at this path is, on a node where this service pulls. */
-export function roleAt(path: string, runtime: Service): FileRole | undefined {
+export function roleAt(path: string, runtime: RuntimeService): FileRole | undefined {
   return placeIn(path, split(placesOf(runtime).usual))?.place.role;
 }

@@ -1,7 +1,7 @@
 // Accounts for every file of the input: used, of no use to pullrig though it may matter, or left alone.
 import { isMacMetadata } from "../../../support/unpack.js";
 import { harmlessInStorage } from "../../runtimes/podman/harmless.js";
-import type { Service } from "../../customer.js";
+import type { RuntimeService } from "../../customer.js";
 import { placesOf } from "../../runtimes/index.js";
 import { tomlSettings } from "../../file-settings.js";
 import { swapped } from "../../layouts.js";
@@ -70,7 +70,7 @@ function summedUp(root: Root, names: string[]): string[] {
 }
 
 /** For a file that was not taken: whether it is in a known place, or in a folder from which this runtime reads nothing. */
-function isAnotherRuntimes(path: string, runtime: Service): boolean {
+function isAnotherRuntimes(path: string, runtime: RuntimeService): boolean {
   const folder = /\/(containerd|containers|docker|crio|rancher)\//.exec(path)?.[0];
   const isOwnFolder = !folder || placesOf(runtime).usual.some(({ pattern }) => pattern.includes(folder));
   return !isOwnFolder || placeIn(path)?.path === path;

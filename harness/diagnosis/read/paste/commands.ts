@@ -3,7 +3,7 @@ import { posix } from "node:path";
 import { localDropInFolder } from "../../../formats/systemd/load-order.js";
 import { unquote } from "../../../formats/text.js";
 
-export interface Shown {
+export interface ShownFile {
   /** Relative if the shell's folder is unknown. If it ends in a slash, only the folder is known. */
   path: string;
   /** The word that ends a here-document. */
@@ -30,7 +30,7 @@ function resolved(folder: string, path: string): string {
   return joined.replace(/^~(?=\/\.config\/(docker|systemd|containers\/systemd)\/)/, "/home/USER");
 }
 
-function hereDocument(command: string): Shown | undefined {
+function hereDocument(command: string): ShownFile | undefined {
   const [, quote, until] = /<<-?\s*(["'\\]?)(\w+)/.exec(command) ?? [];
   const [, how = "", path] = /(\btee(?: +-\S+)* +|>>? *)["']?(?!\/dev\/null)([\w/.~][^\s"'<>|]*)/.exec(command) ?? [];
   if (!until || !path) return undefined;
@@ -38,7 +38,7 @@ function hereDocument(command: string): Shown | undefined {
   return { path, until, expanded: !quote, flaw };
 }
 
-function viewed(command: string): Shown | undefined {
+function viewed(command: string): ShownFile | undefined {
   const [first = "", ...filters] = command.split(/ *\| *(?=[a-z])/);
   const words = first.split(/ +/).map((word) => word.replace(/^["']|["']$/g, ""));
   const unit = /\bsystemctl (?:--\S+ )*(?:cat|edit) (?:--\S+ )*([\w@.-]+)/.exec(first)?.[1];
@@ -60,8 +60,8 @@ function viewed(command: string): Shown | undefined {
 }
 
 /** Follows a command line from a folder: to the file that it shows, and the folder that it leaves the shell in. */
-export function follow(commandLine: string, folder: string): { shown?: Shown; folder: string } {
-  const shown: Shown[] = [];
+export function follow(commandLine: string, folder: string): { shown?: ShownFile; folder: string } {
+  const shown: ShownFile[] = [];
   for (const command of commandLine.split(/ ?(?:&&|;) ?/)) {
     const [isCd, target = "~"] = /^cd(?: +(\S+))?$/.exec(command.trim()) ?? [];
     const file = hereDocument(command) ?? viewed(command.trim());

@@ -2,7 +2,7 @@
 import { isCutAtScreenEdge, withoutLineNumbers } from "../../../formats/terminal.js";
 import { curlyQuotes } from "../../../formats/text.js";
 import { hasOpenQuote, runsOn, type PastedLine } from "./lines.js";
-import type { Section } from "./sections.js";
+import type { PasteSection } from "./sections.js";
 
 /** A mail program wraps lines no sooner than here, and none lets a line with spaces grow past there. */
 const wrapWidths = { least: 70, most: 80 };
@@ -26,7 +26,7 @@ function singleSpaced(lines: string[]): string[] {
   return isDoubled ? fromFirst.filter((_, index) => index % 2 === 0) : lines;
 }
 
-export function fileTextOf({ heading, lines, openedBy, marksLineEnds }: Section): string {
+export function fileTextOf({ heading, lines, openedBy, marksLineEnds }: PasteSection): string {
   const margin = /^\s*/.exec((openedBy === "prose" ? lines[0]! : heading).raw)![0];
   const crlf = heading.raw.endsWith("\r");
   const padded = / \r?$/.test(heading.raw);
@@ -54,7 +54,7 @@ function mayBeWrapped({ text }: PastedLine, next: string, widest: number): boole
 }
 
 /** The first place where the paste may differ from the file, in a way that cannot be undone. */
-export function damageIn(section: Section): { line: number; what: string } | undefined {
+export function damageIn(section: PasteSection): { line: number; what: string } | undefined {
   const { heading, lines, flaw, partial, expanded, openedBy } = section;
   if (partial) return { line: heading.number, what: "the command shows only some lines" };
   if (flaw) return { line: heading.number, what: flaw };

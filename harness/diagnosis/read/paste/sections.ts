@@ -1,12 +1,12 @@
 // Splits a terminal's text or a mail into the files that it shows.
 import { posix } from "node:path";
 import { isFence, pagerStatus } from "../../../formats/terminal.js";
-import { follow, type Shown } from "./commands.js";
+import { follow, type ShownFile } from "./commands.js";
 import { headingPath, isProse, isStatement, pathInProse, titlePath } from "./line-kinds.js";
 import { hasOpenQuote, runsOn, withRaw, type PastedLine } from "./lines.js";
 import { folderIn, gluedPromptAt, isPromptHead, typedAt, type Typed } from "./prompt.js";
 
-export interface Section extends Partial<Shown> {
+export interface PasteSection extends Partial<ShownFile> {
   /** What says that a file follows. The output of a command that shows no file is a section too. */
   openedBy: "heading" | "command" | "other-command" | "prose" | "nothing";
   /** The line that opens it. Whatever was done to that line was done by the paste. */
@@ -19,13 +19,13 @@ export interface Section extends Partial<Shown> {
 /** A kubeconfig is YAML too. */
 const yamlPath = /\.ya?ml$|\/kubernetes\/[\w-]+\.conf$|kubeconfig$/;
 
-function hasText({ lines }: Section): boolean {
+function hasText({ lines }: PasteSection): boolean {
   return lines.some(({ text }) => text !== "");
 }
 
 class Splitter {
-  readonly sections: Section[] = [];
-  private open?: Section;
+  readonly sections: PasteSection[] = [];
+  private open?: PasteSection;
   private fenced = false;
   private prompt?: string;
   private folder = "";
@@ -34,7 +34,7 @@ class Splitter {
     for (const [index, line] of all.entries()) this.take(line, index);
   }
 
-  private start(heading: PastedLine, openedBy: Section["openedBy"], shown?: Partial<Shown>): Section {
+  private start(heading: PastedLine, openedBy: PasteSection["openedBy"], shown?: Partial<ShownFile>): PasteSection {
     this.open = { ...shown, openedBy, heading, lines: [] };
     this.sections.push(this.open);
     return this.open;
@@ -120,7 +120,7 @@ function belongsInFile(line: string, previous: string): boolean {
 }
 
 /** Without what stands around the file: greetings, signatures, and the frames of editors and other tools. */
-function trimmed(section: Section): Section {
+function trimmed(section: PasteSection): PasteSection {
   const { lines } = section;
   const isYaml = yamlPath.test(section.path ?? "");
   const isOwn = (text: string): boolean => Boolean(section.betweenPrompts) && text !== "" && (isYaml || !isProse(text));
@@ -132,7 +132,7 @@ function trimmed(section: Section): Section {
 }
 
 /** An empty file counts only under a heading, where it can mask another. */
-export function sectionsOf(lines: readonly PastedLine[]): Section[] {
+export function sectionsOf(lines: readonly PastedLine[]): PasteSection[] {
   const { sections } = new Splitter(lines);
   return sections.map(trimmed).filter((section) => hasText(section) || headingPath(section.heading.text.trim()));
 }

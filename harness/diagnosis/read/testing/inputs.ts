@@ -7,7 +7,7 @@ import { expect, onTestFinished } from "vitest";
 import { UsageError } from "../../../support/errors.js";
 import type { Customer } from "../../customer.js";
 import { readCustomer } from "../index.js";
-import type { Limits } from "../limits.js";
+import type { ReadLimits } from "../limits.js";
 
 export type Files = Record<string, string | Buffer | { link: string }>;
 
@@ -40,7 +40,7 @@ export function tarOf(files: Files, ...more: Parameters<ReturnType<typeof pack>[
 }
 
 /** Gives each file as an argument of its own. */
-export function readFiles(files: Files, limits?: Partial<Limits>) {
+export function readFiles(files: Files, limits?: Partial<ReadLimits>) {
   const folder = folderOf(files);
   return readCustomer(
     Object.keys(files).map((name) => join(folder, name)),

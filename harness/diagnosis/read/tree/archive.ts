@@ -1,8 +1,8 @@
 import type { Readable } from "node:stream";
 import { UsageError } from "../../../support/errors.js";
 import { eachMember, type Member } from "../../../support/unpack.js";
-import { pastLimit, sizeInWords, type Budget, type Limits } from "../limits.js";
-import type { Entry, Tree } from "./tree.js";
+import { pastLimit, sizeInWords, type Budget, type ReadLimits } from "../limits.js";
+import type { TreeEntry, Tree } from "./tree.js";
 
 export interface Archive {
   label: string;
@@ -18,14 +18,14 @@ function innerName(name: string): string | undefined {
   return parts.includes("..") ? undefined : parts.join("/");
 }
 
-function entryOf({ kind, target = "" }: Member): Entry {
+function entryOf({ kind, target = "" }: Member): TreeEntry {
   if (kind === "file") return { kind };
   if (kind === "symlink" && target) return { kind, target };
   const inner = kind === "hardlink" && innerName(target);
   return inner ? { kind, target: inner } : { kind: "special" };
 }
 
-function scan(archive: Archive, limits: Limits, visit: (member: Member) => Promise<void>): Promise<void> {
+function scan(archive: Archive, limits: ReadLimits, visit: (member: Member) => Promise<void>): Promise<void> {
   function checkSize(bytes: number): void {
     if (bytes > limits.archiveBytes) {
       throw pastLimit(archive.label, `it holds more than ${sizeInWords(limits.archiveBytes)}`);
@@ -46,7 +46,7 @@ export async function archiveTree(
 ): Promise<Tree> {
   const { label } = archive;
   const { limits } = budget;
-  const entries = new Map<string, Entry>();
+  const entries = new Map<string, TreeEntry>();
   const contents = new Map<string, Buffer>();
   const sourceOf = (name: string): string => `${label}: ${name}`;
 

@@ -2,7 +2,7 @@ import { constants } from "node:fs";
 import { open, readdir, readlink } from "node:fs/promises";
 import { join, posix } from "node:path";
 import { pastLimit, type Budget } from "../limits.js";
-import type { Entry, Tree } from "./tree.js";
+import type { TreeEntry, Tree } from "./tree.js";
 
 export async function readRegularFile(path: string, label: string, budget: Budget): Promise<Buffer> {
   const file = await open(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
@@ -17,7 +17,7 @@ export async function readRegularFile(path: string, label: string, budget: Budge
 /** Lists a folder. Links are only noted, so the host never follows one. */
 export async function folderTree(folder: string, budget: Budget): Promise<Tree> {
   const { limits } = budget;
-  const entries = new Map<string, Entry>();
+  const entries = new Map<string, TreeEntry>();
   const skipped: string[] = [];
   const folders = [""];
   for (const parent of folders) {

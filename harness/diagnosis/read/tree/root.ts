@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { UsageError } from "../../../support/errors.js";
 import { isMacMetadata } from "../../../support/unpack.js";
-import { pastLimit, type Limits } from "../limits.js";
+import { pastLimit, type ReadLimits } from "../limits.js";
 import type { HeldFile, Tree } from "./tree.js";
 import { matchesWildcard } from "../../../formats/wildcard.js";
 
@@ -31,7 +31,7 @@ export class Root {
   constructor(
     readonly tree: Tree,
     readonly prefix: string,
-    private readonly limits: Limits,
+    private readonly limits: ReadLimits,
     /** Gives the path at which a file is seen, and is its own inverse. */
     private readonly swap = (path: string): string => path,
   ) {
@@ -149,7 +149,7 @@ export class Root {
 }
 
 /** Undefined if the tree mirrors no node's root. */
-export function findRoot(tree: Tree, limits: Limits): Root | undefined {
+export function findRoot(tree: Tree, limits: ReadLimits): Root | undefined {
   const found = new Set<string>();
   for (const name of tree.entries.keys()) {
     const prefix = topFolder.exec(name)?.[1];

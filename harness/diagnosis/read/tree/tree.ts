@@ -1,4 +1,4 @@
-export type Entry =
+export type TreeEntry =
   | { kind: "file" | "special" }
   | { kind: "symlink"; target: string }
   /** Its target is another entry's name. */
@@ -7,7 +7,7 @@ export type Entry =
 /** The files of a folder, an archive or a wrapper. Names are relative, and folders are only implied. */
 export interface Tree {
   label: string;
-  entries: Map<string, Entry>;
+  entries: Map<string, TreeEntry>;
   /** Notes on what could not be listed. */
   skipped: string[];
   sourceOf(name: string): string;

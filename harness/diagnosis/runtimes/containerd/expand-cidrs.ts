@@ -3,7 +3,7 @@ import { UsageError } from "../../../support/errors.js";
 import { placeOf, type Placed } from "../../../formats/node-file.js";
 
 /** Addresses that differ only in their last part. */
-interface Run {
+interface AddressRun {
   prefix: string;
   endings: string[];
 }
@@ -21,7 +21,7 @@ function networkOf(entry: string): { first: bigint; count: bigint; v6: boolean }
   return first % count === 0n ? { first, count, v6: bytes.length === 16 } : undefined;
 }
 
-function* runsOf(entry: string): Generator<Run> {
+function* runsOf(entry: string): Generator<AddressRun> {
   const network = networkOf(entry);
   if (!network) return yield { prefix: "", endings: [entry] };
   const { first, count, v6 } = network;

@@ -25,24 +25,24 @@ export interface JujuInput {
   model: Map<string, Placed>;
 }
 
-type Name = "HTTP_PROXY" | "HTTPS_PROXY" | "NO_PROXY";
+type CharmVariable = "HTTP_PROXY" | "HTTPS_PROXY" | "NO_PROXY";
 type Note = (list: "used" | "ignored" | "assumptions", note: string) => void;
 
 interface Rendering {
   dropIn?: { content: Buffer; source: string; renderedBy: string };
   /** The model's settings, if they reach no file. */
-  outside?: (Placed & { name: Name })[];
+  outside?: (Placed & { name: CharmVariable })[];
 }
 
 export const charmOptions = ["http_proxy", "https_proxy", "no_proxy", "disable-juju-proxy", "custom_registries"];
-const names: Name[] = ["HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"];
+const names: CharmVariable[] = ["HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"];
 export const charmDropIn = `${dropInFolder}/proxy.conf`;
 
 export function isContainerdCharm(charm: string): boolean {
   return /(^|[:/])containerd(-\d+|\.charm|\/)?$/.test(charm);
 }
 
-function modelSetting({ model }: JujuInput, prefix: "juju-" | "", name: Name): Placed | undefined {
+function modelSetting({ model }: JujuInput, prefix: "juju-" | "", name: CharmVariable): Placed | undefined {
   const setting = model.get(prefix + name.toLowerCase().replace("_", "-"));
   return setting?.value ? setting : undefined;
 }

@@ -3,7 +3,7 @@ import { posix } from "node:path";
 import { authorityOf } from "../../../formats/registry-address.js";
 import { startsWithPath, tomlEntries, type TomlEntry } from "../../../formats/toml.js";
 import { replaceFile } from "../../edit/files.js";
-import { remove, setValue } from "../../edit/toml.js";
+import { removeToml, setValue } from "../../edit/toml.js";
 import { isSameRegistry } from "../../match/same-registry.js";
 import type { Puller } from "../../match/spelling.js";
 import type { Setup, SetupFile } from "../../setup.js";
@@ -22,7 +22,7 @@ export function isOlderTable({ path: [, , registry, table, host, setting] }: Tom
 function withoutOlderTables(file: SetupFile): SetupFile | undefined {
   const older = tomlEntries(file).filter(isOlderTable);
   const last = older.findLast((entry) => !older.some(({ start, end }) => start < entry.start && entry.end <= end));
-  const edited = last && remove(file, last);
+  const edited = last && removeToml(file, last);
   return last ? edited && withoutOlderTables(edited) : file;
 }
 

@@ -27,9 +27,9 @@ export function readHostsFrom(setup: Setup, root: string): Remedy | undefined {
   return withFlags({ ...setup, clientArgs: withoutHostsDir(setup.clientArgs) }, "--hosts-dir", root);
 }
 
-type Edit = (file: SetupFile) => SetupFile | undefined;
+type FileEdit = (file: SetupFile) => SetupFile | undefined;
 
-export function editHostsAt(before: Setup, path: string, edit: Edit): Setup | undefined {
+export function editHostsAt(before: Setup, path: string, edit: FileEdit): Setup | undefined {
   const isIt = (file: SetupFile): boolean => file.path === path;
   const setup = before.files.some(isIt) ? before : addFile(before, path, "hosts-toml", []);
   const file = setup.files.find(isIt)!;
@@ -38,7 +38,7 @@ export function editHostsAt(before: Setup, path: string, edit: Edit): Setup | un
 }
 
 /** Edits the hosts.toml of the image's registry. It is made, and the pull is sent to its folder, if need be. */
-export function editHosts(puller: Puller, edit: Edit): Remedy | undefined {
+export function editHosts(puller: Puller, edit: FileEdit): Remedy | undefined {
   const [root] = rootsRead(puller);
   const reading = root ? inFiles(puller.setup) : readHostsFrom(puller.setup, hostsFolder);
   if (!reading) return undefined;

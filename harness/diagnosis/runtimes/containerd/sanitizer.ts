@@ -5,7 +5,7 @@ import { replaceSpan } from "../../../formats/toml.js";
 import { filesMatching } from "../../../formats/wildcard.js";
 import type { NodeFile } from "../../customer.js";
 import { isInTrustStore, isPlainPath, isPlainPattern, isSpareName, toMoved } from "../../sanitize/destinations.js";
-import type { FileFormat, PlacedFile, Placement, RuntimeSanitizer } from "../../sanitize/placement.js";
+import type { FileFormat, PlacedFile, FilePlacement, RuntimeSanitizer } from "../../sanitize/placement.js";
 import { certificateFormat } from "../../sanitize/plain-files.js";
 import { commandSettings } from "../../sanitize/service-settings.js";
 import { tomlSettings } from "../../file-settings.js";
@@ -23,18 +23,18 @@ import { ownDropIn } from "./start-drop-in.js";
 
 const caFile = /^(?!\/(?!etc\/|usr\/|opt\/|var\/(?:lib|snap)\/|home\/|root\/))(?!.*\.\.)[\w./:@+ \P{ASCII}-]*$/u;
 
-function isConfigPlace(path: string, { destinations }: Placement): boolean {
+function isConfigPlace(path: string, { destinations }: FilePlacement): boolean {
   if (path.endsWith("/hosts.toml")) return false;
   return destinations.isInDataFolder(path) || (isSpareName(path) && path.endsWith(".toml"));
 }
 
-function isHostsPlace(path: string, { destinations }: Placement): boolean {
+function isHostsPlace(path: string, { destinations }: FilePlacement): boolean {
   const { dir, base } = posix.parse(path);
   const inFolder = destinations.isInDataFolder(path) || /^\/(?:etc|opt)\/[\w-]+\/certs\.d\//.test(path);
   return inFolder && /^hosts?\./i.test(base) && !dir.endsWith("/conf.d");
 }
 
-function mayImport(from: string, written: string, placement: Placement): boolean {
+function mayImport(from: string, written: string, placement: FilePlacement): boolean {
   const pattern = posix.resolve(from, "..", written);
   if (written.includes("..") || !isPlainPattern(pattern)) return false;
   if (!isConfigPlace(pattern, placement) && !pattern.startsWith(toMoved("/"))) return false;
@@ -65,7 +65,7 @@ const configFormat = tomlFormat(configKeys);
 const hostsFormat = tomlFormat(hostsKeys);
 
 /** The path for `--config`, if the unit has one and that file was given. */
-function placeConfig(placement: Placement): string | undefined {
+function placeConfig(placement: FilePlacement): string | undefined {
   const option = configOption(placement.given);
   if (!option) return undefined;
   const isIt = ({ path, role }: NodeFile): boolean => path === option.value && role === "containerd-config";
@@ -75,7 +75,7 @@ function placeConfig(placement: Placement): string | undefined {
 }
 
 /** The path by which the lab has what a config names. If one of those files cannot be at its own place, all are moved. */
-function pathInLab({ written, absolute, references }: NamedPath, from: PlacedFile, placement: Placement): string {
+function pathInLab({ written, absolute, references }: NamedPath, from: PlacedFile, placement: FilePlacement): string {
   const files = references.flatMap(({ pattern, role }) =>
     filesMatching(pattern, placement.given).filter((file) => file.role === role),
   );
@@ -90,7 +90,7 @@ function pathInLab({ written, absolute, references }: NamedPath, from: PlacedFil
   return toMoved(absolute);
 }
 
-function redirectPaths(file: PlacedFile, placement: Placement): void {
+function redirectPaths(file: PlacedFile, placement: FilePlacement): void {
   for (const { string, paths } of namedPaths({ ...file, path: file.original }).reverse()) {
     const inLab = paths.map((path) => pathInLab(path, file, placement)).join(":");
     if (inLab && inLab !== string.text) file.content = replaceSpan(file, string, JSON.stringify(inLab)).content;

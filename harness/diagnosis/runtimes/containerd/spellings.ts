@@ -39,14 +39,14 @@ const hostCodes = {
   "client-cert": "tls-wrong-host",
   login: "login-wrong-host",
 } as const;
-type Met = keyof typeof hostCodes;
+type HostFailure = keyof typeof hostCodes;
 
-function codesFor(want: Met): Spelling["codes"] {
+function codesFor(want: HostFailure): Spelling["codes"] {
   const code = hostCodes[want];
   return { host: code, port: code, scheme: want === "plain-http" ? "registry-plain-http" : code };
 }
 
-function inHostsToml(want: Met, path: string[], value?: string, beside?: Spelling["beside"]): Spelling {
+function inHostsToml(want: HostFailure, path: string[], value?: string, beside?: Spelling["beside"]): Spelling {
   const codes = {
     ...codesFor(want),
     ...(hostCodes[want] === "mirror-key" && ({ host: "slip-host", port: "slip-port" } as const)),
@@ -57,7 +57,7 @@ function inHostsToml(want: Met, path: string[], value?: string, beside?: Spellin
 const registryTable = ["plugins", [2, 3, 1].map(criPluginOf), "registry"];
 const inRegistryTable = { files: configFiles, role: "containerd-config" } as const;
 
-function inConfig(want: Met, path: (string | string[])[], value: string): Spelling {
+function inConfig(want: HostFailure, path: (string | string[])[], value: string): Spelling {
   const covers = (written: string): boolean => written === "*" && path[0] === "mirrors";
   return { ...inRegistryTable, wants: [want], path: [...registryTable, ...path], value, covers, codes: codesFor(want) };
 }

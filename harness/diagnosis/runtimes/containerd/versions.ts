@@ -4,7 +4,7 @@ import { parseReference } from "../../../formats/image-reference.js";
 import { tomlEntries } from "../../../formats/toml.js";
 import type { NodeFile } from "../../customer.js";
 import type { Setup, SetupFile } from "../../setup.js";
-import { isInRange, type Difference } from "../versions.js";
+import { isInRange, type VersionDifference } from "../versions.js";
 import { configVersion, criSettings } from "./config-edits.js";
 import { loadedConfigs } from "./config.js";
 import type { Puller } from "../../match/spelling.js";
@@ -47,7 +47,7 @@ function registryKeys(setup: Setup): string[] {
   return settings.flatMap(({ key: [table, name], isRead }) => (isRead && table === "registry" && name) || []);
 }
 
-export const differences: Difference[] = [
+export const differences: VersionDifference[] = [
   {
     versions: versionsWith.defaultFolder,
     behaviour: "reads the hosts folder _default",

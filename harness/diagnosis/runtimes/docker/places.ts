@@ -1,7 +1,7 @@
-import type { Service } from "../../customer.js";
+import type { RuntimeService } from "../../customer.js";
 import { places, under, type Places } from "../../places.js";
 
-export const dockerService: Service = { name: "docker", unit: "docker.service" };
+export const dockerService: RuntimeService = { name: "docker", unit: "docker.service" };
 export const configPath = "/etc/docker/daemon.json";
 export const certificatesFolder = "/etc/docker/certs.d";
 

@@ -11,11 +11,11 @@ import { isBackup } from "../../match/written.js";
 import type { SetupFile } from "../../setup.js";
 import { keyMeantBy, proxyKeys } from "./keys.js";
 import { dockerService } from "./places.js";
-import { configOf, readConfig, settingsInEffect, settingsMeant, type Config, type Setting } from "./settings.js";
+import { configOf, readConfig, settingsInEffect, settingsMeant, type Config, type DaemonSetting } from "./settings.js";
 
 const variables: OutsideSetting["name"][] = ["HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY"];
 
-function asVariables(settingsOf: (key: string) => Setting[]): OutsideSetting[] {
+function asVariables(settingsOf: (key: string) => DaemonSetting[]): OutsideSetting[] {
   return variables.flatMap((name) =>
     settingsOf(proxyKeys[name]!).map(({ value, file, line }) => ({ name, value, file: file.path, line })),
   );

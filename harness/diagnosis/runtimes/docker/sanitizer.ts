@@ -1,13 +1,13 @@
 // What of daemon.json and of dockerd's flags may enter a lab.
 import { posix } from "node:path";
-import { isJson, memberOf, readJson, type JsonMember, type JsonToken, type Span } from "../../../formats/json.js";
+import { isJson, memberOf, readJson, type JsonMember, type JsonToken } from "../../../formats/json.js";
 import { startCommand } from "../../../formats/systemd/load-order.js";
 import { decodeText } from "../../../formats/text.js";
 import type { NodeFile } from "../../customer.js";
 import { ownFile, startDropIn } from "../../own-files.js";
 import { isPlainPath } from "../../sanitize/destinations.js";
-import type { Draft } from "../../sanitize/draft.js";
-import type { FileFormat, Placement, RuntimeSanitizer } from "../../sanitize/placement.js";
+import type { FileDraft } from "../../sanitize/draft.js";
+import type { FileFormat, FilePlacement, RuntimeSanitizer } from "../../sanitize/placement.js";
 import { certificateFormat } from "../../sanitize/plain-files.js";
 import { isProxyName } from "../../sanitize/proxy-names.js";
 import { configsLeftOut, containerdSanitizer } from "../containerd/sanitizer.js";
@@ -19,6 +19,7 @@ import { flagsOf } from "./command-line.js";
 import { keyMeantBy, otherFlags, pullFlags } from "./keys.js";
 import { certificatesFolder, configPath, dockerService } from "./places.js";
 import { configOf } from "./settings.js";
+import type { Span } from "../../../formats/lines.js";
 
 /** dockerd judges an object by its members, so it passes over an empty one under any key. The space hides the old key's quote. */
 const ignoredMember = ' "":{}';
@@ -26,12 +27,12 @@ const ignoredMember = ' "":{}';
 const bearsOnPull = (key: string): boolean => key === "default" || isProxyName(key) || keyMeantBy(key) !== undefined;
 
 /** Keys that do not affect a pull, but that stop dockerd: by the log, or because a flag sets them too. */
-function refusedKeys({ given, destinations }: Placement): string[] {
+function refusedKeys({ given, destinations }: FilePlacement): string[] {
   const flagged = flagsOf(given).flatMap(({ key }) => (key in otherFlags ? key : []));
   return [...(destinations.service.refused ?? []), ...flagged];
 }
 
-function cleanConfig(draft: Draft, refused: readonly string[]): void {
+function cleanConfig(draft: FileDraft, refused: readonly string[]): void {
   const { root, tokens } = readJson(draft);
   const textOf = ({ start, end }: Span): string => draft.content.toString("latin1", start, end);
   const settled = new Uint8Array(draft.content.length);
@@ -104,7 +105,7 @@ const configFormat: FileFormat = {
 
 const plainValue = /^[^\p{C}"\\]*$/u;
 
-function flagsInLab(placement: Placement): string[] {
+function flagsInLab(placement: FilePlacement): string[] {
   const { given, destinations } = placement;
   const [flags, config] = [flagsOf(given), configOf(given)];
   const words = flags
@@ -126,7 +127,7 @@ function flagsInLab(placement: Placement): string[] {
 }
 
 /** No ExecStart= of the customer's is kept, so ours starts the node's dockerd with the flags that affect a pull. */
-function ownFiles(placement: Placement): NodeFile[] {
+function ownFiles(placement: FilePlacement): NodeFile[] {
   const { unit } = dockerService;
   // The one way to choose that store that leaves daemon.json as the customer has it.
   const store = placement.destinations.service.containerdStore ? ["TEST_INTEGRATION_USE_SNAPSHOTTER=1"] : [];

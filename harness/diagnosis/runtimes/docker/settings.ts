@@ -11,7 +11,7 @@ import { configPath } from "./places.js";
 export type Config = JsonFile & { file: SetupFile };
 
 /** One value, where it stands, and how to give it another. */
-export interface Setting {
+export interface DaemonSetting {
   value: string;
   file: SetupFile;
   line: number;
@@ -37,7 +37,7 @@ export function membersIn({ members }: JsonValue): JsonMember[] {
   return members.flatMap((member) => [member, ...membersIn(member.value)]);
 }
 
-function stringsIn(file: SetupFile, value: JsonValue): Setting[] {
+function stringsIn(file: SetupFile, value: JsonValue): DaemonSetting[] {
   return [value, ...value.items]
     .filter(({ kind, text }) => kind === "string" && text !== "")
     .map((one) => ({
@@ -48,12 +48,12 @@ function stringsIn(file: SetupFile, value: JsonValue): Setting[] {
     }));
 }
 
-function settingOfFlag({ value, file, line }: Flag): Setting {
+function settingOfFlag({ value, file, line }: Flag): DaemonSetting {
   return { value, file, line, changed: (to) => editLine(file, line, (text) => text.replace(value, () => to)) };
 }
 
 /** The values that dockerd gets for a key. */
-export function settingsInEffect(files: readonly SetupFile[], key: string): Setting[] {
+export function settingsInEffect(files: readonly SetupFile[], key: string): DaemonSetting[] {
   const config = configOf(files);
   const parent = key.endsWith("-proxy") ? memberOf(config?.root, "proxies")?.value : config?.root;
   const member = memberOf(parent, key);
@@ -62,7 +62,7 @@ export function settingsInEffect(files: readonly SetupFile[], key: string): Sett
 }
 
 /** The values that were meant for a key, under whatever spelling and at whatever depth. */
-export function settingsMeant(config: Config | undefined, key: string): Setting[] {
+export function settingsMeant(config: Config | undefined, key: string): DaemonSetting[] {
   if (!config) return [];
   const members = membersIn(config.root).filter((member) => keyMeantBy(member.key.text) === key);
   return members.flatMap(({ value }) => stringsIn(config.file, value));

@@ -1,7 +1,7 @@
 // Whether Docker pulls on a node, and what its log tells of it.
 import type { LoggedFailure } from "../../read/log/index.js";
 import { unitFolders } from "../../../formats/systemd/load-order.js";
-import type { Service } from "../../customer.js";
+import type { RuntimeService } from "../../customer.js";
 import { under } from "../../places.js";
 import type { NodeSigns } from "../model.js";
 import { configPath as containerdConfig, containerdService, hostsFolder } from "../../../runtimes/containerd/paths.js";
@@ -43,7 +43,7 @@ export function keysRefusedIn(said: string): { unknown: string[]; flagged: strin
 export const usesContainerdStore = (logged?: LoggedFailure): boolean =>
   /failed to resolve reference/.test(logged?.message ?? "");
 
-export function toldBy(logged: LoggedFailure): Partial<Service> {
+export function toldBy(logged: LoggedFailure): Partial<RuntimeService> {
   const { unknown, flagged } = keysRefusedIn(logged.message);
   const certificate = /for client certificate (\S+\.cert)/.exec(logged.message)?.[1];
   const refused = [...unknown, ...flagged, ...(certificate ? [certificate] : [])];

@@ -1,15 +1,15 @@
 // Which built-in Docker plays a customer's, and what changed between versions. Each source is a path in moby/moby.
 import { memberOf } from "../../../formats/json.js";
 import { parseReference } from "../../../formats/image-reference.js";
-import type { Customer, Service } from "../../customer.js";
+import type { Customer, RuntimeService } from "../../customer.js";
 import type { LoggedFailure } from "../../read/log/index.js";
 import type { Setup, SetupFile } from "../../setup.js";
 import { firstFolder, folderNames } from "../containerd/hosts.js";
-import { forVersion, isInRange, newestLabel, type Difference } from "../versions.js";
+import { forVersion, isInRange, newestLabel, type VersionDifference } from "../versions.js";
 import { flagsOf } from "./command-line.js";
 import { proxyKeys } from "./keys.js";
 import { certificatesFolder } from "./places.js";
-import { configOf, settingsInEffect, type Setting } from "./settings.js";
+import { configOf, settingsInEffect, type DaemonSetting } from "./settings.js";
 import { keysRefusedIn, usesContainerdStore } from "./signs.js";
 
 /** The built-in label for each range of Docker's versions. Up to 20.10.7 Go fell back on HTTP_PROXY. */
@@ -37,7 +37,7 @@ export function assumeVersion(
 }
 
 /** Which image store dockerd has: by the log, by its settings, or as on a new node (daemon/image_store_choice.go). */
-export function completeService({ runtime, runtimeVersion, files }: Customer): Partial<Service> {
+export function completeService({ runtime, runtimeVersion, files }: Customer): Partial<RuntimeService> {
   if (runtime.containerdStore !== undefined) return {};
   const root = configOf(files)?.root;
   const feature = memberOf(memberOf(root, "features")?.value, "containerd-snapshotter")?.value.text;
@@ -55,11 +55,11 @@ export function hostsFileOf({ files, image }: Setup): SetupFile | undefined {
   return folder ? files.find(({ path }) => path === `${folder}/hosts.toml`) : undefined;
 }
 
-export const hasPath = ({ value }: Setting): boolean => /[^/:]\/[^/]/.test(value);
+export const hasPath = ({ value }: DaemonSetting): boolean => /[^/:]\/[^/]/.test(value);
 
 export const acceptingMirrorPaths = ">=24.0.8";
 
-export const differences: Difference[] = [
+export const differences: VersionDifference[] = [
   {
     versions: acceptingMirrorPaths,
     behaviour: "accepts a mirror that has a path",

@@ -1,9 +1,9 @@
 // Where k3s and RKE2 send containerd for a registry's images, by registries.yaml.
 import { authorityOf, parseAddress } from "../../../formats/registry-address.js";
 import { flagOf, registriesPath, type NodeFiles } from "./layout.js";
-import { namesUnder, readRegistries, settingAt, valuesOf, type Registries } from "./registries-yaml.js";
+import { namesUnder, readRegistries, settingAt, valuesOf, type RegistriesYaml } from "./registries-yaml.js";
 
-export interface Endpoint {
+export interface RegistryEndpoint {
   /** As `configs` must name it. */
   name: string;
   origin: string;
@@ -18,14 +18,14 @@ export interface Endpoint {
 
 const hub = "registry-1.docker.io";
 
-export function authOf(registries: Registries, name: string): Record<string, string> {
+export function authOf(registries: RegistriesYaml, name: string): Record<string, string> {
   const pairs = ["username", "password", "auth", "identity_token"].flatMap((key) =>
     valuesOf(settingAt(registries, "configs", name, "auth", key)).map(({ text }): [string, string] => [key, text]),
   );
   return Object.fromEntries(pairs);
 }
 
-function tlsOf(registries: Registries, name: string): Pick<Endpoint, "hasCa" | "skipsVerify"> {
+function tlsOf(registries: RegistriesYaml, name: string): Pick<RegistryEndpoint, "hasCa" | "skipsVerify"> {
   const tls = (key: string): string => valuesOf(settingAt(registries, "configs", name, "tls", key))[0]?.text ?? "";
   return { hasCa: tls("ca_file") !== "", skipsVerify: /^(true|yes|on|y)$/i.test(tls("insecure_skip_verify")) };
 }
@@ -34,11 +34,11 @@ function tlsOf(registries: Registries, name: string): Pick<Endpoint, "hasCa" | "
  * What `configs` says under "*", for a registry that has no entry. It is lost if `mirrors` has "*" too: see getHostConfigs
  * in k3s's pkg/agent/containerd/config.go.
  */
-export function wildcardTls(registries: Registries): ReturnType<typeof tlsOf> {
+export function wildcardTls(registries: RegistriesYaml): ReturnType<typeof tlsOf> {
   return tlsOf(settingAt(registries, "mirrors", "*") ? { settings: [] } : registries, "*");
 }
 
-function endpointOf(registries: Registries, address: string, line?: number): Endpoint | undefined {
+function endpointOf(registries: RegistriesYaml, address: string, line?: number): RegistryEndpoint | undefined {
   const url = parseAddress(address);
   if (!url || !/^https?:$/.test(url.protocol) || !/^[\w.:[\]-]+$/.test(authorityOf(address))) return undefined;
   const isHub = ["docker.io", hub].includes(authorityOf(address));
@@ -54,19 +54,23 @@ function endpointOf(registries: Registries, address: string, line?: number): End
   };
 }
 
-export function registriesInEffect(node: NodeFiles): Registries {
+export function registriesInEffect(node: NodeFiles): RegistriesYaml {
   const file = node.files.find(({ path }) => path === registriesPath(node));
   return file ? readRegistries(file) : { settings: [] };
 }
 
 /** In the order in which they are tried: the mirrors, and then the registry's own address. For `*` that is left to containerd. */
-export function endpointsUnder(node: NodeFiles, key: string, registries = registriesInEffect(node)): Endpoint[] {
+export function endpointsUnder(
+  node: NodeFiles,
+  key: string,
+  registries = registriesInEffect(node),
+): RegistryEndpoint[] {
   const listed = valuesOf(settingAt(registries, "mirrors", key, "endpoint")).flatMap(
     ({ text, line }) => endpointOf(registries, text, line) ?? [],
   );
   const isAlone = listed.length > 0 && flagOf(node, "--disable-default-registry-endpoint") !== undefined;
   const all = [...listed, ...(isAlone ? [] : [endpointOf(registries, key) ?? []].flat())];
-  const addressOf = ({ origin, strayPath = "" }: Endpoint): string => origin + strayPath;
+  const addressOf = ({ origin, strayPath = "" }: RegistryEndpoint): string => origin + strayPath;
   return all.filter((one, at) => all.findIndex((other) => addressOf(other) === addressOf(one)) === at);
 }
 
@@ -79,7 +83,7 @@ export function keysWithHosts(node: NodeFiles, registries = registriesInEffect(n
   return [...keys].filter((key) => /^(\*|\w[\w.:-]*)$/.test(key) && saysMore(key));
 }
 
-export function endpointsFor(node: NodeFiles, registry: string): Endpoint[] {
+export function endpointsFor(node: NodeFiles, registry: string): RegistryEndpoint[] {
   const registries = registriesInEffect(node);
   const keys = keysWithHosts(node, registries);
   if (keys.includes(registry)) return endpointsUnder(node, registry, registries);

@@ -3,9 +3,16 @@ import { formatKey } from "../../../formats/toml.js";
 import type { NodeFile } from "../../customer.js";
 import { ownFile } from "../../own-files.js";
 import { labFolder } from "../own-containerd/start.js";
-import { authOf, endpointsUnder, keysWithHosts, registriesInEffect, wildcardTls, type Endpoint } from "./endpoints.js";
+import {
+  authOf,
+  endpointsUnder,
+  keysWithHosts,
+  registriesInEffect,
+  wildcardTls,
+  type RegistryEndpoint,
+} from "./endpoints.js";
 import { hostsFolder, type NodeFiles } from "./layout.js";
-import { namesUnder, settingAt, type Registries } from "./registries-yaml.js";
+import { namesUnder, settingAt, type RegistriesYaml } from "./registries-yaml.js";
 
 const registryTable = ["plugins", "io.containerd.grpc.v1.cri", "registry"];
 /** A ca_file is taken to exist, and to hold the CA that it is named for. */
@@ -14,11 +21,11 @@ const caPath = `${labFolder}/ca.crt`;
 /** JSON's escapes are TOML's. */
 const quoted = (text: string): string => JSON.stringify(text);
 
-function tlsSettings({ hasCa, skipsVerify }: Pick<Endpoint, "hasCa" | "skipsVerify">): string[] {
+function tlsSettings({ hasCa, skipsVerify }: Pick<RegistryEndpoint, "hasCa" | "skipsVerify">): string[] {
   return [...(hasCa ? [`ca = ${quoted(caPath)}`] : []), ...(skipsVerify ? ["skip_verify = true"] : [])];
 }
 
-function hostSettings(endpoint: Endpoint): string[] {
+function hostSettings(endpoint: RegistryEndpoint): string[] {
   return [
     'capabilities = ["pull", "resolve"]',
     ...(endpoint.strayPath ? ["override_path = true"] : []),
@@ -26,10 +33,10 @@ function hostSettings(endpoint: Endpoint): string[] {
   ];
 }
 
-function hostsFile(node: NodeFiles, key: string, registries: Registries): NodeFile {
+function hostsFile(node: NodeFiles, key: string, registries: RegistriesYaml): NodeFile {
   const mirrors = endpointsUnder(node, key, registries);
   const server = key === "*" ? undefined : mirrors.pop();
-  const address = ({ origin, strayPath = "" }: Endpoint): string => quoted(origin + strayPath);
+  const address = ({ origin, strayPath = "" }: RegistryEndpoint): string => quoted(origin + strayPath);
   return ownFile(`${hostsFolder(node.runtime.name)}/${key === "*" ? "_default" : key}/hosts.toml`, "hosts-toml", [
     ...(server ? [`server = ${address(server)}`, ...hostSettings(server)] : []),
     ...(key === "*" ? tlsSettings(wildcardTls(registries)) : []),

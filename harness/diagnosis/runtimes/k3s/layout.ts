@@ -1,11 +1,11 @@
 // Where k3s and RKE2 keep their files. The two differ in little but their names.
 import { startCommand } from "../../../formats/systemd/load-order.js";
 import { splitWords } from "../../../formats/systemd/words.js";
-import type { NodeFile, Service } from "../../customer.js";
+import type { NodeFile, RuntimeService } from "../../customer.js";
 import { defaultsFolders, under, unitStem } from "../../places.js";
 import type { ConfigSource } from "../own-containerd/view.js";
 
-export type NodeFiles = { runtime: Service; files: readonly NodeFile[] };
+export type NodeFiles = { runtime: RuntimeService; files: readonly NodeFile[] };
 
 /** They hand CONTAINERD_NAME to containerd as NAME, over any other NAME. */
 export const variablePrefix = "CONTAINERD_";

@@ -1,9 +1,9 @@
 // Where a file of k3s's or RKE2's belongs, when it was sent without its path.
-import type { Service } from "../../customer.js";
+import type { RuntimeService } from "../../customer.js";
 import type { LooseKind } from "../../loose-kind.js";
 import { configFolder, containerdFolder, installedUnit } from "./layout.js";
 
-const ownerOf = ({ name }: Service): string => (name === "rke2" ? name : "k3s");
+const ownerOf = ({ name }: RuntimeService): string => (name === "rke2" ? name : "k3s");
 
 /** The file that the project documents for a proxy. */
 function variablesPath(unit: string): string {

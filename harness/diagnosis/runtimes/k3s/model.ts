@@ -1,5 +1,5 @@
 import { UsageError } from "../../../support/errors.js";
-import type { Customer, NodeFile, Service } from "../../customer.js";
+import type { Customer, NodeFile, RuntimeService } from "../../customer.js";
 import { unitLoading } from "../../own-files.js";
 import { defaultsFolders, places, under, unitStem, type Places } from "../../places.js";
 import type { NodeSigns, RuntimeModel } from "../model.js";
@@ -29,7 +29,7 @@ const unitsByName = {
   k3s: ["k3s.service", "k3s-agent.service"],
   rke2: ["rke2-server.service", "rke2-agent.service"],
 } as const;
-type Name = keyof typeof unitsByName;
+type RancherName = keyof typeof unitsByName;
 
 /**
  * By the Dockerfile at each tag of rancher/rke2. k3s is taken to move with it. Before 1.7 containerd cannot follow their
@@ -50,7 +50,7 @@ function environmentFilesOf(unit: string): string[] {
   ];
 }
 
-function placesFor(name: Name): Places {
+function placesFor(name: RancherName): Places {
   return {
     usual: [
       ...places("environment-file", unitsByName[name].flatMap(environmentFilesOf)),
@@ -66,15 +66,15 @@ function placesFor(name: Name): Places {
 const hasSignsOf = (node: NodeSigns, unit: string): boolean =>
   node.hasUnit(unit) || node.find(...environmentFilesOf(unit)).length > 0;
 
-function isOn(name: Name, node: NodeSigns): boolean {
-  const hasUnitOf = (one: Name): boolean => unitsByName[one].some((unit) => hasSignsOf(node, unit));
+function isOn(name: RancherName, node: NodeSigns): boolean {
+  const hasUnitOf = (one: RancherName): boolean => unitsByName[one].some((unit) => hasSignsOf(node, unit));
   const hasFolder = node.find(`${configFolder(name)}/*`, `${containerdFolder(name)}/*`).length > 0;
   // The other's folder is where people misplace registries.yaml.
   return hasUnitOf(name) || (hasFolder && !hasUnitOf(name === "k3s" ? "rke2" : "k3s"));
 }
 
 /** RKE2 installs both units on every node, so between two the one with settings of its own is taken. */
-function chooseUnit(name: Name, node: NodeSigns, logged: string | undefined): string | undefined {
+function chooseUnit(name: RancherName, node: NodeSigns, logged: string | undefined): string | undefined {
   const units: readonly string[] = unitsByName[name];
   const tests = [
     (unit: string): boolean => unit === logged,
@@ -101,7 +101,7 @@ function endpointAddresses(files: readonly NodeFile[]): string[] {
     );
 }
 
-function refuseOtherRuntime(runtime: Service, files: readonly NodeFile[]): void {
+function refuseOtherRuntime(runtime: RuntimeService, files: readonly NodeFile[]): void {
   const flag = ["--docker", "--container-runtime-endpoint"].find(
     (one) => flagOf({ runtime, files }, one) !== undefined,
   );
@@ -120,7 +120,7 @@ function obstacle(setup: Setup): string | undefined {
   return `${runtime.name} is told to read ${registriesFile}, which the input lacks. Add that file to it, at that path. If the node lacks it too, ${runtime.name} has no registry settings.`;
 }
 
-function completeService({ cluster = {} }: Customer): Partial<Service> {
+function completeService({ cluster = {} }: Customer): Partial<RuntimeService> {
   const configuredFlags = {
     ...(cluster.registriesFile && { "--private-registry": cluster.registriesFile }),
     ...(cluster.hasNoDefaultEndpoint && { "--disable-default-registry-endpoint": "" }),
@@ -128,7 +128,7 @@ function completeService({ cluster = {} }: Customer): Partial<Service> {
   return Object.keys(configuredFlags).length > 0 ? { configuredFlags } : {};
 }
 
-function describe(name: Name): RuntimeModel {
+function describe(name: RancherName): RuntimeModel {
   const [unit, ...otherUnits] = unitsByName[name];
   return {
     service: { name, unit },

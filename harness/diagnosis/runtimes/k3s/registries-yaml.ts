@@ -22,7 +22,7 @@ const fileShape: Shape = {
 };
 
 /** A key of the file, under the path that its author meant, so that a misspelt line can be shown. */
-export interface Setting {
+export interface RegistriesKey {
   path: string[];
   /** Its last name as written. */
   written: string;
@@ -33,8 +33,8 @@ export interface Setting {
   fits: boolean;
 }
 
-export interface Registries {
-  settings: Setting[];
+export interface RegistriesYaml {
+  settings: RegistriesKey[];
   /** What keeps the node from starting. */
   fault?: { line: number; cause: string };
 }
@@ -43,7 +43,7 @@ function shapeOf(value: YamlValue): string {
   return value.isMap ? "map" : value.isList ? "list" : "text";
 }
 
-function settingsIn(map: YamlValue, shape: Shape, above: string[], isRead: boolean): Setting[] {
+function settingsIn(map: YamlValue, shape: Shape, above: string[], isRead: boolean): RegistriesKey[] {
   if (typeof shape === "string") return [];
   return map.entries().flatMap(([written, value]) => {
     const isKnown = anyName in shape || Object.hasOwn(shape, written);
@@ -66,7 +66,7 @@ export function textLinesOf({ content }: NodeFile): string[] {
 }
 
 /** With `mend`, as its author meant it in spite of tabs and curly quotes. */
-export function readRegistries(file: NodeFile, mend = false): Registries {
+export function readRegistries(file: NodeFile, mend = false): RegistriesYaml {
   if (file.content.length > largestFile)
     throw new UsageError(`${file.path} is over 1 MiB, which is too large for a registries.yaml.`);
   const lines = textLinesOf(file);
@@ -85,15 +85,15 @@ export function readRegistries(file: NodeFile, mend = false): Registries {
 }
 
 /** Of two with one path the later counts. */
-export function settingAt({ settings }: Registries, ...path: string[]): Setting | undefined {
+export function settingAt({ settings }: RegistriesYaml, ...path: string[]): RegistriesKey | undefined {
   return settings.findLast((one) => one.isRead && one.path.join("\n") === path.join("\n"));
 }
 
-export function namesUnder({ settings }: Registries, section: string): string[] {
+export function namesUnder({ settings }: RegistriesYaml, section: string): string[] {
   return settings.flatMap(({ path, isRead }) => (isRead && path.length === 2 && path[0] === section ? path[1]! : []));
 }
 
-export function valuesOf(setting: Setting | undefined): { text: string; line: number }[] {
+export function valuesOf(setting: RegistriesKey | undefined): { text: string; line: number }[] {
   const items = setting?.value.items().filter((item) => shapeOf(item) === "text") ?? [];
   return items.map((item) => ({ text: item.text() ?? "", line: item.line }));
 }

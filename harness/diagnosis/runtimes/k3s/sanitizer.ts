@@ -1,7 +1,7 @@
 import { splitLines } from "../../../formats/lines.js";
 import { readYaml } from "../../../formats/yaml.js";
 import type { NodeFile } from "../../customer.js";
-import type { Draft } from "../../sanitize/draft.js";
+import type { FileDraft } from "../../sanitize/draft.js";
 import type { FileFormat, RuntimeSanitizer } from "../../sanitize/placement.js";
 import { commandSettings } from "../../sanitize/service-settings.js";
 import { yamlSettings } from "../../file-settings.js";
@@ -20,7 +20,7 @@ const harmlessLine =
   /^\s*(?:(?:endpoints?: *|- *)["'[]*https?:\/\/[^\s#@]+|(?:mirrors|configs|endpoints?|tls|auth|["']?(?:\*|[\w-]+\.[\w.:-]+)["']?):)\s*$/;
 
 /** Nothing in the lab reads this copy. It decides which lines may be shown: the known keys, and no value of a login. */
-function cleanRegistries(draft: Draft, file: NodeFile): void {
+function cleanRegistries(draft: FileDraft, file: NodeFile): void {
   const { settings } = readRegistries({ ...file, content: draft.content }, true);
   const shown = new Set(
     settings

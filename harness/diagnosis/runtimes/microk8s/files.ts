@@ -2,11 +2,11 @@
 import { posix } from "node:path";
 import { sourceScript } from "../../../formats/shell-profile.js";
 import { unitEnvironment, type UnitEnvironment } from "../../../formats/systemd/unit-environment.js";
-import type { NodeFile, Service } from "../../customer.js";
+import type { NodeFile, RuntimeService } from "../../customer.js";
 import { ownFile } from "../../own-files.js";
 import type { ConfigSource } from "../own-containerd/view.js";
 
-export const service: Service = { name: "microk8s", unit: "snap.microk8s.daemon-containerd.service" };
+export const service: RuntimeService = { name: "microk8s", unit: "snap.microk8s.daemon-containerd.service" };
 
 export const argsFolder = "/var/snap/microk8s/current/args";
 export const scriptPath = `${argsFolder}/containerd-env`;

@@ -3,10 +3,10 @@ import type { NodeFile } from "../../customer.js";
 import type { Setup } from "../../setup.js";
 import { nearestLabel } from "../containerd/nearest-version.js";
 import { differences } from "../containerd/versions.js";
-import type { Difference } from "../versions.js";
+import type { VersionDifference } from "../versions.js";
 
 /** containerd's differences, for a node whose files `asContainerds` shows to its rules. With no files none applies. */
-export function differencesThrough(asContainerds: (setup: Setup) => NodeFile[] | undefined): Difference[] {
+export function differencesThrough(asContainerds: (setup: Setup) => NodeFile[] | undefined): VersionDifference[] {
   return differences.map((difference) => ({
     ...difference,
     touches(setup) {

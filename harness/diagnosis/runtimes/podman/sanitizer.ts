@@ -5,7 +5,7 @@ import { replaceSpan } from "../../../formats/toml.js";
 import { parseReference } from "../../../formats/image-reference.js";
 import { readDirectives } from "../../../formats/systemd/unit-file.js";
 import type { FileRole, NodeFile } from "../../customer.js";
-import type { FileFormat, PlacedFile, Placement, RuntimeSanitizer } from "../../sanitize/placement.js";
+import type { FileFormat, PlacedFile, FilePlacement, RuntimeSanitizer } from "../../sanitize/placement.js";
 import { certificateFormat } from "../../sanitize/plain-files.js";
 import { looksLikeProxyName } from "../../sanitize/proxy-names.js";
 import { commandSettings } from "../../sanitize/service-settings.js";
@@ -37,7 +37,7 @@ const formats: Partial<Record<FileRole, FileFormat>> = {
 };
 
 /** The lab's mirror has an image under the path that its registry has, whatever project the real one keeps it in. */
-function dropMirrorPaths(file: PlacedFile, { notes }: Placement): void {
+function dropMirrorPaths(file: PlacedFile, { notes }: FilePlacement): void {
   const moves = registryTables(file).flatMap((table) =>
     detoursOf(table).flatMap((detour) => {
       const [location, span] = [locationOf(detour), settingIn(detour, "location")];
@@ -52,7 +52,7 @@ function dropMirrorPaths(file: PlacedFile, { notes }: Placement): void {
 }
 
 /** Quadlet passes [Service] on as it is, and so does a template to its instance. Either is the unit's file in the lab. */
-function placeUnitsSource(placement: Placement): void {
+function placeUnitsSource(placement: FilePlacement): void {
   const { unit } = placement.destinations.service;
   const template = `/${unit.replace(/@.*/, "@.service")}`;
   const source = placement.given.find((file) =>
@@ -62,7 +62,7 @@ function placeUnitsSource(placement: Placement): void {
     placement.place({ ...source, role: "unit" }, unitFormat, `/etc/systemd/system/${unit}`);
 }
 
-function placeCertDir(placement: Placement): void {
+function placeCertDir(placement: FilePlacement): void {
   const folder = certDirIn(flagsInUnit(placement.destinations.service.unit, placement.given));
   for (const file of placement.given) {
     const isInFolder = posix.dirname(file.path) === folder?.replace(/\/$/, "") && file.path.endsWith(".crt");

@@ -3,7 +3,7 @@ import { parseReference } from "../../../formats/image-reference.js";
 import { readToml } from "../../../formats/toml.js";
 import type { Customer } from "../../customer.js";
 import type { Setup } from "../../setup.js";
-import { forVersion, newestLabel, type Difference } from "../versions.js";
+import { forVersion, newestLabel, type VersionDifference } from "../versions.js";
 import { registriesFilesRead } from "./files-read.js";
 import { oldLists, tableFor } from "./registries-conf.js";
 
@@ -26,7 +26,7 @@ function bearingOn(runtimeVersion: string, setup: Setup): string {
   return [tableFor(parseReference(setup.image), read)?.file, ...deciding].map((file) => file?.path).join();
 }
 
-export const differences: Difference[] = [
+export const differences: VersionDifference[] = [
   {
     versions: refusingVersion1,
     behaviour: "refuses a registries.conf in version 1 of the format",

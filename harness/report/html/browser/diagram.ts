@@ -22,7 +22,7 @@ const laneKeys = Object.keys(lanes) as Lane[];
 const arrowY = 14;
 const zigzag = "l5 -3l5 3".repeat(60);
 
-interface Row {
+interface DiagramRow {
   marks: Child;
   caption: Child;
 }
@@ -43,7 +43,7 @@ function caption(main: string, detail: string): Child {
   return [view("code", { title: brief !== main && main }, breakable(brief)), view("small", {}, detail)];
 }
 
-function drawEvent(event: TrafficEvent, stoppedHere: boolean): Row {
+function drawEvent(event: TrafficEvent, stoppedHere: boolean): DiagramRow {
   const { from, seenBy, request, answer, blocked, bytes, packets, rule, faults = [], at, until } = event;
   const direction = Math.sign(lanes[seenBy].percent - lanes[from].percent);
   const tip = -direction * (blocked ? 9 : 1);
@@ -71,7 +71,7 @@ function drawEvent(event: TrafficEvent, stoppedHere: boolean): Row {
   return { marks, caption: caption(hasPath ? request : `${request} ${target}`, detail) };
 }
 
-function drawWait(milliseconds: number): Row {
+function drawWait(milliseconds: number): DiagramRow {
   return {
     marks: [
       view("rect", { class: "gap", y: arrowY - 5, width: "100%", height: 8 }),
@@ -81,7 +81,7 @@ function drawWait(milliseconds: number): Row {
   };
 }
 
-function drawEnd(step: Step, stoppedHere: boolean): Row {
+function drawEnd(step: Step, stoppedHere: boolean): DiagramRow {
   const who = step.client ?? step.action;
   const tick = view("path", { class: "tick", d: "M-5 0l4 4l7 -9" });
   if (step.ok) return { marks: onLane("node", tick), caption: caption("done", `${who} succeeded`) };

@@ -43,6 +43,6 @@ export function connectRequest({ host, port }: Endpoint): Buffer {
   return Buffer.from([version, connectCommand, 0, addressTypes.name, name.length, ...name, port >> 8, port & 255]);
 }
 
-export function refusal(code: number): Buffer {
+export function socksRefusal(code: number): Buffer {
   return Buffer.from([version, code, 0, addressTypes.ipv4, 0, 0, 0, 0, 0, 0]);
 }

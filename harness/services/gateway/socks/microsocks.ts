@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { connect, type Socket } from "node:net";
 import { pollFor } from "../../../support/deadline.js";
-import type { Login } from "../../protocol.js";
+import type { Login } from "../../../../proxy/logins.js";
 
 const startSeconds = 25;
 const port = 1080;

@@ -8,7 +8,7 @@ import {
   methods,
   notAllowed,
   parseConnect,
-  refusal,
+  socksRefusal,
   succeeded,
   version,
 } from "./messages.js";
@@ -48,13 +48,13 @@ export class SocksSession {
     if (!(await this.logIn())) return;
     const target = parseConnect(await nextMessage(this.client));
     if (!target)
-      return this.refuse(refusal(notAllowed), describeReply(notAllowed), "malformed", "not a SOCKS5 CONNECT");
+      return this.refuse(socksRefusal(notAllowed), describeReply(notAllowed), "malformed", "not a SOCKS5 CONNECT");
     Object.assign(this.record, target);
 
     const needsAddress = rules.dependsOnAddress(target) || rules.decide(target).decision === "allowed";
     const address = needsAddress ? await options.resolve(target.host) : undefined;
     const { decision, rule } = rules.decide({ ...target, address });
-    if (decision === "denied") return this.refuse(refusal(notAllowed), describeReply(notAllowed), decision, rule);
+    if (decision === "denied") return this.refuse(socksRefusal(notAllowed), describeReply(notAllowed), decision, rule);
     this.record.rule = rule;
 
     const reply = await this.ask(connectRequest({ host: address ?? unknownHost, port: target.port }));

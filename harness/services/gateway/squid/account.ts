@@ -88,7 +88,7 @@ export async function askActiveRequests(host: string, port: number): Promise<str
 }
 
 /** Squid does not say when a request was last active, so that is worked out from one look to the next. */
-export class Account {
+export class SquidLedger {
   private readonly known = new Map<string, ProxyRecord>();
 
   update(sightings: readonly Sighting[], now: number): ProxyRecord[] {

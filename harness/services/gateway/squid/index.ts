@@ -9,7 +9,7 @@ import type { ProxyConfig, ProxyRecord } from "../../../../proxy/index.js";
 import { pollFor, within } from "../../../support/deadline.js";
 import { messageOf } from "../../../support/errors.js";
 import type { GatewayProxy, GatewayProxyOptions } from "../gateway-proxy.js";
-import { Account, askActiveRequests, parseAccessLog, parseActiveRequests } from "./account.js";
+import { SquidLedger, askActiveRequests, parseAccessLog, parseActiveRequests } from "./account.js";
 import { SquidProcess } from "./process.js";
 import { loginsFile, schemesOffered, squidConf, type SquidFiles } from "./squid-conf.js";
 
@@ -17,7 +17,7 @@ const startSeconds = 25;
 
 class Squid implements GatewayProxy {
   private readonly files: SquidFiles;
-  private readonly account = new Account();
+  private readonly account = new SquidLedger();
   // Squid's port is closed while it reloads, so the cache manager cannot be asked then.
   private readonly inTurn = pLimit(1);
   private process?: SquidProcess;

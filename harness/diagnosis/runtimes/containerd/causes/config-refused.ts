@@ -12,7 +12,7 @@ import {
 import type { CauseCheck, PullAnalysis } from "../../../analysis/analysis.js";
 import { blame, touching } from "../../../analysis/blame.js";
 import { replaceFile } from "../../../edit/files.js";
-import { remove, rename } from "../../../edit/toml.js";
+import { removeToml, rename } from "../../../edit/toml.js";
 import type { Diagnosis } from "../../../findings.js";
 import { allowedAs } from "../../../sanitize/toml-keys.js";
 import type { Setup, SetupFile } from "../../../setup.js";
@@ -117,10 +117,10 @@ function hasWrongKind(setting: TomlPair): boolean {
 function withRightKind(file: SetupFile, setting: TomlPair): SetupFile | undefined {
   const { value } = setting;
   const wanted = kinds[keyOf(setting)];
-  if (value.kind !== "string" || !wanted) return remove(file, setting);
+  if (value.kind !== "string" || !wanted) return removeToml(file, setting);
   if (wanted === "array") return replaceSpan(file, value, `[${JSON.stringify(value.text)}]`);
   const spelling = wanted === "integer" ? /^\d+$/ : /^(?:true|false)$/;
-  return spelling.test(value.text) ? replaceSpan(file, value, value.text) : remove(file, setting);
+  return spelling.test(value.text) ? replaceSpan(file, value, value.text) : removeToml(file, setting);
 }
 
 function badSetting({ setup }: PullAnalysis, file: SetupFile, said: string): Diagnosis | undefined {

@@ -3,7 +3,7 @@ import { pairAt, scalarsOf } from "../../../../formats/toml.js";
 import type { CauseCheck } from "../../../analysis/analysis.js";
 import { blame } from "../../../analysis/blame.js";
 import { replaceFile } from "../../../edit/files.js";
-import { remove } from "../../../edit/toml.js";
+import { removeToml } from "../../../edit/toml.js";
 import { criPlugins } from "../config.js";
 
 export const criDisabled: CauseCheck = ({ setup, failure, evidence: { restart } }) => {
@@ -17,7 +17,7 @@ export const criDisabled: CauseCheck = ({ setup, failure, evidence: { restart } 
     const explanation = refused
       ? 'disabled_plugins names "cri" as config version 1 did, which containerd refuses in a later version.'
       : "disabled_plugins turns off the CRI plugin, through which the kubelet pulls.";
-    const mended = remove(file, entry);
+    const mended = removeToml(file, entry);
     return blame("cri-disabled", { file, line: entry.line }, explanation, mended && replaceFile(setup, file, mended));
   }
   return undefined;

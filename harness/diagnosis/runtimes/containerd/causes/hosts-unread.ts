@@ -1,7 +1,7 @@
 // Why a pull does not read a file that was written for its registry.
 import { readToml, startsWithPath, tomlEntries } from "../../../../formats/toml.js";
 import type { PullAnalysis } from "../../../analysis/analysis.js";
-import { blame, type Place } from "../../../analysis/blame.js";
+import { blame, type FileLine } from "../../../analysis/blame.js";
 import { insertAfter, replaceFile } from "../../../edit/files.js";
 import type { Diagnosis } from "../../../findings.js";
 import { blameSlip } from "../../../match/index.js";
@@ -25,7 +25,7 @@ function byCommand(analysis: PullAnalysis, file: SetupFile): Diagnosis | undefin
 }
 
 /** Before 2.0, the last import that has a table for a plugin replaces all that earlier files set for it. */
-function replacingImport({ setup, versionIs }: PullAnalysis, setting: Place): Place | undefined {
+function replacingImport({ setup, versionIs }: PullAnalysis, setting: FileLine): FileLine | undefined {
   if (!versionIs("<2")) return undefined;
   const table = ["plugins", criPluginOf(configVersion(mainConfig(setup)).version)];
   const tables = loadedConfigs(setup.files).flatMap((file) => {
@@ -42,7 +42,7 @@ function slippedConfigPath(analysis: PullAnalysis): Match | undefined {
   return matches.find((match) => !isExact(match) && !match.path.some((name) => name.includes("transfer")));
 }
 
-function byCri(analysis: PullAnalysis, place: Place, inOlderTables: () => Setup | undefined): Diagnosis | undefined {
+function byCri(analysis: PullAnalysis, place: FileLine, inOlderTables: () => Setup | undefined): Diagnosis | undefined {
   const { setup, versionIs } = analysis;
   const root = rootOf(place.file);
   if (versionIs("<1.5")) {
@@ -107,7 +107,7 @@ function refused(analysis: PullAnalysis, file: SetupFile): Diagnosis | undefined
 /** `inOlderTables` says what the file says, for a containerd that cannot be given config_path. */
 export function hostsUnread(
   analysis: PullAnalysis,
-  place: Place,
+  place: FileLine,
   inOlderTables: () => Setup | undefined,
 ): Diagnosis | undefined {
   const { file } = place;

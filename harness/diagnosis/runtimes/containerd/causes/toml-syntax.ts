@@ -2,7 +2,7 @@
 import { lineRepairs } from "../../../../formats/intent/toml.js";
 import { pairAt, readToml, type TomlEntry, type TomlPair, type TomlStatement } from "../../../../formats/toml.js";
 import { commentOut, editLine, originalPlace } from "../../../edit/files.js";
-import { remove, setValue } from "../../../edit/toml.js";
+import { removeToml, setValue } from "../../../edit/toml.js";
 import type { SetupFile } from "../../../setup.js";
 
 interface SyntaxFault {
@@ -42,7 +42,7 @@ function repeated(file: SetupFile, statement: TomlStatement | undefined): Syntax
   if (!first || first === statement) return undefined;
   const fault = `This key is already set in line ${originalPlace(file, first.line).line}, and TOML forbids a second value`;
   const spare = written(file, first) === written(file, statement) ? statement : first;
-  return { line: statement.line, fault, edited: remove(file, spare) };
+  return { line: statement.line, fault, edited: removeToml(file, spare) };
 }
 
 export function syntaxFault(file: SetupFile): SyntaxFault | undefined {

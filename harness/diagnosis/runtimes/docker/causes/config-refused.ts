@@ -16,14 +16,14 @@ import { keysRefusedIn } from "../signs.js";
 import { acceptingMirrorPaths, hasPath } from "../versions.js";
 import { flagConflict } from "./flag-conflict.js";
 
-type Rule = (analysis: PullAnalysis, config: Config, said: string) => Diagnosis | undefined;
+type RefusalCheck = (analysis: PullAnalysis, config: Config, said: string) => Diagnosis | undefined;
 
 const placeOfMember = ({ file }: Config, member: JsonMember): { file: SetupFile; line: number } => ({
   file,
   line: lineOf(file, member),
 });
 
-const badSyntax: Rule = ({ setup }, { file, flaws, tokens, root }, said) => {
+const badSyntax: RefusalCheck = ({ setup }, { file, flaws, tokens, root }, said) => {
   if (!/invalid character|unexpected end of JSON|\bEOF\b/.test(said)) return undefined;
   const found = (line: number | undefined, explanation: string, edited: SetupFile): Diagnosis => {
     const mended = isJson(edited.content.toString()) ? replaceFile(setup, file, edited) : undefined;
@@ -50,7 +50,7 @@ function withoutProxies(file: SetupFile): SetupFile {
   );
 }
 
-const proxiesTooNew: Rule = ({ setup, versionIs }, config, said) => {
+const proxiesTooNew: RefusalCheck = ({ setup, versionIs }, config, said) => {
   const { unknown } = keysRefusedIn(said);
   const isProxy = (key: string): boolean => key === "default" || /^proxies$|-proxy$/.test(keyMeantBy(key) ?? "");
   const member = membersIn(config.root).find(({ key }) => unknown.includes(key.text) && isProxy(key.text));
@@ -83,7 +83,7 @@ function withKeysMended({ file, root }: Config): SetupFile {
   return withProxiesNested(withSplices(file, [...renamings, ...brackets.map((span) => erasing(file, span))]));
 }
 
-const unknownKey: Rule = ({ setup }, config, said) => {
+const unknownKey: RefusalCheck = ({ setup }, config, said) => {
   const { file, root } = config;
   const { unknown } = keysRefusedIn(said);
   const named = membersIn(root).filter(({ key }) => unknown.includes(key.text));
@@ -120,7 +120,7 @@ const unknownKey: Rule = ({ setup }, config, said) => {
   return found("unknown-key", member, why, removeMember(file, parent, member), caveat);
 };
 
-const notAList: Rule = ({ setup }, config, said) => {
+const notAList: RefusalCheck = ({ setup }, config, said) => {
   const key = listKeys.find((one) => said.includes("cannot unmarshal string") && said.includes(one));
   const member = key && memberOf(config.root, key);
   if (!member) return undefined;

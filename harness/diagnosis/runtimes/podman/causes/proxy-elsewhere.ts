@@ -16,7 +16,7 @@ import { addEngineVariables, fileWithEngineList, listedVariables, type ListedVar
 import { containersFilesRead } from "../files-read.js";
 import { unitOf } from "../units.js";
 
-interface Setting {
+interface ProxyValue {
   variable?: ProxyVariable;
   value: string;
 }
@@ -25,13 +25,13 @@ export const lacksProxy = ({ needed, proxy, lost }: PullAnalysis): boolean =>
   needed === "HTTPS_PROXY" && !proxy && lost.length === 0;
 
 /** The one that is likeliest to be meant for a registry. */
-export function proxyAmong<One extends Setting>(settings: readonly One[]): One | undefined {
+export function proxyAmong<One extends ProxyValue>(settings: readonly One[]): One | undefined {
   const proxies = settings.filter(({ variable, value }) => variable && variable !== "NO_PROXY" && intendedUrl(value));
   return proxies.findLast(({ variable }) => variable === "HTTPS_PROXY") ?? proxies.at(-1);
 }
 
 /** The proxy under [engine], which shells and units both read, with the exceptions that were written beside it. */
-function withEngineProxy(analysis: PullAnalysis, beside: readonly Setting[]): Setup | undefined {
+function withEngineProxy(analysis: PullAnalysis, beside: readonly ProxyValue[]): Setup | undefined {
   const { setup, noProxy, wentDirect, versionIs } = analysis;
   const exceptions = beside.findLast(({ variable }) => variable === "NO_PROXY")?.value ?? "";
   const listed = intendedEntries(exceptions).filter((entry) => !entry.includes("$"));
@@ -72,7 +72,7 @@ function inContainersConf(analysis: PullAnalysis): Diagnosis | undefined {
 
 export function quadletVariables(
   files: readonly SetupFile[],
-): (Setting & { name: string; section?: string; file: SetupFile; line: number })[] {
+): (ProxyValue & { name: string; section?: string; file: SetupFile; line: number })[] {
   return files
     .filter(({ role }) => role === "quadlet")
     .flatMap((file) =>
