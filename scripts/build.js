@@ -6,7 +6,6 @@ import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { globSync } from "tinyglobby";
-import { inlineSlowLibraries, licensesOf } from "./libraries.js";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const reportPage = "harness/report/html/browser/";
@@ -18,24 +17,26 @@ function replaceFile(path, contents) {
   renameSync(`${path}.${process.pid}`, path);
 }
 
+/** The licence of each package that the bundles took one of these files from. */
+export function licensesOf(inputs) {
+  const folders = new Set(inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []));
+  const notices = [...folders].sort().map((folder) => {
+    const cwd = join(root, folder);
+    const { name, version, license } = JSON.parse(readFileSync(join(cwd, "package.json"), "utf8"));
+    const files = globSync("{licen[cs]e,notice}*", { cwd, absolute: true, caseSensitiveMatch: false });
+    return [`${name} ${version} (${license})`, ...files.sort().map((file) => readFileSync(file, "utf8"))].join("\n\n");
+  });
+  return [...new Set(notices)].join(`\n${"-".repeat(80)}\n`);
+}
+
 /** Gives the paths that it wrote. */
 async function compile() {
   const common = { absWorkingDir: root, platform: "node", target: "node20.19", write: false, metafile: true };
   const services = globSync("harness/services/*/main.ts", { cwd: root });
   const ignore = ["**/*.test.ts", "**/testing/**", `${reportPage}**`];
-  const modules = globSync("{harness,proxy,bench,scripts}/**/*.ts", { cwd: root, ignore, absolute: true });
+  const modules = globSync("{harness,proxy,bench,scripts}/**/*.ts", { cwd: root, ignore });
   const builds = await Promise.all([
-    build({
-      ...common,
-      entryPoints: modules,
-      bundle: true,
-      splitting: true,
-      plugins: [inlineSlowLibraries(modules)],
-      format: "esm",
-      outdir: "dist",
-      outbase: ".",
-      chunkNames: "libraries/[hash]",
-    }),
+    build({ ...common, entryPoints: modules, format: "esm", outdir: "dist", outbase: "." }),
     build({
       ...common,
       entryPoints: services,
@@ -59,7 +60,7 @@ async function compile() {
     }),
   ]);
   const inputs = builds.flatMap(({ metafile }) => Object.keys(metafile.inputs));
-  const licenses = { path: join(root, "dist/LICENSES.txt"), contents: licensesOf(inputs, root) };
+  const licenses = { path: join(root, "dist/LICENSES.txt"), contents: licensesOf(inputs) };
   const outputs = [...builds.flatMap((result) => result.outputFiles), licenses];
   for (const { path, contents } of outputs) replaceFile(path, contents);
   return outputs.map(({ path }) => path);

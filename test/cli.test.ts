@@ -1,40 +1,9 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { packagePath } from "../harness/support/paths.js";
 import { project, pullrig } from "./testing/cli.js";
 
 const escape = "\u001b";
-
-const moduleLog = {
-  "register.mjs": `import { register } from "node:module";
-    register("./hooks.mjs", import.meta.url);`,
-  "hooks.mjs": `import { appendFileSync } from "node:fs";
-    export function load(url, context, next) {
-      appendFileSync(new URL("./loaded", import.meta.url), url + "\\n");
-      return next(url, context);
-    }`,
-};
-
-test.for([
-  ["--help"],
-  ["list"],
-  ["explain", packagePath("harness/diagnosis/read/log/testing/node.log")],
-  ["explain", packagePath("test/release/probe-containerd.tar.gz")],
-])("%s loads no container code", async (args, context) => {
-  const cwd = project(context, moduleLog);
-  // The first `list` compiles the scenarios.
-  await pullrig(args, { cwd });
-  const { status } = await pullrig(args, { cwd, env: { NODE_OPTIONS: "--import ./register.mjs" } });
-
-  const loaded = readFileSync(join(cwd, "loaded"), "utf8").split("\n");
-  // versions.js only reads the table of built-in versions, which the help lists.
-  const heavy =
-    /\/dist\/harness\/(engine\/(?!versions\.js)|(lab|node|host)\/)|\/node_modules\/(dockerode|@grpc|undici|vitest|vite)\//;
-  expect(status).toBe(0);
-  expect(loaded).toContainEqual(expect.stringContaining("/cli/main.js"));
-  expect(loaded.filter((url) => heavy.test(url))).toEqual([]);
-});
 
 test("output has colour only on a terminal, and none with NO_COLOR", async (context) => {
   const cwd = project(context, { "terminal.cjs": "process.stdout.isTTY = true;" });

@@ -1,7 +1,8 @@
 import { attachShell } from "../engine/terminal.js";
 import { defaultVersion } from "../support/versions.js";
 import { exitStatus, UsageError } from "../support/errors.js";
-import { indent, nameStep, summarizeOutcome } from "../evidence/describe-step.js";
+import { indent, nameStep } from "../evidence/describe-step.js";
+import { summarizeOutcome } from "../evidence/outcome-words.js";
 import { resolveColumns } from "../lab/columns.js";
 import { logText } from "../evidence/log-text.js";
 import { cellLine, renderProblems } from "../report/terminal.js";

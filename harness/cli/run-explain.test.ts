@@ -2,7 +2,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
-import { findingsSchema } from "../diagnosis/answer/json.js";
+import { findingsSchema } from "../diagnosis/answer/schema.js";
 import { packagePath } from "../support/paths.js";
 import { runExplain } from "./run-explain.js";
 

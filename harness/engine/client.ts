@@ -5,9 +5,12 @@ import { Agent as TlsAgent } from "node:https";
 import type { Socket } from "node:net";
 import { join } from "node:path";
 import { Duplex } from "node:stream";
-import Docker from "dockerode";
+import type Docker from "dockerode";
+import { onFirstUse } from "../support/libraries.js";
 import { RigError } from "../support/errors.js";
 import type { EngineAddress } from "./endpoint.js";
+
+const dockerode = onFirstUse<typeof Docker>("dockerode");
 
 // dockerode fills each option that is left out from DOCKER_HOST, by rules that are not Docker's.
 const unset = { host: undefined, port: undefined, ca: undefined, cert: undefined, key: undefined, timeout: undefined };
@@ -55,5 +58,5 @@ function optionsFor({ address, tls, namedBy }: EngineAddress): Docker.DockerOpti
 }
 
 export function clientFor(endpoint: EngineAddress): Docker {
-  return new Docker({ ...unset, ...optionsFor(endpoint) });
+  return new (dockerode())({ ...unset, ...optionsFor(endpoint) });
 }

@@ -2,7 +2,6 @@ import { createHash } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { z } from "zod";
 import { RigError } from "../support/errors.js";
 
 export interface EngineAddress {
@@ -14,14 +13,20 @@ export interface EngineAddress {
   namedBy?: { setting: string; remedy: string };
 }
 
-const configSchema = z.object({ currentContext: z.string().nullish() });
-const contextSchema = z.object({
-  Endpoints: z.object({ docker: z.object({ Host: z.string(), SkipTLSVerify: z.boolean().optional() }) }),
-});
+interface StoredContext {
+  Endpoints: { docker: { Host: string; SkipTLSVerify?: boolean } };
+}
 
-function readJson<T>(path: string, schema: z.ZodType<T>): T {
+const isConfig = (json: { currentContext?: string | null }): boolean => typeof (json.currentContext ?? "") === "string";
+const isContext = ({ Endpoints: { docker } }: StoredContext): boolean =>
+  typeof docker.Host === "string" && typeof (docker.SkipTLSVerify ?? false) === "boolean";
+
+/** `isSound` may throw. A schema library would cost more to load than all the rest of finding the engine. */
+function readJson<T>(path: string, isSound: (json: T) => boolean): T {
   try {
-    return schema.parse(JSON.parse(readFileSync(path, "utf8").trim() || "{}"));
+    const json = JSON.parse(readFileSync(path, "utf8").trim() || "{}") as T;
+    if (!isSound(json)) throw new TypeError();
+    return json;
   } catch (error) {
     // A parser's message quotes the file, and config.json holds passwords.
     const cause = (error as NodeJS.ErrnoException).code ?? "not the JSON that Docker writes";
@@ -39,7 +44,7 @@ function contextEndpoint(
   if (!existsSync(metadata)) {
     throw new RigError(`There is no Docker context "${name}" in ${configFolder}. Create it, or ${namedBy.remedy}.`);
   }
-  const { Host, SkipTLSVerify } = readJson(metadata, contextSchema).Endpoints.docker;
+  const { Host, SkipTLSVerify } = readJson(metadata, isContext).Endpoints.docker;
   const folder = join(configFolder, "contexts/tls", id, "docker");
   return {
     address: Host,
@@ -62,7 +67,7 @@ export function findEndpoint(env: NodeJS.ProcessEnv): EngineAddress {
   }
 
   const configFile = join(configFolder, "config.json");
-  const context = env.DOCKER_CONTEXT || (existsSync(configFile) && readJson(configFile, configSchema).currentContext);
+  const context = env.DOCKER_CONTEXT || (existsSync(configFile) && readJson(configFile, isConfig).currentContext);
   if (context && context !== "default") {
     const remedy = env.DOCKER_CONTEXT ? "correct or unset DOCKER_CONTEXT" : "choose another with `docker context use`";
     return contextEndpoint(configFolder, context, { setting: `the Docker context "${context}"`, remedy });

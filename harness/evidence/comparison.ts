@@ -1,6 +1,6 @@
 // Expected against got, for an error of any assertion library. Values are masked before they are quoted or cut.
 import { inspect } from "node:util";
-import { structuredPatch } from "diff";
+import { differ } from "../support/libraries.js";
 import { abridge } from "./abridge.js";
 import { counted } from "./counted.js";
 import { indent } from "./describe-step.js";
@@ -91,7 +91,10 @@ function labelled(label: string, text: string): string {
 }
 
 function diffOf(expected: string, got: string): string | undefined {
-  const patch = structuredPatch("", "", `${expected}\n`, `${got}\n`, "", "", { context: 3, maxEditLength: mostEdits });
+  const patch = differ().structuredPatch("", "", `${expected}\n`, `${got}\n`, "", "", {
+    context: 3,
+    maxEditLength: mostEdits,
+  });
   if (!patch) return undefined;
   const lines = patch.hunks.flatMap(({ newStart, lines: hunk }) => [
     ...(newStart > 1 ? [`  … (from line ${newStart})`] : []),

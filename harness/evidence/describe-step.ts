@@ -3,7 +3,7 @@ import { excerpt } from "./excerpt.js";
 import { withoutChatter } from "./journal.js";
 import type { Step } from "./results.js";
 import { describeSetting } from "./settings.js";
-import { describeEvent, type Route } from "./traffic.js";
+import { describeEvent } from "./traffic.js";
 
 const shownEvents = 12;
 const outputRoom = { lines: 30, characters: 6000 };
@@ -11,28 +11,6 @@ const journalRoom = { lines: 10, characters: 4000 };
 
 export function indent(text: string, prefix = "  "): string {
   return text.replace(/^(?=.)/gm, prefix);
-}
-
-/** A failure's kind, or the exit status of a command that just failed. Undefined for a success. */
-export function nameFailure({ failure, exitStatus }: Pick<Step, "failure" | "exitStatus">): string | undefined {
-  return failure === "unknown" && exitStatus ? `exit status ${exitStatus}` : (failure ?? undefined);
-}
-
-const routeWords: Record<Route, string> = {
-  proxy: "via proxy",
-  direct: "via direct",
-  mixed: "via both proxy and direct",
-  none: "with no network traffic",
-};
-
-export function describeRoute(route: Route): string {
-  return routeWords[route];
-}
-
-/** Such as "dial-timeout, via direct", or "exit status 3" for a step with no traffic. */
-export function summarizeOutcome(step: Pick<Step, "failure" | "exitStatus" | "route">): string {
-  const outcome = nameFailure(step) ?? "success";
-  return step.route === "none" ? outcome : `${outcome}, ${describeRoute(step.route)}`;
 }
 
 export function nameStep({ action, subject, client }: Step): string {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { summarizeOutcome } from "./describe-step.js";
+import { summarizeOutcome } from "./outcome-words.js";
 import { abridgedLength, excerpt } from "./excerpt.js";
 import { checkOutcome } from "./expectations.js";
 import { classifyFailure } from "./failure-kinds.js";

@@ -1,7 +1,7 @@
 // What the matchers ask of an outcome. Each check gives what was expected and what happened, in words.
 import { types } from "node:util";
 import { requireKnownOptions, requireOneOf, UsageError } from "../support/errors.js";
-import { describeRoute, summarizeOutcome } from "./describe-step.js";
+import { describeRoute, summarizeOutcome } from "./outcome-words.js";
 import { failureKinds, widerKinds, type FailureKind } from "./failure-kinds.js";
 import type { Step } from "./results.js";
 import { complaintsAbout } from "./settings.js";

@@ -1,5 +1,6 @@
 // A TOML file as statements with their positions. Offsets count bytes, so that an edit leaves all other bytes alone.
-import { ParseError, parseTOML, type AST } from "toml-eslint-parser";
+import type { AST, ParseError } from "toml-eslint-parser";
+import { tomlParser } from "../support/libraries.js";
 import { UsageError } from "../support/errors.js";
 import { byteOrderMark, decoded } from "./bytes.js";
 import { lineAt, splitLines, type Line } from "./lines.js";
@@ -67,7 +68,7 @@ class TomlReader {
 
   read(): Toml {
     const whole = this.parse(this.text);
-    if (whole instanceof ParseError) {
+    if (whole instanceof tomlParser().ParseError) {
       this.toml.errorLine = lineAt(this.lines, whole.index).number;
       for (let index = 0; index < this.lines.length;) index = this.readStatementAt(index);
     } else this.add(whole);
@@ -80,9 +81,9 @@ class TomlReader {
 
   private parse(text: string): AST.TOMLProgram | ParseError {
     try {
-      return parseTOML(text, parserOptions);
+      return tomlParser().parseTOML(text, parserOptions);
     } catch (error) {
-      if (error instanceof ParseError) return error;
+      if (error instanceof tomlParser().ParseError) return error;
       // The parser ran out of stack.
       if (error instanceof RangeError) this.refuse(tooDeep);
       throw error;
@@ -102,7 +103,7 @@ class TomlReader {
           `is not valid TOML at line ${this.toml.errorLine}, and too long to read past it. Correct that line.`,
         );
       const parsed = this.parse(piece);
-      if (!(parsed instanceof ParseError)) {
+      if (!(parsed instanceof tomlParser().ParseError)) {
         this.add(parsed);
         return last + 1;
       }
@@ -175,7 +176,7 @@ class TomlReader {
   private string({ value, range }: AST.TOMLQuoted | AST.TOMLStringValue): string {
     if (/^\p{ASCII}*$/u.test(value)) return value;
     const { start, end } = this.span(range);
-    const [pair] = parseTOML(`key = ${decoded(this.text.slice(start, end))}`, parserOptions).body[0].body;
+    const [pair] = tomlParser().parseTOML(`key = ${decoded(this.text.slice(start, end))}`, parserOptions).body[0].body;
     return ((pair as AST.TOMLKeyValue).value as AST.TOMLStringValue).value;
   }
 }

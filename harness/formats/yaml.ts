@@ -1,4 +1,5 @@
-import { isAlias, isCollection, isMap, isNode, isPair, isScalar, isSeq, LineCounter, parseAllDocuments } from "yaml";
+import type { LineCounter } from "yaml";
+import { yaml } from "../support/libraries.js";
 import { UsageError } from "../support/errors.js";
 import type { Placed } from "./node-file.js";
 import { mendYaml } from "./yaml-mending.js";
@@ -26,24 +27,24 @@ export class YamlValue {
   }
 
   get exists(): boolean {
-    if (!isScalar(this.node)) return isNode(this.node);
+    if (!yaml().isScalar(this.node)) return yaml().isNode(this.node);
     return this.node.type !== "PLAIN" || !/^(|~|null)$/i.test(String(this.node.value ?? ""));
   }
 
   get isMap(): boolean {
-    return isMap(this.node);
+    return yaml().isMap(this.node);
   }
 
   get isList(): boolean {
-    return isSeq(this.node);
+    return yaml().isSeq(this.node);
   }
 
   get isBinary(): boolean {
-    return isScalar(this.node) && this.node.tag === "tag:yaml.org,2002:binary";
+    return yaml().isScalar(this.node) && this.node.tag === "tag:yaml.org,2002:binary";
   }
 
   private child(node: unknown, placed: unknown): YamlValue {
-    const offset = isNode(placed) ? placed.range?.[0] : undefined;
+    const offset = yaml().isNode(placed) ? placed.range?.[0] : undefined;
     return new YamlValue(
       node,
       this.context,
@@ -52,13 +53,16 @@ export class YamlValue {
   }
 
   entries(): [string, YamlValue][] {
-    if (!isMap(this.node)) return [];
-    return this.node.items.map(({ key, value }) => [isScalar(key) ? String(key.value) : "", this.child(value, key)]);
+    if (!yaml().isMap(this.node)) return [];
+    return this.node.items.map(({ key, value }) => [
+      yaml().isScalar(key) ? String(key.value) : "",
+      this.child(value, key),
+    ]);
   }
 
   /** A single value counts as a list of one. */
   items(): YamlValue[] {
-    if (isSeq(this.node)) return this.node.items.map((item) => this.child(item, item));
+    if (yaml().isSeq(this.node)) return this.node.items.map((item) => this.child(item, item));
     return this.exists ? [this] : [];
   }
 
@@ -75,7 +79,7 @@ export class YamlValue {
 
   text(): string | undefined {
     if (!this.exists) return undefined;
-    if (!isScalar(this.node))
+    if (!yaml().isScalar(this.node))
       throw new UsageError(`${this.where}: a single value is expected here, not a list or map.`);
     return this.node.source ?? String(this.node.value);
   }
@@ -97,16 +101,16 @@ function resolveAliases(contents: unknown, { file, lines, targets }: Context, mo
   const anchors = new Map<string, unknown>();
   const sizes = new Map<unknown, number>();
   function sizeOf(node: unknown): number {
-    if (isPair(node)) return sizeOf(node.key) + sizeOf(node.value);
-    if (!isNode(node)) return 0;
+    if (yaml().isPair(node)) return sizeOf(node.key) + sizeOf(node.value);
+    if (!yaml().isNode(node)) return 0;
     const where = (): string => `${file}:${lines.linePos(node.range?.[0] ?? 0).line}`;
     let size = 1;
-    if (isAlias(node)) {
+    if (yaml().isAlias(node)) {
       if (!anchors.has(node.source)) throw new UsageError(`${where()}: a value that starts with * needs quotes.`);
       targets.set(node, anchors.get(node.source));
       size = sizes.get(anchors.get(node.source)) ?? Infinity;
     } else if (node.anchor) anchors.set(node.anchor, node);
-    if (isCollection(node)) for (const item of node.items) size += sizeOf(item);
+    if (yaml().isCollection(node)) for (const item of node.items) size += sizeOf(item);
     if (size > mostValues)
       throw new UsageError(`${where()}: its aliases expand past the limit of ${mostValues} values.`);
     sizes.set(node, size);
@@ -116,9 +120,9 @@ function resolveAliases(contents: unknown, { file, lines, targets }: Context, mo
 }
 
 function parse(text: string): { lines: LineCounter; contents: unknown[]; errors: { code: string; line: number }[] } {
-  const lines = new LineCounter();
+  const lines = new (yaml().LineCounter)();
   const options = { lineCounter: lines, schema: "failsafe", uniqueKeys: false, prettyErrors: false } as const;
-  const documents = [...parseAllDocuments(text, { ...options, logLevel: "silent" })];
+  const documents = [...yaml().parseAllDocuments(text, { ...options, logLevel: "silent" })];
   const errors = documents.flatMap((document) => document.errors.slice(0, 5));
   return {
     lines,

@@ -1,4 +1,4 @@
-import semver from "semver";
+import { semver } from "../support/libraries.js";
 import type { BuildListeners } from "../engine/images/catalog.js";
 import type { LabImage } from "../engine/images/index.js";
 import { messageOf, UsageError } from "../support/errors.js";
@@ -32,9 +32,9 @@ export interface RunnerOptions extends RigOptions, BuildListeners {
 
 function containerdOf(label: string, { containerd: version = "" }: LabImage): Containerd {
   const satisfies = (range: string): boolean => {
-    if (!semver.validRange(range)) throw new UsageError(`"${range}" is not a version range. Give one such as ">=2".`);
+    if (!semver().validRange(range)) throw new UsageError(`"${range}" is not a version range. Give one such as ">=2".`);
     // A build on the way to 2.2.0 behaves as 2.2.0, so its suffix is dropped.
-    return semver.satisfies(semver.coerce(version) ?? "0.0.0", range);
+    return semver().satisfies(semver().coerce(version) ?? "0.0.0", range);
   };
   return { label, version, satisfies };
 }

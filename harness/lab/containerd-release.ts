@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
-import semver from "semver";
+import { semver } from "../support/libraries.js";
 import type { Machine } from "../node/machine.js";
 import { Node } from "../node/node.js";
 import { requireKnownOptions, UsageError } from "../support/errors.js";
@@ -33,8 +33,8 @@ export interface ContainerdRelease {
 /** Otherwise the loader's complaint could pass for the failure that a scenario expects of an upgrade. */
 async function requireGlibc(machine: Machine, needed: string, version: string): Promise<void> {
   const { stdout } = await machine.exec(["sh", "-c", "getconf GNU_LIBC_VERSION"], { mayPrecedeDaemon: true });
-  const found = semver.coerce(stdout);
-  if (found && semver.satisfies(found, `>=${needed}`)) return;
+  const found = semver().coerce(stdout);
+  if (found && semver().satisfies(found, `>=${needed}`)) return;
   throw new UsageError(
     `containerd ${version} cannot run on "${machine.name}". Its binaries need glibc ${needed}, and that node has ` +
       `${stdout.trim() || "no glibc"}. Use a newer node, as in lab.node({ containerd: "1.6" }), or a static build. ` +

@@ -14,7 +14,7 @@ import { pieceBytes } from "../support/content.js";
 import { UsageError } from "../support/errors.js";
 import type { Redactor } from "../formats/secrets/redactor.js";
 import type { WrittenFile } from "../evidence/results.js";
-import { tarOf, type TarEntry } from "../support/tar-of.js";
+import type { TarEntry } from "../support/tar-of.js";
 import { changePath, describeFile, requireAbsolute, searchedBytes, writeFile } from "./files.js";
 import type { Machine } from "./machine.js";
 
@@ -101,6 +101,7 @@ async function copyFolder(
     "",
     folders.map(({ to, mode }) => `${mode} ${to}\0`),
   );
+  const { tarOf } = await import("../support/tar-of.js");
   await changePath(machine, inside, unpack, "", tarOf(entries()));
   if (unlisted.files === 0) return listed;
   const path = `${inside}… (${unlisted.files} more)`;

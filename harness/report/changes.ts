@@ -1,4 +1,4 @@
-import { summarizeOutcome } from "../evidence/describe-step.js";
+import { summarizeOutcome } from "../evidence/outcome-words.js";
 import { cellId, type CellName, type CellResult, type Change, type Step } from "../evidence/results.js";
 import { isJudged } from "./matrix.js";
 import { describePrograms } from "./programs.js";

@@ -1,4 +1,5 @@
-import { nameStep, summarizeOutcome } from "../evidence/describe-step.js";
+import { nameStep } from "../evidence/describe-step.js";
+import { summarizeOutcome } from "../evidence/outcome-words.js";
 import { printable } from "../evidence/printable.js";
 import type { CellResult, Results } from "../evidence/results.js";
 import { countVerdicts, explanationOf } from "./matrix.js";

@@ -1,5 +1,5 @@
 import { counted } from "../evidence/counted.js";
-import { describeRoute, nameFailure, summarizeOutcome } from "../evidence/describe-step.js";
+import { describeRoute, nameFailure, summarizeOutcome } from "../evidence/outcome-words.js";
 import { anyVersion, verdicts, type CellResult, type Step, type Verdict } from "../evidence/results.js";
 import { groupsOf } from "../evidence/groups-of.js";
 

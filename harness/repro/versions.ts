@@ -1,5 +1,5 @@
 // Which version plays the customer's, and whether what it did says anything about theirs.
-import semver from "semver";
+import { semver } from "../support/libraries.js";
 import type { Case } from "../diagnosis/case.js";
 import { runtimeOf } from "../diagnosis/runtimes/index.js";
 import { isInRange, type VersionDifference } from "../diagnosis/runtimes/versions.js";
@@ -63,7 +63,7 @@ function wayToTheirs(setup: Setup): string {
   const runtime = runtimeOf(setup);
   if (runtime.labRuntime !== "containerd") return `pullrig cannot download that version of ${runtime.labRuntime}.`;
   const minor = upstreamVersionOf(setup);
-  const release = `v${semver.coerce(runtime.programVersion(setup))?.version}`;
+  const release = `v${semver().coerce(runtime.programVersion(setup))?.version}`;
   return `--containerd ${minor && !differenceFrom(minor.release, setup) ? minor.label : release} downloads one that behaves as the customer's does.`;
 }
 

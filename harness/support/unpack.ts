@@ -3,8 +3,8 @@ import { spawn } from "node:child_process";
 import { basename } from "node:path";
 import { pipeline, Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
-import { extract, type Header } from "tar-stream";
-import yauzl from "yauzl";
+import type { Header } from "tar-stream";
+import { tarStream, yauzl } from "./libraries.js";
 import { messageOf, RigError, UsageError } from "./errors.js";
 import type { Bytes } from "../../proxy/faults/kind.js";
 
@@ -111,7 +111,7 @@ const tarKinds: Partial<Record<Header["type"], Member["kind"]>> = {
 };
 
 async function* tarMembers(bytes: Bytes, limits: UnpackLimits): AsyncGenerator<Member> {
-  const tar = extract();
+  const tar = tarStream().extract();
   const source = Readable.from(bytes, { objectMode: false });
   source.on("error", (error) => tar.destroy(error)).pipe(tar as unknown as NodeJS.WritableStream);
   try {
@@ -133,7 +133,7 @@ async function* zipMembers(bytes: Bytes, label: string, limits: UnpackLimits): A
   const whole = await upTo(limits.zipBytes, bytes);
   if (!whole)
     throw new UsageError(`${label}: it is over the size limit for a zip. Unpack it, and give the files inside.`);
-  const zip = await yauzl.fromBufferPromise(whole);
+  const zip = await yauzl().fromBufferPromise(whole);
   let unpacked = 0;
   for await (const entry of zip.eachEntry()) {
     if (entry.isEncrypted()) throw new UsageError(`${label}: it has a password. Unpack it, and give the files inside.`);

@@ -2,8 +2,8 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { createRequire } from "node:module";
 import type Docker from "dockerode";
-import semver from "semver";
 import type * as Testcontainers from "testcontainers";
+import { semver } from "../support/libraries.js";
 import { UsageError } from "../support/errors.js";
 import { divertPortWaits, type PortAccess } from "./port-waits.js";
 import type { UnstartedContainer } from "./types.js";
@@ -54,7 +54,7 @@ function load(): typeof Testcontainers {
   }
   // Checked here and not by npm, so that a project with another version can still install pullrig for its scenarios.
   const { version } = require("testcontainers/package.json") as { version: string };
-  if (!semver.satisfies(version, knownVersions)) {
+  if (!semver().satisfies(version, knownVersions)) {
     throw new UsageError(`The lab cannot use testcontainers ${version}. Install version 12, or 11.14 or a later 11.x.`);
   }
   const library = require("testcontainers") as typeof Testcontainers;

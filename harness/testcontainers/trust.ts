@@ -2,8 +2,7 @@ import { posix } from "node:path";
 import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import type Docker from "dockerode";
-import { extract } from "tar-stream";
-import { tarOf } from "../support/tar-of.js";
+import { tarStream } from "../support/libraries.js";
 import { bindMounts, isWithin } from "./refusals.js";
 
 const labBundle = "/etc/pullrig/ca-bundle.crt";
@@ -39,7 +38,7 @@ async function fileAt(container: Docker.Container, path: string, links = 0): Pro
     if (error.statusCode !== 404) throw error;
   });
   if (!archive || links > mostLinks) return undefined;
-  const entries = extract();
+  const entries = tarStream().extract();
   entries.end(await buffer(archive));
   for await (const entry of entries) {
     const { type, linkname } = entry.header;
@@ -67,5 +66,6 @@ export async function addTrust(container: Docker.Container, host: Docker.HostCon
     mode: 0o644,
     content: Buffer.concat([content, Buffer.from(`\n${ca}\n`)]),
   }));
+  const { tarOf } = await import("../support/tar-of.js");
   await container.putArchive(Readable.from(tarOf(entries)), { path: "/" });
 }

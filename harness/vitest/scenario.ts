@@ -1,5 +1,5 @@
-import semver from "semver";
 import { expect, TestRunner } from "vitest";
+import { semver } from "../support/libraries.js";
 import { requireKnownOptions, UsageError } from "../support/errors.js";
 import { Redactor } from "../formats/secrets/redactor.js";
 import { anyVersion } from "../evidence/results.js";
@@ -19,7 +19,7 @@ function checkOptions(name: string, options: ScenarioOptions): void {
   requireKnownOptions(`The scenario "${name}"`, options, ["containerd", "about", "slow"]);
   const { containerd, about } = options;
   if (about) requireKnownOptions(`"about" of "${name}"`, about, ["code", "cause", "fix", "report"]);
-  if (containerd !== undefined && containerd !== anyVersion && !semver.validRange(containerd)) {
+  if (containerd !== undefined && containerd !== anyVersion && !semver().validRange(containerd)) {
     throw new UsageError(`"${name}" has containerd: "${containerd}". Give a version range such as ">=1.6", or "any".`);
   }
 }

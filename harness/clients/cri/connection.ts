@@ -4,7 +4,8 @@ import { createServer, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import grpc, { type ServiceError } from "@grpc/grpc-js";
+import type { Client, ServiceError, status } from "@grpc/grpc-js";
+import { grpc } from "../../support/libraries.js";
 import { pollFor } from "../../support/deadline.js";
 import { commandSeconds, type Machine } from "../../node/machine.js";
 import { criServices, decodeResponse, encodeRequest, type CriMethod, type CriResponses } from "./messages.js";
@@ -12,7 +13,7 @@ import { criServices, decodeResponse, encodeRequest, type CriMethod, type CriRes
 /** What the runtime, or the way to its socket, answered in place of a result. */
 export class CriRefusal extends Error {
   constructor(
-    readonly code: grpc.status,
+    readonly code: status,
     message: string,
   ) {
     super(message);
@@ -24,7 +25,7 @@ export class CriConnection {
   private api = "v1";
   private relayOutput = Promise.resolve("");
   private readonly sockets: Socket[] = [];
-  private readonly client: grpc.Client;
+  private readonly client: Client;
   private readonly listener = createServer((socket) => {
     const relay = this.machine.spawn(["socat", "-", `UNIX-CONNECT:${this.socketOnNode}`]);
     this.relayOutput = text(relay.stderr);
@@ -42,7 +43,8 @@ export class CriConnection {
     private readonly folder: string,
   ) {
     const options = { "grpc.enable_http_proxy": 0, "grpc.enable_channelz": 0, "grpc.enable_retries": 0 };
-    this.client = new grpc.Client(`unix:${join(folder, "cri")}`, grpc.credentials.createInsecure(), options);
+    const { Client, credentials } = grpc();
+    this.client = new Client(`unix:${join(folder, "cri")}`, credentials.createInsecure(), options);
   }
 
   static async use<T>(machine: Machine, work: (cri: CriConnection) => Promise<T>): Promise<T> {
@@ -91,7 +93,7 @@ export class CriConnection {
 
   /** When the runtime is down, gRPC sees only a closed connection, and socat knows why. */
   private async relayError({ code, details }: ServiceError): Promise<string> {
-    if (code !== grpc.status.UNAVAILABLE || !/No connection established|Connection dropped|Write error/.test(details))
+    if (code !== grpc().status.UNAVAILABLE || !/No connection established|Connection dropped|Write error/.test(details))
       return "";
     return (await this.machine.watchdog.wait(30, "socat to end", this.relayOutput)).trim();
   }
@@ -103,7 +105,7 @@ export class CriConnection {
         return Boolean(await this.call("Version", {}));
       } catch (error) {
         if (!(error instanceof CriRefusal)) throw error;
-        if (error.code === grpc.status.UNIMPLEMENTED && this.api === "v1") this.api = "v1alpha2";
+        if (error.code === grpc().status.UNIMPLEMENTED && this.api === "v1") this.api = "v1alpha2";
         else if (!error.message.includes("not initialized yet")) throw error;
         return false;
       }

@@ -1,7 +1,8 @@
-import protobuf from "protobufjs";
+import type { Root, Type } from "protobufjs";
+import { protobuf } from "../../support/libraries.js";
 
 // The few fields of the Container Runtime Interface that we use. They are numbered alike in v1 and v1alpha2.
-const { root } = protobuf.parse(`
+const definitions = `
   syntax = "proto3";
 
   message VersionRequest {}
@@ -31,7 +32,9 @@ const { root } = protobuf.parse(`
   message StopPodSandboxResponse {}
   message RemovePodSandboxRequest { string pod_sandbox_id = 1; }
   message RemovePodSandboxResponse {}
-`);
+`;
+let root: Root | undefined;
+const typeNamed = (name: string): Type => (root ??= protobuf().parse(definitions).root).lookupType(name);
 
 export const criServices = {
   Version: "RuntimeService",
@@ -58,9 +61,9 @@ export interface CriResponses extends Record<CriMethod, object> {
 }
 
 export function encodeRequest(method: CriMethod, request: object): Buffer {
-  return Buffer.from(root.lookupType(`${method}Request`).encode(request).finish());
+  return Buffer.from(typeNamed(`${method}Request`).encode(request).finish());
 }
 
 export function decodeResponse<Method extends CriMethod>(method: Method, bytes: Buffer): CriResponses[Method] {
-  return root.lookupType(`${method}Response`).decode(bytes) as unknown as CriResponses[Method];
+  return typeNamed(`${method}Response`).decode(bytes) as unknown as CriResponses[Method];
 }

@@ -2,7 +2,7 @@
 import { indent } from "../../evidence/describe-step.js";
 import { logText } from "../../evidence/log-text.js";
 import { changedLines, hasMarkedLines } from "./changed-lines.js";
-import type { FindingsJson } from "./json.js";
+import type { FindingsJson } from "./schema.js";
 import { tellFindings, type Told } from "./told.js";
 
 export interface PrintLimits {

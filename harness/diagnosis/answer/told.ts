@@ -1,7 +1,7 @@
 // Findings in the words that a terminal and a page share. No heading says more than its finding's basis.
 import { groupsOf } from "../../evidence/groups-of.js";
 import type { Finding } from "../findings.js";
-import type { CauseJson, FindingJson, FixJson } from "./json.js";
+import type { CauseJson, FindingJson, FixJson } from "./schema.js";
 
 const headings: Record<Finding["basis"], { cause: string; fix: string }> = {
   proved: { cause: "Cause", fix: "Fix, proved in the lab" },

@@ -1,5 +1,5 @@
 // The node's own evidence in the form of a lab's observation, so that the same checks can read it.
-import semver from "semver";
+import { semver } from "../../support/libraries.js";
 import type { Step } from "../../evidence/results.js";
 import type { TrafficEvent } from "../../evidence/traffic.js";
 import { parseRegistry } from "../../formats/image-reference.js";
@@ -22,7 +22,7 @@ function versionsOf({ setup, versions, versionAssumption }: Case): Pick<PullEvid
   if (labRuntime !== "containerd")
     return [{ containerd: defaultVersion.release, program: { name: labRuntime, version: own ?? anyRecentRelease } }];
   const isStated = versions !== undefined && versionAssumption === undefined;
-  const named = ((isStated ? versions : (own ?? versions)) ?? "").split(",").filter((one) => semver.coerce(one));
+  const named = ((isStated ? versions : (own ?? versions)) ?? "").split(",").filter((one) => semver().coerce(one));
   const releases = named.map((label) => builtInVersions.find((one) => one.label === label)?.release ?? label);
   const usual = [defaultVersion.release, builtInVersions.at(-1)!.release];
   return (releases.length > 0 ? releases : usual).map((containerd) => ({ containerd }));

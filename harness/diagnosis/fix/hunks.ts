@@ -1,4 +1,4 @@
-import { diffArrays } from "diff";
+import { differ } from "../../support/libraries.js";
 
 /** Lines that give way to others, from the index `at` of the old file. */
 export interface LineEdit {
@@ -13,7 +13,7 @@ const fullContext = 3;
 export function editsBetween(before: Buffer[], after: Buffer[]): LineEdit[] {
   const edits: LineEdit[] = [];
   let at = 0;
-  for (const { value, added, removed } of diffArrays(before, after, { comparator: (a, b) => a.equals(b) })) {
+  for (const { value, added, removed } of differ().diffArrays(before, after, { comparator: (a, b) => a.equals(b) })) {
     const last = edits.at(-1);
     if (added || removed) {
       const edit = last && last.at + last.removed.length === at ? last : { at, removed: [], added: [] };

@@ -1,5 +1,5 @@
 // A new line as text that may be written out, and references to the node's own lines for all the rest.
-import { diffArrays } from "diff";
+import { differ } from "../../support/libraries.js";
 import { respelling, respellingBetween, spellingIn, type TextFilter } from "./respelling.js";
 import type { Asked } from "./step.js";
 import type { Token } from "./tokens.js";
@@ -62,7 +62,7 @@ function stretchesShared(source: readonly Token[], wanted: readonly Token[]): St
     old.text === fresh.text || (!!old.part && old.part === fresh.part && !!respelling(old.text, fresh.text));
   const stretches: Stretch[] = [];
   let [at, from] = [0, 0];
-  const changes = diffArrays([...source], [...wanted], { comparator, maxEditLength: mostChanges }) ?? [];
+  const changes = differ().diffArrays([...source], [...wanted], { comparator, maxEditLength: mostChanges }) ?? [];
   for (const { added, removed, count } of changes) {
     for (let n = 0, last: Stretch | undefined; n < count && !added && !removed; n++) {
       const old = source[from + n]!;

@@ -6,7 +6,7 @@ import { groupsOf } from "../../evidence/groups-of.js";
 import type { Catalogue, Failure } from "../../evidence/catalogue.js";
 import { logText } from "../../evidence/log-text.js";
 import { shellWords } from "../../support/shell-words.js";
-import type { FindingsJson } from "../answer/json.js";
+import type { FindingsJson } from "../answer/schema.js";
 import { bases } from "../findings.js";
 import { causesOfComplaint, likelyCauses, type LogCause } from "./causes.js";
 import { surroundingsIn } from "./clues.js";

@@ -1,5 +1,5 @@
 // What differs between the versions of a program, and which built-in one is nearest to a customer's.
-import semver from "semver";
+import { semver } from "../../support/libraries.js";
 import { builtInVersions } from "../../support/versions.js";
 import type { Setup } from "../setup.js";
 
@@ -18,7 +18,7 @@ export interface VersionDifference {
 /** A missing version is in no range. What follows its three numbers, such as a package's revision, is ignored. */
 export function isInRange(version: string | undefined, range: string): boolean {
   // Only a loose reading accepts the leading zero of Docker's 19.03.
-  return semver.satisfies(semver.coerce(version, { loose: true })?.version ?? "", range);
+  return semver().satisfies(semver().coerce(version, { loose: true })?.version ?? "", range);
 }
 
 /** The value of the first row whose range has the version. */

@@ -1,6 +1,5 @@
 import { mkdir } from "node:fs/promises";
 import type Docker from "dockerode";
-import { lock } from "proper-lockfile";
 import { messageOf, RigError, UsageError } from "../../support/errors.js";
 import { cachePath } from "../../support/paths.js";
 import { refusal } from "../sweep.js";
@@ -150,6 +149,7 @@ async function lockImage(tag: string, log: BuildLog): Promise<() => Promise<void
   await mkdir(cachePath("locks"), { recursive: true });
   const path = cachePath("locks", tag.replace(/[/:]/g, "-"));
   const options = { realpath: false, stale: 20_000, onCompromised: (): void => {} };
+  const { lock } = await import("proper-lockfile");
   const release = await lock(path, options).catch((error: NodeJS.ErrnoException) => {
     if (error.code !== "ELOCKED") throw error;
     log.stage("waiting for another pullrig that is building it");

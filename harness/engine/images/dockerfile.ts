@@ -4,7 +4,7 @@ import { basename } from "node:path";
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import type Docker from "dockerode";
-import { pack } from "tar-stream";
+import { tarStream } from "../../support/libraries.js";
 import type { BuildLog } from "./build-log.js";
 import { engineEvents } from "./engine-stream.js";
 import type { BuildContext } from "./recipes.js";
@@ -35,7 +35,7 @@ export async function buildDockerfile(
 }
 
 function archive(context: BuildContext, programs: readonly string[]): NodeJS.ReadableStream {
-  const tar = pack();
+  const tar = tarStream().pack();
   for (const [name, contents] of context) {
     tar.entry({ name, mode: name.startsWith("bin/") ? 0o755 : 0o644, mtime: new Date(0) }, contents);
   }

@@ -1,7 +1,7 @@
 // Files that are made from a node's image by a build, so that they are cached as images are and the lab stays offline.
 import { posix } from "node:path";
 import { pipeline } from "node:stream";
-import { extract } from "tar-stream";
+import { tarStream } from "../../support/libraries.js";
 import type { Placement } from "../container.js";
 import { ownerLabels } from "../ownership.js";
 import { removeContainer } from "../sweep.js";
@@ -29,7 +29,7 @@ export async function* readNodeFiles(
     HostConfig: { NetworkMode: "none" },
   });
   try {
-    const entries = extract();
+    const entries = tarStream().extract();
     // An error in either stream ends the loop below.
     pipeline(
       await container.getArchive({ path: "/opt/pullrig/files" }),

@@ -1,6 +1,6 @@
 import { buffer } from "node:stream/consumers";
-import { pack } from "tar-stream";
 import { z } from "zod";
+import { tarStream } from "../../support/libraries.js";
 import { messageOf, UsageError } from "../../support/errors.js";
 import { tarEntries } from "./tar-file.js";
 
@@ -20,7 +20,7 @@ export type SavedIndex = z.infer<typeof indexSchema>;
 
 /** The index as a tar entry, for the engine's own entries to follow. */
 export async function indexEntry(index: SavedIndex): Promise<Buffer> {
-  const tar = pack();
+  const tar = tarStream().pack();
   tar.entry({ name: entryName }, `${JSON.stringify({ formatVersion, ...index }, null, 2)}\n`);
   tar.finalize();
   return (await buffer(tar as AsyncIterable<Buffer>)).subarray(0, -tarEndBytes);

@@ -2,7 +2,8 @@ import { createReadStream } from "node:fs";
 import { open } from "node:fs/promises";
 import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
-import { extract, type Header } from "tar-stream";
+import type { Header } from "tar-stream";
+import { tarStream } from "../../support/libraries.js";
 
 export interface StreamedEntry {
   header: Header;
@@ -18,7 +19,7 @@ async function isGzipped(path: string): Promise<boolean> {
 /** The entries of a tar file, gzipped or not. Nothing is written to disk, so their names can do no harm. */
 export async function* tarEntries(path: string): AsyncGenerator<StreamedEntry> {
   const gunzip = (await isGzipped(path)) ? [createGunzip()] : [];
-  const entries = extract();
+  const entries = tarStream().extract();
   const streams = [createReadStream(path), ...gunzip, entries as unknown as NodeJS.WritableStream];
   // An error in any of the streams ends the loop below.
   pipeline(streams, () => {});

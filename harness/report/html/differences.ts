@@ -1,4 +1,4 @@
-import { summarizeOutcome } from "../../evidence/describe-step.js";
+import { summarizeOutcome } from "../../evidence/outcome-words.js";
 import type { CellResult, Step } from "../../evidence/results.js";
 import { groupsOf } from "../../evidence/groups-of.js";
 import { behaviourOf, isJudged } from "../matrix.js";

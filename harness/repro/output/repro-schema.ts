@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { causeSchema as cause, findingsSchema, fixSchema } from "../../diagnosis/answer/json.js";
+import { causeSchema as cause, findingsSchema, fixSchema } from "../../diagnosis/answer/schema.js";
 import { reproVerdicts } from "../outcome.js";
 import { routes } from "../../evidence/traffic.js";
 

@@ -1,4 +1,4 @@
-import semver from "semver";
+import { semver } from "../../support/libraries.js";
 import { StandIns } from "../../formats/secrets/stand-ins.js";
 import { groupsOf } from "../../evidence/groups-of.js";
 import type { VersionOutcome, Reproduction } from "../outcome.js";
@@ -32,10 +32,10 @@ function bodyOf(setup: Setup): string {
 
 /** The release series, unless two builds of one series were tried. */
 function rangeOf({ observed }: VersionOutcome, all: readonly VersionOutcome[]): string {
-  const series = (version: string): string => `${semver.coerce(version)?.major}.${semver.coerce(version)?.minor}`;
+  const series = (version: string): string => `${semver().coerce(version)?.major}.${semver().coerce(version)?.minor}`;
   const own = series(observed.containerd);
   const isShared = all.filter((other) => series(other.observed.containerd) === own).length > 1;
-  return isShared ? String(semver.coerce(observed.containerd)) : own;
+  return isShared ? String(semver().coerce(observed.containerd)) : own;
 }
 
 function printTrials(

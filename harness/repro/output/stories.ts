@@ -1,5 +1,6 @@
 // What the lab did on each version, in words.
-import { describeStep, summarizeOutcome } from "../../evidence/describe-step.js";
+import { describeStep } from "../../evidence/describe-step.js";
+import { summarizeOutcome } from "../../evidence/outcome-words.js";
 import { groupsOf } from "../../evidence/groups-of.js";
 import { listed } from "../../evidence/listed.js";
 import { redactStep } from "../../evidence/redact-cell.js";

@@ -1,4 +1,4 @@
-import semver from "semver";
+import { semver } from "../../support/libraries.js";
 import { readEnviron } from "../../formats/environment-file.js";
 import { runtimes } from "../../runtimes/index.js";
 import { runtimeOf } from "../../diagnosis/runtimes/index.js";
@@ -79,7 +79,7 @@ const performers: Performers = {
 async function programOf(node: Node, setup: Setup): Promise<Observation["program"]> {
   const { name, version: command } = runtimes[runtimeOf(setup).labRuntime];
   if (name === "containerd" || !command || setup.clusterCall) return undefined;
-  return { name, version: semver.coerce((await node.run([...command])).stdout)?.version ?? "" };
+  return { name, version: semver().coerce((await node.run([...command])).stdout)?.version ?? "" };
 }
 
 /** Rebuilds a set-up on a fresh node, and pulls. */

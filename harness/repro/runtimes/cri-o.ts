@@ -1,5 +1,5 @@
 // CRI-O is in no Debian suite. podman's API service pulls by the same library, so it stands in, as crio.service.
-import semver from "semver";
+import { semver } from "../../support/libraries.js";
 import { parseReference } from "../../formats/image-reference.js";
 import { noProxyMatches } from "../../formats/no-proxy.js";
 import { localDropInFolder } from "../../formats/systemd/load-order.js";
@@ -40,7 +40,7 @@ const enforcedShortNames = ownFile(`${systemFolder}/registries.conf.d/zz-pullrig
 
 /** An entry is a registry's name, or a range of addresses. */
 function isListedInsecure({ files, image, runtimeVersion = "" }: Setup): boolean {
-  if (semver.satisfies(runtimeVersion, ">=1.35")) return false;
+  if (semver().satisfies(runtimeVersion, ">=1.35")) return false;
   const { registry, host, port } = parseReference(image);
   return imageSetting(files, "insecure_registries").some(
     ({ text }) => text === registry || (/\/\d+$/.test(text) && noProxyMatches(text, host, port)),

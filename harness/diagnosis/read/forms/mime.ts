@@ -1,6 +1,5 @@
 // A saved mail with its attachments, or cloud-init's user data in several parts.
 import { posix } from "node:path";
-import PostalMime from "postal-mime";
 import { messageOf, UsageError } from "../../../support/errors.js";
 import { decodeText } from "../../../formats/text.js";
 import type { Intake } from "../intake.js";
@@ -18,6 +17,7 @@ export async function mimeParts({ label, path, content }: InputFile, intake: Int
   const { mimeBytes } = intake.limits;
   if (content.length > mimeBytes) throw pastLimit(label, `it is larger than ${sizeInWords(mimeBytes)}`);
   const message = decodeText(content).replace(/\r\n?/g, "\n");
+  const { default: PostalMime } = await import("postal-mime");
   const { text, html, attachments } = await PostalMime.parse(message).catch((error: unknown) => {
     throw new UsageError(`${label}: it is not valid MIME (${messageOf(error)}). Save its parts as files.`);
   });

@@ -1,6 +1,7 @@
 // Logs that a tool has exported as JSON, YAML or CSV. Each value is read as the plain entry that it once was.
-import { parse as parseCsv, type Info } from "csv-parse/sync";
-import { CST, Lexer } from "yaml";
+import type { Info } from "csv-parse/sync";
+import type { CST as Tokens } from "yaml";
+import { csv, yaml } from "../../../support/libraries.js";
 import { runtimesOpening } from "./error-words.js";
 
 /** The lines of one value, and the line of the log on which it starts. */
@@ -70,6 +71,7 @@ export function jsonTextsIn(line: string): string[] | undefined {
 
 /** The lexer alone is used, since it takes a document of any size, and one that was pasted in part. */
 function* yamlValues(log: string): Generator<ExportedValue> {
+  const { CST, Lexer } = yaml();
   let line = 1;
   let previous = "";
   let header: string | undefined;
@@ -77,7 +79,7 @@ function* yamlValues(log: string): Generator<ExportedValue> {
     const type = previous === CST.SCALAR ? "scalar" : CST.tokenType(source);
     if (type === "block-scalar-header") header = source;
     if (source !== CST.SCALAR && /^(|single-quoted-|double-quoted-)scalar$/.test(type ?? "")) {
-      const token = { type, source, offset: 0, indent: 0 } as CST.FlowScalar;
+      const token = { type, source, offset: 0, indent: 0 } as Tokens.FlowScalar;
       const folded = header?.startsWith(">") ? source.replace(/\s*\n\s*/g, " ") : source;
       yield { line, text: header ? folded : CST.resolveAsScalar(token, false, () => undefined).value };
       header = undefined;
@@ -89,7 +91,7 @@ function* yamlValues(log: string): Generator<ExportedValue> {
 
 function csvValues(log: string, delimiter: string): ExportedValue[] {
   const options = { delimiter, info: true, relax_column_count: true, relax_quotes: true, bom: true };
-  const rows = parseCsv(log, options) as unknown as { record: string[]; info: Info }[];
+  const rows = csv().parse(log, options) as unknown as { record: string[]; info: Info }[];
   return rows.flatMap(({ record }, at) => record.map((text) => ({ line: (rows[at - 1]?.info.lines ?? 0) + 1, text })));
 }
 

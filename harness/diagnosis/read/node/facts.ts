@@ -7,7 +7,6 @@ import type { Intake } from "../intake.js";
 import { skim } from "../text.js";
 import type { Root } from "../tree/root.js";
 import { journalPatterns, newestOf, outputsFor } from "./journals.js";
-import { readProbe } from "./probe.js";
 import { readEnviron } from "../../../formats/environment-file.js";
 import { proxyVariables } from "../../../formats/proxy-variables.js";
 import { matchesWildcard } from "../../../formats/wildcard.js";
@@ -60,6 +59,8 @@ function factReader(root: Root, intake: Intake) {
 
 /** It is read before the runtime is named, since its image tells which errors of the journals count. */
 export async function readProbeIn(root: Root, intake: Intake): Promise<void> {
+  if (root.glob("/.pullrig/probe").length === 0) return;
+  const { readProbe } = await import("./probe.js");
   const first = factReader(root, intake);
   intake.customer.probe ??= await first("What the probe saw of the network", ["/.pullrig/probe"], (content) =>
     readProbe(content, intake),

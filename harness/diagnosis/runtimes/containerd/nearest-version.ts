@@ -1,4 +1,4 @@
-import semver from "semver";
+import { semver } from "../../../support/libraries.js";
 import { builtInVersions } from "../../../support/versions.js";
 import type { LoggedFailure } from "../../read/log/index.js";
 import type { Customer } from "../../customer.js";
@@ -49,7 +49,7 @@ export function assumeVersions(customer: Customer, logged?: LoggedFailure): { la
   if (logged?.client === "nerdctl")
     return { label: all.at(-1), assumption: "nerdctl fetches with its own code, so one containerd version was tried." };
   const fitting = rangesOf(customer, logged).reduce((labels, range) => {
-    const left = labels.filter((label) => semver.satisfies(`${label}.0`, range));
+    const left = labels.filter((label) => semver().satisfies(`${label}.0`, range));
     return left.length > 0 ? left : labels;
   }, all);
   if (fitting.length === all.length)

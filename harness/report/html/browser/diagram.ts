@@ -1,5 +1,5 @@
 // Each row is a small drawing and a caption in plain text, so the diagram fits any width and breaks between pages.
-import { nameFailure } from "../../../evidence/describe-step.js";
+import { nameFailure } from "../../../evidence/outcome-words.js";
 import { counted } from "../../../evidence/counted.js";
 import { formatBytes } from "../../../evidence/excerpt.js";
 import type { Step } from "../../../evidence/results.js";

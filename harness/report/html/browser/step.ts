@@ -1,4 +1,4 @@
-import { describeRoute, nameFailure } from "../../../evidence/describe-step.js";
+import { describeRoute, nameFailure } from "../../../evidence/outcome-words.js";
 import { counted } from "../../../evidence/counted.js";
 import { formatBytes } from "../../../evidence/excerpt.js";
 import type { Step } from "../../../evidence/results.js";
