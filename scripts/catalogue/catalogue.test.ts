@@ -154,6 +154,12 @@ describe("the catalogue", () => {
     expect(cataloguePage(catalogueOf(all, versions))).toContain("| docker 20.10.24, 28.5; works on docker 20.10.5 |");
   });
 
+  test("names the kinds for which it has no message", () => {
+    const [absent] = /no message for them: .*/.exec(cataloguePage(catalogueOf(cells, versions)));
+    expect(absent).toContain("`dial-timeout`");
+    expect(absent).not.toContain("`connection-refused`");
+  });
+
   test("points to the kind that another version gives", () => {
     const page = cataloguePage(catalogueOf([ran("1.4", [failed("dns-failure", "lookup")]), cells[1]], versions));
     expect(page).toContain("| containerd 1.7; [`dns-failure`](#dns-failure) on containerd 1.4 |");

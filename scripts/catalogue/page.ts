@@ -1,4 +1,5 @@
 import { codeBlock } from "../../harness/report/markdown-text.js";
+import { failureKinds } from "../../harness/evidence/failure-kinds.js";
 import { groupsOf } from "../../harness/evidence/groups-of.js";
 import type { Catalogue, Failure, SetUp } from "../../harness/evidence/catalogue.js";
 import { shownOn } from "./shown-on.js";
@@ -81,6 +82,12 @@ function kindSection(failures: [Failure, ...Failure[]], catalogue: Catalogue): s
   return [`## ${failures[0].kind}`, ...blocks];
 }
 
+function absentKinds({ failures }: Catalogue): string {
+  const absent = failureKinds.filter((kind) => !failures.some((failure) => failure.kind === kind));
+  const names = absent.toSorted().map((kind) => `\`${kind}\``);
+  return `No scenario on this page gives these [failure kinds](reference/scenarios.md#failure-kinds), so it has no message for them: ${names.join(", ")}.`;
+}
+
 /** The text of docs/catalogue.md, before it is formatted. */
 export function cataloguePage(catalogue: Catalogue): string {
   const { failures, working, versions } = catalogue;
@@ -95,6 +102,7 @@ export function cataloguePage(catalogue: Catalogue): string {
     introduction,
     `"Every containerd" means ${versions.join(", ")}. "Any containerd" marks a scenario that runs once, because the containerd version makes no difference to it.`,
     contents.join("\n"),
+    absentKinds(catalogue),
     ...kinds.flatMap((group) => kindSection(group, catalogue)),
     `## ${workingTitle}`,
     table(
