@@ -4,6 +4,7 @@ import Ajv from "ajv";
 import MarkdownIt from "markdown-it";
 import { afterAll, expect, test } from "vitest";
 import { acquireEngine } from "../harness/engine/connect.js";
+import { failureKinds } from "../harness/evidence/failure-kinds.js";
 import { packagePath } from "../harness/support/paths.js";
 import { project, pullrig } from "./testing/cli.js";
 import { blocks, notPrinted, pages, read } from "./testing/doc-blocks.js";
@@ -58,6 +59,11 @@ test("every other command in the docs exists, with the options that it is given"
 test("the example of results.json is valid", () => {
   const { code } = blocks.find(({ page, language }) => page === "docs/reference/reports.md" && language === "json");
   expect(new Ajv().validate(JSON.parse(read("schemas/results.schema.json")), JSON.parse(code))).toBe(true);
+});
+
+test("the table of failure kinds has every kind, and no other", () => {
+  const [, table] = read("docs/reference/scenarios.md").split("## Failure kinds");
+  expect(new Set(table.match(/(?<=`)[a-z-]+(?=`)/g))).toEqual(new Set(failureKinds));
 });
 
 /** The anchors that GitHub gives a page's headings. */

@@ -33,7 +33,8 @@ export function register(program: Command): void {
     )
     .addHelpText(
       "after",
-      "\nExamples:\n  pullrig proxy --listen 3128 --learn\n" +
+      "\nThe exit status is 0 after Ctrl-C, and 2 for a wrong flag or a port in use.\n" +
+        "\nExamples:\n  pullrig proxy --listen 3128 --learn\n" +
         "  pullrig proxy --allow .quay.io:443 --parent http://proxy.corp.test:3128",
     )
     .action(async (options: ProxyArguments) => {
