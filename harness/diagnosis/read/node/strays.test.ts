@@ -44,3 +44,9 @@ test.for([{ [dropInPath]: dropIn }, { "proxy.conf": dropIn }])("the log is no un
   expect((await readCustomer([folder])).unusable).toHaveLength(1);
   expect((await readCustomer([folder], {}, { logPath: join(folder, "pull.log") })).unusable).toEqual([]);
 });
+
+test("every unused file that is about pulls is listed, however many there are", async () => {
+  const many = Object.fromEntries(Array.from({ length: 30 }, (_, at) => [`opt/site/mirror${at}`, hosts]));
+  const { ignored } = await readCustomer([node(many)]);
+  expect(ignored.map((note) => /opt\/site\/\w+/.exec(note)[0])).toEqual(Object.keys(many).sort());
+});

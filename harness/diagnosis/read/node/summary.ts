@@ -117,10 +117,9 @@ export async function takeStrays(intake: Intake): Promise<void> {
   const { unusable, roots, customer } = intake;
   const strays: string[] = [];
   for (const root of roots) strays.push(...(await takeUnused(root, intake)));
-  for (const source of strays.slice(0, 2 * listed))
+  for (const source of strays)
     intake.note("ignored", `${source}: it is in no place that ${customer.runtime.name} is known to read`);
-  for (const what of unusable.slice(0, 2 * listed))
-    intake.note("ignored", `${what}: it may affect the pull, but pullrig cannot use it`);
+  for (const what of unusable) intake.note("ignored", `${what}: it may affect the pull, but pullrig cannot use it`);
   if (unusable.length === 0) return;
   const more = unusable.length > 3 ? `, and ${unusable.length - 3} more` : "";
   intake.note(
