@@ -1,11 +1,14 @@
 import { exitStatus, RigError } from "../support/errors.js";
 import { needsNoDownload } from "../engine/images/index.js";
-import { resolveColumns, type Column } from "../lab/columns.js";
+import { parseColumns, resolveColumns, type Column } from "../lab/columns.js";
 import { Rig } from "../lab/rig.js";
 import { logText } from "../evidence/log-text.js";
 import type { Case } from "../diagnosis/case.js";
+import { findingsOf } from "../diagnosis/find/index.js";
+import type { Setup } from "../diagnosis/setup.js";
 import { reproductionOf } from "../repro/conclude.js";
 import type { Reproduction, VersionOutcome } from "../repro/outcome.js";
+import { EarlyAnswer } from "../repro/output/early.js";
 import { replacingAnswer } from "../repro/output/folder.js";
 import { writeOutput } from "../repro/output/index.js";
 import type { ReproFlags } from "../diagnosis/options.js";
@@ -23,9 +26,16 @@ interface Tried {
 
 const reproduces = (outcomes: VersionOutcome[]): boolean => outcomes.some(({ reproduced }) => reproduced);
 
-async function tryColumns(rig: Rig, known: Case, columns: Column[]): Promise<Tried> {
+async function tryColumns(
+  rig: Rig,
+  known: Case,
+  columns: Column[],
+  early: EarlyAnswer,
+  likeliestFix?: Setup,
+): Promise<Tried> {
   const unbuilt = new Map<string, string>();
-  async function findingOn(column: Column): Promise<VersionOutcome[]> {
+  let finished = 0;
+  async function outcomeOn(column: Column): Promise<VersionOutcome[]> {
     try {
       await rig.image(column.image);
     } catch (error) {
@@ -33,10 +43,16 @@ async function tryColumns(rig: Rig, known: Case, columns: Column[]): Promise<Tri
       unbuilt.set(column.label, error.message);
       return [];
     }
-    return [await reproduceOn(rig, column, known)];
+    const outcome = await reproduceOn(rig, column, known, {
+      likeliestFix: column === columns.at(-1) ? likeliestFix : undefined,
+      onWait: (expected) => early.tellFix(known, expected, "timeout"),
+    });
+    if (++finished + unbuilt.size < columns.length) early.tellFix(known, outcome, "versions");
+    return [outcome];
   }
-  const [perColumn] = await Promise.all([Promise.all(columns.map(findingOn)), rig.start()]);
-  return { known, outcomes: perColumn.flat(), unbuilt };
+  // The newest version starts first, since its fix is the first to be told.
+  const [perColumn] = await Promise.all([Promise.all(columns.toReversed().map(outcomeOn)), rig.start()]);
+  return { known, outcomes: perColumn.flat().reverse(), unbuilt };
 }
 
 /** Returns the exit status. */
@@ -50,6 +66,14 @@ async function answer(paths: string[], flags: ReproFlags): Promise<number> {
   const onProgress = (line: string): void => console.error(logText(line));
   const prepared = await prepareCase(paths, flags);
   if (prepared.obstacle) return handOver(reproductionOf(prepared, []), flags.out);
+  // A wrong version is refused before anything is told.
+  parseColumns(prepared.versions);
+  const findings = findingsOf(prepared);
+  const early = new EarlyAnswer(console.error);
+  early.tellFindings(prepared, findings);
+  const { remedy, before } = findings[0] ?? {};
+  const likeliestFix = remedy?.setup === before ? undefined : remedy?.setup;
+
   const first = await onOwnVersion(prepared, (label) => withEngine((engine) => needsNoDownload(engine, label)));
   const columns = await resolveColumns(first.versions, onProgress);
 
@@ -63,21 +87,20 @@ async function answer(paths: string[], flags: ReproFlags): Promise<number> {
   const rig = new Rig({ onProgress });
   const interrupts = catchInterrupts(() => rig.watchdog.fail(new RigError("Interrupted.")));
   try {
-    let { known, outcomes, unbuilt } = await tryColumns(rig, first, columns);
+    let { known, outcomes, unbuilt } = await tryColumns(rig, first, columns, early, likeliestFix);
     const oldest = outcomes.length > 0 && !reproduces(outcomes) && onOldestVersion(first);
     if (oldest) {
       onProgress("That version does not fail as the log shows. Trying the oldest one.");
-      const second = await tryColumns(rig, oldest, await resolveColumns(oldest.versions, onProgress));
+      const second = await tryColumns(rig, oldest, await resolveColumns(oldest.versions, onProgress), early);
       if (reproduces(second.outcomes)) ({ known, outcomes, unbuilt } = second);
     }
     const gaps = [...unbuilt.keys()]
       .sort()
       .map((label) => `containerd ${label} could not be tried, as its image could not be built.`);
     const assumptions = [...known.assumptions, ...gaps];
-    const status =
-      outcomes.length > 0
-        ? await handOver(reproductionOf({ ...known, assumptions }, outcomes), flags.out)
-        : exitStatus.rigError;
+    const reproduction = outcomes.length > 0 && reproductionOf({ ...known, assumptions }, outcomes);
+    if (reproduction) early.end();
+    const status = reproduction ? await handOver(reproduction, flags.out) : exitStatus.rigError;
     if (unbuilt.size > 0) throw new RigError([...gaps, ...new Set(unbuilt.values())].join("\n"));
     return status;
   } catch (error) {

@@ -11,22 +11,34 @@ import type { Observation } from "../diagnosis/findings.js";
 import { matchesLog, mayMatchLog } from "./log-match.js";
 import type { PossibleNetwork } from "../diagnosis/networks/index.js";
 import { observe } from "./rebuild/observe.js";
+import { actionsFor } from "./rebuild/plan.js";
 import { lastStep, searchForFix, works, type Observe, type ObservedSetup } from "./search.js";
 import type { Setup } from "../diagnosis/setup.js";
 
 export { prepareCase } from "../diagnosis/case.js";
 
-/** The customer's unchanged files in one network. Its position is under a rejecting firewall, which saves the time-outs. */
+export interface Haste {
+  /** The node with the fix that its files suggest. It is tried beside the failing pull, before the search asks for it. */
+  likeliestFix?: Setup;
+  /** Hears what the outcome will be if the pull that still waits for its real time-out ends as expected. */
+  onWait?: (expected: VersionOutcome) => void;
+}
+
+/** The customer's unchanged files in one network. */
 interface Trial {
   possible: PossibleNetwork;
   setup: Setup;
+  /** The same under a rejecting firewall, which saves the time-outs. */
   quick: ObservedSetup;
 }
 
+function withQuickFirewall(setup: Setup): Setup {
+  return setup.network.egress === "drop" ? { ...setup, network: { ...setup.network, egress: "reject" } } : setup;
+}
+
 async function tryIn(possible: PossibleNetwork, known: Case, onFreshNode: Observe): Promise<Trial> {
-  const { network } = possible;
-  const setup = { ...known.setup, network };
-  const quick = network.egress === "drop" ? { ...setup, network: { ...network, egress: "reject" as const } } : setup;
+  const setup = { ...known.setup, network: possible.network };
+  const quick = withQuickFirewall(setup);
   return { possible, setup, quick: { setup: quick, observed: await onFreshNode(quick) } };
 }
 
@@ -80,15 +92,29 @@ function isSameError({ logged, evidence }: Case, observed: Observation): boolean
   return !logged || matchesLog(logged, observed) || (evidence.stated.egress === "reject" && metFirewall(observed));
 }
 
-async function experiment(known: Case, label: string, onFreshNode: Observe): Promise<Experiment> {
+type Comparison = Pick<Experiment, "observed" | "failure" | "route" | "reproduced" | "matchesLog">;
+
+async function experiment(
+  known: Case,
+  label: string,
+  onFreshNode: Observe,
+  onWait: Haste["onWait"],
+): Promise<Experiment> {
   const { logged } = known;
   const fails = ({ quick: { observed } }: Trial): boolean =>
     logged ? mayMatchLog(logged, observed) : !lastStep(observed).ok;
-  const outcomeOf = (setup: Setup, observed: Observation, reproduced: boolean): Experiment => {
+  const comparing = (observed: Observation, reproduced: boolean): Comparison => {
     const { failure, route } = lastStep(observed);
-    const comparison = { reproduced, matchesLog: logged ? reproduced : null };
-    return { label, setup, observed, failure, route, ...comparison, causes: [], alternatives: [], doubts: [] };
+    return { observed, failure, route, reproduced, matchesLog: logged ? reproduced : null };
   };
+  const outcomeOf = (setup: Setup, observed: Observation, reproduced: boolean): Experiment => ({
+    label,
+    setup,
+    ...comparing(observed, reproduced),
+    causes: [],
+    alternatives: [],
+    doubts: [],
+  });
 
   const groups = await Promise.all(
     known.networks.map((group) => Promise.all(group.map((possible) => tryIn(possible, known, onFreshNode)))),
@@ -102,27 +128,47 @@ async function experiment(known: Case, label: string, onFreshNode: Observe): Pro
   // Only a dropping firewall gives a real time-out.
   const matching = logged && left.find(({ quick }) => matchesLog(logged, quick.observed));
   const shown = matching ?? (logged && left.find(({ quick }) => metFirewall(quick.observed))) ?? left[0]!;
-  const search = async (): Promise<[Alternative[], Alternative | undefined]> => {
+  let isWaiting = !matching && needsRealFirewall(shown);
+  const search = async (): Promise<Experiment> => {
     const alternatives = await Promise.all(left.map((trial) => explainedIn(trial, known, onFreshNode)));
-    return [alternatives, await curesAll(left, alternatives, onFreshNode)];
+    const chosen = await curesAll(left, alternatives, onFreshNode);
+    const outcome = { ...outcomeOf((chosen ?? shown).setup, shown.quick.observed, true), alternatives };
+    if (!chosen) return { ...outcome, isAmbiguous: true };
+    const { causes, fix, needsProxy } = chosen;
+    const doubts = left.flatMap(({ possible }) => possible.doubt ?? []);
+    const expected = { ...outcome, causes, fix, needsProxy, doubts };
+    if (isWaiting) onWait?.(judged(known, expected));
+    return expected;
   };
   // The real pull waits out its time-out while the search runs.
-  const [observed, [alternatives, chosen]] = await Promise.all([
-    !matching && needsRealFirewall(shown) ? onFreshNode(shown.setup) : shown.quick.observed,
+  const [observed, expected] = await Promise.all([
+    isWaiting ? onFreshNode(shown.setup).finally(() => (isWaiting = false)) : shown.quick.observed,
     search(),
   ]);
-  const outcome = { ...outcomeOf((chosen ?? shown).setup, observed, isSameError(known, observed)), alternatives };
-  if (!chosen) return { ...outcome, isAmbiguous: true };
-  const { causes, fix, needsProxy } = chosen;
-  return { ...outcome, causes, fix, needsProxy, doubts: left.flatMap(({ possible }) => possible.doubt ?? []) };
+  return { ...expected, ...comparing(observed, isSameError(known, observed)) };
 }
 
-export async function reproduceOn(rig: Rig, column: Column, given: Case): Promise<VersionOutcome> {
-  const known = { ...given, setup: { ...given.setup, labContainerd: (await rig.image(column.image)).containerd } };
-  const onFreshNode: Observe = (setup) => observe(rig, column, setup);
-  const tried =
-    known.calls.length > 0
-      ? reproduceCalls(known.setup, known.calls, column.label, onFreshNode)
-      : experiment(known, column.label, onFreshNode);
-  return judged(known, await tried);
+export async function reproduceOn(
+  rig: Rig,
+  column: Column,
+  given: Case,
+  { likeliestFix, onWait }: Haste = {},
+): Promise<VersionOutcome> {
+  const { containerd: labContainerd } = await rig.image(column.image);
+  const known = { ...given, setup: { ...given.setup, labContainerd } };
+  if (known.calls.length > 0)
+    return judged(
+      known,
+      await reproduceCalls(known.setup, known.calls, column.label, (setup) => observe(rig, column, setup)),
+    );
+
+  const guess = likeliestFix && withQuickFirewall({ ...likeliestFix, labContainerd });
+  const ahead = guess && observe(rig, column, guess);
+  // A guess that the search never asks for has no say, even if its lab breaks.
+  const settled = Promise.allSettled([ahead]);
+  const onFreshNode: Observe = (setup) =>
+    ahead && isDeepStrictEqual(actionsFor(setup), actionsFor(guess)) ? ahead : observe(rig, column, setup);
+  const tried = await experiment(known, column.label, onFreshNode, onWait);
+  await settled;
+  return judged(known, tried);
 }

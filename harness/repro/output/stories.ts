@@ -57,15 +57,19 @@ function compareWithLog({ matchesLog, failure }: ReproResult, { logged }: ReproJ
   return failure === null ? `${theirs}.` : `${theirs}, so this different failure does not count as a reproduction.`;
 }
 
-function describeProof({ fix: { proved, outcome } }: ReproResult, { clusterCall }: Setup): string | undefined {
+export function pulledWithFix({ route }: { route: Route }, { clusterCall }: Setup): string {
+  return `a fresh node ${clusterCall ? "reached the API server" : "pulled"}, ${routeWords[route]}`;
+}
+
+function describeProof({ fix: { proved, outcome } }: ReproResult, setup: Setup): string | undefined {
   if (!outcome) return undefined;
   if (outcome.failure !== null)
     return `With the fix, a fresh node ended in ${summarizeOutcome(outcome as Pick<Step, "failure" | "route">)}.`;
-  const pulled = `With the fix, a fresh node ${clusterCall ? "reached the API server" : "pulled"}, ${routeWords[outcome.route]}.`;
+  const pulled = `With the fix, ${pulledWithFix(outcome, setup)}.`;
   return proved ? pulled : `${pulled} The result may differ on the customer's node.`;
 }
 
-function versionsOf(results: readonly ReproResult[]): string {
+export function versionsOf(results: readonly ReproResult[]): string {
   const versions = results.map(({ program, containerd }) => program?.version ?? containerd);
   return `${results[0]?.program?.name ?? "containerd"} ${listed(versions)}`;
 }
