@@ -6,6 +6,7 @@ import { benchDiagnosis } from "./diagnosis/index.js";
 import { benchExplain } from "./explain.js";
 import { benchProxy } from "./proxy/index.js";
 import { benchRedact } from "./redact.js";
+import { benchRepro } from "./repro.js";
 import { benchCold } from "./rig/cold.js";
 import { benchRig } from "./rig/index.js";
 import { benchRelease } from "./rig/release.js";
@@ -23,6 +24,7 @@ const benchmarks = {
   diagnosis: benchDiagnosis,
   explain: benchExplain,
   redact: benchRedact,
+  repro: benchRepro,
 } satisfies Record<string, (settings: Settings) => Promise<boolean | void>>;
 const names = Object.keys(benchmarks) as (keyof typeof benchmarks)[];
 

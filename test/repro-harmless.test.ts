@@ -1,5 +1,6 @@
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
+import { findingsOf } from "../harness/diagnosis/find/index.js";
 import { parseColumns } from "../harness/lab/columns.js";
 import { prepareCase, reproduceOn } from "../harness/repro/reproduce.js";
 import { project } from "./testing/cli.js";
@@ -15,6 +16,17 @@ async function repro(context, files, log) {
   const flags = { log: join(project(context, { log }), "log") };
   return reproduceOn(rig, parseColumns("1.7")[0], await prepareCase([project(context, files)], flags));
 }
+
+test("the likeliest fix boots before the failing node, and the search uses that node", async (context) => {
+  const node = project(context, { [dropIn]: `[Service]\nEnviroment=HTTPS_PROXY=${P}\n` });
+  const known = await prepareCase([node], { image: "quay.io/acme/app:1", egress: "reject" });
+  const labs = vi.spyOn(rig, "withLab");
+  context.onTestFinished(() => labs.mockRestore());
+  const likeliestFix = findingsOf(known)[0].remedy.setup;
+  const { verdict, fix, observed } = await reproduceOn(rig, parseColumns("1.7")[0], known, { likeliestFix });
+  expect(verdict).toBe("proved");
+  expect(labs.mock.settledResults.map(({ value }) => value)).toEqual([fix.observed, observed]);
+});
 
 describe.concurrent("repro", () => {
   test("the kubelet's call to the API server is kept off the proxy", async (context) => {

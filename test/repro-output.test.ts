@@ -73,6 +73,42 @@ test("a run that is killed leaves no earlier answer as its own", async (context)
   expect(leftIn(cwd)).toEqual({});
 });
 
+test("the findings come before the lab, and the fix before the real time-out has proved it", async (context) => {
+  const cwd = project(context, {
+    [`node/${dropIn}`]: `[Service]\nEnviroment=HTTPS_PROXY=http://bob:Zebra9quartz@proxy.corp.test:3128\n`,
+  });
+  const run = startPullrig(["repro", "node", ...image, "--containerd", "1.7", "--out", "out"], { cwd });
+  let stdout = "";
+  run.child.stdout.on("data", (chunk) => (stdout += chunk));
+  await run.printed("nothing is proved yet");
+  expect(run.output).toMatch(
+    /^First findings, not yet tried in the lab:\n.*proxy.conf:2\n.*bob:\*\*\*@[^]*^Rebuilding.*\n\nWith the fix above, a fresh node pulled, through the proxy, on containerd 1\.7.*\n.*still waiting for its real timeout/m,
+  );
+  expect([stdout, leftIn(cwd)]).toEqual(["", {}]);
+
+  const { status, output } = await run.ended;
+  expect(status, output).toBe(1);
+  expect(stdout).toMatch(/^Proved: [^]*i\/o timeout[^]*Fix, proved in the lab/);
+  expect(output).not.toMatch(/Zebra|quartz/);
+});
+
+test("a Talos node is asked for nothing that needs a shell, and its possible cause is not denied", async (context) => {
+  const cwd = project(context);
+  const [node, log] = ["node", "log.txt"].map((name) => packagePath(`test/cases/talos-mirror-path/${name}`));
+  const { output } = await pullrig(["repro", node, "--log", log], { cwd });
+  expect(output).toMatch(/^Cannot tell: there is a possible cause, [^]*Possible cause: .*hosts\.toml:1/);
+  for (const text of [output, readFileSync(join(cwd, "pullrig-repro/note.txt"), "utf8")]) {
+    expect(text).toMatch(/run this where you use talosctl.*:\n +talosctl logs cri\n/);
+    expect(text).not.toMatch(/collect\.sh|sudo|on the node/);
+  }
+});
+
+test("the renames of a fix are one list, whether or not a diff can hold them", async () => {
+  const [node, log] = ["node", "log.txt"].map((name) => packagePath(`test/cases/client-cert-folder/${name}`));
+  const { output } = await pullrig(["explain", node, "--log", log], {});
+  expect(output.match(/^.*Rename/gm)).toEqual(Array(3).fill("  - Rename"));
+});
+
 test("cannot-tell exits with 4", async (context) => {
   const cwd = project(context);
   const node = packagePath("test/cases/ipv6-proxy/node");

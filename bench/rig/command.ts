@@ -21,6 +21,8 @@ export interface CommandOptions {
   env?: NodeJS.ProcessEnv;
   /** Shows the command's output as the benchmark's progress. */
   echo?: boolean;
+  /** Hears the end of the output so far, each time that it grows. */
+  onOutput?: (output: string, seconds: number) => void;
 }
 
 // The child says its own peak as it exits, on a descriptor of its own.
@@ -38,6 +40,7 @@ export async function timeCommand(program: string, args: string[], options: Comm
   child.stdout?.on("data", (chunk: Buffer) => {
     if (options.echo) process.stderr.write(chunk);
     output = (output + chunk.toString()).slice(-20_000);
+    options.onOutput?.(output, elapsed());
     if (Number.isNaN(verdictSeconds) && passedCell.test(output)) verdictSeconds = elapsed();
   });
   child.stdio[3]?.on("data", (chunk: Buffer) => (kilobytes += chunk.toString()));

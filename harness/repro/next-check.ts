@@ -78,9 +78,17 @@ function reasonsFor({ kind, hasProxy, setup, logged }: NetworkEvidence): string[
   ];
 }
 
+/** Talos has no shell, so it can run neither collect.sh nor any other command of ours. */
+function readTalosLog(evidence: NetworkEvidence): NextCheck {
+  const meaning = "This is containerd's own log. Give it to repro with --log, beside the machine config.";
+  return { command: "talosctl logs cri", meanings: [...reasonsFor(evidence), meaning] };
+}
+
 export function nextCheckFor(verdict: ReproVerdictName, known: Case, leading?: VersionOutcome): NextCheck | undefined {
   const { evidence, probed, logged, customer } = known;
   if (verdict === "proved" || verdict === "works") return undefined;
+  if (known.setup.runtime.layout?.name === "Talos")
+    return verdict === "cannot-tell" ? readTalosLog(evidence) : undefined;
   if (verdict === "ambiguous") return tellApart(evidence, leading!);
   if (verdict === "cannot-tell" && lacksOwnPull(known)) return getOwnPull(known);
   const { kind, setup } = evidence;

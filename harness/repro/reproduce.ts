@@ -4,6 +4,7 @@ import type { Column } from "../lab/columns.js";
 import type { Rig } from "../lab/rig.js";
 import type { Case } from "../diagnosis/case.js";
 import { changesWorld } from "../diagnosis/fix/index.js";
+import type { Action } from "./actions.js";
 import { judged } from "./burden.js";
 import { reproduceCalls } from "./cluster/reproduce.js";
 import type { Alternative, Experiment, VersionOutcome } from "./outcome.js";
@@ -148,6 +149,18 @@ async function experiment(
   return { ...expected, ...comparing(observed, isSameError(known, observed)) };
 }
 
+/** Set-ups that the lab would build by the same calls share one node, whoever asks first. */
+function observingOnce(rig: Rig, column: Column): Observe {
+  const begun: { actions: Action[]; observed: Promise<Observation> }[] = [];
+  return async (setup) => {
+    const actions = actionsFor(setup);
+    const same = begun.find((one) => isDeepStrictEqual(one.actions, actions));
+    const observed = same?.observed ?? observe(rig, column, setup, actions);
+    if (!same) begun.push({ actions, observed });
+    return observed;
+  };
+}
+
 export async function reproduceOn(
   rig: Rig,
   column: Column,
@@ -156,19 +169,13 @@ export async function reproduceOn(
 ): Promise<VersionOutcome> {
   const { containerd: labContainerd } = await rig.image(column.image);
   const known = { ...given, setup: { ...given.setup, labContainerd } };
+  const onFreshNode = observingOnce(rig, column);
   if (known.calls.length > 0)
-    return judged(
-      known,
-      await reproduceCalls(known.setup, known.calls, column.label, (setup) => observe(rig, column, setup)),
-    );
+    return judged(known, await reproduceCalls(known.setup, known.calls, column.label, onFreshNode));
 
-  const guess = likeliestFix && withQuickFirewall({ ...likeliestFix, labContainerd });
-  const ahead = guess && observe(rig, column, guess);
   // A guess that the search never asks for has no say, even if its lab breaks.
-  const settled = Promise.allSettled([ahead]);
-  const onFreshNode: Observe = (setup) =>
-    ahead && isDeepStrictEqual(actionsFor(setup), actionsFor(guess)) ? ahead : observe(rig, column, setup);
-  const tried = await experiment(known, column.label, onFreshNode, onWait);
-  await settled;
+  const guessed =
+    likeliestFix && onFreshNode(withQuickFirewall({ ...likeliestFix, labContainerd })).catch(() => undefined);
+  const [tried] = await Promise.all([experiment(known, column.label, onFreshNode, onWait), guessed]);
   return judged(known, tried);
 }

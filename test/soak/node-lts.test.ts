@@ -24,8 +24,8 @@ describe.for([
     const cwd = project(context);
     // With an empty cache, `list` has to start vitest.
     const run = await shell(cwd, [node, command, name, ...args], name === "list" ? { PULLRIG_CACHE: cwd } : {});
-    const progress = name === "repro" ? "Rebuilding the node on containerd 1.7.\n" : "";
-    expect(run, run.stdout).toMatchObject({ status, stderr: progress });
+    const early = /^First findings.*\n( .*\n)+\nRebuilding the node on containerd 1\.7\.\n\n----.*\n\n$/;
+    expect(run, run.stdout).toMatchObject({ status, stderr: name === "repro" ? expect.stringMatching(early) : "" });
     expect(run.stdout).not.toMatch(/\(node:\d+\)|Warning:/);
   });
 

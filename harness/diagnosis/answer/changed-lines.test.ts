@@ -11,8 +11,8 @@ test.for([
   [`${header}@@ -0,0 +1 @@\n+[Service]\r\n`, "In /etc/a, at the top:\n  +[Service]"],
   [`${header}@@ -7,0 +8 @@\n+a\n\\ No newline at end of file\n`, "In /etc/a, after line 7:\n  +a"],
   ['diff --git a/a "b/\\303\\251"\n--- /dev/null\n+++ "b/\\303\\251"\n@@ -0,0 +1 @@\n+a\n', "Create /é:\n  +a"],
-  ["diff --git a/a b/a\n--- a/a\n+++ /dev/null\n@@ -1 +0,0 @@\n-a\n", "Delete /a."],
-  ["diff --git a/a b/b\nrename from a\nrename to b\n", "Rename /a to /b."],
+  ["diff --git a/a b/a\n--- a/a\n+++ /dev/null\n@@ -1 +0,0 @@\n-a\n", "- Delete /a."],
+  ["diff --git a/a b/b\nrename from a\nrename to b\n", "- Rename /a to /b."],
   ["", ""],
 ])("%j is told by its changed lines", ([diff, told]) => {
   expect(changedLines(diff)).toBe(told);

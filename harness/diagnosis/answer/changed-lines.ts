@@ -52,6 +52,7 @@ function pathAfter(pattern: RegExp, header: string): string | undefined {
   return bytes && `/${Buffer.from(bytes, "latin1").toString()}`;
 }
 
+/** A rename or a deletion is an item of a list, as it is among a fix's instructions when no diff can hold it. */
 export function changedLines(diff: string): string {
   const told = diff
     .split(/^diff --git .*\n/m)
@@ -60,11 +61,11 @@ export function changedLines(diff: string): string {
       const [header = ""] = section.split(/^@@/m, 1);
       const from = pathAfter(/^(?:--- "?a\/|rename from "?)(.*?)"?$/m, header);
       const to = pathAfter(/^(?:\+\+\+ "?b\/|rename to "?)(.*?)"?$/m, header);
-      if (!to) return `Delete ${from}.`;
+      if (!to) return `- Delete ${from}.`;
       const changes = runsIn(section.slice(header.length)).flatMap((run) =>
         from ? tellRun(to, run) : `Create ${to}:\n${indent(run.lines.join("\n"))}`,
       );
-      return from && from !== to ? [`Rename ${from} to ${to}.`, ...changes] : changes;
+      return from && from !== to ? [`- Rename ${from} to ${to}.`, ...changes] : changes;
     });
   return told.join("\n");
 }

@@ -64,7 +64,7 @@ export interface ReproVerdict {
   apply?: string;
   notes: string[];
   /** The command that shows whether that fix has worked. */
-  check?: { command: string; expected: string };
+  check?: { heading: string; command: string; expected: string };
   /** The command that settles what is still open. */
   nextCheck?: { heading: string; command: string; meanings: string[] };
   unexplained: { source: string; text: string }[];

@@ -21,9 +21,19 @@ export interface Answer extends ReproVerdict {
 /** The lines that are shown on each side of a blamed one. */
 const neighbours = 3;
 
-function titleOf(verdict: ReproVerdictName, { logged, results }: ReproJson): string {
+/** These programs manage a node from elsewhere, and Talos has no shell of its own. */
+export function whereToRun(command: string): string {
+  const [remote] = /^(talosctl|kubectl)\b/.exec(command) ?? [];
+  return remote ? `where you use ${remote}` : "on the node";
+}
+
+function titleOf(verdict: ReproVerdictName, { logged, results, findings }: ReproJson): string {
   const failed = logged ? "the lab gave the customer's error" : "these files fail in the lab";
   const worksInLab = results.length > 0 && results.every(({ failure }) => failure === null);
+  const whatIsKnown =
+    findings.length > 0
+      ? "there is a possible cause, but what was sent does not confirm it"
+      : "what was sent does not show the cause";
   return {
     proved: `Proved: ${failed}, and the fix worked there.`,
     reproduced: `Reproduced: ${failed}, but no fix is proved.`,
@@ -33,7 +43,7 @@ function titleOf(verdict: ReproVerdictName, { logged, results }: ReproJson): str
     "cannot-tell":
       worksInLab && !logged
         ? "Cannot tell: the pull succeeds in the lab, but it may not on the node."
-        : "Cannot tell: what was sent does not show the cause.",
+        : `Cannot tell: ${whatIsKnown}.`,
   }[verdict];
 }
 
@@ -71,6 +81,7 @@ export function answerOf(reproduction: Reproduction, { json, diff, fixed }: Acco
   const findings = tellFindings(json.findings.filter(({ code }) => !possible.includes(code)));
   const isOpen = verdict === "ambiguous" || verdict === "cannot-tell";
   const fix = isOpen ? undefined : findings[0]?.fix;
+  const check = verdict === "works" || fix ? checkOf(setup, fixed, findings[0]?.causes ?? [], secrets) : undefined;
   const purpose = alternatives.length > 1 ? "To tell which it is" : "To learn more";
   return {
     verdict,
@@ -87,8 +98,8 @@ export function answerOf(reproduction: Reproduction, { json, diff, fixed }: Acco
     // The command reads the diff from fix.diff, which holds only a proved one.
     apply: (fix && (fix.diff === "" || diff.length > 0) && fix.command) || undefined,
     notes,
-    check: verdict === "works" || fix ? checkOf(setup, fixed, findings[0]?.causes ?? [], secrets) : undefined,
-    nextCheck: nextCheck && { ...nextCheck, heading: `${purpose}, run this on the node` },
+    check: check && { ...check, heading: `Check it ${whereToRun(check.command)}` },
+    nextCheck: nextCheck && { ...nextCheck, heading: `${purpose}, run this ${whereToRun(nextCheck.command)}` },
     unexplained: json.unexplained.map((item) => (isQuoted(item, json) ? { ...item, text: "the error above" } : item)),
     warnings,
     stories,

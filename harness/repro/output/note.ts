@@ -5,7 +5,7 @@ import { changedLines, hasMarkedLines } from "../../diagnosis/answer/changed-lin
 import { bullets, joinLines, joinParagraphs } from "../../diagnosis/answer/print.js";
 import type { Told } from "../../diagnosis/answer/told.js";
 import type { ReproVerdictName } from "../outcome.js";
-import type { Answer } from "./answer.js";
+import { whereToRun, type Answer } from "./answer.js";
 import { briefError } from "./brief-error.js";
 
 const shownUnexplained = 5;
@@ -86,7 +86,7 @@ function ask({ nextCheck }: Answer): string | undefined {
   if (!nextCheck) return undefined;
   const request = nextCheck.command.includes("collect.sh")
     ? "Please copy the script collect.sh, which we will send you, to the node. It changes nothing and masks passwords. Run it, and send us the archive that it makes"
-    : "Please run this on the node, and send us what it prints, without any password";
+    : `Please run this ${whereToRun(nextCheck.command)}, and send us what it prints, without any password`;
   return `${request}:\n${indent(nextCheck.command, "    ")}`;
 }
 
@@ -121,7 +121,7 @@ function howToCheck({ check }: Answer): string | undefined {
     check &&
     section(
       "How to check",
-      `Run this on the node:\n${indent(check.command, "    ")}\n${check.expected} Otherwise, please send us what it prints.`,
+      `Run this ${whereToRun(check.command)}:\n${indent(check.command, "    ")}\n${check.expected} Otherwise, please send us what it prints.`,
     )
   );
 }

@@ -81,7 +81,7 @@ function print(answer: Answer, detail: Detail, written: string): string {
     joinLines(
       printApply(answer),
       bullets(answer.notes),
-      check && `Check it on the node. ${check.expected}\n${indent(check.command)}`,
+      check && `${check.heading}. ${check.expected}\n${indent(check.command)}`,
     ),
     printAlternatives(answer, detail),
     ...others.slice(0, detail.otherFindings).map((told) => printTold(told)),

@@ -83,8 +83,12 @@ async function programOf(node: Node, setup: Setup): Promise<Observation["program
 }
 
 /** Rebuilds a set-up on a fresh node, and pulls. */
-export async function observe(rig: Rig, column: Column, setup: Setup): Promise<Observation> {
-  const actions = actionsFor(setup);
+export async function observe(
+  rig: Rig,
+  column: Column,
+  setup: Setup,
+  actions = actionsFor(setup),
+): Promise<Observation> {
   const [{ containerd = "", systemd = "" }] = await Promise.all([rig.image(column.image), rig.start()]);
   return rig.withLab(column, async (lab) => {
     const stage = { lab, unit: setup.runtime.unit } as Rebuilt;

@@ -77,7 +77,7 @@ function drawAnswer(first: ShownFinding, { verdict, fixDiff, apply, notes, check
     drawFinding(first, fixDiff),
     apply ? [view("h3", {}, "Apply it on the node"), commandToCopy(apply)] : [],
     notes.length > 0 && drawList(notes),
-    check ? [view("h3", {}, "Check it on the node"), commandToCopy(check.command), view("p", {}, check.expected)] : [],
+    check ? [view("h3", {}, check.heading), commandToCopy(check.command), view("p", {}, check.expected)] : [],
   );
 }
 
