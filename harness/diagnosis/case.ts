@@ -14,7 +14,7 @@ import { loggedCalls, unknownCaller, type LoggedCall } from "./cluster/logged-ca
 import { clusterWarnings } from "./cluster/warnings.js";
 import type { Customer } from "./customer.js";
 import { faultsOf, type Faults } from "./facts/table.js";
-import type { Unexplained } from "./findings.js";
+import type { Finding, Unexplained } from "./findings.js";
 import type { Setup } from "./setup.js";
 import {
   gatherEvidence,
@@ -28,6 +28,8 @@ import { obstacleIn } from "./obstacles.js";
 import { readFlags, type CaseFlags } from "./options.js";
 import { readCustomer } from "./read/index.js";
 import { leftOutOfLab } from "./sanitize/left-out.js";
+import { type ProbedFinding, probedFindings } from "./find/probed.js";
+import { certainFindings } from "./find/stated.js";
 
 /** All that is known before the lab starts. */
 export interface Case {
@@ -50,6 +52,10 @@ export interface Case {
   probed: Probed;
   /** What the facts of the machine show. */
   faults: Faults;
+  /** The causes that the errors or those facts leave no doubt of. */
+  certain: Finding[];
+  /** The causes that the probe shows. */
+  probeFindings: ProbedFinding[];
   /** In groups, as `possibleNetworks` gives them. */
   networks: PossibleNetwork[][];
   /** Why the lab cannot play this node at all. */
@@ -105,6 +111,8 @@ export async function prepareCase(paths: string[], flags: CaseFlags, alreadyRead
     evidence,
     probed,
     faults,
+    certain: certainFindings(errors, faults, evidence.hasProxy),
+    probeFindings: probedFindings(evidence, probed),
     networks: onlyNetwork ? [[onlyNetwork]] : possibleNetworks(evidence),
     obstacle:
       inCluster && calls.length === 0 ? unknownCaller : (obstacleIn(evidence) ?? faults.obstacle ?? probed.obstacle),

@@ -79,6 +79,18 @@ export type FileRole =
 /** What a file is by its content. `variables` takes in units and scripts. Of a `key`, only the path is kept. */
 export type Holding = "toml" | "json" | "yaml" | "variables" | "certificate" | "key";
 
+export const holdingsByRole: Partial<Record<FileRole, Holding>> = {
+  "containerd-config": "toml",
+  "hosts-toml": "toml",
+  "registries-conf": "toml",
+  "containers-conf": "toml",
+  "crio-config": "toml",
+  "daemon-json": "json",
+  "client-config": "json",
+  "registries-yaml": "yaml",
+  certificate: "certificate",
+};
+
 export interface NodeFile {
   /** Absolute, as on the customer's node. */
   path: string;

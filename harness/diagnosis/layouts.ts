@@ -2,7 +2,7 @@
 // and the usual ones swapped, so that every check applies to it, and the answer swaps them back.
 import { configPath as containerdConfig } from "../runtimes/containerd/paths.js";
 import type { Layout, RuntimeService } from "./customer.js";
-import { places, placesIfProxy, type Place } from "./places.js";
+import { homes, places, placesIfProxy, type Place } from "./places.js";
 
 export const machineConfigPath = "/system/state/config.yaml";
 
@@ -61,7 +61,7 @@ export const layouts: Layout[] = [
 ];
 
 export function inAnyHome(patterns: string[]): string[] {
-  return [...new Set(["/root", "/home/*"].flatMap((home) => patterns.map((pattern) => pattern.replace("~", home))))];
+  return [...new Set(homes.flatMap((home) => patterns.map((pattern) => pattern.replace("~", home))))];
 }
 
 /** For `collect`, which cannot run on Talos. */

@@ -3,7 +3,7 @@ import { messageOf, requireOneOf, UsageError } from "../support/errors.js";
 import { canBeLabHost, meansNodeItself, parseRegistry } from "../formats/image-reference.js";
 import { egressModes, type Egress } from "../evidence/network-terms.js";
 import { madeUpLogin, type AssumedProxy, type RegistryState, type Setup } from "./setup.js";
-import { intendedUrl, literalLogin } from "../formats/proxy-url.js";
+import { intendedUrl, literalLogin, serverAt } from "../formats/proxy-url.js";
 
 /** The flags that `explain` and `repro` share, as typed. */
 export interface CaseFlags {
@@ -64,16 +64,9 @@ function parseProxy(text: string): AssumedProxy {
       "--proxy must be http[s]://[USER:PASSWORD@]HOST:PORT or the same with socks5://, with a name or an IPv4 address that is not loopback.",
     );
   }
-  const { host, port, scheme, loginText } = url;
+  const { loginText } = url;
   const login = loginText === undefined ? undefined : literalLogin(loginText);
-  return {
-    host,
-    port,
-    tls: scheme === "https",
-    ...(scheme.startsWith("socks") && { socks: true }),
-    login,
-    basis: "option",
-  };
+  return { ...serverAt(url), login, basis: "option" };
 }
 
 function labHost(flag: string, text: string): string {

@@ -26,6 +26,7 @@ export interface Places {
 /** Matches a path that lies in some runtime's folder, or in one that is named like it. */
 export const runtimesFolder = /(^|\/)\.?(container\w*|docker|crio?|rancher|microk8s|certs?\.d)\//;
 
+export const homes = ["/root", "/home/*"];
 export const defaultsFolders = ["/etc/default", "/etc/sysconfig"];
 
 export function under(folders: readonly string[], ...names: string[]): string[] {
@@ -68,7 +69,7 @@ export const systemPlaces: Places = {
     ...places("etc-hosts", ["/etc/hosts"]),
     ...placesIfProxy("profile", [
       ...under(["/etc"], "profile", "profile.d/*", "bash.bashrc", "bashrc", "juju-proxy.conf"),
-      ...under(["/root", "/home/*"], ".profile", ".bash_profile", ".bashrc"),
+      ...under(homes, ".profile", ".bash_profile", ".bashrc"),
     ]),
     ...placesIfProxy("other-unit", [...under(unitFolders, "*", "*/*"), ...under(defaultsFolders, "*")]),
   ],

@@ -41,16 +41,15 @@ export interface RegistryState {
   clientCertificate?: boolean;
 }
 
-/** The faults of the machine and of its link, which lie in no file of the runtime's. A fix can only be granted them away. */
+/** The faults of the machine, which lie in no file of the runtime's. The lab can take one away, but that proves no fix. */
 export interface MachineFaults {
   /** The stage of a pull at which the image store runs out of space. */
   fullDisk?: "layer" | "unpack";
   /** Nothing listens at the node's name server. */
   deadResolver?: boolean;
   /** The node's own firewall or routing stops its connections to this port, by this verdict of nft's or `ip rule`'s. */
-  ownRule?: { port: number; verdict: "reject" | "drop" | "prohibit" | "blackhole" | "unreachable" };
-  /** The path silently drops packets that are smaller than the node's MTU. */
-  narrowPath?: boolean;
+  ownRule?: { port: number; verdict: "reject" | "prohibit" | "blackhole" | "unreachable" };
+
   /** This host has only an IPv6 address, and the node has IPv6 turned off or no route for it. */
   noIpv6?: { host: string; because: "turned-off" | "no-route" };
 }
@@ -88,8 +87,7 @@ export interface Network {
   /** Where the image's registry sends clients for a token, and redirects them for blobs. */
   tokenHost?: string;
   cdnHost?: string;
-  /** The node has IPv6 as well. It does so anyway if the registry is named by an IPv6 address. */
-  ipv6?: boolean;
+
   /** A clock that is behind is replayed by a registry whose `tls` is `not-yet-valid`. */
   machine?: MachineFaults;
 }

@@ -4,7 +4,7 @@ import type { Redactor } from "../formats/secrets/redactor.js";
 import type { CellResult, Step } from "./results.js";
 
 // Fields with a fixed vocabulary, and names that were redacted when they were defined. A password may well be "proxy".
-export const notFreeText = new Set(
+const notFreeText = new Set(
   "file scenario label containerd systemd verdict rerun action client as failure route seenBy from status".split(" "),
 );
 

@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import type { Span } from "./lines.js";
 
 // The parsers hold text as "bytes": a string with one character for each byte, so that offsets are the file's.
 
@@ -31,4 +32,26 @@ export function stripped(bytes: string): string {
 
 export function isVariableName(name: string): boolean {
   return /^[A-Za-z_]\w*$/.test(name);
+}
+
+/** `bytes` take the span's place. */
+export interface Splice extends Span {
+  bytes: string;
+}
+
+export function spliced(content: Buffer, splices: readonly Splice[]): Buffer {
+  const pieces: Buffer[] = [];
+  let at = 0;
+  for (const { start, end, bytes } of splices.toSorted(
+    (one, other) => one.start - other.start || one.end - other.end,
+  )) {
+    pieces.push(content.subarray(at, start), Buffer.from(bytes, "latin1"));
+    at = Math.max(at, end);
+  }
+  return Buffer.concat([...pieces, content.subarray(at)]);
+}
+
+/** A byte as C, git and printf escape it. */
+export function octalEscape(byte: string): string {
+  return `\\${byte.charCodeAt(0).toString(8).padStart(3, "0")}`;
 }

@@ -7,21 +7,19 @@ interface HostsLine {
   address?: string;
   /** In lower case. */
   names: string[];
-  /** It has nothing but perhaps a comment. */
-  empty: boolean;
 }
 
 const longestLine = 65_536;
 
 export function readEtcHosts(content: Buffer): HostsLine[] {
   return splitLines(content).map((line) => {
-    if (line.end - line.start >= longestLine) return { line, names: [], empty: false };
+    if (line.end - line.start >= longestLine) return { line, names: [] };
     const entry = content.toString("latin1", line.start, line.end).split("#", 1)[0]!;
     const [address = "", ...names] = entry
       .trim()
       .toLowerCase()
       .split(/[ \t]+/);
     const isEntry = isIP(address) && names.every((name) => /^[\w.-]+$/.test(name));
-    return isEntry ? { line, address, names, empty: false } : { line, names: [], empty: address === "" };
+    return isEntry ? { line, address, names } : { line, names: [] };
   });
 }

@@ -58,19 +58,21 @@ describe("Go's rules", () => {
   ])("NO_PROXY entry %j against %s", (entry, host, matches) => expect(noProxyMatches(entry, host, 443)).toBe(matches));
 
   test.each([
-    [{ HTTP_PROXY: P, ALL_PROXY: P }, { because: "unset" }],
-    [
-      { HTTPS_PROXY: "", https_proxy: "p:1" },
-      { variable: "https_proxy", url: { scheme: "http", host: "p", port: 1 } },
-    ],
-    [{ HTTPS_PROXY: "http://u:p%40@p" }, { url: { user: "u", password: "p@", port: 80 } }],
-    [{ HTTPS_PROXY: "http://CORP\\svc:pass@p:1" }, { url: { host: "http" } }],
-    [{ HTTPS_PROXY: "1:x" }, { because: "invalid" }],
-    [
-      { HTTPS_PROXY: P, no_proxy: "a, quay.io" },
-      { because: "no-proxy", entry: "quay.io" },
-    ],
-  ])("%j", (environment, choice) => expect(proxyFor("https://quay.io/v2/", environment)).toMatchObject(choice));
+    ["p:1", { scheme: "http", host: "p", port: 1 }],
+    ["http://u:p%40@p", { user: "u", password: "p@", port: 80 }],
+    ["http://CORP\\svc:pass@p:1", { host: "http" }],
+  ])("HTTPS_PROXY=%s is the proxy %j", (proxy, url) =>
+    expect(proxyFor({ host: "quay.io", port: 443 }, proxy)).toMatchObject(url),
+  );
+
+  test.each([
+    ["quay.io", "", ""],
+    ["quay.io", "1:x", ""],
+    ["quay.io", P, "a, quay.io"],
+    ["127.0.0.1", P, ""],
+  ])("%s is dialled directly with HTTPS_PROXY=%s and NO_PROXY=%s", (host, proxy, noProxy) =>
+    expect(proxyFor({ host, port: 443 }, proxy, noProxy)).toBeUndefined(),
+  );
 });
 
 const config = `version = 2
@@ -143,8 +145,7 @@ describe("fuzzing", () => {
   test("any proxy, exception and pattern gets an answer", () =>
     fc.assert(
       fc.property(mutated("http://u:p@[::1]:1/a"), mutated("10.0.0.0/8,[::1]:1,*.a"), (proxy, list) => {
-        const choice = proxyFor("https://10.1.1.1/", { HTTPS_PROXY: `${proxy}`, NO_PROXY: `${list}` });
-        expect(choice.direct ?? choice.variable).toBeTruthy();
+        expect(() => proxyFor({ host: "10.1.1.1", port: 443 }, `${proxy}`, `${list}`)).not.toThrow();
         expect(filesMatching(`/${list}`, [{ path: "/b" }])).toEqual([]);
       }),
       seeded,

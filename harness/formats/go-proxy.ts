@@ -1,5 +1,7 @@
 // How Go picks a proxy, which tells where a pull would go.
-import { noProxyMatches } from "./no-proxy.js";
+
+import type { Endpoint } from "../../proxy/address.js";
+import { exempts, noProxyEntries } from "./no-proxy.js";
 
 export interface GoProxyUrl {
   scheme: string;
@@ -49,28 +51,14 @@ export function parseGoUrl(text: string): GoProxyUrl | undefined {
   };
 }
 
-export type ProxyChoice =
-  | { variable: string; url: GoProxyUrl }
-  | { direct: true; because: "unset" | "loopback" | "no-proxy" | "invalid"; entry?: string };
-
 /** Go tries again with `http://` in front, which is how a mistyped URL comes to name the host "http". */
 function parseProxy(value: string): GoProxyUrl | undefined {
   const plain = parseGoUrl(value);
   return plain?.scheme && plain.host ? plain : (parseGoUrl(`http://${value}`) ?? plain);
 }
 
-/** The proxy that Go 1.16 and later choose. The older Go of containerd 1.4 also falls back to HTTP_PROXY for https. */
-export function proxyFor(url: string, environment: Record<string, string>): ProxyChoice {
-  const target = parseGoUrl(url);
-  if (!target) return { direct: true, because: "invalid" };
-  const firstSet = (name: string): string | undefined => [name.toUpperCase(), name].find((one) => environment[one]);
-  const variable = firstSet(target.scheme === "https" ? "https_proxy" : "http_proxy");
-  if (!variable) return { direct: true, because: "unset" };
-  const proxy = parseProxy(environment[variable]!);
-  if (!proxy) return { direct: true, because: "invalid" };
-  if (target.host === "localhost" || /^(127\.|::1$)/.test(target.host)) return { direct: true, because: "loopback" };
-  const exceptions = firstSet("no_proxy");
-  const entries = exceptions ? environment[exceptions]!.split(",") : [];
-  const entry = entries.find((one) => noProxyMatches(one, target.host, target.port));
-  return entry ? { direct: true, because: "no-proxy", entry: entry.trim() } : { variable, url: proxy };
+/** The proxy that Go uses for a host, given the values of HTTPS_PROXY and NO_PROXY. It is undefined for a direct connection. */
+export function proxyFor(target: Endpoint, proxy = "", noProxy = ""): GoProxyUrl | undefined {
+  const isDirect = !proxy || /^(localhost$|127\.|::1$)/.test(target.host) || exempts(noProxyEntries(noProxy), target);
+  return isDirect ? undefined : parseProxy(proxy);
 }

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { readJson, spliced } from "./json.js";
+import { spliced } from "./bytes.js";
+import { readJson } from "./json.js";
 
 const read = (text) => readJson({ path: "/a.json", content: Buffer.from(text) });
 

@@ -1,13 +1,8 @@
 // JSON as its author meant it, with the place of each value and of each slip. Offsets count bytes.
 import { UsageError } from "../support/errors.js";
-import { byteOrderMark, decoded } from "./bytes.js";
+import { byteOrderMark, decoded, type Splice } from "./bytes.js";
 import type { FileOnNode } from "./node-file.js";
 import type { Span } from "./lines.js";
-
-/** `bytes` take the span's place. */
-export interface Splice extends Span {
-  bytes: string;
-}
 
 export interface JsonToken extends Span {
   kind: "string" | "word" | "mark" | "comment";
@@ -210,16 +205,4 @@ export function readJson({ path, content }: FileOnNode): JsonFile {
 /** Of a key that is repeated, the last counts. */
 export function memberOf(object: JsonValue | undefined, key: string): JsonMember | undefined {
   return object?.members.findLast((member) => member.key.text === key);
-}
-
-export function spliced(content: Buffer, splices: readonly Splice[]): Buffer {
-  const text = content.toString("latin1");
-  let [result, at] = ["", 0];
-  for (const { start, end, bytes } of splices.toSorted(
-    (one, other) => one.start - other.start || one.end - other.end,
-  )) {
-    result += text.slice(at, Math.max(at, start)) + bytes;
-    at = Math.max(at, end);
-  }
-  return Buffer.from(result + text.slice(at), "latin1");
 }

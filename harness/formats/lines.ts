@@ -50,3 +50,8 @@ export function lineAt(lines: readonly Line[], offset: number): Line {
   }
   return lines[low]!;
 }
+
+/** The number of the line that holds an offset, which is 1 in an empty file. */
+export function lineNumberAt(content: Buffer, offset: number): number {
+  return content.length > 0 ? lineAt(splitLines(content), offset).number : 1;
+}

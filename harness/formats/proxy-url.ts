@@ -86,6 +86,16 @@ export interface ProxyServer {
   login?: Login;
 }
 
+export function serverAt({ host, port, scheme, login }: ProxyUrl): ProxyServer {
+  return {
+    host,
+    port,
+    tls: scheme === "https",
+    ...(scheme.startsWith("socks") && { socks: true }),
+    ...(login && { login }),
+  };
+}
+
 export function urlOf({ tls, socks, host, port, login }: ProxyServer): ProxyUrl {
   return { scheme: socks ? "socks5" : tls ? "https" : "http", host, port, login };
 }

@@ -35,3 +35,7 @@ export function plainText(text: string): string {
 export function unquote(value: string): string {
   return /^(["']).*\1$/s.test(value) ? value.slice(1, -1) : value;
 }
+
+export function textLines(bytes: Uint8Array): string[] {
+  return decodeText(bytes).split(/\r\n|\r|\n/);
+}

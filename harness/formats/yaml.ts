@@ -146,8 +146,8 @@ interface YamlFile {
   errors: { line: number; cause: string }[];
 }
 
-/** Reads YAML or JSON. `mostValues` counts with every alias written out. Without `mend`, tabs and curly quotes stay. */
-export function readYaml(file: string, lines: readonly string[], mostValues: number, mend = true): YamlFile {
+/** `mostValues` counts with every alias written out. Without `mend`, tabs and curly quotes stay. */
+export function readYaml(file: string, lines: readonly string[], { mostValues = 100_000, mend = true } = {}): YamlFile {
   try {
     let parsed = parse(mend ? mendYaml(lines, 2) : lines.join("\n"));
     for (const tabWidth of mend && lines.some((line) => line.includes("\t")) ? [4, 8] : []) {

@@ -15,12 +15,12 @@ function probeCommand({ setup }: NetworkEvidence): string {
   return shellWords(["sudo", "sh", "collect.sh", ...probe]);
 }
 
-function curlCommand({ failed, clues, setup }: NetworkEvidence, viaProxy: boolean): string {
+function curlCommand({ failed, logged, setup }: NetworkEvidence, viaProxy: boolean): string {
   const { host, port, socks, tls } = setup.network.proxy;
   const route = viaProxy
     ? ["--proxy", `${socks ? "socks5h" : tls ? "https" : "http"}://${host}:${port}`, "--noproxy", ""]
     : ["--noproxy", "*"];
-  const url = new URL(`${clues.target?.plainHttp ? "http" : "https"}://${failed.host}:${failed.port}/v2/`).href;
+  const url = new URL(`${logged?.target?.plainHttp ? "http" : "https"}://${failed.host}:${failed.port}/v2/`).href;
   return shellWords(["curl", "--verbose", "--insecure", "--max-time", "15", ...route, url]);
 }
 

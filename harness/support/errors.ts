@@ -32,3 +32,13 @@ export function requireKnownOptions<T extends object>(call: string, options: T, 
   if (unknown === undefined) return;
   throw new UsageError(`${call} has no option ${JSON.stringify(unknown)}.${didYouMean(unknown, known)} ${advice}`);
 }
+
+/** Gives undefined in place of a UsageError, for a file that may be passed over if it cannot be read. */
+export function unlessRefused<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof UsageError) return undefined;
+    throw error;
+  }
+}

@@ -66,9 +66,9 @@ export type CauseCheck = (analysis: PullAnalysis) => Diagnosis | undefined;
 
 /** What a runtime tells the diagnosis about itself. */
 export interface RuntimeDiagnosis {
-  fetcher(setup: Setup, versionIs: Background["versionIs"]): Fetcher;
-  /** The variables that can give it a proxy for HTTPS, in its order of preference. */
-  httpsProxyVariables(versionIs: Background["versionIs"]): ProxyVariable[];
+  fetcher: (setup: Setup, versionIs: Background["versionIs"]) => Fetcher;
+  /** The range of its versions whose Go falls back on HTTP_PROXY for HTTPS. */
+  fallsBackOnHttpProxy?: string;
   /** A variable that it gets otherwise than as systemd or the shell has set it. Undefined leaves it to those. */
   variableInEffect?(variable: ProxyVariable, background: Background): InEffect | undefined;
   /** What its unit's process gets, if a script adds to systemd's variables. */
@@ -84,7 +84,7 @@ export interface RuntimeDiagnosis {
   /** A config that the customer's own version is known to refuse, whatever the lab's does with it. */
   refusedByVersion?(setup: Setup): Diagnosis | undefined;
   /** Its ways to do what the shared causes call for. `registry` is `HOST[:PORT]`. */
-  remedies?: {
+  remedies: {
     allowPlainHttp(analysis: PullAnalysis, registry: string): Remedy | undefined;
     /** Sends pulls of the image's registry to the mirror at this URL. */
     useMirror(analysis: PullAnalysis, url: string): Remedy | undefined;
@@ -175,9 +175,11 @@ function lostAssignments(written: WrittenVariable[], needed: ProxyVariable, curr
 export function analysePull(evidence: PullEvidence, runtime: RuntimeDiagnosis): PullAnalysis {
   const { setup, pull } = evidence;
   const background = backgroundOf(evidence, runtime);
+  const { fallsBackOnHttpProxy: oldVersions } = runtime;
+  const fallsBack = oldVersions !== undefined && background.versionIs(oldVersions);
   const proxying: Proxying = {
     ...wrongTurnsOf(pull, setup),
-    proxy: firstInEffect(runtime.httpsProxyVariables(background.versionIs), background),
+    proxy: firstInEffect(fallsBack ? ["HTTPS_PROXY", "HTTP_PROXY"] : ["HTTPS_PROXY"], background),
     noProxy: firstInEffect(["NO_PROXY"], background),
   };
   const proxyFailed = pull !== undefined && !pull.ok && lackedWorkingProxy(pull, setup, proxying);

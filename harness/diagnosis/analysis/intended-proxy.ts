@@ -1,5 +1,5 @@
 import type { OutsideSetting } from "../customer.js";
-import { isLoopback, intendedUrl, type ProxyServer } from "../../formats/proxy-url.js";
+import { isLoopback, intendedUrl, type ProxyServer, serverAt } from "../../formats/proxy-url.js";
 import { expand, writtenIn } from "../../formats/intent/statements.js";
 import { statementsOf, isDaemons, sourceOf } from "./unit-files.js";
 import { runtimeOf, serviceEnvironment } from "../runtimes/index.js";
@@ -26,7 +26,7 @@ export function intendedProxies(
     );
   const settings = (some: readonly OutsideSetting[]): string[] =>
     ranked(some.map(({ name, value }) => ({ variable: name, value })));
-  const urls = [
+  return [
     ...settings(runtimeOf(setup).diagnosis.proxySettings?.(setup.files) ?? []),
     ...effective,
     ...ranked(written.filter(({ statement }) => isDaemons(statement.file)).reverse()),
@@ -35,12 +35,6 @@ export function intendedProxies(
     ...proxiesInConfigs(setup).map(({ value = "" }) => value),
   ]
     .flatMap((value) => intendedUrl(expand(value, written)) ?? [])
-    .filter(({ host }) => !isLoopback(host) && !host.startsWith("["));
-  return urls.map(({ host, port, scheme, login }) => ({
-    host,
-    port,
-    tls: scheme === "https",
-    ...(scheme.startsWith("socks") && { socks: true }),
-    ...(login && { login }),
-  }));
+    .filter(({ host }) => !isLoopback(host) && !host.startsWith("["))
+    .map(serverAt);
 }

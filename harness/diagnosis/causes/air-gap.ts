@@ -13,7 +13,7 @@ export const airGap: CauseCheck = (analysis) => {
       undefined,
       `${why}. Copy the image to an internal registry, and name that with --internal.`,
     );
-  const remedy = runtime.remedies?.useMirror(analysis, `https://${inside}`);
+  const remedy = runtime.remedies.useMirror(analysis, `https://${inside}`);
   const copy = `Copy ${image.repository} to ${inside} under the same path, if it is not there yet.`;
   const gap = namedMirrors(setup).has(inside)
     ? `Its files name the mirror ${inside}, but this pull from ${image.registry} does not use it.`

@@ -2,7 +2,6 @@ import { blame } from "../analysis/blame.js";
 import { hostOf } from "../../formats/image-reference.js";
 import { meansProxy } from "../../formats/proxy-url.js";
 import type { CauseCode } from "./table/index.js";
-import type { Diagnosis } from "../findings.js";
 import type { CauseCheck } from "../analysis/analysis.js";
 
 /** With no proxy, a node that got as far as a redirect has its own way to the registry. */
@@ -48,15 +47,13 @@ const allowList: CauseCheck = ({ setup, traffic, sentToProxy, proxy }) => {
   });
 };
 
-const isOfRegistry = ({ code }: Diagnosis): boolean => code === "registry-not-allowed";
-
 /** A pull that the registry has sent on got past every mirror, so this ranks above any mirror's fault. */
 export const furtherHostRefused: CauseCheck = (analysis) => {
   const found = allowList(analysis);
-  return found && !isOfRegistry(found) ? found : undefined;
+  return found?.code === "registry-not-allowed" ? undefined : found;
 };
 
 export const registryRefused: CauseCheck = (analysis) => {
   const found = allowList(analysis);
-  return found && isOfRegistry(found) ? found : undefined;
+  return found?.code === "registry-not-allowed" ? found : undefined;
 };

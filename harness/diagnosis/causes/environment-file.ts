@@ -1,7 +1,7 @@
 import type { Diagnosis } from "../findings.js";
 import type { Setup } from "../setup.js";
 import { blame } from "../analysis/blame.js";
-import { addFile, editLine, moveFile, replaceFile } from "../edit/files.js";
+import { addFile, moveFile, withLineEdited } from "../edit/files.js";
 import { lastDropInPath } from "../edit/variables.js";
 import { writtenIn } from "../../formats/intent/statements.js";
 import { type Statement, isDaemons, namedEnvironmentFile } from "../analysis/unit-files.js";
@@ -9,11 +9,7 @@ import type { CauseCheck, PullAnalysis } from "../analysis/analysis.js";
 import { isMeantAs } from "./misplaced-variable.js";
 
 const pointAt = (setup: Setup, { file, line }: Statement, path: string): Setup =>
-  replaceFile(
-    setup,
-    file,
-    editLine(file, line, () => `EnvironmentFile=${path}`),
-  );
+  withLineEdited(setup, file, line, () => `EnvironmentFile=${path}`);
 
 function directives({
   statements,

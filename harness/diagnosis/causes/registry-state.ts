@@ -61,7 +61,7 @@ const plainHttp: RegistryCheck = (analysis, name, { tls }) => {
   const explanation = `${name} speaks plain HTTP, and nothing tells ${setup.runtime.name} so. It tries only HTTPS.`;
   return {
     ...blame("registry-plain-http", undefined, explanation),
-    remedy: runtime.remedies?.allowPlainHttp(analysis, name),
+    remedy: runtime.remedies.allowPlainHttp(analysis, name),
   };
 };
 
@@ -91,7 +91,7 @@ const login: RegistryCheck = (analysis, name, state) => {
     : `${name} requires credentials, and the pull has none that it accepts.`;
   return {
     ...blame("registry-login", undefined, refusal + unused),
-    remedy: runtime.remedies?.giveLogin(analysis, name, state.login),
+    remedy: runtime.remedies.giveLogin(analysis, name, state.login),
   };
 };
 

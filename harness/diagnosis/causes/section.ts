@@ -1,5 +1,5 @@
 import { blame } from "../analysis/blame.js";
-import { editLine, insertAfter, replaceFile } from "../edit/files.js";
+import { insertAfter, replaceFile, withLineEdited } from "../edit/files.js";
 import type { CauseCheck } from "../analysis/analysis.js";
 import { namedEnvironmentFile } from "../analysis/unit-files.js";
 
@@ -15,11 +15,7 @@ export const wrongSection: CauseCheck = ({ setup, lost, statements }) => {
     const written = section?.text.replace(/^\uFEFF?[ \t]*|[ \t]+$/g, "");
     if (written === header) continue;
     if (section && !/^\[(Unit|Install)\]$/.test(written ?? "") && section.line !== statement.line) {
-      const mended = replaceFile(
-        setup,
-        file,
-        editLine(file, section.line, () => header),
-      );
+      const mended = withLineEdited(setup, file, section.line, () => header);
       const explanation = `This header is not exactly ${header}, so systemd ignores the lines under it.`;
       return blame("wrong-section", { file, line: section.line }, explanation, mended);
     }

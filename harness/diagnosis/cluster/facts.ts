@@ -2,11 +2,12 @@
 import { isIP } from "node:net";
 import ipaddr from "ipaddr.js";
 import type { Endpoint } from "../../../proxy/address.js";
-import { UsageError } from "../../support/errors.js";
 import { canBeLabHost, parseReference } from "../../formats/image-reference.js";
 import { isLoopback } from "../../formats/proxy-url.js";
 import { readYaml, type YamlValue } from "../../formats/yaml.js";
 import type { ClusterFacts } from "../customer.js";
+import { unlessRefused } from "../../support/errors.js";
+import { yamlSettings } from "../file-settings.js";
 
 /** What kubeadm takes when its config names none. */
 export const kubeadmServiceRange = "10.96.0.0/12";
@@ -28,17 +29,16 @@ export const factKeys = {
 /** A key's or a flag's name, and one of its values. */
 type NamedValue = [name: string, value: string];
 
-export const mostValues = 100_000;
-
-function yamlSettings(value: YamlValue, key = ""): NamedValue[] {
-  // etcd and CoreDNS can each have an imageRepository of their own.
-  if (key === "etcd" || key === "dns") return [];
-  if (value.isMap) return value.entries().flatMap(([name, child]) => yamlSettings(child, name));
-  const items = value.items();
-  if (items[0] !== value) return items.flatMap((item) => yamlSettings(item, key));
-  const text = value.text() ?? "";
-  // The ConfigMap kubeadm-config holds the config as text.
-  return key === "ClusterConfiguration" ? settingsIn(text.split("\n")) : [[key, text]];
+function valuesIn(document: YamlValue): NamedValue[] {
+  return yamlSettings("", document, true).flatMap(({ path, values }) => {
+    const key = path.at(-1)!;
+    // etcd and CoreDNS can each have an imageRepository of their own.
+    if (path.includes("etcd") || path.includes("dns")) return [];
+    // The ConfigMap kubeadm-config holds the config as text.
+    return values.flatMap((text): NamedValue[] =>
+      key === "ClusterConfiguration" ? settingsIn(text.split("\n")) : [[key, text]],
+    );
+  });
 }
 
 /** Of a file that is no sound YAML, only the flags count. */
@@ -47,17 +47,8 @@ export function settingsIn(lines: readonly string[]): NamedValue[] {
     .filter((line) => !/^\s*#/.test(line))
     .flatMap((line) => [...line.matchAll(/--([a-z-]+)[= ]([^\s"']+)/g)])
     .map(([, name = "", value = ""]): NamedValue => [name, value]);
-  const documents = unlessRefused(() => readYaml("", lines, mostValues).documents) ?? [];
-  return [...documents.flatMap((document) => yamlSettings(document)), ...flags];
-}
-
-function unlessRefused<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof UsageError) return undefined;
-    throw error;
-  }
+  const documents = unlessRefused(() => readYaml("", lines).documents) ?? [];
+  return [...documents.flatMap(valuesIn), ...flags];
 }
 
 const isPath = (text: string): boolean => /^(unix:\/\/)?\/[\w./-]+$/.test(text);

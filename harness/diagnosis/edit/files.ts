@@ -1,6 +1,7 @@
 import type { FileRole } from "../customer.js";
 import type { Setup, SetupFile } from "../setup.js";
 import { splitLines, type Line } from "../../formats/lines.js";
+import { spliced, encoded } from "../../formats/bytes.js";
 
 export function replaceFile(setup: Setup, file: SetupFile, changed: SetupFile): Setup {
   const others = setup.files.filter(({ path }) => path === file.path || path !== changed.path);
@@ -18,14 +19,18 @@ export function addFile(setup: Setup, path: string, role: FileRole, lines: reado
 }
 
 function splice(file: SetupFile, start: number, end: number, text: string): SetupFile {
-  const { content } = file;
-  return { ...file, content: Buffer.concat([content.subarray(0, start), Buffer.from(text), content.subarray(end)]) };
+  return { ...file, content: spliced(file.content, [{ start, end, bytes: encoded(text) }]) };
 }
 
 /** Changes one line's text. Its ending and all other bytes stay. */
 export function editLine(file: SetupFile, number: number, edit: (text: string) => string): SetupFile {
   const line = splitLines(file.content)[number - 1];
   return line ? splice(file, line.start, line.end, edit(file.content.toString("utf8", line.start, line.end))) : file;
+}
+
+/** The set-up with one line of one of its files changed. */
+export function withLineEdited(setup: Setup, file: SetupFile, number: number, edit: (text: string) => string): Setup {
+  return replaceFile(setup, file, editLine(file, number, edit));
 }
 
 export function commentOut(file: SetupFile, first: number, last = first): SetupFile {

@@ -1,13 +1,12 @@
 // Changes to a JSON file that leave its other bytes, and the numbers of its lines, as they are.
-import { encoded } from "../../formats/bytes.js";
-import { spliced, type JsonMember, type JsonValue, type Splice } from "../../formats/json.js";
-import { lineAt, splitLines } from "../../formats/lines.js";
+import { encoded, spliced, type Splice } from "../../formats/bytes.js";
+import type { JsonMember, JsonValue } from "../../formats/json.js";
 import type { SetupFile } from "../setup.js";
 import { insertAfter } from "./files.js";
-import type { Span } from "../../formats/lines.js";
+import { lineNumberAt, type Span } from "../../formats/lines.js";
 
 export function lineOf({ content }: SetupFile, { start }: Span): number {
-  return content.length > 0 ? lineAt(splitLines(content), start).number : 1;
+  return lineNumberAt(content, start);
 }
 
 export function withSplices(file: SetupFile, splices: readonly Splice[]): SetupFile {

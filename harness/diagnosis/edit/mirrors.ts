@@ -1,4 +1,4 @@
-import { lineAt, splitLines } from "../../formats/lines.js";
+import { lineNumberAt, splitLines } from "../../formats/lines.js";
 import { parseAddress } from "../../formats/registry-address.js";
 import { readToml, startsWithPath } from "../../formats/toml.js";
 import type { FileLine } from "../analysis/blame.js";
@@ -33,7 +33,7 @@ function withoutTable(file: SetupFile, line: number): SetupFile | undefined {
   const rest = statements.slice(at + 1);
   const next = rest.findIndex((one) => !isOwn(one));
   const last = (next < 0 ? rest : rest.slice(0, next)).at(-1) ?? header;
-  return commentOut(file, header.line, lineAt(splitLines(file.content), last.end - 1).number);
+  return commentOut(file, header.line, lineNumberAt(file.content, last.end - 1));
 }
 
 function withoutItem(file: SetupFile, line: number, mirror: string): SetupFile {

@@ -1,5 +1,5 @@
 // Edits of a TOML file. Each gives undefined sooner than a file that no longer parses.
-import { lineAt, splitLines } from "../../formats/lines.js";
+import { lineAt, lineNumberAt, splitLines } from "../../formats/lines.js";
 import {
   formatKey,
   pairAt,
@@ -58,7 +58,7 @@ export function setValue(original: SetupFile, path: string[], value: string): Se
 export function removeToml(file: SetupFile, part: TomlSpan): SetupFile | undefined {
   const { start, end, line } = part;
   if (readToml(file).statements.some((statement) => statement === part))
-    return firstSound(file, [commentOut(file, line, lineAt(splitLines(file.content), end - 1).number)]);
+    return firstSound(file, [commentOut(file, line, lineNumberAt(file.content, end - 1))]);
   const text = file.content.toString("latin1");
   const commaAfter = /^\s*,[ \t]*/.exec(text.slice(end))?.[0];
   const before = text.slice(0, start).trimEnd();

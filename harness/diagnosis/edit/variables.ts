@@ -3,7 +3,7 @@ import { unitStem } from "../places.js";
 import type { Setup } from "../setup.js";
 import type { Assignment, Syntax } from "../../formats/intent/assignments.js";
 import type { Statement, WrittenVariable } from "../analysis/unit-files.js";
-import { addFile, commentOut, editLine, insertAfter, replaceFile } from "./files.js";
+import { addFile, commentOut, editLine, insertAfter, replaceFile, withLineEdited } from "./files.js";
 import { readLineAlone } from "../../formats/intent/statements.js";
 import { localDropInFolder } from "../../formats/systemd/load-order.js";
 
@@ -82,7 +82,7 @@ export function change(setup: Setup, written: WrittenVariable, to: Partial<Assig
   const sound = wanted.every(({ name, value, variable }) => !variable || read.get(name) === value);
   const index = text.split(/\r\n|\r|\n/).findIndex((physical) => swap(physical) !== physical);
   if (!sound || index < 0 || statement.oversized) return rewrite(setup, statement, wanted);
-  return replaceFile(setup, file, editLine(file, line + index, swap));
+  return withLineEdited(setup, file, line + index, swap);
 }
 
 export function remove(setup: Setup, written: WrittenVariable): Setup {

@@ -1,13 +1,12 @@
 // Reads the facts from a node's files, and from the records of `collect`.
+import { textLines } from "../../formats/text.js";
 import { readYaml } from "../../formats/yaml.js";
-import { decodeText } from "../../formats/text.js";
 import type { Intake } from "../read/intake.js";
 import { skim } from "../read/text.js";
 import type { Root } from "../read/tree/root.js";
 import { factFiles, factRecords, type CredentialProvider, type FactLine } from "./facts.js";
 
 const recordsFolder = "/.pullrig/facts";
-const mostValues = 10_000;
 
 /** A fact is quoted in an answer, so comments, quoted text and control characters stay behind. */
 function linesOf(path: string, content: Buffer): FactLine[] {
@@ -22,7 +21,7 @@ function linesOf(path: string, content: Buffer): FactLine[] {
 }
 
 function providersIn(file: string, content: Buffer): CredentialProvider[] {
-  const [document] = readYaml(file, decodeText(content).split(/\r?\n/), mostValues).documents;
+  const [document] = readYaml(file, textLines(content)).documents;
   return (document?.get("providers").items() ?? []).map((provider) => ({
     name: provider.get("name").text() ?? "",
     matchImages: provider

@@ -1,8 +1,9 @@
 // Names a fault of the machine in a network that has one, and what a registry demands of the machine.
 import type { CauseCheck } from "../analysis/analysis.js";
 import { blame } from "../analysis/blame.js";
+import { tablesWords } from "../causes/table/signs.js";
 import type { MachineFaults } from "../setup.js";
-import { machineCauses, tablesWords } from "./machine-causes.js";
+import { machineCauses } from "./machine-causes.js";
 
 const ofRegistry: CauseCheck = ({ setup, failure }) => {
   for (const [name, { lacksPlatform, tls }] of Object.entries(setup.network.registries ?? {})) {
@@ -30,7 +31,7 @@ export const machineFault: CauseCheck = (analysis) => {
   for (const fault of Object.keys(machineCauses) as (keyof MachineFaults)[]) {
     const { code, failures } = machineCauses[fault];
     if (!machine[fault] || !failure || !failures.includes(failure)) continue;
-    if (missesProxy && fault !== "fullDisk" && fault !== "narrowPath") continue;
+    if (missesProxy && fault !== "fullDisk") continue;
     const network = { ...setup.network, machine: { ...machine, [fault]: undefined } };
     return blame(code, undefined, tablesWords(code).summary, { ...setup, network });
   }

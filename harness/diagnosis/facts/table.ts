@@ -9,11 +9,12 @@ import { pinOf } from "../pins.js";
 import type { LoggedFailure } from "../read/log/index.js";
 import type { Network } from "../setup.js";
 import { clockAhead, clockBehind, fullDisk, otherPlatform, unreadableFile } from "./machine.js";
-import { tablesWords } from "./machine-causes.js";
+
 import { deniedByUnit, mtuOnTheWay, noIpv6, noRoute, ownRule, routedToBridge } from "./own-network.js";
 import { failedProvider, unmatchedProvider } from "./providers.js";
 import type { Hop, Reading, Shown } from "./reading.js";
 import { askedResolver, deadResolver, wrongResolver } from "./resolver.js";
+import type { Finding } from "../findings.js";
 
 interface FactRow {
   code: CauseCode;
@@ -46,20 +47,11 @@ const rows: FactRow[] = [
   { code: "file-unreadable", gives: /./, find: unreadableFile },
 ];
 
-export interface FactFinding {
-  code: CauseCode;
-  basis: "seen" | "likely";
-  explanation: string;
-  fix: string;
-  file: string | null;
-  line: number | null;
-}
-
 export interface Faults {
   /** It gives the error to explain. */
-  explaining?: FactFinding;
+  explaining?: Finding;
   /** These are behind that error, and would stop the pull once it is mended. */
-  standing: FactFinding[];
+  standing: Finding[];
   /** The facts that bear on neither. */
   warnings: string[];
   /** The network that replays a sure `explaining`, which then takes the place of all guesses. */
@@ -110,9 +102,9 @@ function ask(row: FactRow, hop: Hop, evidence: NetworkEvidence, error?: LoggedFa
   );
 }
 
-function asFault({ code, says, at, isSure }: Shown & FactRow): FactFinding {
+function asFault({ code, says, at, isSure }: Shown & FactRow): Finding {
   const [file = null, line = null] = [at?.file, at?.line];
-  return { code, basis: isSure ? "seen" : "likely", explanation: says, fix: tablesWords(code).fix, file, line };
+  return { code, basis: isSure ? "seen" : "likely", explanation: says, file, line };
 }
 
 function explainingRow(evidence: NetworkEvidence): (Shown & FactRow) | undefined {

@@ -2,7 +2,7 @@
 import { expect, test } from "vitest";
 import { prepareCase } from "../case.js";
 import { dropIn, dropInPath, folderOf, unit } from "../read/testing/inputs.js";
-import { accountsFor } from "./failed-probe.js";
+import { accountsFor } from "./failed-steps.js";
 import { findingsOf } from "./index.js";
 
 const inside = "registry.corp.internal:5000";

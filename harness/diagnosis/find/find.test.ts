@@ -4,7 +4,7 @@ import { packagePath } from "../../support/paths.js";
 import { prepareCase } from "../case.js";
 import { readCatalogue } from "../log-causes/causes.js";
 import { logFindings } from "../log-causes/explain.js";
-import { failedSteps } from "./failed-probe.js";
+import { failedSteps } from "./failed-steps.js";
 import { findingsOf, unexplainedBy } from "./index.js";
 
 const image = "quay.io/acme/app:1";

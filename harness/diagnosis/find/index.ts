@@ -2,51 +2,52 @@
 import { excerpt } from "../../evidence/excerpt.js";
 import { firstOfEach } from "../../evidence/groups-of.js";
 import type { Case } from "../case.js";
+import { tablesWords } from "../causes/table/signs.js";
 import { originalPlace } from "../edit/files.js";
 import { mirrorLines } from "../edit/mirrors.js";
 import type { Finding, Unexplained } from "../findings.js";
 import { identityOf, isPublicRegistry, type LoggedFailure } from "../read/log/index.js";
 import { unknownDespite } from "../sanitize/left-out.js";
 import { checkedFindings } from "./checked.js";
-import { accountsFor, failedSteps, getsImage, probedFindings, usedProbe } from "./failed-probe.js";
-import { certainCauses, settling, statedBy, type StatedCause } from "./stated.js";
+import { accountsFor, failedSteps } from "./failed-steps.js";
+import { getsImage } from "./probe-signs.js";
+import { settling, statedBy } from "./stated.js";
 import { suspectedSettings } from "./suspects.js";
 
 const longestError = 1000;
 
-/** A fact of the machine tells more than the error does of the same cause. */
-function certainIn({ errors, evidence, faults: { explaining, standing } }: Case): StatedCause[] {
-  const ofFacts = explaining?.basis === "seen" ? [explaining, ...standing] : standing;
-  const stated = certainCauses(errors, evidence.hasProxy).map((cause) =>
-    cause.code === explaining?.code ? { ...explaining, basis: cause.basis } : cause,
-  );
-  return firstOfEach([...ofFacts, ...stated], ({ code }) => code);
-}
-
 /** The cause that settles the error to explain, so that no guess about the files or the network may take its place. */
-export function statedCause(known: Case): StatedCause | undefined {
-  const { logged, errors, evidence, faults } = known;
+export function statedCause(known: Case): Finding | undefined {
+  const { logged, errors, evidence, faults, certain } = known;
   if (faults.explaining?.basis === "seen") return faults.explaining;
   const stated = logged && settling(logged, errors, evidence.hasProxy);
   // The error does not tell whether the node has no client certificate, or has one in the wrong place.
   if (stated?.code === "client-certificate" && checkedFindings(known).some(({ file }) => file)) return undefined;
-  return stated && certainIn(known).find(({ code }) => code === stated.code);
+  return stated && certain.find(({ code }) => code === stated.code);
 }
 
 /** Whether an error states it beyond doubt or the probe saw it, so that no lab can speak against it. */
-export function isStated(known: Case, { code }: Finding): boolean {
-  return [...certainIn(known), ...probedFindings(known)].some((one) => one.code === code && one.basis === "seen");
+export function isStated({ certain, probeFindings }: Case, { code }: Finding): boolean {
+  return [...certain, ...probeFindings].some((one) => one.code === code && one.basis === "seen");
+}
+
+/** Only a check of the files finds a change to make, so any other cause gets the table's fix. */
+function withTablesFix<Found extends Finding>({ setup }: Case, finding: Found): Found {
+  const { fix } = tablesWords(finding.code);
+  return fix ? { ...finding, before: setup, remedy: { setup, caveats: [fix] } } : finding;
 }
 
 /** The checks' findings among those of the probe and the unknown settings, by the strength of their evidence. */
 function foundIn(known: Case): Finding[] {
-  const probe = usedProbe(known);
+  const { probe } = known.probed;
   const isWayClear = probe !== undefined && getsImage(probe);
-  const [checked, probed] = [checkedFindings(known), probedFindings(known)];
+  const checked = checkedFindings(known);
+  const probed = known.probeFindings.map((finding) => withTablesFix(known, finding));
   const seen = [...probed, ...checked].filter(({ basis }) => basis === "seen");
   // The checks can only guess at a network that the lab cannot build.
   if (probe && !known.probed.possible && probed[0]?.basis === "seen") return seen;
-  const suspected = seen.length > 0 ? [] : suspectedSettings(known, isWayClear);
+  const suspected =
+    seen.length > 0 ? [] : suspectedSettings(known, isWayClear).map((finding) => withTablesFix(known, finding));
   const ranked = [
     ...seen,
     ...checked.filter(({ file }) => file),
@@ -69,7 +70,7 @@ export function guessedProxyLast({ logged, evidence }: Case, findings: Finding[]
 }
 
 /** The plain reading of a mirror's error points to the line that names the mirror. */
-function plainReadingOf({ logged, evidence: { failed }, setup }: Case): StatedCause | undefined {
+function plainReadingOf({ logged, evidence: { failed }, setup }: Case): Finding | undefined {
   const plain = logged && statedBy(logged);
   const [place] = failed.role === "mirror" ? mirrorLines(setup.files, failed.name) : [];
   return plain && { ...plain, ...(place && originalPlace(place.file, place.line)) };
@@ -77,23 +78,16 @@ function plainReadingOf({ logged, evidence: { failed }, setup }: Case): StatedCa
 
 /** The likeliest first. Sound files with no error have none. */
 export function findingsOf(known: Case): Finding[] {
-  const { logged, setup } = known;
-  const asFinding = ({ fix, ...cause }: StatedCause): Finding => ({
-    file: null,
-    line: null,
-    ...cause,
-    triedHosts: logged?.host ? [logged.host] : undefined,
-    before: setup,
-    remedy: { setup, caveats: [fix] },
-  });
-  const certain = certainIn(known);
+  const { logged, certain } = known;
+  const triedHosts = logged?.host ? [logged.host] : undefined;
+  const withFix = (finding: Finding): Finding => withTablesFix(known, { ...finding, triedHosts });
   const settled = statedCause(known);
-  if (settled) return [settled, ...certain.filter(({ code }) => code !== settled.code)].map(asFinding);
+  if (settled) return [settled, ...certain.filter(({ code }) => code !== settled.code)].map(withFix);
   const checked = foundIn(known);
   const guess = known.faults.explaining ?? (checked[0]?.basis === "seen" ? undefined : plainReadingOf(known));
   const guesses =
     guess && !checked.some(({ code }) => code === guess.code) ? [{ ...guess, basis: "likely" as const }] : [];
-  return guessedProxyLast(known, [...checked, ...[...guesses, ...certain].map(asFinding)]);
+  return guessedProxyLast(known, [...checked, ...[...guesses, ...certain].map(withFix)]);
 }
 
 /** One fault gives both: they are the same error, or they end in a way that is the same for any public host. */
@@ -112,7 +106,7 @@ function isSameFailure(one: LoggedFailure, other: LoggedFailure): boolean {
 export function unexplainedBy(known: Case, findings: readonly Finding[]): Unexplained[] {
   const { logged, customer } = known;
   const settled = statedCause(known);
-  const aside = certainIn(known).filter(({ code }) => code !== settled?.code);
+  const aside = known.certain.filter(({ code }) => code !== settled?.code);
   const ofPull = findings.filter(({ code }) =>
     settled ? code === settled.code : !aside.some((one) => one.code === code),
   );
@@ -128,7 +122,7 @@ export function unexplainedBy(known: Case, findings: readonly Finding[]): Unexpl
     text: excerpt(message, longestError),
   }));
 
-  const probe = usedProbe(known);
+  const { probe } = known.probed;
   const steps = (probe ? failedSteps(probe) : [])
     .filter((step) => !ofPull.some((finding) => accountsFor(finding, step)))
     .map(({ source, text }) => ({ source, text }));

@@ -11,6 +11,7 @@ import { failedDials, type LoggedFailure } from "../read/log/index.js";
 import { runtimeOf, serviceProxyVariables } from "../runtimes/index.js";
 import type { Network } from "../setup.js";
 import { proxyUsedFor, stepOf } from "./predict.js";
+import { refusals } from "../networks/tunnel.js";
 
 /** The checks ask only whether Docker or podman is older than some release. */
 const anyRecentRelease = "999.0.0";
@@ -44,12 +45,6 @@ export function nodesIn(network: Network, known: Case): PullEvidence[] {
   }));
 }
 
-const proxyAnswers: Record<string, string> = {
-  "proxy-auth-required": "407",
-  "proxy-denied": "403",
-  "proxy-bad-gateway": "502",
-};
-
 /** What the lab's records would hold of the request that failed. */
 function eventsOf(
   { kind }: LoggedFailure,
@@ -62,8 +57,7 @@ function eventsOf(
     const isDown = node.setup.network.registries?.[failed.name]?.down;
     return [{ ...endpoint, seenBy: "firewall", blocked: !isDown }];
   }
-  if (proxyAnswers[kind]) return [{ ...endpoint, answer: proxyAnswers[kind] }];
-  if (kind.startsWith("proxy-")) return [];
+  if (kind.startsWith("proxy-")) return refusals[kind] ? [{ ...endpoint, answer: refusals[kind] }] : [];
   if (!proxyUsedFor(endpoint, node)) return [{ ...endpoint, seenBy: "registry", blocked: false }];
   return [{ ...endpoint, answer: kind === "connection-cut" ? "closed" : "200", blocked: kind === "connection-cut" }];
 }

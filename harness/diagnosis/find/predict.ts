@@ -24,11 +24,9 @@ export function stepOf(failure: Step["failure"], ...events: Partial<TrafficEvent
 }
 
 /** The proxy that the fetcher would use for a host. Undefined if it would go directly. */
-export function proxyUsedFor({ host, port }: Endpoint, evidence: PullEvidence): GoProxyUrl | undefined {
+export function proxyUsedFor(endpoint: Endpoint, evidence: PullEvidence): GoProxyUrl | undefined {
   const { proxy, noProxy } = analysePull(evidence, runtimeOf(evidence.setup).diagnosis);
-  const variables = { HTTPS_PROXY: proxy?.value ?? "", NO_PROXY: noProxy?.value ?? "" };
-  const choice = proxyFor(`https://${host}:${port}/v2/`, variables);
-  return "url" in choice ? choice.url : undefined;
+  return proxyFor(endpoint, proxy?.value, noProxy?.value);
 }
 
 function stoppedDirectly(endpoint: Endpoint, name: string, network: Network): Step | undefined {

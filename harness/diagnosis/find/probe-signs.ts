@@ -1,11 +1,18 @@
 // What a failed step of the probe shows, as one table. Where the lab can build the network, the checks name the cause instead.
 import type { CauseCode } from "../causes/table/index.js";
 import { secondsAhead, clocksInWords, day } from "../networks/probed/certificates.js";
-import { damageTo, troubleInWords, type ProbedHost, type Reach } from "../networks/probed/hosts.js";
+import {
+  bringsLayer,
+  damageTo,
+  probedHosts,
+  troubleInWords,
+  type ProbedHost,
+  type Reach,
+} from "../networks/probed/hosts.js";
 import type { Probe } from "../probe.js";
 
 /** One host, as the probe met it by one route. */
-export interface HostMet extends Reach, Pick<ProbedHost, "name" | "role" | "of"> {
+interface HostMet extends Reach, Pick<ProbedHost, "name" | "role" | "of"> {
   probe: Probe;
 }
 
@@ -33,7 +40,7 @@ const isUnreached = ({ answered, last }: HostMet): boolean =>
   !answered && /^(refused|dropped|no-route|no-name)$/.test(last.trouble);
 
 /** In the order of a pull's steps, so the first that matches is the first that failed. */
-export const probeSigns: readonly ProbeSign[] = [
+const probeSigns: readonly ProbeSign[] = [
   {
     code: "ipv6-unreachable",
     error: failedDial,
@@ -210,3 +217,20 @@ export const probeSigns: readonly ProbeSign[] = [
       `The connection to ${met.name} ${way(met)} is closed before any answer.`,
   },
 ];
+
+/** What the probe met at one host by one route, in the order of a pull's steps. */
+export function signsAt(probed: ProbedHost, reach: Reach, probe: Probe): (ProbeSign & { explanation: string })[] {
+  return probeSigns.flatMap((sign) => {
+    const explanation = sign.says({ ...probed, ...reach, probe });
+    return explanation ? { ...sign, explanation } : [];
+  });
+}
+
+/** Whether the probe got a layer from a host whose certificate the node's trust store accepts. */
+export function getsImage(probe: Probe): boolean {
+  return probedHosts(probe).some((probed) =>
+    [probed.direct, probed.proxy].some(
+      (reach) => reach && bringsLayer(reach.last) && signsAt(probed, reach, probe).length === 0,
+    ),
+  );
+}

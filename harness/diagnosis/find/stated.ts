@@ -1,29 +1,20 @@
 // The causes that an error states by itself, whatever the node's files say.
 import { firstOfEach } from "../../evidence/groups-of.js";
-import type { CauseCode } from "../causes/table/index.js";
 import { causesBySigns } from "../causes/table/signs.js";
+import type { Faults } from "../facts/table.js";
+import type { Finding } from "../findings.js";
 import type { LoggedFailure } from "../read/log/index.js";
 
-export interface StatedCause {
-  code: CauseCode;
-  /** It is `seen` if the error can mean nothing else. */
-  basis: "seen" | "likely";
-  explanation: string;
-  fix: string;
-  /** A fact of the machine may have these. */
-  file?: string | null;
-  line?: number | null;
-}
-
-export function statedBy(failure: LoggedFailure): StatedCause | undefined {
+/** Its basis is `seen` if the error can mean nothing else. */
+export function statedBy(failure: LoggedFailure): Finding | undefined {
   const [found] = causesBySigns(failure, { host: failure.host ?? "the server" }, ["certain", "implied"]);
   if (!found) return undefined;
-  const { code, strength, explanation, fix } = found;
-  return { code, basis: strength === "certain" ? "seen" : "likely", explanation, fix };
+  const { code, strength, explanation } = found;
+  return { code, basis: strength === "certain" ? "seen" : "likely", explanation, file: null, line: null };
 }
 
 /** The causes that these errors state beyond doubt, each once. */
-export function certainCauses(errors: readonly LoggedFailure[], mayNeedProxy: boolean): StatedCause[] {
+function certainCauses(errors: readonly LoggedFailure[], mayNeedProxy: boolean): Finding[] {
   // A node behind a proxy needs no resolver, so its own look-up of the registry may be the fault itself.
   const telling = errors.filter(({ kind }) => !(mayNeedProxy && kind === "dns-failure"));
   const certain = telling.flatMap((error) => statedBy(error) ?? []).filter(({ basis }) => basis === "seen");
@@ -35,10 +26,23 @@ export function settling(
   error: LoggedFailure,
   errors: readonly LoggedFailure[],
   mayNeedProxy: boolean,
-): StatedCause | undefined {
+): Finding | undefined {
   if (error.kind !== "registry-unauthorized") return certainCauses([error], mayNeedProxy)[0];
   // A registry's refusal only follows from the failure of the provider for that registry.
   const isForIt = ({ message }: LoggedFailure): boolean =>
     error.message.includes(/for image ([^\s/]+)\//.exec(message)?.[1] ?? "");
   return certainCauses(errors.filter(isForIt), mayNeedProxy).find(({ code }) => code === "credential-provider-failed");
+}
+
+/** The causes that the errors or the facts of the machine leave no doubt of. A fact tells more than an error does. */
+export function certainFindings(
+  errors: readonly LoggedFailure[],
+  { explaining, standing }: Faults,
+  mayNeedProxy: boolean,
+): Finding[] {
+  const ofFacts = explaining?.basis === "seen" ? [explaining, ...standing] : standing;
+  const stated = certainCauses(errors, mayNeedProxy).map((cause) =>
+    cause.code === explaining?.code ? { ...explaining, basis: cause.basis } : cause,
+  );
+  return firstOfEach([...ofFacts, ...stated], ({ code }) => code);
 }

@@ -2,7 +2,6 @@
 import type { Case } from "../case.js";
 import type { Finding } from "../findings.js";
 import type { Stage } from "../read/log/parse-error.js";
-import { withTablesFix } from "./failed-probe.js";
 
 interface Suspect {
   names: RegExp;
@@ -85,6 +84,5 @@ export function suspectedSettings(known: Case, probeGetsImage: boolean): Finding
         return fits ? [{ code: "setting-in-the-way", file, line: Number(line), explanation, basis: "likely" }] : [];
       }),
     )
-    .slice(0, 2)
-    .map((finding) => withTablesFix(known, finding));
+    .slice(0, 2);
 }

@@ -10,6 +10,7 @@ import { endOf, type LineEdit } from "./hunks.js";
 import { patternFor, splitAtHidden, type Piece, type HiddenPiece, type SourceLine } from "./pieces.js";
 import type { Asked, FixStep } from "./step.js";
 import { tokensOf } from "./tokens.js";
+import { octalEscape } from "../../formats/bytes.js";
 
 const longestSource = 2 * longLine;
 const prompts: Record<Asked, string> = {
@@ -47,8 +48,8 @@ function reading(reference: HiddenPiece, name: string): string[] {
 function formatOf(piece: Piece): string {
   if (isReference(piece)) return "%s";
   const spellings: Record<string, string> = { "%": "%%", '"': '\\"', "\n": "\\n", "\r": "\\r" };
-  const octal = (byte: string): string => `\\${byte.charCodeAt(0).toString(8).padStart(3, "0")}`;
-  return piece.replace(/[^ -~]|[%"'$`\\]|^-/g, (byte) => spellings[byte] ?? octal(byte));
+
+  return piece.replace(/[^ -~]|[%"'$`\\]|^-/g, (byte) => spellings[byte] ?? octalEscape(byte));
 }
 
 /** Nothing is written until all is read. An old file is written through, so that its owner, mode and links stay. */

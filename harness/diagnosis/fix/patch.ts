@@ -1,5 +1,6 @@
 // A fix's changes to files: a diff for all that `patch -p1` can do safely, and steps for the rest.
 import { logText } from "../../evidence/log-text.js";
+import { encoded, octalEscape } from "../../formats/bytes.js";
 import { asUtf8, utf16Encoding } from "../../formats/text.js";
 import { shellWords } from "../../support/shell-words.js";
 import { linesOf, longLine } from "../quoting/lines.js";
@@ -15,9 +16,9 @@ import { tokensOf } from "./tokens.js";
 function nameOf(prefix: string, path: string): string {
   const name = prefix + path.slice(1);
   if (/^[\w@%+:,./=-]+$/.test(name)) return name;
-  const octal = (byte: string): string => `\\${byte.charCodeAt(0).toString(8).padStart(3, "0")}`;
-  const bytes = Buffer.from(name).toString("latin1");
-  return `"${bytes.replace(/[^ -~]|["\\]/g, octal)}"`;
+
+  const bytes = encoded(name);
+  return `"${bytes.replace(/[^ -~]|["\\]/g, octalEscape)}"`;
 }
 
 function sectionOf(from: string | undefined, to: string | undefined, hunks: Buffer[]): Buffer {

@@ -2,9 +2,10 @@
 import { parseReference } from "../../formats/image-reference.js";
 import type { Remedy } from "../findings.js";
 import { isPublicRegistry } from "../read/log/clues.js";
-import { machineCauses, tablesWords } from "../facts/machine-causes.js";
+import { machineCauses } from "../facts/machine-causes.js";
 import type { MachineFaults, Setup } from "../setup.js";
 import type { FixStep } from "./step.js";
+import { tablesWords } from "../causes/table/signs.js";
 
 function ask(owner: Extract<FixStep, { do: "ask" }>["owner"], host: string, words: string): FixStep {
   return { do: "ask", owner, host, words, commands: [] };

@@ -1,11 +1,11 @@
 // How each kind of config is parsed, so that two texts of it can be compared value by value.
-import { UsageError } from "../../support/errors.js";
 import { intendedToml } from "../../formats/intent/toml.js";
 import { isJson } from "../../formats/json.js";
-import { decodeText } from "../../formats/text.js";
+import { decodeText, textLines } from "../../formats/text.js";
 import { readToml } from "../../formats/toml.js";
 import { readYaml, type YamlValue } from "../../formats/yaml.js";
-import type { FileRole } from "../customer.js";
+import { unlessRefused } from "../../support/errors.js";
+import { holdingsByRole } from "../customer.js";
 import { originalPlace } from "../edit/files.js";
 import { jsonSettings, tomlSettings, yamlSettings, type FileSetting } from "../file-settings.js";
 import type { SetupFile } from "../setup.js";
@@ -29,8 +29,6 @@ interface ConfigFormat {
   settings(file: SetupFile): SettingValue[] | undefined;
 }
 
-const mostValues = 1_000_000;
-
 function valuesOf(file: SetupFile, settings: FileSetting[]): SettingValue[] {
   const own = (line: number): number | null => line && originalPlace(file, line).line;
   return settings.flatMap(({ path, values, valueLines, above, statement }) =>
@@ -47,13 +45,8 @@ function valuesOf(file: SetupFile, settings: FileSetting[]): SettingValue[] {
 const tomlValues = (file: SetupFile): SettingValue[] => valuesOf(file, tomlSettings(intendedToml(file)));
 
 function yamlDocuments({ path, content }: SetupFile): YamlValue[] | undefined {
-  try {
-    const { documents, errors } = readYaml(path, decodeText(content).split(/\r?\n/), mostValues);
-    return errors.length === 0 ? documents : undefined;
-  } catch (error) {
-    if (error instanceof UsageError) return undefined;
-    throw error;
-  }
+  const read = unlessRefused(() => readYaml(path, textLines(content)));
+  return read?.errors.length === 0 ? read.documents : undefined;
 }
 
 function yamlValues(file: SetupFile): SettingValue[] | undefined {
@@ -76,12 +69,11 @@ const json: ConfigFormat = { name: "JSON", parses: parsesAsJson, settings: jsonV
 /** What a program fills in first need not parse as it stands. */
 const template: ConfigFormat = { name: "a template", parses: () => true, settings: () => undefined };
 
-const tomlRoles: FileRole[] = ["containerd-config", "hosts-toml", "registries-conf", "containers-conf", "crio-config"];
-
 export function formatOf(file: SetupFile): ConfigFormat | undefined {
   const { path, role } = file;
+  const holding = holdingsByRole[role];
   if (/\.tmpl$|-template\.toml$/.test(path) && !toml.parses(file)) return template;
-  if (role === "daemon-json" || path.endsWith(".json")) return json;
-  if (role === "registries-yaml" || /\.ya?ml$/.test(path)) return yaml;
-  return tomlRoles.includes(role) || path.endsWith(".toml") ? toml : undefined;
+  if (holding === "json" || path.endsWith(".json")) return json;
+  if (holding === "yaml" || /\.ya?ml$/.test(path)) return yaml;
+  return holding === "toml" || path.endsWith(".toml") ? toml : undefined;
 }

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { packagePath } from "../../support/paths.js";
 import type { Catalogue, Failure } from "../../evidence/catalogue.js";
 import { inDropIn } from "../causes/table/row.js";
-import { causesBySigns, type SignedCause } from "../causes/table/signs.js";
+import { causesBySigns, tablesWords, type SignedCause } from "../causes/table/signs.js";
 import { settling } from "../find/stated.js";
 import type { Finding } from "../findings.js";
 import type { Complaint } from "../read/log/complaints.js";
@@ -48,11 +48,13 @@ export function likelyCauses(failure: LoggedFailure, surroundings: Surroundings,
   const settled = settling(failure, surroundings.telling, true);
   const isOwn = (runtime: string): boolean =>
     (runtime === clues.runtime && clues.fetcher !== "nerdctl") || failure.notAPull === "cluster";
-  return (settled ? [settled] : causesBySigns(clues).map(asGuess)).map((cause) => {
-    const shownBy = entryFor(cause.code, catalogue, clues.shownOn, failure);
-    const runtime = shownBy && runtimeOfEntry(shownBy);
-    return { ...cause, shownBy, standIn: runtime && !isOwn(runtime) ? runtime : undefined };
-  });
+  return (settled ? [{ ...settled, fix: tablesWords(settled.code).fix }] : causesBySigns(clues).map(asGuess)).map(
+    (cause) => {
+      const shownBy = entryFor(cause.code, catalogue, clues.shownOn, failure);
+      const runtime = shownBy && runtimeOfEntry(shownBy);
+      return { ...cause, shownBy, standIn: runtime && !isOwn(runtime) ? runtime : undefined };
+    },
+  );
 }
 
 /** Those that stay open when this runtime's files show no mistake. */

@@ -28,7 +28,7 @@ function howToWrite(model: RuntimeModel, want: Want): string {
   const puller = stockPuller(model, want === "mirror" ? "docker.io/library/app" : "registry.test/app");
   const usualFile = ({ files = [] }: Spelling): string | undefined =>
     (typeof files === "function" ? files(puller) : files)[0];
-  const spelling = model.spellings!.find((one) => one.wants.includes(want) && usualFile(one))!;
+  const spelling = model.spellings.find((one) => one.wants.includes(want) && usualFile(one))!;
   const { path, value, beside } = spelling;
   const usual = usualFile(spelling)!;
   const file = shown((model.ownPath?.(usual) ?? usual).replace("*", "ca"));

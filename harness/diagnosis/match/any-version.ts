@@ -6,8 +6,7 @@ import { isExact, matchesFor } from "./matches.js";
 import type { Match, Need, Want } from "./spelling.js";
 
 export function matchesOnAnyVersion(need: Need, setup: Setup): Match[] {
-  const { spellings = [] } = runtimeOf(setup);
-  return matchesFor(need, { spellings }, { setup, image: parseReference(setup.image), versionIs: () => true });
+  return matchesFor(need, runtimeOf(setup), { setup, image: parseReference(setup.image), versionIs: () => true });
 }
 
 /** Whether something was written for one of these wants, and all of it has a slip. */

@@ -16,8 +16,8 @@ type Ways = Omit<Matching, "spellings">;
 
 function byRemedies({ need, mirror }: Match, analysis: PullAnalysis): Remedy | undefined {
   const { remedies } = analysis.runtime;
-  if (need.want === "plain-http") return remedies?.allowPlainHttp(analysis, need.host);
-  return mirror ? remedies?.useMirror(analysis, mirror) : undefined;
+  if (need.want === "plain-http") return remedies.allowPlainHttp(analysis, need.host);
+  return mirror ? remedies.useMirror(analysis, mirror) : undefined;
 }
 
 /** The correction counts only if the setting is then spelt exactly. */

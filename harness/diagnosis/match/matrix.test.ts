@@ -75,9 +75,7 @@ const lineWith = (text, at) =>
 
 const matrix = nodes.map((node) => ({
   name: node.name,
-  rows: (node.model.spellings ?? []).flatMap((spelling) =>
-    spelling.wants.flatMap((want) => rowOf(node, spelling, want)),
-  ),
+  rows: node.model.spellings.flatMap((spelling) => spelling.wants.flatMap((want) => rowOf(node, spelling, want))),
 }));
 
 describe.for(matrix)("$name", ({ rows }) => {

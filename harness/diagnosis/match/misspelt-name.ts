@@ -6,6 +6,7 @@ import { editLine, replaceFile } from "../edit/files.js";
 import type { Diagnosis } from "../findings.js";
 import { isPublicRegistry } from "../read/log/index.js";
 import type { Setup } from "../setup.js";
+import { sameSlipAt } from "./describe.js";
 import { dialledHost } from "./needs.js";
 import { compareRegistries, hostIn } from "./same-registry.js";
 import type { Match } from "./spelling.js";
@@ -49,9 +50,9 @@ export function misspeltMirror({ mirror = "", file, line }: Match, analysis: Pul
         editLine(so, place.line!, (text) => text.replace(hostNames, (name) => (name === host ? right : name))),
       file,
     );
-  const elsewhere = [...new Set(places.filter((place) => place.file !== file).map(describePlace))];
+  const same = sameSlipAt(places.filter((place) => place.file !== file).map(describePlace));
   const source = other ? describePlace(other) : "the image's name";
-  const same = elsewhere.length > 0 ? ` The same slip is in ${elsewhere.join(", ")}.` : "";
+
   const explanation = `The name ${host} does not resolve, and looks like a slip for ${right}, which is in ${source}.${same}`;
   const caveats = other ? [`Check that ${right} is the mirror that was meant.`] : [];
   return blame("slip-host", { file, line }, explanation, replaceFile(setup, file, edited), ...caveats);

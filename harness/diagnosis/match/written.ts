@@ -1,30 +1,16 @@
 // Every supplied file as a list of what is written in it, whatever its format and wherever it lies.
 import { posix } from "node:path";
 import { intendedToml } from "../../formats/intent/toml.js";
-import { decodeText } from "../../formats/text.js";
 import { tomlEntries } from "../../formats/toml.js";
 import { readYaml } from "../../formats/yaml.js";
-import { UsageError } from "../../support/errors.js";
-import type { FileRole, Holding } from "../customer.js";
+import { holdingsByRole, type Holding } from "../customer.js";
 import { jsonSettings, tomlSettings, yamlSettings, type FileSetting } from "../file-settings.js";
 import type { Setup, SetupFile } from "../setup.js";
 import type { Written } from "./spelling.js";
+import { textLines } from "../../formats/text.js";
+import { unlessRefused } from "../../support/errors.js";
 
-const mostValues = 100_000;
-
-const holdings: Partial<Record<FileRole, Holding>> = {
-  "containerd-config": "toml",
-  "hosts-toml": "toml",
-  "registries-conf": "toml",
-  "containers-conf": "toml",
-  "crio-config": "toml",
-  "daemon-json": "json",
-  "client-config": "json",
-  "registries-yaml": "yaml",
-  certificate: "certificate",
-};
-
-export const holdingOf = ({ holds, role }: SetupFile): Holding | undefined => holds ?? holdings[role];
+export const holdingOf = ({ holds, role }: SetupFile): Holding | undefined => holds ?? holdingsByRole[role];
 
 const backupWord = "bak|bk|bkp|backups?|old|orig|save|saved|disabled|off|unused";
 const backupName = new RegExp(
@@ -55,10 +41,10 @@ function inToml(file: SetupFile): Written[] {
 }
 
 function inYaml(file: SetupFile): Written[] {
-  const lines = decodeText(file.content).split(/\r\n|\r|\n/);
+  const lines = textLines(file.content);
   // YAML takes a word processor's quotes for a part of the name, so the file is mended only if it does not parse.
-  const asWritten = readYaml(file.path, lines, mostValues, false);
-  const { documents } = asWritten.errors.length > 0 ? readYaml(file.path, lines, mostValues) : asWritten;
+  const asWritten = readYaml(file.path, lines, { mend: false });
+  const { documents } = asWritten.errors.length > 0 ? readYaml(file.path, lines) : asWritten;
   return documents.flatMap((document) => valuesOf(file, yamlSettings(file.path, document, true)));
 }
 
@@ -73,13 +59,8 @@ const alreadyRead = new WeakMap<SetupFile, Written[]>();
 
 export function writtenInFile(file: SetupFile): Written[] {
   const holding = holdingOf(file);
-  try {
-    if (!alreadyRead.has(file)) alreadyRead.set(file, (holding && readers[holding]?.(file)) ?? []);
-  } catch (error) {
-    // A file that is too large or too deep for any config holds no setting that was meant for one.
-    if (!(error instanceof UsageError)) throw error;
-    alreadyRead.set(file, []);
-  }
+  // A file that is too large or too deep for any config holds no setting that was meant for one.
+  if (!alreadyRead.has(file)) alreadyRead.set(file, unlessRefused(() => holding && readers[holding]?.(file)) ?? []);
   return alreadyRead.get(file)!;
 }
 

@@ -56,8 +56,8 @@ function mirrorWantingLogin(setup: Setup, logged?: LoggedFailure): LogClues["tar
   return mirror && { ...parseRegistry(mirror[0]), plainHttp: mirror[1] };
 }
 
-function failedHostOf(setup: Setup, clues: LogClues, logged?: LoggedFailure): FailedHost {
-  const { target = mirrorWantingLogin(setup, logged), mirrorOf, dialled } = clues;
+function failedHostOf(setup: Setup, logged?: LoggedFailure): FailedHost {
+  const { target = mirrorWantingLogin(setup, logged), mirrorOf, dialled } = logged ?? {};
   const image = parseReference(setup.image);
   const { host, port } = target ?? image;
   const side = sideOf(setup, { host, port }, logged && failedDials.includes(logged.kind) ? dialled : undefined);
@@ -77,8 +77,7 @@ export function gatherEvidence(
   logged?: LoggedFailure,
   log = "",
 ): NetworkEvidence {
-  const clues = logged ?? {};
-  const failed = failedHostOf(setup, clues, logged);
+  const failed = failedHostOf(setup, logged);
   const sentOn = failed.role === "tokenHost" || failed.role === "cdnHost";
   // The pull got past the registry to this host, so the registry must send it there, and let it in by either route.
   const network = sentOn
@@ -96,7 +95,6 @@ export function gatherEvidence(
     hasProxy: network.proxy.basis !== "placeholder",
     logged,
     kind: logged?.kind,
-    clues,
     proxySchemes: stated.proxyAuth ? [stated.proxyAuth] : proxySchemesIn(log),
     failed,
   };

@@ -1,6 +1,6 @@
 import type { Endpoint } from "../../../proxy/address.js";
 import type { FailureKind } from "../../evidence/failure-kinds.js";
-import type { LogClues, LoggedFailure } from "../read/log/index.js";
+import type { LoggedFailure } from "../read/log/index.js";
 import type { Customer } from "../customer.js";
 import type { Stated } from "../options.js";
 import { withRegistryState, type Network, type RegistryState, type Setup } from "../setup.js";
@@ -23,7 +23,7 @@ export interface NetworkEvidence {
   hasProxy: boolean;
   logged?: LoggedFailure;
   kind?: FailureKind;
-  clues: LogClues;
+
   /** The login schemes that the proxy is known to offer. */
   proxySchemes: string[];
   failed: FailedHost;

@@ -16,6 +16,8 @@ import { addRoutes } from "./probed/routes.js";
 export interface Probed {
   /** What the probe saw, or why it is not used, in sentences. */
   notes: string[];
+  /** It is undefined unless the probe speaks for this node's network. */
+  probe?: Probe;
   possible?: PossibleNetwork;
   /** What it saw that the lab cannot build. */
   obstacle?: string;
@@ -68,12 +70,12 @@ export function probedNetwork(evidence: NetworkEvidence): Probed {
     if (isSameImage) for (const host of hosts) addContent(draft, host, probe, evidence);
   } catch (error) {
     if (!(error instanceof CannotBuild)) throw error;
-    return { notes: draft.notes, obstacle: error.message };
+    return { probe, notes: draft.notes, obstacle: error.message };
   }
   const finding = isSameImage ? causeBeyondLab(probe, evidence) : undefined;
-  if (finding) return { notes: draft.notes, obstacle: "The lab cannot rebuild what the probe found.", finding };
+  if (finding) return { probe, notes: draft.notes, obstacle: "The lab cannot rebuild what the probe found.", finding };
   network.egress = stated.egress ?? network.egress;
   const words = listed([...new Set(draft.features)]) || "a registry that nodes reach directly";
   const doubt = [...new Set(draft.doubts)].join(" ") || undefined;
-  return { notes: draft.notes, possible: { words, network, doubt } };
+  return { probe, notes: draft.notes, possible: { words, network, doubt } };
 }

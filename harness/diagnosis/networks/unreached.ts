@@ -10,7 +10,7 @@ import { isRegistry, signs, withFailedHost, type NetworkEvidence, type PossibleN
 
 /** The dial went to an address from /etc/hosts, which the host may have left. */
 function moved(evidence: NetworkEvidence, host: string, base: Omit<PossibleNetwork, "words">): PossibleNetwork[] {
-  const { dialled } = evidence.clues;
+  const dialled = evidence.logged?.dialled;
   if (!dialled || pinOf(evidence.setup, host)?.address !== dialled) return [];
   const words = `a host, ${host}, that has left the address which /etc/hosts gives it`;
   const sign = {
@@ -56,8 +56,8 @@ function notListening(evidence: NetworkEvidence): PossibleNetwork[] {
   return found;
 }
 
-function firewallDoubt({ failed, clues, logged, setup, hasProxy }: NetworkEvidence): string | undefined {
-  if (failed.side === "outside" && isPrivateAddress(clues.dialled ?? "") && !hasProxy)
+function firewallDoubt({ failed, logged, setup, hasProxy }: NetworkEvidence): string | undefined {
+  if (failed.side === "outside" && isPrivateAddress(logged?.dialled ?? "") && !hasProxy)
     return `The node's DNS server gives ${failed.host} a private address, so the fault may be in DNS.`;
   const resolverIsSilent = /lookup .*(i\/o timeout|connection refused)/.test(logged?.message ?? "");
   return resolverIsSilent && !isIP(setup.network.proxy.host)
@@ -136,12 +136,12 @@ function retired({ setup, customer, failed }: NetworkEvidence, dead: PossibleNet
 }
 
 export function unreachedProxy(evidence: NetworkEvidence): PossibleNetwork[] {
-  const { hasProxy, clues, setup } = evidence;
+  const { hasProxy, logged, setup } = evidence;
   const { network } = setup;
   const { proxy } = network;
   const pinned = moved(evidence, proxy.host, { network, lastResort: true });
-  const lacksName = clues.lookedUp === proxy.host;
-  const wasDialled = clues.dialled !== undefined && (clues.dialledPort ?? proxy.port) === proxy.port;
+  const lacksName = logged?.lookedUp === proxy.host;
+  const wasDialled = logged?.dialled !== undefined && (logged.dialledPort ?? proxy.port) === proxy.port;
   if (!hasProxy || !(lacksName || wasDialled)) return pinned;
   const sign = { shows: signs.silent };
   const dead: PossibleNetwork = lacksName

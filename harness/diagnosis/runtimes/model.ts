@@ -87,7 +87,7 @@ export interface RuntimeModel {
   /** Every other address than a registry's own at which its files look for images. */
   mirrorUrls(files: readonly NodeFile[]): string[];
   /** How each need is written. `nearestSetting` makes a check of them, for the `causes.routing` of its diagnosis. */
-  spellings?: Spelling[];
+  spellings: Spelling[];
   diagnosis: RuntimeDiagnosis;
   /** The command that makes changed files count, unless it is a reload of systemd and a restart of the unit. Empty for none. */
   takeEffect?(setup: Setup): string;

@@ -1,17 +1,12 @@
 import { UsageError } from "../../support/errors.js";
 import { splitLines, type Line } from "../../formats/lines.js";
 import { asUtf8, utf16Encoding } from "../../formats/text.js";
-
-interface ByteEdit {
-  start: number;
-  end: number;
-  bytes: string;
-}
+import { type Splice, spliced } from "../../formats/bytes.js";
 
 /** A file with the changes to be made to it. None of them moves a line. */
 export class FileDraft {
   readonly lines: Line[];
-  private readonly edits: ByteEdit[] = [];
+  private readonly edits: Splice[] = [];
 
   constructor(
     readonly path: string,
@@ -40,14 +35,7 @@ export class FileDraft {
 
   /** The very same buffer, if nothing has changed. */
   result(): Buffer {
-    if (this.edits.length === 0) return this.content;
-    const pieces: Buffer[] = [];
-    let at = 0;
-    for (const { start, end, bytes } of this.edits.sort((one, other) => one.start - other.start)) {
-      pieces.push(this.content.subarray(at, start), Buffer.from(bytes, "latin1"));
-      at = Math.max(at, end);
-    }
-    return Buffer.concat([...pieces, this.content.subarray(at)]);
+    return this.edits.length === 0 ? this.content : spliced(this.content, this.edits);
   }
 }
 

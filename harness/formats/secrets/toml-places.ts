@@ -1,5 +1,5 @@
 // Registry logins and headers in config.toml and hosts.toml. Each place lies inside its quotes, so the file parses as before.
-import { UsageError } from "../../support/errors.js";
+import { unlessRefused } from "../../support/errors.js";
 import type { FileOnNode } from "../node-file.js";
 import { readToml, scalarsOf, tomlPairs } from "../toml.js";
 import type { SecretPlace } from "./place.js";
@@ -40,11 +40,6 @@ export function tomlPlaces(text: string): SecretPlace[] {
   if (!registryTable.test(text) || !/header|auth/.test(text)) return [];
   // With one byte for each character, the reader's offsets are the text's.
   const content = Buffer.from(text.replace("\ufeff", " ").replace(/[^\0-~]/g, "x"));
-  try {
-    return placesIn({ path: "", content }, text);
-  } catch (error) {
-    if (!(error instanceof UsageError)) throw error;
-    // Nothing is known to be harmless in a file that cannot be read.
-    return [{ start: 0, secret: text, kind: "command" }];
-  }
+  // Nothing is known to be harmless in a file that cannot be read.
+  return unlessRefused(() => placesIn({ path: "", content }, text)) ?? [{ start: 0, secret: text, kind: "command" }];
 }

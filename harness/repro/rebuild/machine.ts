@@ -1,4 +1,4 @@
-// The faults of the machine and of its link, made for real on a lab node.
+// The faults of the machine, made for real on a lab node.
 import { isIPv6 } from "node:net";
 import type { MachineFaults, Setup } from "../../diagnosis/setup.js";
 import { parseReference } from "../../formats/image-reference.js";
@@ -10,20 +10,16 @@ const spaceLeft = { layer: "400K", unpack: "1700K" };
 
 const shell = (script: string): Action => ({ do: "run", command: ["sh", "-ec", script] });
 
-export function machineOptions({ image, network: { ipv6, machine = {} } }: Setup): NodeOptions {
-  const hasIpv6 = ipv6 ?? isIPv6(parseReference(image).host);
+export function machineOptions({ image, network: { machine = {} } }: Setup): NodeOptions {
   return {
     ...(machine.fullDisk && { disk: "32MB" }),
-    // The lab cannot narrow a link that has IPv6.
-    ...(machine.narrowPath ? { link: { mtu: 1400 } } : hasIpv6 && !machine.noIpv6 && { ipv6: true }),
+    ...(isIPv6(parseReference(image).host) && !machine.noIpv6 && { ipv6: true }),
   };
 }
 
 function addingRule({ port, verdict }: NonNullable<MachineFaults["ownRule"]>): Action {
-  if (verdict !== "reject" && verdict !== "drop") return shell(`ip rule add dport ${port} ${verdict}`);
-  return shell(
-    `nft 'table inet own { chain out { type filter hook output priority 0; tcp dport ${port} ${verdict}; }; }'`,
-  );
+  if (verdict !== "reject") return shell(`ip rule add dport ${port} ${verdict}`);
+  return shell(`nft 'table inet own { chain out { type filter hook output priority 0; tcp dport ${port} reject; }; }'`);
 }
 
 /** They come before the daemon's start, since Go keeps /etc/resolv.conf for some seconds. */

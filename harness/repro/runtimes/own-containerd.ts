@@ -7,10 +7,10 @@ import { endpointsFor } from "../../diagnosis/runtimes/k3s/endpoints.js";
 import { hostsFolder, fixedTemplate, templateOf } from "../../diagnosis/runtimes/k3s/layout.js";
 import { type Action, writeAction } from "../actions.js";
 import type { RuntimeInLab } from "./runtime-in-lab.js";
-import { textLinesOf } from "../../diagnosis/runtimes/k3s/registries-yaml.js";
 import { preamble } from "../../diagnosis/runtimes/k3s/start-script.js";
 import { ownFile } from "../../diagnosis/own-files.js";
 import { containerdInLab } from "./containerd.js";
+import { textLines } from "../../formats/text.js";
 
 /** Our drop-in has all the rest. */
 const earlierUnit: RuntimeInLab["earlierUnit"] = ({ files }) =>
@@ -41,7 +41,7 @@ function ownPullActions(setup: Setup): Action[] {
 function standIn(setup: Setup): string {
   const { runtime, client, files } = setup;
   const hasLine = (pattern: RegExp): boolean =>
-    files.some((file) => file.role === "registries-yaml" && textLinesOf(file).some((line) => pattern.test(line)));
+    files.some((file) => file.role === "registries-yaml" && textLines(file.content).some((line) => pattern.test(line)));
   return [
     client === "unit"
       ? `Real ctr, run by ${runtime.unit}, stood in for ${runtime.name}'s own pull.`

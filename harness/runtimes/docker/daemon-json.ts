@@ -1,13 +1,12 @@
-import { UsageError } from "../../support/errors.js";
+import { type JsonMember, readJson } from "../../formats/json.js";
+import { lineNumberAt } from "../../formats/lines.js";
 import type { FileOnNode } from "../../formats/node-file.js";
 import { intendedUrl } from "../../formats/proxy-url.js";
 import { intendedVariable } from "../../formats/proxy-variables.js";
 import type { PlacedVariable } from "../../formats/systemd/unit-environment.js";
-import { decodeText } from "../../formats/text.js";
-import { readYaml, type YamlValue } from "../../formats/yaml.js";
+import { asUtf8 } from "../../formats/text.js";
+import { unlessRefused } from "../../support/errors.js";
 import type { Ask, FileSettings } from "../runtime.js";
-
-const mostValues = 100_000;
 
 /** Each key under `proxies`, the variable that it overrides, and its field in `docker info`. */
 const proxySettings = [
@@ -23,23 +22,19 @@ function withHiddenLogin(value: string): string {
 }
 
 /** Whatever was meant as a proxy setting, also under a wrong name or outside `proxies`. */
-function written({ path, content }: FileOnNode): PlacedVariable[] {
-  try {
-    const [root] = readYaml(path, decodeText(content).split(/\r?\n/), mostValues).documents;
-    return (root?.entries() ?? []).flatMap(([key, value]) => {
-      if (key === "proxies") return value.entries().flatMap(([inner, setting]) => placed(`proxies.${inner}`, setting));
-      return intendedVariable(key) ? placed(key, value) : [];
-    });
-  } catch (error) {
-    // dockerd refuses such a file in its own words.
-    if (error instanceof UsageError) return [];
-    throw error;
-  }
-}
-
-function placed(name: string, setting: YamlValue): PlacedVariable[] {
-  const found = setting.isMap ? undefined : setting.placed();
-  return found?.value ? [{ ...found, name, value: withHiddenLogin(found.value) }] : [];
+function written({ path, content: saved }: FileOnNode): PlacedVariable[] {
+  const content = asUtf8(saved);
+  const placed = (name: string, { key, value }: JsonMember): PlacedVariable[] => {
+    const text = [value, ...value.items].flatMap((one) => one.text.trim() || []).join(",");
+    return text ? [{ name, value: withHiddenLogin(text), file: path, line: lineNumberAt(content, key.start) }] : [];
+  };
+  // dockerd refuses a file that is too large or too deep in its own words.
+  const members = unlessRefused(() => readJson({ path, content }).root.members) ?? [];
+  return members.flatMap((member) => {
+    const { key, value } = member;
+    if (key.text === "proxies") return value.members.flatMap((inner) => placed(`proxies.${inner.key.text}`, inner));
+    return intendedVariable(key.text) ? placed(key.text, member) : [];
+  });
 }
 
 async function effective(ask: Ask, environment: Record<string, string>): Promise<Record<string, string>> {

@@ -25,10 +25,10 @@ export function worded(sentences: string, words: Words = {}): string {
   });
 }
 
-/** The table's fix for a cause, if it has one that needs no check. */
-export function tablesFix(code: CauseCode, words?: Words): string | undefined {
-  const fix = causeGroups.flatMap(({ rows }) => rows).find((row) => row.code === code)?.fix;
-  return fix && worded(fix, words);
+/** A cause's summary and fix in general words. The fix is empty where only a check of the files can make one. */
+export function tablesWords(code: CauseCode): { summary: string; fix: string } {
+  const { summary, fix = "" } = causeGroups.flatMap(({ rows }) => rows).find((row) => row.code === code)!;
+  return { summary: worded(summary), fix: worded(fix) };
 }
 
 function holds(sign: Sign, clues: Partial<Clues>): boolean {

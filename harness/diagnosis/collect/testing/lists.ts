@@ -8,6 +8,7 @@ import { containersKeys, registriesKeys } from "../../runtimes/podman/allowed-ke
 import { harmlessInConfig } from "../../runtimes/containerd/harmless.js";
 import { harmlessInContainers, harmlessInCrio, harmlessInRegistries } from "../../runtimes/podman/harmless.js";
 import { runtimeModels, usualPlaces } from "../../runtimes/index.js";
+import { holdingsByRole } from "../../customer.js";
 import { factKeys } from "../../cluster/facts.js";
 import { factFiles } from "../../facts/facts.js";
 import { kubeletUnit } from "../../cluster/places.js";
@@ -17,16 +18,8 @@ import { fixedNames } from "../../sanitize/toml-keys.js";
 
 /** How the script masks a file in each role. The other roles are units and environment files. */
 const kinds = {
-  "containerd-config": "toml",
-  "hosts-toml": "toml",
-  "registries-conf": "toml",
-  "containers-conf": "toml",
-  "crio-config": "toml",
-  "daemon-json": "json",
-  "client-config": "json",
+  ...holdingsByRole,
   "signature-policy": "json",
-  "registries-yaml": "yaml",
-  certificate: "certificate",
   "etc-hosts": "etc-hosts",
   profile: "profile",
 };

@@ -1,4 +1,5 @@
 import { placeOf } from "../../../formats/node-file.js";
+import { environmentDropIn } from "../../../formats/systemd/environment-drop-in.js";
 import { localDropInFolder } from "../../../formats/systemd/load-order.js";
 import { crioService } from "../../runtimes/cri-o/places.js";
 import { hasKey, type Form } from "./form.js";
@@ -7,10 +8,6 @@ import { documentsOf } from "./wrapper.js";
 const keys = { HTTP_PROXY: "httpProxy", HTTPS_PROXY: "httpsProxy", NO_PROXY: "noProxy" };
 const renderedBy = "OpenShift's installer";
 
-function environmentLine(name: string, value: string): string {
-  return `Environment=${JSON.stringify(`${name}=${value.replaceAll("%", "%%")}`)}\n`;
-}
-
 /** Only the proxy and the trust bundle are read, so the pull secret and keys go no further. */
 export const installConfig: Form = {
   recognises: (file) => hasKey(file, "baseDomain|pullSecret|additionalTrustBundle|httpsProxy|httpProxy"),
@@ -18,13 +15,13 @@ export const installConfig: Form = {
   read(file, intake) {
     for (const config of documentsOf(file, intake)) {
       const proxy = config.get("proxy");
-      const lines = Object.entries(keys).flatMap(([name, key]) => {
+      const variables = Object.entries(keys).flatMap(([name, key]) => {
         const value = proxy.get(key).placed()?.value;
-        return value ? [environmentLine(name, value)] : [];
+        return value ? [[name, value] as const] : [];
       });
-      if (lines.length > 0) {
+      if (variables.length > 0) {
         const path = `${localDropInFolder(crioService.unit)}/10-default-env.conf`;
-        const content = Buffer.from(`[Service]\n${lines.join("")}`);
+        const content = Buffer.from(environmentDropIn(Object.fromEntries(variables)));
         intake.add({ path, role: "drop-in", content, source: proxy.where, renderedBy });
         intake.note(
           "assumptions",

@@ -51,7 +51,7 @@ export function wrapperLines({ label, content }: InputFile, limits: ReadLimits):
 
 /** If the file is broken it has no documents, and the problems are noted. */
 export function documentsOf(file: InputFile, intake: Intake, lines = wrapperLines(file, intake.limits)): YamlValue[] {
-  const { documents, errors } = readYaml(file.label, lines, intake.limits.yamlValues);
+  const { documents, errors } = readYaml(file.label, lines, { mostValues: intake.limits.yamlValues });
   for (const { line, cause } of errors)
     intake.problem(`${file.label}:${line}`, `this is not valid YAML: ${cause}. Correct it, or ask for the original.`);
   return documents;

@@ -2,10 +2,9 @@
 import type { LoggedFailure } from "../log/index.js";
 import { unitFolders } from "../../../formats/systemd/load-order.js";
 import { mask } from "../../../formats/secrets/place.js";
-import { decodeText } from "../../../formats/text.js";
 import { readYaml } from "../../../formats/yaml.js";
 import { runtimeOf } from "../../runtimes/index.js";
-import { factsOf, mostValues, settingsIn } from "../../cluster/facts.js";
+import { factsOf, settingsIn } from "../../cluster/facts.js";
 import { clusterPlaces, kubeletUnit } from "../../cluster/places.js";
 import type { Customer } from "../../customer.js";
 import { under } from "../../places.js";
@@ -13,6 +12,7 @@ import { yamlSettings } from "../../file-settings.js";
 import { hasKey, type Form } from "../forms/form.js";
 import type { Intake } from "../intake.js";
 import { placeIn } from "./places.js";
+import { textLines } from "../../../formats/text.js";
 
 const ownLine =
   /^(apiVersion: *["']?(kubelet\.config|kubeadm)\.k8s\.io\/|KUBELET_KUBEADM_ARGS=|- kube-(apiserver|controller-manager)$|server: *["']?https:\/\/\S+:(6443|9345)\b)/;
@@ -40,7 +40,7 @@ export async function readCluster(intake: Intake): Promise<void> {
   const read = clusterFiles.filter(({ content }) => content.length <= limits.yamlBytes);
   for (const { source } of read) intake.note("used", `The cluster's addresses and images, from ${source}`);
   const settings = read.flatMap(({ content, source }) =>
-    readYaml(source, decodeText(content).split(/\r?\n/), mostValues)
+    readYaml(source, textLines(content))
       // Each of Kubernetes' own files has an apiVersion, unless `collect` has cut it down to a few lines.
       .documents.filter((document) => !document.entries().some(([key]) => key === "apiVersion"))
       .flatMap((document) => yamlSettings(source, document)),
@@ -50,7 +50,7 @@ export async function readCluster(intake: Intake): Promise<void> {
   customer.clusterSettings = settings.map((setting) =>
     judged.includes(setting.path.join(".")) ? setting : { ...setting, values: [mask] },
   );
-  customer.cluster = factsOf(read.flatMap(({ content }) => settingsIn(decodeText(content).split(/\r?\n/))));
+  customer.cluster = factsOf(read.flatMap(({ content }) => settingsIn(textLines(content))));
 }
 
 /** Without any of those files, a kubelet's unit or its words in the log show it too. */

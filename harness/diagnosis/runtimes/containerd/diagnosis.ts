@@ -14,8 +14,7 @@ export const containerdDiagnosis: RuntimeDiagnosis = {
     const isLocal = versionIs("<2") || clientArgs.some((flag) => /^--local(=true)?$/.test(flag));
     return client === "nerdctl" || (client === "ctr" && isLocal) ? "client" : "daemon";
   },
-  // The Go of containerd 1.4 falls back on HTTP_PROXY.
-  httpsProxyVariables: (versionIs) => (versionIs("<1.5") ? ["HTTPS_PROXY", "HTTP_PROXY"] : ["HTTPS_PROXY"]),
+  fallsBackOnHttpProxy: "<1.5",
   causes: {
     startUp: [criDisabled, configRefused],
     routing: [

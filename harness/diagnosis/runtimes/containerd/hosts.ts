@@ -12,7 +12,7 @@ import { registrySettings } from "./config.js";
 import { versionsWith } from "./versions-with.js";
 import { dockersHostsFolder, hostsFolder } from "../../../runtimes/containerd/paths.js";
 
-export const folderOf = ({ path }: FileOnNode): string => posix.basename(posix.dirname(path));
+const folderOf = ({ path }: FileOnNode): string => posix.basename(posix.dirname(path));
 export const rootOf = ({ path }: FileOnNode): string => posix.dirname(posix.dirname(path));
 
 export const isCommand = ({ client }: Setup): boolean => client === "ctr" || client === "nerdctl";

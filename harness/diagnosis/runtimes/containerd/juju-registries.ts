@@ -30,7 +30,7 @@ function render(registry: YamlValue): { lines: string[]; ca?: { path: string; co
 
 /** Undefined if the charm would refuse the option. */
 export function renderRegistries(option: Placed, mostValues: number): NodeFile[] | undefined {
-  const [list] = readYaml(option.file, option.value.split("\n"), mostValues).documents;
+  const [list] = readYaml(option.file, option.value.split("\n"), { mostValues }).documents;
   if (!list || list.isMap || !list.items().every((registry) => registry.get("url").exists)) return undefined;
   const rendered = list.items().map(render);
   if (rendered.length === 0) return [];

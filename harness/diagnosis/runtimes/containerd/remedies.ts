@@ -12,6 +12,7 @@ import { criSettings, setImageSetting } from "./config-edits.js";
 import { folderRead, hostsFileRead, isCommand, rootsRead, usesOlderTables, withoutHostsDir } from "./hosts.js";
 import { versionsWith } from "./versions-with.js";
 import { hostsFolder } from "../../../runtimes/containerd/paths.js";
+import { isSameRegistry } from "../../match/same-registry.js";
 
 const inFiles = (setup: Setup | undefined, ...caveats: string[]): Remedy | undefined => setup && { setup, caveats };
 
@@ -109,6 +110,13 @@ function giveSandboxLogin(puller: Puller, registry: string, { user, password }: 
   const named = setImageSetting(puller.setup, [...table, "username"], JSON.stringify(user));
   const setup = named && setImageSetting(named, [...table, "password"], JSON.stringify(password));
   return inFiles(setup, orCopy);
+}
+
+/** Gives the pull the login that the lab's registry at this host wants. */
+export function giveWantedLogin(puller: Puller, host: string): Remedy | undefined {
+  const [, state] =
+    Object.entries(puller.setup.network.registries ?? {}).find(([name]) => isSameRegistry(name, host)) ?? [];
+  return state?.login && giveLogin(puller, host, state.login);
 }
 
 export function giveLogin(puller: Puller, registry: string, login: Login): Remedy | undefined {

@@ -85,7 +85,7 @@ const pauseLogin: CauseCheck = ({ setup, image: { registry }, failure }) => {
 
 export const crioDiagnosis: RuntimeDiagnosis = {
   fetcher: () => "daemon",
-  httpsProxyVariables: () => ["HTTPS_PROXY"],
+
   proxySettings,
   causes: {
     startUp: [configRefused],

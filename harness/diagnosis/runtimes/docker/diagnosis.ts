@@ -9,8 +9,7 @@ import { dockerMatching } from "./spellings.js";
 
 export const dockerDiagnosis: RuntimeDiagnosis = {
   fetcher: () => "daemon",
-  // The Go of Docker before 20.10.8 falls back on HTTP_PROXY.
-  httpsProxyVariables: (versionIs) => (versionIs("<20.10.8") ? ["HTTPS_PROXY", "HTTP_PROXY"] : ["HTTPS_PROXY"]),
+  fallsBackOnHttpProxy: "<20.10.8",
   variableInEffect,
   proxySettings,
   causes: { startUp: [configRefused], routing: [nearestSetting(dockerMatching), ...proxyCauses, hostsUnread] },

@@ -1,11 +1,10 @@
 import type { RuntimeService } from "../../customer.js";
-import { places, under, type Places } from "../../places.js";
+import { homes, places, under, type Places } from "../../places.js";
 
 export const dockerService: RuntimeService = { name: "docker", unit: "docker.service" };
 export const configPath = "/etc/docker/daemon.json";
 export const certificatesFolder = "/etc/docker/certs.d";
 
-const homes = ["/root", "/home/*"];
 export const clientConfigs = under(homes, ".docker/config.json");
 
 export const dockerPlaces: Places = {

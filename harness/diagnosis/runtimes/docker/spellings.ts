@@ -63,7 +63,7 @@ function flags(puller: Puller): Written[] {
 
 function satisfy({ need, mirror, file }: Match, analysis: PullAnalysis): Remedy | undefined {
   const { setup, runtime } = analysis;
-  if (mirror) return runtime.remedies?.useMirror(analysis, mirror);
+  if (mirror) return runtime.remedies.useMirror(analysis, mirror);
   if (insecure.wants.some((want) => want === need.want))
     return { setup: addToList(setup, "insecure-registries", need.host) };
   const nested = file.role === "daemon-json" ? withProxiesNested(file) : file;

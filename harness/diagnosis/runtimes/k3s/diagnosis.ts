@@ -33,8 +33,8 @@ const configNotRead: CauseCheck = (analysis) => {
 };
 
 export const diagnosis: RuntimeDiagnosis = {
-  fetcher: (setup, versionIs) => containerdDiagnosis.fetcher(setup, versionIs),
-  httpsProxyVariables: (versionIs) => containerdDiagnosis.httpsProxyVariables(versionIs),
+  fetcher: containerdDiagnosis.fetcher,
+  fallsBackOnHttpProxy: containerdDiagnosis.fallsBackOnHttpProxy,
   variablePrefix: ({ client }) => (client === "unit" ? undefined : variablePrefix),
   setVariables,
   causes: {

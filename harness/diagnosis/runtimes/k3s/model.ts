@@ -21,9 +21,9 @@ import {
   templatePaths,
 } from "./layout.js";
 import { looseKinds } from "./loose-files.js";
-import { textLinesOf } from "./registries-yaml.js";
 import { sanitizer } from "./sanitizer.js";
 import { spellings } from "./spellings.js";
+import { textLines } from "../../../formats/text.js";
 
 const unitsByName = {
   k3s: ["k3s.service", "k3s-agent.service"],
@@ -90,7 +90,7 @@ function chooseUnit(name: RancherName, node: NodeSigns, logged: string | undefin
 function endpointAddresses(files: readonly NodeFile[]): string[] {
   return files
     .filter(({ role }) => role === "registries-yaml")
-    .flatMap(textLinesOf)
+    .flatMap(({ content }) => textLines(content))
     .flatMap((line) => line.match(/endpoint":\s*\[[^\]]{0,4096}/g) ?? line)
     .filter((line) => /^\s*(-|endpoints?"?:)/i.test(line))
     .flatMap(

@@ -1,15 +1,16 @@
 // Edits of registries.yaml, in its author's own indentation.
+import { textLines } from "../../../formats/text.js";
 import { addFile, editLine, insertAfter, replaceFile } from "../../edit/files.js";
 import type { Setup, SetupFile } from "../../setup.js";
 import { registriesPath } from "./layout.js";
-import { textLinesOf, readRegistries, settingAt, valuesOf } from "./registries-yaml.js";
+import { readRegistries, settingAt, valuesOf } from "./registries-yaml.js";
 
 export function registriesFile(setup: Setup): SetupFile | undefined {
   return setup.files.find(({ path }) => path === registriesPath(setup));
 }
 
 function indentAt(file: SetupFile, line: number): number {
-  return textLinesOf(file)[line - 1]!.search(/\S/);
+  return textLines(file.content)[line - 1]!.search(/\S/);
 }
 
 const spelt = (key: string): string => (/^\w+$/.test(key) ? key : JSON.stringify(key));
@@ -63,7 +64,7 @@ export function addConfig(setup: Setup, path: string[], values: Record<string, s
 
 /** Moves a key and all below it sideways. */
 export function shiftBlock(file: SetupFile, line: number, by: number): SetupFile {
-  const [lines, own] = [textLinesOf(file), indentAt(file, line)];
+  const [lines, own] = [textLines(file.content), indentAt(file, line)];
   const isOutside = (text: string): boolean => /^\s*[^\s#]/.test(text) && text.search(/[^\s-]/) <= own;
   for (let at = line; at <= lines.length && (at === line || !isOutside(lines[at - 1]!)); at++)
     file = editLine(file, at, (text) => text.replace(/^ *(?=\S)/, (lead) => " ".repeat(Math.max(0, lead.length + by))));

@@ -1,11 +1,11 @@
 // registries.yaml as k3s and RKE2 read it: a key that they do not know is passed over, and a value of the wrong kind is fatal.
 import { UsageError } from "../../../support/errors.js";
-import { asUtf8 } from "../../../formats/text.js";
 import { readYaml, type YamlValue } from "../../../formats/yaml.js";
 import type { NodeFile } from "../../customer.js";
 import { isMeantAsKey } from "../../match/compare-words.js";
+import { textLines } from "../../../formats/text.js";
 
-export const mostValues = 20_000;
+const mostValues = 20_000;
 const largestFile = 2 ** 20;
 
 type Shape = "list" | "text" | { [key: string]: Shape };
@@ -58,24 +58,15 @@ function settingsIn(map: YamlValue, shape: Shape, above: string[], isRead: boole
   });
 }
 
-export function textLinesOf({ content }: NodeFile): string[] {
-  return asUtf8(content)
-    .toString()
-    .replace(/^\uFEFF/, "")
-    .split(/\r\n|\r|\n/);
-}
-
 /** With `mend`, as its author meant it in spite of tabs and curly quotes. */
 export function readRegistries(file: NodeFile, mend = false): RegistriesYaml {
   if (file.content.length > largestFile)
     throw new UsageError(`${file.path} is over 1 MiB, which is too large for a registries.yaml.`);
-  const lines = textLinesOf(file);
+  const lines = textLines(file.content);
   const bareStar = lines.findIndex((line) => /^\s*\*\s*:/.test(line));
   if (bareStar >= 0) return { settings: [], fault: { line: bareStar + 1, cause: "a * as a key needs quotes" } };
-  const {
-    documents: [document],
-    errors,
-  } = readYaml(file.path, lines, mostValues, mend);
+  const { documents, errors } = readYaml(file.path, lines, { mostValues, mend });
+  const [document] = documents;
   if (!document) return { settings: [], fault: errors[0] };
   const settings = settingsIn(document, fileShape, [], true);
   const unfit = settings.find(({ isRead, fits }) => isRead && !fits);

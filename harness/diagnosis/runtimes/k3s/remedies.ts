@@ -1,5 +1,5 @@
 import type { RuntimeDiagnosis } from "../../analysis/analysis.js";
-import { editLine, replaceFile } from "../../edit/files.js";
+import { withLineEdited } from "../../edit/files.js";
 import type { Remedy } from "../../findings.js";
 import type { Setup } from "../../setup.js";
 import { isCommand } from "../containerd/hosts.js";
@@ -15,7 +15,7 @@ export function inRegistries(setup: Setup | undefined, ...caveats: string[]): Re
   return setup && { setup, caveats: [...caveats, onEveryNode] };
 }
 
-export const remedies: NonNullable<RuntimeDiagnosis["remedies"]> = {
+export const remedies: RuntimeDiagnosis["remedies"] = {
   useMirror(analysis, url) {
     const { setup, image } = analysis;
     const source = fixedTemplate(setup);
@@ -34,7 +34,7 @@ export const remedies: NonNullable<RuntimeDiagnosis["remedies"]> = {
     if (!file || line === undefined) return remedies.useMirror(analysis, `http://${registry}`);
     const plain = (text: string): string =>
       text.replace(`https://${registry}`, registry).replace(registry, `http://${registry}`);
-    return inRegistries(replaceFile(setup, file, editLine(file, line, plain)));
+    return inRegistries(withLineEdited(setup, file, line, plain));
   },
 
   giveLogin(analysis, registry, login) {

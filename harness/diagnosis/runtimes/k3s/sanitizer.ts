@@ -10,8 +10,9 @@ import { startFiles } from "../own-containerd/start.js";
 import { configFile, hostsFiles } from "./generated.js";
 import { fixedTemplate, registriesPath, templateOf } from "./layout.js";
 import { followedInRegistries, harmlessOptions } from "./harmless.js";
-import { mostValues, readRegistries, textLinesOf } from "./registries-yaml.js";
+import { readRegistries } from "./registries-yaml.js";
 import { daemonScript } from "./start-script.js";
+import { textLines } from "../../../formats/text.js";
 
 /** A key or an item that is alone on its line, with no login in it. */
 const plainLine = /^\s*(?:- *)?[^\s#@{},]+(?: *:)?(?: +[^\s#@{}]+)?\s*$/;
@@ -53,7 +54,7 @@ export const sanitizer: RuntimeSanitizer = {
     const registries = setup.files
       .filter(({ path }) => path === registriesPath(setup))
       .flatMap((file) =>
-        readYaml(file.path, textLinesOf(file), mostValues).documents.flatMap((map) => yamlSettings(file.path, map)),
+        readYaml(file.path, textLines(file.content)).documents.flatMap((map) => yamlSettings(file.path, map)),
       );
     return [
       ...configsLeftOut(template ? [withoutActions(template)] : [], setup, inLab),

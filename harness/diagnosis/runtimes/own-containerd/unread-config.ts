@@ -33,7 +33,7 @@ export function unreadConfig(
   if (!mirror || !file) return undefined;
   return {
     ...blame("config-not-read", { file, line: mirror.line }, whyUnread(file.path)!),
-    remedy: runtime.remedies?.useMirror(analysis, mirror.url),
+    remedy: runtime.remedies.useMirror(analysis, mirror.url),
   };
 }
 

@@ -40,8 +40,7 @@ const whyIgnored: Matching["whyIgnored"] = (match, analysis) =>
 
 export const podmanDiagnosis: RuntimeDiagnosis = {
   fetcher: ({ client }) => (client === "unit" ? "daemon" : "client"),
-  // The Go of podman 3.0 falls back on HTTP_PROXY.
-  httpsProxyVariables: (versionIs) => (versionIs("<3.1") ? ["HTTPS_PROXY", "HTTP_PROXY"] : ["HTTPS_PROXY"]),
+  fallsBackOnHttpProxy: "<3.1",
   variableInEffect,
   proxySettings,
   causes: {

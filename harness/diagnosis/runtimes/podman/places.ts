@@ -1,10 +1,10 @@
-import { places, under, type Place, type Places } from "../../places.js";
+import { homes, places, under, type Place, type Places } from "../../places.js";
 
 export const podmanService = { name: "podman", unit: "podman.service" };
 
 export const systemFolder = "/etc/containers";
 export const vendorFolder = "/usr/share/containers";
-const usersFolders = under(["/root", "/home/*"], ".config/containers");
+const usersFolders = under(homes, ".config/containers");
 export const quadletFolders = [`${systemFolder}/systemd`, `${vendorFolder}/systemd`];
 export const quadletPatterns = under(quadletFolders, "*.container", "*.image", "*.kube");
 

@@ -1,8 +1,8 @@
 // Edits of registries.conf, which mend podman's pulls and CRI-O's alike.
+import { lineNumberAt } from "../../../formats/lines.js";
 import { replaceSpan } from "../../../formats/toml.js";
 import type { PullAnalysis, RuntimeDiagnosis } from "../../analysis/analysis.js";
 import { addFile, insertAfter, replaceFile } from "../../edit/files.js";
-import { lineAt, splitLines } from "../../../formats/lines.js";
 import type { Setup } from "../../setup.js";
 import { lastRegistriesDropIn, registriesFilesRead } from "./files-read.js";
 import {
@@ -18,7 +18,7 @@ import {
 
 function lastLineOf({ file, line, pairs }: Table): number {
   const last = pairs.at(-1);
-  return last ? lineAt(splitLines(file.content), last.end - 1).number : line;
+  return last ? lineNumberAt(file.content, last.end - 1) : line;
 }
 
 /** `value` is TOML. */

@@ -1,11 +1,11 @@
 // policy.json, which says of each registry and repository whether podman and CRI-O may take its images.
 import { formatReference, type ImageReference } from "../../../formats/image-reference.js";
 import { isJson, memberOf, readJson, type JsonMember, type JsonValue } from "../../../formats/json.js";
-import { lineAt, splitLines } from "../../../formats/lines.js";
 import type { FileOnNode } from "../../../formats/node-file.js";
 import type { FileFormat } from "../../sanitize/placement.js";
 import type { Setting } from "../../customer.js";
 import { prefixCovers } from "./registries-conf.js";
+import { lineNumberAt } from "../../../formats/lines.js";
 
 export const accepting = { type: "insecureAcceptAnything" };
 
@@ -59,7 +59,7 @@ export function signaturesLeftOut(policy: FileOnNode, image: ImageReference): Se
     .filter(({ type }) => type !== "reject" && type !== accepting.type)
     .map(({ type, start }) => ({
       file: policy.path,
-      line: lineAt(splitLines(policy.content), start).number,
+      line: lineNumberAt(policy.content, start),
       path: [type],
       values: [],
     }));

@@ -3,10 +3,9 @@ import type { CauseCheck } from "../../../analysis/analysis.js";
 import { blame } from "../../../analysis/blame.js";
 import { isExact, matchesFor } from "../../../match/matches.js";
 import { challenger } from "../../../match/needs.js";
-import { isSameRegistry } from "../../../match/same-registry.js";
 import { criSettings } from "../config-edits.js";
 import { rootsRead } from "../hosts.js";
-import { giveLogin } from "../remedies.js";
+import { giveWantedLogin } from "../remedies.js";
 import { spellings } from "../spellings.js";
 import { versionsWith } from "../versions-with.js";
 import { settingIgnored } from "./setting-unread.js";
@@ -22,13 +21,10 @@ export const sandboxLogin: CauseCheck = (analysis) => {
     const explanation = `containerd sends these credentials for the pause (sandbox) image. If ${host} refuses them, they are wrong, have expired or give no access to this repository.`;
     return blame("registry-login-refused", meant, explanation);
   }
-  const [, state] = Object.entries(setup.network.registries ?? {}).find(([name]) => isSameRegistry(name, host)) ?? [];
+
   const place = meant ?? criSettings(analysis).findLast(({ texts }) => texts[0] === setup.image);
   const explanation = meant
     ? "When config_path is set, containerd 2.0.0 does not use these credentials for the pause (sandbox) image."
     : `${host} requires credentials. containerd pulls the pause (sandbox) image by itself, without the kubelet's pull secrets or credential providers.`;
-  return {
-    ...blame("sandbox-login", place, explanation),
-    remedy: state?.login && giveLogin(analysis, host, state.login),
-  };
+  return { ...blame("sandbox-login", place, explanation), remedy: giveWantedLogin(analysis, host) };
 };

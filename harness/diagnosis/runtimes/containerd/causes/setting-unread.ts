@@ -17,7 +17,7 @@ import { caFolderOf, caToCome } from "../../../trust-store.js";
 import { criSettings } from "../config-edits.js";
 import { registrySettings } from "../config.js";
 import { folderRead, hostsFileRead, isCommand, rootsRead, serverOf } from "../hosts.js";
-import { allowPlainHttp, giveLogin } from "../remedies.js";
+import { allowPlainHttp, giveWantedLogin } from "../remedies.js";
 import { caOf, satisfy } from "../satisfy.js";
 import { configSpellings, spellings } from "../spellings.js";
 import { hostsUnread } from "./hosts-unread.js";
@@ -38,10 +38,7 @@ function trusted({ setup }: PullAnalysis, host: string): Remedy {
 function forCommand(match: Match, analysis: PullAnalysis): Remedy | undefined {
   const { want, host } = match.need;
   if (want === "skip-verify" && analysis.failure === "untrusted-certificate") return trusted(analysis, host);
-  if (want !== "login") return satisfy(match, analysis);
-  const [, state] =
-    Object.entries(analysis.setup.network.registries ?? {}).find(([name]) => isSameRegistry(name, host)) ?? [];
-  return state?.login && giveLogin(analysis, host, state.login);
+  return want === "login" ? giveWantedLogin(analysis, host) : satisfy(match, analysis);
 }
 
 const whyIgnored: Reason = (match, analysis) => {

@@ -1,5 +1,6 @@
 // A config.toml or a hosts.toml that does not parse, mended so that no setting is lost.
 import { lineRepairs } from "../../../../formats/intent/toml.js";
+import { lineNumberAt } from "../../../../formats/lines.js";
 import { pairAt, readToml, type TomlEntry, type TomlPair, type TomlStatement } from "../../../../formats/toml.js";
 import { commentOut, editLine, originalPlace } from "../../../edit/files.js";
 import { removeToml, setValue } from "../../../edit/toml.js";
@@ -24,7 +25,7 @@ function merged(file: SetupFile, header: TomlEntry): SetupFile | undefined {
   const next = after.findIndex((one) => (one.kind === "malformed" ? one.header : one.kind === "header"));
   const members = next < 0 ? after : after.slice(0, next);
   if (!members.every((one) => one.kind === "pair")) return undefined;
-  const lastLine = file.content.toString("latin1", 0, (members.at(-1) ?? header).end).split("\n").length;
+  const lastLine = lineNumberAt(file.content, (members.at(-1) ?? header).end - 1);
   return members.reduce<SetupFile | undefined>(
     (edited, pair) => edited && setValue(edited, pair.path, written(file, pair)),
     commentOut(file, header.line, lastLine),

@@ -1,7 +1,7 @@
 import { memberOf } from "../../../../formats/json.js";
 import type { PullAnalysis } from "../../../analysis/analysis.js";
 import { blame, describePlace, touching } from "../../../analysis/blame.js";
-import { addFile, editLine, replaceFile } from "../../../edit/files.js";
+import { addFile, withLineEdited } from "../../../edit/files.js";
 import { lineOf } from "../../../edit/json.js";
 import type { Diagnosis } from "../../../findings.js";
 import type { Setup } from "../../../setup.js";
@@ -32,11 +32,7 @@ function withoutFlags(setup: Setup, flags: readonly Flag[]): Setup {
   let edited = command && packaged.length > 0 ? withCommand(setup, packaged.reduce(without, command.value)) : setup;
   for (const flag of flags.filter((one) => !isPackaged(one))) {
     const file = edited.files.find(({ path }) => path === flag.file.path)!;
-    edited = replaceFile(
-      edited,
-      file,
-      editLine(file, flag.line, (text) => without(text, flag)),
-    );
+    edited = withLineEdited(edited, file, flag.line, (text) => without(text, flag));
   }
   return edited;
 }

@@ -1,11 +1,12 @@
 // registries.yaml cannot be read.
+import { textLines } from "../../../../formats/text.js";
 import { mendYaml } from "../../../../formats/yaml-mending.js";
 import type { CauseCheck } from "../../../analysis/analysis.js";
 import { blame } from "../../../analysis/blame.js";
 import { editLine, replaceFile } from "../../../edit/files.js";
 import type { SetupFile } from "../../../setup.js";
 import { registriesFile, shiftBlock } from "../registries-edits.js";
-import { textLinesOf, readRegistries } from "../registries-yaml.js";
+import { readRegistries } from "../registries-yaml.js";
 
 const lineRepairs: ((text: string) => string)[] = [
   (text) => text.replace(/^(\s*)\*\s*:/, '$1"*":'),
@@ -19,7 +20,7 @@ const lineRepairs: ((text: string) => string)[] = [
 
 /** Each with the line that it takes to be at fault. A parser notices some faults only on a later line. */
 function repairs(file: SetupFile, found: number): { line: number; edited: SetupFile }[] {
-  const lines = textLinesOf(file);
+  const lines = textLines(file.content);
   const withoutTabs = [2, 4].map((width) =>
     mendYaml(lines, width)
       .split("\n")

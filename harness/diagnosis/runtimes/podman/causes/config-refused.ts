@@ -1,7 +1,7 @@
 // The faults for which podman refuses registries.conf or containers.conf.
 import { parseReference } from "../../../../formats/image-reference.js";
 import { lineRepairs } from "../../../../formats/intent/toml.js";
-import { lineAt, splitLines } from "../../../../formats/lines.js";
+import { lineNumberAt } from "../../../../formats/lines.js";
 import { asUtf8 } from "../../../../formats/text.js";
 import { pairAt, readToml, replaceSpan, scalarsOf, tomlEntries, tomlPairs } from "../../../../formats/toml.js";
 import type { CauseCheck } from "../../../analysis/analysis.js";
@@ -93,11 +93,11 @@ function inVersion2(file: SetupFile): SetupFile | undefined {
     if (!table) added.push(...registryLines(registry, ...keys.map((key) => `${key} = true`)));
     else if (!keys.every((key) => isSet(table, key))) return undefined;
   }
-  const lines = splitLines(file.content);
+
   const old = tomlEntries(file).filter(({ path }) => path[0] === "registries");
   // A key of version 2 that stands under an old table would join the table above.
   if (old.some(({ kind, path }) => kind === "pair" && path.at(-1) !== "registries")) return undefined;
-  let edited = old.reduce((text, { line, end }) => commentOut(text, line, lineAt(lines, end - 1).number), file);
+  let edited = old.reduce((text, { line, end }) => commentOut(text, line, lineNumberAt(file.content, end - 1)), file);
   if (added.length > 0) edited = insertAfter(edited, Infinity, added);
   const present = pairAt(file, [searchKey]);
   const searched = present ? scalarsOf(present.value).map(({ text }) => text) : [];
