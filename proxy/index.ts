@@ -42,6 +42,22 @@ export interface RunningProxy {
   close(): Promise<void>;
 }
 
+/**
+ * Starts a forward proxy. Besides the refusals in its config, it gives these responses:
+ *
+ * - 400 if the request is not HTTP, is a CONNECT without a port, or lacks an absolute http:// URL.
+ * - 407 if the credentials are missing or wrong. This is checked before any rule.
+ * - 408 or 431 if the request's headers are past `headerMs` or `headerBytes`.
+ * - 502 if the host does not resolve, refuses the connection or sends broken HTTP.
+ * - 504 if the DNS lookup and the connection take longer than `connectMs`.
+ * - 508 if the parent proxy is this proxy itself. A parent's refusal is passed on with its status.
+ *
+ * Plain HTTP requests gain a Via header and lose their hop-by-hop headers. Protocol upgrades, trailers and interim
+ * responses other than 100 Continue are not relayed. Intercepted traffic is HTTP/1.1, and its Host header must match the
+ * tunnel's host. Each such request opens a new upstream connection, so an unreachable or untrusted server gives a 502
+ * inside the tunnel. The proxy supports TCP half-close, so it cannot tell when a client has left, and a request to a
+ * silent server stays open for `idleMs`.
+ */
 export async function startProxy(options: ProxyOptions): Promise<RunningProxy> {
   const limits = { ...DEFAULT_LIMITS, ...options.limits };
   const state: ProxyState = {
