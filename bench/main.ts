@@ -8,15 +8,14 @@ import { benchProxy } from "./proxy/index.js";
 import { benchRedact } from "./redact.js";
 import { benchRepro } from "./repro.js";
 import { benchCold } from "./rig/cold.js";
-import { benchRig } from "./rig/index.js";
 import { benchRelease } from "./rig/release.js";
 import { benchCopy, benchPublish } from "./rig/sizes.js";
 import type { Settings } from "./settings.js";
+import { benchTenfold } from "./tenfold/index.js";
 
 /** Each prints a Markdown table. One that has a limit returns whether it held. */
 const benchmarks = {
   proxy: benchProxy,
-  rig: benchRig,
   release: benchRelease,
   cold: benchCold,
   copy: benchCopy,
@@ -25,6 +24,7 @@ const benchmarks = {
   explain: benchExplain,
   redact: benchRedact,
   repro: benchRepro,
+  tenfold: benchTenfold,
 } satisfies Record<string, (settings: Settings) => Promise<boolean | void>>;
 const names = Object.keys(benchmarks) as (keyof typeof benchmarks)[];
 

@@ -23,6 +23,8 @@ export interface CommandOptions {
   echo?: boolean;
   /** Hears the end of the output so far, each time that it grows. */
   onOutput?: (output: string, seconds: number) => void;
+  /** The one that it must end with, if not 0. */
+  exitStatus?: number;
 }
 
 // The child says its own peak as it exits, on a descriptor of its own.
@@ -30,7 +32,7 @@ const reportPeak =
   'import { writeSync } from "node:fs"; import { isMainThread } from "node:worker_threads"; if (isMainThread) process.on("exit", () => writeSync(3, String(process.resourceUsage().maxRSS)));';
 const passedCell = /^\[\d+\/\d+\] \S*✓/m;
 
-/** From the start of a process to its end. It must succeed. */
+/** From the start of a process to its end. */
 export async function timeCommand(program: string, args: string[], options: CommandOptions = {}): Promise<Timed> {
   const env = { ...process.env, ...options.env };
   const startedAt = performance.now();
@@ -45,7 +47,7 @@ export async function timeCommand(program: string, args: string[], options: Comm
   });
   child.stdio[3]?.on("data", (chunk: Buffer) => (kilobytes += chunk.toString()));
   const [status] = (await once(child, "close")) as [number | null];
-  if (status !== 0) {
+  if (status !== (options.exitStatus ?? 0)) {
     const command = [program, ...args.filter((argument) => !argument.startsWith("data:"))].join(" ");
     throw new RigError(`${options.echo ? "" : `${output}\n`}${command} ended with exit status ${status}.`);
   }
