@@ -30,6 +30,17 @@ test("the fix for an archive asks nothing of a network that has no fault", async
   expect(findings[0].fix.steps.map((step) => step.do)).toEqual(["apply-diff", "restart"]);
 });
 
+test("a file that is shown between two long logs is found, and the error keeps its line", async () => {
+  const dropIn = "/etc/systemd/system/docker.service.d/proxy.conf";
+  const entries = "Jan 02 09:20:16 w1 systemd[1]: Started a job.\n".repeat(300);
+  const shown = `root@w1:~# cat ${dropIn}\n[Service]\nEnvironment=HTTP_PROXY=http://proxy.corp.test:3128\n`;
+  const pull = `root@w1:~# docker pull nginx\n${readFileSync(log, "utf8")}`;
+  const paste = saved("long.txt", `${entries}${shown}root@w1:~# journalctl\n${entries}${pull}`);
+  const text = await runExplain([paste], {});
+  expect(text).toContain(`Cause, from the node's own evidence: ${dropIn}:2`);
+  expect(text).toMatch(/long\.txt:60\d/);
+});
+
 test("a paste is both the files and the log", async () => {
   const dropIn = "/etc/systemd/system/docker.service.d/proxy.conf";
   const shown = `root@w1:~# cat ${dropIn}\n[Service]\nEnvironment=HTTP_PROXY=http://me:hunter22@proxy.corp.test:3128\n`;

@@ -11,7 +11,7 @@ import { explainLog, logFindings } from "../diagnosis/log-causes/explain.js";
 import { readFlags, type CaseFlags } from "../diagnosis/options.js";
 import { Secrets } from "../diagnosis/quoting/secrets.js";
 import { NoNodeFiles } from "../diagnosis/read/index.js";
-import { readLog } from "../diagnosis/read/log/index.js";
+import { readLog, type LoggedFailure } from "../diagnosis/read/log/index.js";
 import { sortPaths } from "../diagnosis/read/sort-paths.js";
 
 export interface ExplainFlags extends CaseFlags {
@@ -24,8 +24,9 @@ const longestError = 1000;
 
 const asJson = (value: unknown): string => JSON.stringify(value, null, 2);
 
-function ofLog(log: string, { json, all }: ExplainFlags): string {
-  return json ? asJson(logFindings(log, readCatalogue())) : explainLog(log, readCatalogue(), all);
+/** `logged` are its failures, if they have been found already. */
+function ofLog(log: string, { json, all }: ExplainFlags, logged?: LoggedFailure[]): string {
+  return json ? asJson(logFindings(log, readCatalogue(), logged)) : explainLog(log, readCatalogue(), all, logged);
 }
 
 function ofNode(known: Case, { json, all }: ExplainFlags): string {
@@ -53,7 +54,7 @@ export async function runExplain(paths: string[], flags: ExplainFlags): Promise<
   if (flags.log !== undefined)
     return paths.length > 0 ? ofNode(await prepareCase(paths, flags), flags) : ofLog(await readLog(flags.log), flags);
   const { nodePaths, log } = await sortPaths(paths.length > 0 ? paths : ["-"]);
-  if (log && nodePaths.length === 0) return ofLog(log.text, flags);
+  if (log && nodePaths.length === 0) return ofLog(log.text, flags, log.failures);
   try {
     return ofNode(await prepareCase(nodePaths, { ...flags, log: log?.path }, log?.text), flags);
   } catch (error) {

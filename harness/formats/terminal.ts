@@ -28,8 +28,8 @@ export function pagerStatus(line: string): "end" | "more" | undefined {
 export function isCutAtScreenEdge(line: string): boolean {
   const text = line.trimEnd();
   if (text.length < 40) return false;
-  const closesBracket = text.lastIndexOf("<") > text.lastIndexOf(">", text.length - 2);
-  return text.endsWith("…") || (text.endsWith(">") && !closesBracket);
+  const closesBracket = (): boolean => text.lastIndexOf("<") > text.lastIndexOf(">", text.length - 2);
+  return text.endsWith("…") || (text.endsWith(">") && !closesBracket());
 }
 
 const lineNumber = /^ {0,8}(\d{1,6})(?:\t| {1,4}[│|] ?|:| |$)/;

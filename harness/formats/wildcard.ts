@@ -3,6 +3,7 @@ import { posix } from "node:path";
 /** Matches one name against `*`, `?` and `[…]`. A regular expression could take exponential time. */
 export function matchesWildcard(pattern: string, name: string): boolean {
   if (!/[*?[]/.test(pattern)) return pattern === name;
+  if (pattern === "*") return true;
   const tokens = pattern.match(/\[[!^]?[^\]]+\]|[^]/g) ?? [];
   let token = 0;
   let lastStar: { token: number; matchedUpTo: number } | undefined;

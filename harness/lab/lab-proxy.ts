@@ -208,7 +208,8 @@ export class LabProxy {
 
   private change(changes: Partial<ProxyConfig>): void {
     const config = { ...this.entry.config, ...changes };
-    checkConfig(config);
+    // Rules are only ever added or cleared, and the earlier ones have been checked.
+    checkConfig({ ...config, rules: config.rules.slice(this.entry.config.rules.length) });
     this.update({ config });
   }
 

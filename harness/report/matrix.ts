@@ -28,9 +28,11 @@ export function behaviourOf({ steps }: CellResult): string {
   return steps.map(({ action, failure, route }) => `${action} ${failure ?? "ok"} ${route}`).join(", ");
 }
 
+const collator = new Intl.Collator("en", { numeric: true });
+
 /** Puts 1.7 before 1.10, alike in every locale. */
 export function compareNames(a: string, b: string): number {
-  return a.localeCompare(b, "en", { numeric: true }) || Number(a > b) - Number(a < b);
+  return collator.compare(a, b) || Number(a > b) - Number(a < b);
 }
 
 /** The order that the run was given, which only a full row shows. A shard may have none. */

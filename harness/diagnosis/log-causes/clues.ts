@@ -24,10 +24,14 @@ export interface Surroundings extends Pick<Clues, "complaints" | "proxySchemes">
   telling: LoggedFailure[];
 }
 
-export function surroundingsIn(log: string, failures = findFailures(log)): Surroundings {
+export function surroundingsIn(
+  log: string,
+  failures = findFailures(log),
+  complaints = findComplaints(log),
+): Surroundings {
   const mentioned = everyAdvice.filter(({ sign }) => sign?.test(log));
   return {
-    complaints: [...new Set(findComplaints(log).map(({ message }) => message))].join("\n"),
+    complaints: [...new Set(complaints.map(({ message }) => message))].join("\n"),
     proxySchemes: proxySchemesIn(log).join(),
     mentioned,
     telling: failures.filter((failure) => statedBy(failure)?.basis === "seen"),

@@ -76,17 +76,17 @@ type QuotedLine = Pick<LoggedFailure, "line" | "message" | "image">;
 function sectionsOf(
   log: string,
   catalogue: Catalogue,
+  logged = findFailures(log),
 ): { failures: LogSection[]; complaints: LogSection[]; gap?: string } {
-  const logged = findFailures(log);
-  const surroundings = surroundingsIn(log, logged);
-  const complaints = groupsOf(findComplaints(log), ({ message }) => message);
+  const complaints = findComplaints(log);
+  const surroundings = surroundingsIn(log, logged, complaints);
   return {
     failures: groupsOf(logged, identityOf).map((entries) => {
       const failure = entries.find(({ client }) => client) ?? entries.find(({ runtimes }) => runtimes) ?? entries[0];
       const causes = (): LogCause[] => likelyCauses(failure, surroundings, catalogue);
       return { title: failure.kind, entries, causes };
     }),
-    complaints: complaints.map((entries) => ({
+    complaints: groupsOf(complaints, ({ message }) => message).map((entries) => ({
       title: "systemd ignored a setting",
       entries,
       causes: () => causesOfComplaint(entries[0], catalogue),
@@ -96,8 +96,8 @@ function sectionsOf(
 }
 
 /** What `explain --json` prints for a log alone. It is redacted. */
-export function logFindings(log: string, catalogue: Catalogue): FindingsJson {
-  const { failures, complaints, gap } = sectionsOf(log, catalogue);
+export function logFindings(log: string, catalogue: Catalogue, logged?: LoggedFailure[]): FindingsJson {
+  const { failures, complaints, gap } = sectionsOf(log, catalogue, logged);
   const sections = [...failures, ...complaints].map(({ entries: [first], causes }) => ({ first, causes: causes() }));
   const all = sections.flatMap(({ causes }) => causes).sort((a, b) => bases.indexOf(a.basis) - bases.indexOf(b.basis));
   const open = sections.filter(({ causes }) => causes.length === 0).map(({ first }) => first);
@@ -119,10 +119,10 @@ export function logFindings(log: string, catalogue: Catalogue): FindingsJson {
 }
 
 /** What `explain` prints for a log alone. It is redacted, and safe for a terminal. */
-export function explainLog(log: string, catalogue: Catalogue, all = false): string {
+export function explainLog(log: string, catalogue: Catalogue, all = false, logged?: LoggedFailure[]): string {
   if (log.trim() === "") return "Found nothing to explain: the log is empty.";
   const limits = all ? { findings: Infinity, causes: Infinity, images: Infinity } : usualLimits;
-  const { failures, complaints, gap } = sectionsOf(log, catalogue);
+  const { failures, complaints, gap } = sectionsOf(log, catalogue, logged);
   if (failures.length + complaints.length === 0 && gap) return logText(`Found no reason for a failure.\n\n${gap}`);
   if (failures.length + complaints.length === 0)
     return "Found no pull failure in this log. Pull failures appear in the journals of the runtime and the kubelet (`journalctl -u containerd -u kubelet`), and in `kubectl describe pod`.";

@@ -1,7 +1,7 @@
 // The settings that stay out of the lab, and the lists that say which of them do not affect a pull.
 import type { FileOnNode } from "../../formats/node-file.js";
 import type { NodeFile, Setting } from "../customer.js";
-import { fromMoved } from "./destinations.js";
+import { toMoved } from "./destinations.js";
 
 /** A setting that does not enter the lab. Unless it is known to be harmless, the lab's pull says nothing of the node's. */
 export type LeftOut = Setting & { isHarmless: boolean };
@@ -44,7 +44,8 @@ export class HarmlessList {
 
 /** The sanitized copy of a customer's file, wherever the lab has it. */
 export function copyInLab({ path }: FileOnNode, inLab: readonly NodeFile[]): NodeFile | undefined {
-  return inLab.find((file) => fromMoved(file.path) === path);
+  const moved = toMoved(path);
+  return inLab.find((file) => file.path === path || file.path === moved);
 }
 
 /** What the files have and their sanitized copies lack. It compares the results, so no way of dropping a setting escapes it. */
@@ -60,7 +61,7 @@ export function missingInLab(
     return settingsOf(file).flatMap((setting) => {
       const keptValues = kept.get(keyOf(setting));
       if (keptValues?.length === setting.values.length) return [];
-      const asWritten = new Set(keptValues?.map(fromMoved));
+      const asWritten = new Set(keptValues?.map(toMoved));
       return { ...setting, values: setting.values.filter((value) => !asWritten.has(value)) };
     });
   });

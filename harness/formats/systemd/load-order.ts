@@ -34,6 +34,7 @@ function dropIns<File extends FileOnNode>(files: readonly File[], folders: reado
   const byName = new Map<string, File>();
   for (const folder of folders) {
     for (const file of files) {
+      if (!file.path.startsWith(folder)) continue;
       const { dir, base } = posix.parse(file.path);
       if (dir === folder && /^[^.].*\.conf$/s.test(base) && !byName.has(base)) byName.set(base, file);
     }

@@ -63,7 +63,7 @@ export function causesBySigns(
     (sign.notAPull === "cluster") === (clues.notAPull === "cluster") && holds(sign, clues);
   const found = among.flatMap((strength) =>
     rows.flatMap((row) => {
-      const sign = [row[strength] ?? []].flat().find(fits);
+      const sign = row[strength] && [row[strength]].flat().find(fits);
       if (!sign) return [];
       const [explanation, fix] = [worded(sign.says ?? row.summary, words), worded(row.fix!, words)];
       return { code: row.code as CauseCode, strength, explanation, fix, outsideFiles: row.outsideFiles };

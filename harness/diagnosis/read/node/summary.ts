@@ -92,8 +92,8 @@ async function takeUnused(root: Root, intake: Intake): Promise<string[]> {
     const isCredential = stray?.holds === "certificate" || stray?.holds === "key";
     const isAboutPulls =
       otherRuntimesName.test(name) || (isCredential ? runtimesFolder.test(name) : content && mentionsPull(content));
-    const isOthers = name.endsWith(path.slice(1)) && isAnotherRuntimes(path, intake.customer.runtime);
-    const mayAffectPull = Boolean(isAboutPulls) && !isOfNoUse && !isOthers && !isBackup(name);
+    const isOthers = (): boolean => name.endsWith(path.slice(1)) && isAnotherRuntimes(path, intake.customer.runtime);
+    const mayAffectPull = Boolean(isAboutPulls) && !isOfNoUse && !isOthers() && !isBackup(name);
     const isKept = stray && !intake.fileAt(path) && (isAboutPulls || isCredential || runtimesFolder.test(name));
     if (isKept) intake.add({ ...stray, mayAffectPull });
 
