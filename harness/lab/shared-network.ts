@@ -1,5 +1,4 @@
 import type { KeyPair } from "../../proxy/certificate-authority.js";
-import { newAuthority } from "../../proxy/certificates.js";
 import type { Engine } from "../engine/connect.js";
 import type { Placement } from "../engine/container.js";
 import { createEngineNetwork } from "../engine/network.js";
@@ -7,6 +6,7 @@ import type { AddressPlan, GatewayApi, RegistryApi } from "../services/protocol.
 import type { Watchdog } from "../support/watchdog.js";
 import { AddressPool, planAddresses } from "./addresses.js";
 import { makeGatewayForwardIpv6 } from "./ipv6-forwarding.js";
+import { labAuthority } from "./lab-authority.js";
 import { startService, type Service } from "./service.js";
 
 const startSeconds = 120;
@@ -84,8 +84,7 @@ export async function startSharedNetwork(options: NetworkOptions): Promise<Share
   return {
     placement,
     plan,
-    // Made while the engine creates the services.
-    authority: await newAuthority("pullrig lab CA"),
+    authority: await labAuthority(),
     gateway,
     registry,
     startIpv6: () => (ipv6Started ??= watchdog.wait(startSeconds, "the lab's IPv6 to start", startIpv6())),
