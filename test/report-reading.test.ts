@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { packagePath } from "../harness/support/paths.js";
 import { renderHtml } from "../harness/report/html/index.js";
 import { cell, results, step, timedOut } from "../harness/report/testing/results.js";
-import { cutOff, printed, rowNames, saved, sharedBrowser } from "./testing/browser.js";
+import { cutOff, printed, rowNames, saved, sharedBrowser, tooSmallToTouch } from "./testing/browser.js";
 
 const openUrl = sharedBrowser();
 const labels = ["1.7", "2.0", "2.1"];
@@ -91,6 +91,51 @@ test("on a phone nothing is cut, and the diagram follows a rotation", async (con
     expect(await cutOff(page, "aside")).toEqual([]);
   }
   for (const whole of [dropIn, request]) expect(await page.locator("aside").innerText()).toContain(whole);
+});
+
+test.for(["ArrowDown", "PageDown", "Space", "End"])("%s scrolls a page that has just opened", async (key, context) => {
+  const page = await open(context);
+  await page.keyboard.press(key);
+  await expect
+    .poll(() => page.locator("main").evaluate(({ scrollTop }) => scrollTop), { timeout: 10_000 })
+    .toBeGreaterThan(0);
+});
+
+test.for([
+  ["a narrow screen", { viewport: phone }],
+  ["a wide touch screen", { viewport: desktop, hasTouch: true }],
+])("on %s, every link and control is large enough for a finger", async ([, options], context) => {
+  const page = await openUrl(context, saved(context, html) + linkTo("odd", "1.4"), options);
+  expect(await tooSmallToTouch(page)).toEqual([]);
+  await cellLink(page, "broken").click();
+  expect(await tooSmallToTouch(page)).toEqual([]);
+});
+
+describe("with ten versions", () => {
+  const ten = Array.from({ length: 10 }, (_, minor) => `2.${minor}`);
+  const steps = [step({ ok: false, failure: "unauthorized" })];
+  const wide = renderHtml(results(ten.map((label) => cell({ label, containerd: `${label}.0`, steps }))));
+
+  test.for([desktop, phone])(
+    "the names stay in view and cover no focused cell, $width pixels wide",
+    async (viewport, context) => {
+      const page = await openUrl(context, saved(context, wide), { viewport });
+      await cellLink(page, "pulls", "2.0").focus();
+      for (const key of ["End", ...Array(9).fill("ArrowLeft")]) {
+        await page.keyboard.press(key);
+        for (const part of ["h1", ".group th:visible", ".row th", ":focus"])
+          expect(await isUncovered(page.locator(part)), part).toBe(true);
+      }
+    },
+  );
+
+  test("paper has each version once, in whole words", async (context) => {
+    const page = await openUrl(context, saved(context, wide));
+    const text = (await printed(context, page)).join("");
+    expect(text.match(/\b2\.\d\.0\b/g)).toEqual(ten.map((label) => `${label}.0`));
+    for (const word of [/systemd/g, /unauthorized/g]) expect(text.match(word)).toHaveLength(10);
+    expect(await page.locator("table").count()).toBe(1);
+  });
 });
 
 describe("the filter", () => {

@@ -6,7 +6,7 @@ import { createTwoFilesPatch } from "diff";
 import { expect, test } from "vitest";
 import { renderPage } from "../harness/report/html/index.js";
 import { reproPageOf } from "../harness/report/html/page.js";
-import { cutOff, printed, saved, sharedBrowser } from "./testing/browser.js";
+import { cutOff, printed, saved, sharedBrowser, tooSmallToTouch } from "./testing/browser.js";
 import { cell, timedOut } from "../harness/report/testing/results.js";
 import { packagePath } from "../harness/support/paths.js";
 import { project, pullrig } from "./testing/cli.js";
@@ -90,7 +90,7 @@ test("the page leads with the verdict, and shows the blamed line in its file", a
 });
 
 test("an ambiguous answer shows one command, and each alternative with its own diff to copy", async (context) => {
-  const other = { ...fix, diff: diffOf("A=1\n", "A=2\n") };
+  const other = { ...fix, diff: diffOf("\ufeffA=1\r\n", "\ufeffA=2\x1b\r\n") };
   const page = await open(context, {
     verdict: "ambiguous",
     findings: [],
@@ -113,6 +113,7 @@ test("an ambiguous answer shows one command, and each alternative with its own d
   expect(await copied(page, "Copy the command")).toBe("curl -v https://quay.io/v2/");
   expect([await copied(page, "Copy the diff"), await copied(page, "Copy the diff", 1)]).toEqual([fix.diff, other.diff]);
   expect(await page.getByText("fix.diff").count()).toBe(0);
+  expect(await page.locator(".added").last().textContent()).toMatch(/A=2\\x1b\n$/);
 });
 
 test("a cannot-tell page announces no possibilities", async (context) => {
@@ -146,4 +147,5 @@ test("it prints whole, with its folded lists and the failing cell, and fits a ph
 
   await page.setViewportSize({ width: 360, height: 740 });
   expect(await cutOff(page, "main")).toEqual([]);
+  expect(await tooSmallToTouch(page)).toEqual([]);
 });

@@ -57,6 +57,17 @@ export async function printed(context, page) {
   return execFileSync("pdftotext", ["-layout", "-", "-"], { input, encoding: "utf8" }).split("\f").slice(0, -1);
 }
 
+/** The links and controls that are too small for a finger. */
+export function tooSmallToTouch(page) {
+  return page
+    .locator(":is(a, button, select, summary, label, input:not(label *)):visible")
+    .evaluateAll((all) =>
+      all
+        .filter(({ offsetWidth, offsetHeight }) => Math.min(offsetWidth, offsetHeight) < 44)
+        .map((one) => one.outerHTML),
+    );
+}
+
 /** The texts within `selector` that are clipped, or that reach past the side of the screen. */
 export function cutOff(page, selector) {
   return page

@@ -15,8 +15,9 @@ function allowed(source: string): string {
 
 /** With no "<" in it, the data can neither end its element nor open a comment. */
 function embedded(page: Page): string {
-  const spellOut = (_key: string, value: unknown): unknown =>
-    typeof value === "string" ? printable(value.replaceAll("\r\n", "\n")) : value;
+  // A diff is copied exactly, so the script spells it out only where it draws it.
+  const spellOut = (key: string, value: unknown): unknown =>
+    typeof value === "string" && key !== "diff" ? printable(value.replaceAll("\r\n", "\n")) : value;
   return JSON.stringify(page, spellOut).replaceAll("<", "\\u003c");
 }
 

@@ -72,10 +72,14 @@ export class Cursor {
     const links = [
       ...(clamped(rows, rows.indexOf(row) + (down ?? 0)) ?? row).querySelectorAll<HTMLElement>(shownLinks),
     ];
-    if (across) return clamped(links, links.indexOf(this.current) + across)?.focus();
-    const next = links.findLast((link) => (link.closest("td")?.cellIndex ?? 0) <= this.column) ?? links[0];
+    const next = across
+      ? clamped(links, links.indexOf(this.current) + across)
+      : (links.findLast((link) => (link.closest("td")?.cellIndex ?? 0) <= this.column) ?? links[0]);
     if (!next) return;
-    this.giveTabStop(next);
-    next.focus();
+    if (across) this.place(next);
+    else this.giveTabStop(next);
+    // The focus alone would leave a cell where it is, though the scenario's name covers it.
+    next.focus({ preventScroll: true });
+    next.scrollIntoView({ block: "nearest", inline: "nearest" });
   }
 }

@@ -115,7 +115,10 @@ const above = page.repro
   : [drawHeader(page, status), drawNotices(page), filters, filterOnPaper];
 // A reproduction that built no node has no cells.
 const below = page.repro && page.rows.length === 0 ? [] : [grid.element, nothingLeft, drawFooter(page)];
-document.body.replaceChildren(render(view("main", { class: page.repro && "repro" }, missingCell, above, below)), panel);
+const main = render(view("main", { class: page.repro && "repro", tabindex: -1 }, missingCell, above, below));
+document.body.replaceChildren(main, panel);
+// The keys scroll only what has the focus, and the document itself has nothing to scroll.
+main.focus({ preventScroll: true });
 filters.addEventListener("input", onFilterInput);
 addEventListener("click", onClick);
 addEventListener("keydown", onKey);

@@ -1,3 +1,4 @@
+import { printable } from "../../../evidence/printable.js";
 import type { ReproVerdict, ShownCause, ShownFinding, ShownFix, Story } from "../repro-page.js";
 import { fixButtons } from "./fix-file.js";
 import { breakable, commandToCopy, copyButton, fold, list, prose } from "./parts.js";
@@ -24,7 +25,10 @@ function drawList(items: string[]): View {
 function drawDiff(diff: string): View {
   const toneOf = (line: string): string | undefined =>
     /^(--- |\+\+\+ |@@|rename )/.test(line) ? "quiet" : { "+": "added", "-": "removed" }[line.charAt(0)];
-  const lines = diff.split("\n").filter((line) => /^([-+ @\\]|rename )/.test(line));
+  const lines = diff
+    .split(/\r?\n/)
+    .map(printable)
+    .filter((line) => /^([-+ @\\]|rename )/.test(line));
   return view(
     "pre",
     { class: "diff" },
