@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { parseColumns } from "../harness/lab/columns.js";
-import { prepareCase, reproduceOn } from "../harness/repro/reproduce.js";
+import { prepareCase } from "../harness/diagnosis/case.js";
+import { reproduceOn } from "../harness/repro/reproduce.js";
 import { project } from "./testing/cli.js";
 import { sharedRig } from "./testing/lab.js";
 

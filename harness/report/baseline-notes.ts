@@ -5,7 +5,7 @@ function nameRun({ labels, shard }: RunScope): string {
   return `${shard ? `shard ${shard.index}/${shard.count}` : "the run"} of containerd ${labels.join(",")}`;
 }
 
-/** For a merge in which only some of the runs had a baseline. */
+/** Warns of a merge in which only some of the runs had a baseline. */
 export function baselineWarning({ runs = [] }: Results): string | undefined {
   const names = [...new Set(runs.filter(({ noBaseline }) => noBaseline).map(nameRun))];
   if (names.length === 0) return undefined;

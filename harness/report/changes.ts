@@ -4,15 +4,15 @@ import { isJudged } from "./matrix.js";
 import { describePrograms } from "./programs.js";
 
 function outcomeOf(step: Step | undefined): string {
-  return step ? `${step.action} (${summarizeOutcome(step)})` : "nothing";
+  return step ? `${step.action} (${summarizeOutcome(step)})` : "not taken";
 }
 
-/** The first step at which two results of a cell part ways. */
-function stepDifference(before: CellResult, after: CellResult): string | undefined {
-  if (!isJudged(before) || !isJudged(after)) return undefined;
-  for (let index = 0; index < Math.max(before.steps.length, after.steps.length); index++) {
-    const [was, is] = [outcomeOf(before.steps[index]), outcomeOf(after.steps[index])];
-    if (was !== is) return `step ${index + 1}: ${was} → ${is}`;
+/** The first step at which two cells part ways, with what it came to in each. */
+export function firstDifference(one: CellResult, other: CellResult): { step: number; outcomes: string[] } | undefined {
+  if (!isJudged(one) || !isJudged(other)) return undefined;
+  for (let step = 0; step < Math.max(one.steps.length, other.steps.length); step++) {
+    const outcomes = [outcomeOf(one.steps[step]), outcomeOf(other.steps[step])];
+    if (outcomes[0] !== outcomes[1]) return { step, outcomes };
   }
   return undefined;
 }
@@ -20,7 +20,8 @@ function stepDifference(before: CellResult, after: CellResult): string | undefin
 /** How two results of a cell differ in verdict, failure kinds or routes. Empty if they do not. */
 export function describeDifference(before: CellResult, after: CellResult): string {
   const verdict = before.verdict !== after.verdict && `${before.verdict} → ${after.verdict}`;
-  return [verdict, stepDifference(before, after)].filter(Boolean).join("; ");
+  const first = firstDifference(before, after);
+  return [verdict, first && `step ${first.step + 1}: ${first.outcomes.join(" → ")}`].filter(Boolean).join("; ");
 }
 
 function changeOf({ file, scenario, label }: CellName, change: Change["change"], description: string): Change {

@@ -35,7 +35,7 @@ export function compareNames(a: string, b: string): number {
   return collator.compare(a, b) || Number(a > b) - Number(a < b);
 }
 
-/** The order that the run was given, which only a full row shows. A shard may have none. */
+/** Columns keep the order that the run was given. Only a full row shows it, so a shard that has none is sorted by name. */
 function orderColumns(columns: Map<string, ColumnHeading>, rows: Pick<Row, "cells">[]): ColumnHeading[] {
   const full = rows.find(({ cells }) => [...columns.keys()].every((label) => cells.has(label)));
   const labels = full ? [...full.cells.keys()] : [...columns.keys()].sort(compareNames);

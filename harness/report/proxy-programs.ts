@@ -5,7 +5,7 @@ import { isJudged } from "./matrix.js";
 
 const names: Record<ProxyProgram, string> = { pullrig: "pullrig's proxy", squid: "Squid" };
 
-/** More than one only after a merge of runs that do not fit together. */
+/** There is more than one program only after a merge of runs that do not fit together. */
 export function proxyProgramsOf({ runs = [] }: Pick<Results, "runs">): ProxyProgram[] {
   return [...new Set(runs.map(({ proxyEngine = "pullrig" }) => proxyEngine))].sort();
 }
@@ -38,7 +38,7 @@ export function describeAgreement({ runs = [], changes = [], cells }: Results): 
     : `The engines disagree: ${pair} differ in ${changes.length} of the ${count}.${rest}`;
 }
 
-/** Nothing for a run with our own proxy, which is the usual one. */
+/** A run with our own proxy gets no words, since that is the usual one. */
 export function describeProxyPrograms(results: Results): string | undefined {
   const programs = proxyProgramsOf(results);
   return programs.includes("squid") ? `through ${nameProxyPrograms(programs)}` : undefined;

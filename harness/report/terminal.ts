@@ -3,6 +3,7 @@ import { indent } from "../evidence/describe-step.js";
 import { anyVersion, type CellResult, type Change, type Verdict } from "../evidence/results.js";
 import { changeFinder, describeNoChanges } from "./baseline-notes.js";
 import { colors } from "./colors.js";
+import { groupsOf } from "../evidence/groups-of.js";
 import { logText, oneLine } from "../evidence/log-text.js";
 import { explanationOf, headlineOf, isJudged, matrixOf, rigErrorsOf, type ColumnHeading, type Row } from "./matrix.js";
 import { describePrograms } from "./programs.js";
@@ -43,16 +44,13 @@ function renderRow(
 
 /** Such as "dial-timeout; 2.1: via proxy": what most versions did, then the exceptions. */
 function outcomes(cells: Row["cells"], differs: boolean): string {
-  const labelsByHeadline = new Map<string, string[]>();
-  for (const cell of cells.values()) {
-    if (!isJudged(cell)) continue;
-    const headline = cell.steps.length > 0 || cell.brokeAt ? headlineOf(cell) : "no steps";
-    labelsByHeadline.set(headline, [...(labelsByHeadline.get(headline) ?? []), cell.label]);
-  }
-  const groups = [...labelsByHeadline].sort(([, a], [, b]) => b.length - a.length);
-  const text = groups.map(([headline, labels], index) =>
-    index === 0 ? headline : `${labels.join(", ")}: ${headline}`,
-  );
+  const headline = (cell: CellResult): string =>
+    cell.steps.length > 0 || cell.brokeAt ? headlineOf(cell) : "no steps";
+  const text = groupsOf([...cells.values()].filter(isJudged), headline)
+    .sort((one, other) => other.length - one.length)
+    .map(
+      (group, index) => `${index === 0 ? "" : `${group.map(({ label }) => label).join(", ")}: `}${headline(group[0])}`,
+    );
   return differs ? colors.cyan(`≠ ${oneLine(text.join("; "))}`) : colors.dim(oneLine(text.join()));
 }
 

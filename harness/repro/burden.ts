@@ -86,7 +86,7 @@ function whyNotReplayed({ logged, obstacle }: Case, tried?: Experiment): string[
   ];
 }
 
-/** What neither the probe nor the options vouch for. */
+/** Lists what the answer takes for granted, where neither the probe nor the options vouch for it. */
 function restsOn({ probed, logged, evidence }: Case, tried: Experiment): string[] {
   const { clusterCall, imageIsMadeUp } = tried.setup;
   if (probed.possible || tried.isAmbiguous || (imageIsMadeUp === "wholly" && !clusterCall)) return [];
@@ -104,7 +104,7 @@ function restsOn({ probed, logged, evidence }: Case, tried: Experiment): string[
 /** `tried` is the leading one of `all`. There is none if the lab cannot play the node. */
 export function weighEvidence(known: Case, tried: Experiment | undefined, all: readonly Experiment[]): ReproJudgement {
   const { runtimeGuess } = known.customer;
-  // A reading is outweighed by a real daemon that pulls with these files, or that fails alike whatever is mended.
+  // What was only read in the files becomes a guess if a real daemon pulls with them, or fails alike whatever is mended.
   const isRefuted =
     tried && (tried.failure === null || (tried.reproduced && !tried.isAmbiguous && tried.causes.length === 0));
   const own = findingsOf(known).map((finding): Finding =>

@@ -8,7 +8,7 @@ import type { VersionOutcome, Reproduction, ReproVerdictName } from "./outcome.j
 import { nextCheckFor } from "./next-check.js";
 import { withoutOtherVersions } from "./versions.js";
 
-/** Of the versions that reproduce, one whose verdict most of them share, and of those the newest. */
+/** Picks the version that speaks for all: the newest of those with the commonest verdict among the ones that reproduce. */
 function leadingOf(outcomes: VersionOutcome[]): VersionOutcome | undefined {
   const reproduced = outcomes.filter((onVersion) => onVersion.reproduced);
   const sharing = ({ verdict }: VersionOutcome): number =>

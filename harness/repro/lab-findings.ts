@@ -3,7 +3,7 @@ import { statedCause, unexplainedBy } from "../diagnosis/find/index.js";
 import type { Finding } from "../diagnosis/findings.js";
 import type { Experiment } from "./outcome.js";
 
-/** Each cause comes with the whole fix of its network, since no part of that was shown to cure the node. */
+/** Each cause comes with the whole fix of its network, since no part of that fix was shown to cure the node by itself. */
 export function labFindings(tried: Experiment, basis: Finding["basis"]): Finding[] {
   return (tried.isAmbiguous ? tried.alternatives : [tried]).flatMap(({ setup, causes, fix }) => {
     const remedy = fix && { setup: fix.setup, caveats: fix.caveats };

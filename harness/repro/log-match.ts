@@ -5,7 +5,7 @@ import { unescaped } from "../diagnosis/read/log/records.js";
 import type { Observation } from "../diagnosis/findings.js";
 import { lastStep } from "./search.js";
 
-/** One fault in a config shows as any of these, by who asks and when. */
+/** One fault in a config can show as any of these, depending on which client asks and when. */
 const notServing: readonly FailureKind[] = ["config-invalid", "cri-unavailable", "daemon-down"];
 
 function labError(observed: Observation): ParsedError | undefined {
@@ -18,7 +18,7 @@ function proxyDial({ route, dialled = "", dialledPort }: ParsedError): string | 
   return route === "proxy" && dialledPort ? `${/^(127\.|::1$|0\.0\.0\.0|$)/.test(dialled)} ${dialledPort}` : undefined;
 }
 
-/** In each particular that both errors give. Runtimes ask for a token and a manifest in different orders and words. */
+/** The errors must agree in each particular that both give. Token and manifest count as one stage, since runtimes ask for them in different orders. */
 function isSamePlace(theirs: ParsedError, ours: ParsedError): boolean {
   const [their = [], our = []] = [theirs, ours].map((error) => [
     error.stage === "token" ? "manifest" : error.stage,
@@ -41,8 +41,8 @@ export function matchesLog(logged: LoggedFailure, observed: Observation): boolea
 }
 
 /**
- * For the search, which runs under a rejecting firewall to save time: the same dial failed, however it ended. That is
- * no reproduction until the pull under the customer's own firewall passes `matchesLog`.
+ * The search runs under a rejecting firewall to save time, so it asks only that the same dial failed, however it ended.
+ * That is no reproduction until the pull under the customer's own firewall passes `matchesLog`.
  */
 export function mayMatchLog(logged: LoggedFailure, observed: Observation): boolean {
   const ours = labError(observed);

@@ -25,7 +25,7 @@ export interface Explanation {
 
 export interface Alternative extends Explanation {
   possible: PossibleNetwork;
-  /** The customer's, in that network. */
+  /** This is the customer's set-up, in that network. */
   setup: Setup;
 }
 
@@ -36,7 +36,7 @@ export type ReproVerdictName = (typeof reproVerdicts)[number];
 export interface Experiment extends Explanation {
   /** Such as "1.7". */
   label: string;
-  /** The customer's, in the network that the rest is about. */
+  /** This is the customer's set-up, in the network that the other fields are about. */
   setup: Setup;
   observed: Observation;
   /** Null if the pull worked. */
@@ -47,7 +47,7 @@ export interface Experiment extends Explanation {
   matchesLog: boolean | null;
   /** The networks in which the failure matches, the likeliest first. */
   alternatives: Alternative[];
-  /** They need different fixes. */
+  /** The alternatives need different fixes. */
   isAmbiguous?: boolean;
   /** What the evidence leaves open about those networks, in sentences. */
   doubts: string[];
@@ -73,13 +73,13 @@ export interface Reproduction {
   warnings: string[];
   customer: Customer;
   setup: Setup;
-  /** The reader's, and those about the network and the version. */
+  /** What was assumed in reading the input, and about the network and the version. */
   assumptions: string[];
   /** What the answer takes for granted, since the probe did not see it and the user did not state it. */
   restsOn: string[];
   /** What was kept out of the lab, in words. */
   leftOut: string[];
-  /** The failure in `--log`. */
+  /** The customer's error, from `--log` or the archive's journal. */
   logged?: { kind: FailureKind; message: string; source: string };
   /** The likeliest comes first, whatever the verdict. */
   findings: Finding[];

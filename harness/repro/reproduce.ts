@@ -16,9 +16,7 @@ import { actionsFor } from "./rebuild/plan.js";
 import { lastStep, searchForFix, works, type Observe, type ObservedSetup } from "./search.js";
 import type { Setup } from "../diagnosis/setup.js";
 
-export { prepareCase } from "../diagnosis/case.js";
-
-export interface Haste {
+interface EarlyOptions {
   /** The node with the fix that its files suggest. It is tried beside the failing pull, before the search asks for it. */
   likeliestFix?: Setup;
   /** Hears what the outcome will be if the pull that still waits for its real time-out ends as expected. */
@@ -29,7 +27,7 @@ export interface Haste {
 interface Trial {
   possible: PossibleNetwork;
   setup: Setup;
-  /** The same under a rejecting firewall, which saves the time-outs. */
+  /** These are the same files under a rejecting firewall, which saves the time-outs. */
   quick: ObservedSetup;
 }
 
@@ -58,7 +56,10 @@ function adviceOf({ setup, causes, fix }: Alternative): unknown {
   return fix && !changesWorld(setup, fix) ? { ...fix.setup, network: undefined } : faults;
 }
 
-/** The likeliest if all give the same advice. Or else one whose fix changes only the node, and cures it in each network. */
+/**
+ * Finds advice that holds in every network that is left. That is the likeliest network's if all agree, or else a fix
+ * that changes only the node and cures it in each of them.
+ */
 async function curesAll(
   left: Trial[],
   alternatives: Alternative[],
@@ -88,7 +89,7 @@ async function explainedIn({ possible, setup, quick }: Trial, known: Case, onFre
   return { possible, setup, ...found, fix: { ...fix, setup: { ...fix.setup, network: { ...network, egress } } } };
 }
 
-/** Someone who states a rejecting firewall asks for its refusal in place of however the customer's ended the dial. */
+/** With `--egress reject`, the firewall's refusal counts as the customer's error, however their own dial ended. */
 function isSameError({ logged, evidence }: Case, observed: Observation): boolean {
   return !logged || matchesLog(logged, observed) || (evidence.stated.egress === "reject" && metFirewall(observed));
 }
@@ -99,7 +100,7 @@ async function experiment(
   known: Case,
   label: string,
   onFreshNode: Observe,
-  onWait: Haste["onWait"],
+  onWait: EarlyOptions["onWait"],
 ): Promise<Experiment> {
   const { logged } = known;
   const fails = ({ quick: { observed } }: Trial): boolean =>
@@ -165,7 +166,7 @@ export async function reproduceOn(
   rig: Rig,
   column: Column,
   given: Case,
-  { likeliestFix, onWait }: Haste = {},
+  { likeliestFix, onWait }: EarlyOptions = {},
 ): Promise<VersionOutcome> {
   const { containerd: labContainerd } = await rig.image(column.image);
   const known = { ...given, setup: { ...given.setup, labContainerd } };

@@ -89,7 +89,7 @@ export async function searchForFix(
   const moves: Move[] = [];
   let unmended: Diagnosis[] = [];
   let position = start;
-  // These are found while the node still fails as it did at first.
+  // This holds the faults that were found while the node still failed as it did at first.
   const evident = new Set<string>();
   while (!lastStep(position.observed).ok && moves.length < mostFaults) {
     const tried = new Set(moves.map(({ diagnosis }) => identityOf(diagnosis)));
@@ -98,14 +98,14 @@ export async function searchForFix(
     );
     if (lastStep(position.observed).failure === lastStep(start.observed).failure)
       for (const diagnosis of diagnoses) evident.add(faultOf(diagnosis));
-    // Of several guesses that nothing can test, one may rule out another.
+    // Causes with no remedy cannot be tested and may contradict each other, so only the likeliest is kept.
     unmended = diagnoses.filter(({ remedy }) => !remedy).slice(0, 1);
     const move = await nextMove(position, diagnoses, observe);
     if (!move) break;
     moves.push((position = move));
   }
 
-  // A guess stands only if something came of it later.
+  // A remedy that changed nothing is kept only if a later one did, since it may have cleared the way.
   const kept = moves.slice(0, moves.findLastIndex(({ showed }) => showed) + 1);
   const diagnoses = [...kept.map(({ diagnosis }) => diagnosis), ...(works(position) ? [] : unmended)];
   const reasons = diagnoses.filter(({ isFallback }) => !isFallback);

@@ -14,7 +14,7 @@ function upstreamVersionOf(setup: Setup): LabelledVersion | undefined {
   return upstreamVersions.find(({ label }) => isInRange(theirs, label));
 }
 
-/** Unless the user chose the versions: the customer's own minor version if it needs no download, or else the flag that gets it. */
+/** Uses the customer's own minor version if it needs no download, or else names the flag that gets it. A user's choice stands. */
 export async function onOwnVersion(known: Case, needsNoDownload: (label: string) => Promise<boolean>): Promise<Case> {
   const { setup, versionAssumption: before } = known;
   const label = before && upstreamVersionOf(setup)?.label;

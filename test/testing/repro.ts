@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { parseColumns } from "../../harness/lab/columns.js";
 import { reproductionOf } from "../../harness/repro/conclude.js";
 import { writeOutput } from "../../harness/repro/output/index.js";
-import { prepareCase, reproduceOn } from "../../harness/repro/reproduce.js";
+import { prepareCase } from "../../harness/diagnosis/case.js";
+import { reproduceOn } from "../../harness/repro/reproduce.js";
 import { project } from "./cli.js";
 
 /** What `repro` answers, on one version and with no real time-out. `codes` are those of the causes, or of the alternatives'. */

@@ -4,7 +4,7 @@ import { hostOf, meansNodeItself } from "../../formats/image-reference.js";
 import type { Diagnosis } from "../findings.js";
 import { pinOf } from "../pins.js";
 import { withRegistryState, type RegistryState, type Setup } from "../setup.js";
-import type { CauseCheck, PullAnalysis } from "../analysis/analysis.js";
+import type { CauseCheck, PullAnalysis, RuntimeDiagnosis } from "../analysis/analysis.js";
 import { blame } from "../analysis/blame.js";
 
 type RegistryCheck = (analysis: PullAnalysis, name: string, state: RegistryState) => Diagnosis | undefined;
@@ -94,6 +94,11 @@ const login: RegistryCheck = (analysis, name, state) => {
     remedy: runtime.remedies.giveLogin(analysis, name, state.login),
   };
 };
+
+/** Docker and podman take a login from their own `login` command, so no file of the node changes. */
+export const logInWithClient: RuntimeDiagnosis["remedies"]["giveLogin"] = ({ setup }, _registry, clientLogin) => ({
+  setup: { ...setup, clientLogin },
+});
 
 const lacksImage: RegistryCheck = ({ failure, setup, traffic }, name, state) => {
   if (!state.lacksImage || failure !== "not-found") return undefined;

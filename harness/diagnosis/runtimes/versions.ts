@@ -27,4 +27,16 @@ export function forVersion(rows: Record<string, string>, version: string | undef
 }
 
 /** Its Docker and podman are those of Debian's testing suite, which move, so no table may name their versions. */
-export const newestLabel = builtInVersions.at(-1)!.label;
+const newestLabel = builtInVersions.at(-1)!.label;
+
+/** The built-in node whose Docker or podman plays the customer's. `guess` stands in for a version that the files do not show. */
+export function nodeToPlay(
+  program: string,
+  labels: Record<string, string>,
+  shown: string | undefined,
+  guess: [version: string, why: string],
+): { label: string; assumption: string } {
+  const [version, why] = shown ? [shown, `The customer has ${program} ${shown}`] : guess;
+  const label = forVersion(labels, version) ?? newestLabel;
+  return { label, assumption: `${why}, so the ${program} of the built-in node ${label} was used.` };
+}

@@ -1,6 +1,6 @@
-import { summarizeOutcome } from "../../evidence/outcome-words.js";
-import type { CellResult, Step } from "../../evidence/results.js";
+import type { CellResult } from "../../evidence/results.js";
 import { groupsOf } from "../../evidence/groups-of.js";
+import { firstDifference } from "../changes.js";
 import { behaviourOf, isJudged } from "../matrix.js";
 
 /** How a cell differs from the usual behaviour in its row. */
@@ -13,19 +13,13 @@ export interface Difference {
 }
 
 function differenceOf(cell: CellResult, usual: CellResult): Omit<Difference, "from"> {
-  const stepOf = (of: CellResult, index: number): string =>
-    behaviourOf({ ...of, steps: of.steps.slice(index, index + 1) });
-  const indexes = [...Array(Math.max(cell.steps.length, usual.steps.length)).keys()];
-  const step = indexes.find((index) => stepOf(cell, index) !== stepOf(usual, index));
-  if (step === undefined) {
+  const first = firstDifference(cell, usual);
+  if (!first) {
     const [here, there] = cell.verdict === "pass" ? ["passed", "failed"] : ["failed", "passed"];
     return { description: `The scenario ${here} here and ${there} there, though no step went differently.` };
   }
-  const outcome = (taken?: Step): string => (taken ? `${taken.action} (${summarizeOutcome(taken)})` : "not taken");
-  return {
-    step,
-    description: `Step ${step + 1} is ${outcome(cell.steps[step])} here, and ${outcome(usual.steps[step])} there.`,
-  };
+  const { step, outcomes } = first;
+  return { step, description: `Step ${step + 1} is ${outcomes.join(" here, and ")} there.` };
 }
 
 /** The odd ones out among a scenario's cells. What most versions do is usual; in a tie, what passes, then the first. */

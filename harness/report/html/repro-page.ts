@@ -22,7 +22,7 @@ export interface ShownFinding {
 }
 
 /** One of the networks that are left, and what would mend the node there. */
-export interface ShownAlternative extends ShownFinding {
+interface ShownAlternative extends ShownFinding {
   network: string;
 }
 

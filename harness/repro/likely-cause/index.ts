@@ -67,7 +67,7 @@ export async function likelyCause(pull: Step, record: PullRecord, state: LabStat
   if (!setup) return undefined;
   const { environment, version } = node;
   const running = environment !== undefined;
-  // A daemon that answered the pull has been stopped since.
+  // If the daemon answered the pull and is not running now, it was stopped later, and its state says nothing.
   if (!running && pull.failure !== "daemon-down") return undefined;
 
   for (const text of textsOf(setup)) state.redactor.learnFrom(text);

@@ -46,7 +46,7 @@ function masked(bytes: Buffer, standIns: StandIns): Buffer {
   return Buffer.from(standIns.text(text), encoding);
 }
 
-/** Its ends are masked before they are cut, since half a secret would not be known for one. */
+/** The ends of a long text are masked before they are cut, since half a secret would not be recognised. */
 function abridged(bytes: Buffer, standIns: StandIns): TextOrFiller[] {
   const start = masked(bytes.subarray(0, longLine), standIns);
   const head = start.subarray(0, start.indexOf(",", keptAtEachEnd) + 1 || keptAtEachEnd);

@@ -8,7 +8,7 @@ function maskedOptions({ env, args, login, ...rest }: PullOptions, standIns: Sta
     name,
     standIns.text(`${name}=${value}`).slice(name.length + 1),
   ]);
-  // A flag's value is known for a login only by the flag before it.
+  // Only the flag before a word shows that the word is a login.
   const words = (args ?? []).map((word, index) =>
     /^(--user|-u)$/.test(args?.[index - 1] ?? "") ? standIns.text(`-u ${word}`).slice(3) : standIns.text(word),
   );

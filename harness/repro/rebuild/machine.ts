@@ -22,7 +22,7 @@ function addingRule({ port, verdict }: NonNullable<MachineFaults["ownRule"]>): A
   return shell(`nft 'table inet own { chain out { type filter hook output priority 0; tcp dport ${port} reject; }; }'`);
 }
 
-/** They come before the daemon's start, since Go keeps /etc/resolv.conf for some seconds. */
+/** These actions come before the daemon's start, since Go keeps /etc/resolv.conf for some seconds. */
 export function machineActions({ network: { machine = {} } }: Setup): Action[] {
   const { deadResolver, ownRule, noIpv6 } = machine;
   const actions: (Action | false | undefined)[] = [
@@ -35,7 +35,7 @@ export function machineActions({ network: { machine = {} } }: Setup): Action[] {
   return actions.filter((action) => typeof action === "object");
 }
 
-/** It comes after the daemon's start, which needs room too. */
+/** The disk is filled after the daemon's start, which needs room too. */
 export function fillingDisk({ network: { machine: { fullDisk } = {} } }: Setup): Action[] {
   if (!fullDisk) return [];
   const stores = "$(findmnt -nlo TARGET -t tmpfs | grep -xE '/var/lib/(containerd|docker|containers)')";

@@ -10,7 +10,7 @@ import type { Action } from "../actions.js";
 import { inLab } from "../runtimes/index.js";
 
 const webPage = "<!doctype html><title>A web site</title>\n";
-/** No lab node is of this one. */
+/** No node of the lab has this platform. */
 const foreignPlatform = "linux/s390x";
 
 const canBeRegistry = (host: string): boolean => canBeLabHost(host) || (isIPv6(host) && host !== "::1");

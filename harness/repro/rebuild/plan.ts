@@ -30,7 +30,7 @@ function nodeActions(setup: Setup, safe: NodeFile[]): Action[] {
   if (!staleEnvironment) return [...write(safe), { do: "restart" }];
 
   const earlierDropIn = `${localDropInFolder(runtime.unit)}/as-it-was-started.conf`;
-  // Our own files carry the daemon's flags. Its variables were others then.
+  // The daemon started with the flags that our own files carry, but not with the variables of our environment files.
   const wasSeen = (file: NodeFile): boolean =>
     (file.source === "pullrig" && file.role !== "environment-file") ||
     (readsItself(runtimeOf(setup), file) && !file.changedSinceStart);

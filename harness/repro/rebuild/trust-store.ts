@@ -9,7 +9,7 @@ import { type Network, hasSigner } from "../../diagnosis/setup.js";
 /** A file with this many certificates is a bundle of the public CAs, for which the lab's own stands. */
 const fewestInBundle = 20;
 
-/** Such a file may be all that the daemon trusts, so it gets no CA of the lab's that it does not stand for. */
+/** A CA file that a setting names may be all that the daemon trusts, so only a public bundle gets the lab's own CA too. */
 function writingNamed({ path, content }: NodeFile, isSigner: boolean): Action[] {
   const own: Action = isSigner ? { do: "write-ca", path, of: "signers" } : { do: "write", path, content };
   if (content.toString("latin1").split("-----BEGIN CERTIFICATE-----").length <= fewestInBundle) return [own];

@@ -17,11 +17,11 @@ import type { RuntimeInLab } from "./runtime-in-lab.js";
 import { packagedUnit } from "../../diagnosis/runtimes/cri-o/model.js";
 
 const socket = "unix:///run/crio.sock";
-/** In place of containers.conf, which CRI-O does not read. */
+/** podman reads these two files in place of containers.conf, which CRI-O does not read. */
 const serviceConfig = "/usr/local/lib/pullrig/service.conf";
 const clientConfig = "/usr/local/lib/pullrig/client.conf";
 
-/** They count as its config, so that a daemon that has not seen the customer's unit files still starts. */
+/** These files count as CRI-O's config, so that a daemon that has not seen the customer's unit files still starts. */
 const standInFiles = [
   ownFile(packagedUnit.path, "crio-config", ["[Service]"]),
   ownFile(serviceConfig, "crio-config", [configWithVariables({})]),
@@ -83,7 +83,7 @@ export const crioInLab: RuntimeInLab = {
     };
     const aliases = withoutOurAliases(setup, written);
     return [
-      // The service has read them already.
+      // The service read the packaged aliases as it started, so it must start again without them.
       ...(aliases.length > 0 ? [...aliases, { do: "restart" } as const] : []),
       writeLines(clientConfig, "[engine]", "remote = true"),
       { do: "pull", options, ...(shortName && { name: shortName }) },

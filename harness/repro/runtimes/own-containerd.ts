@@ -12,7 +12,7 @@ import { ownFile } from "../../diagnosis/own-files.js";
 import { containerdInLab } from "./containerd.js";
 import { textLines } from "../../formats/text.js";
 
-/** Our drop-in has all the rest. */
+/** The unit can be empty, since our drop-in file has all its settings. */
 const earlierUnit: RuntimeInLab["earlierUnit"] = ({ files }) =>
   files.filter(({ role }) => role === "unit").map(({ path }) => ownFile(path, "unit", ["[Service]"]));
 

@@ -1,4 +1,5 @@
 import type { RuntimeDiagnosis } from "../../analysis/analysis.js";
+import { logInWithClient } from "../../causes/registry-state.js";
 import { nearestSetting } from "../../match/index.js";
 import { configRefused } from "./causes/config-refused.js";
 import { hostsUnread } from "./causes/hosts-unread.js";
@@ -20,8 +21,6 @@ export const dockerDiagnosis: RuntimeDiagnosis = {
     // dockerd has mirrors for Docker Hub alone.
     useMirror: ({ setup, image }, url) =>
       image.registry === "docker.io" ? { setup: addToList(setup, "registry-mirrors", url) } : undefined,
-    giveLogin: ({ setup }, _registry, clientLogin) => ({
-      setup: { ...setup, clientLogin },
-    }),
+    giveLogin: logInWithClient,
   },
 };

@@ -5,7 +5,7 @@ import type { Customer, RuntimeService } from "../../customer.js";
 import type { LoggedFailure } from "../../read/log/index.js";
 import type { Setup, SetupFile } from "../../setup.js";
 import { firstFolder, folderNames } from "../containerd/hosts.js";
-import { forVersion, isInRange, newestLabel, type VersionDifference } from "../versions.js";
+import { isInRange, nodeToPlay, type VersionDifference } from "../versions.js";
 import { flagsOf } from "./command-line.js";
 import { proxyKeys } from "./keys.js";
 import { certificatesFolder } from "./places.js";
@@ -29,11 +29,7 @@ export function assumeVersion(
   { runtimeVersion }: Pick<Customer, "runtimeVersion">,
   logged?: LoggedFailure,
 ): { label: string; assumption: string } {
-  const [version, why] = runtimeVersion
-    ? [runtimeVersion, `The customer has Docker ${runtimeVersion}`]
-    : versionSuggestedBy(logged);
-  const label = forVersion(labels, version) ?? newestLabel;
-  return { label, assumption: `${why}, so the Docker of the built-in node ${label} was used.` };
+  return nodeToPlay("Docker", labels, runtimeVersion, versionSuggestedBy(logged));
 }
 
 /** Which image store dockerd has: by the log, by its settings, or as on a new node (daemon/image_store_choice.go). */

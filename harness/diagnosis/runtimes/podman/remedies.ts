@@ -2,6 +2,7 @@
 import { lineNumberAt } from "../../../formats/lines.js";
 import { replaceSpan } from "../../../formats/toml.js";
 import type { PullAnalysis, RuntimeDiagnosis } from "../../analysis/analysis.js";
+import { logInWithClient } from "../../causes/registry-state.js";
 import { addFile, insertAfter, replaceFile } from "../../edit/files.js";
 import type { Setup } from "../../setup.js";
 import { lastRegistriesDropIn, registriesFilesRead } from "./files-read.js";
@@ -90,5 +91,5 @@ export const remedies: RuntimeDiagnosis["remedies"] = {
     const setup = addMirror(analysis, url);
     return setup && { setup };
   },
-  giveLogin: ({ setup }, _registry, clientLogin) => ({ setup: { ...setup, clientLogin } }),
+  giveLogin: logInWithClient,
 };

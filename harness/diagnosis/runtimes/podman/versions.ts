@@ -3,7 +3,7 @@ import { parseReference } from "../../../formats/image-reference.js";
 import { readToml } from "../../../formats/toml.js";
 import type { Customer } from "../../customer.js";
 import type { Setup } from "../../setup.js";
-import { forVersion, newestLabel, type VersionDifference } from "../versions.js";
+import { nodeToPlay, type VersionDifference } from "../versions.js";
 import { registriesFilesRead } from "./files-read.js";
 import { oldLists, tableFor } from "./registries-conf.js";
 
@@ -12,9 +12,7 @@ const labels = { "<=3.0": "1.4", "<=4.3": "1.6", "<=5.4": "1.7" };
 export const usualLabel = "1.7";
 
 export function assumeVersion({ runtimeVersion }: Customer): { label: string; assumption: string } {
-  const label = runtimeVersion ? (forVersion(labels, runtimeVersion) ?? newestLabel) : usualLabel;
-  const why = runtimeVersion ? `The customer has podman ${runtimeVersion}` : "The files do not show podman's version";
-  return { label, assumption: `${why}, so the podman of the built-in node ${label} was used.` };
+  return nodeToPlay("podman", labels, runtimeVersion, ["5.4.0", "The files do not show podman's version"]);
 }
 
 export const refusingVersion1 = ">=6";

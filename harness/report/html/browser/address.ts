@@ -3,7 +3,7 @@ import type { CellName } from "../../../evidence/results.js";
 
 export interface Filter {
   text: string;
-  /** Empty for all. */
+  /** With no verdict listed, every verdict is shown. */
   verdicts: string[];
   /** A column's label, or empty for all. */
   version: string;
@@ -44,7 +44,7 @@ export function fragmentOf({ cell, filter }: Address): string {
   return `#${fields.toString()}`;
 }
 
-/** The same in every report that holds the cell. */
+/** A cell's link is the same in every report that holds the cell. */
 export function linkTo(cell: CellName): string {
   return fragmentOf({ cell, filter: noFilter });
 }

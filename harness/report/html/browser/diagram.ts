@@ -128,7 +128,7 @@ export function drawDiagram(step: Step): View {
       view("p", {}, row.caption),
     );
   });
-  // The filter's "firewall" then finds the steps that reached it, and not every diagram.
+  // Unused lanes are not searched, so that a filter for "firewall" finds only the steps that reached it.
   const names = laneKeys.map((lane) =>
     view("b", { class: !used.has(lane) && "unused", "data-unsearched": !used.has(lane) }, lanes[lane].name),
   );

@@ -39,7 +39,7 @@ export function drawNotices(page: Page): Child {
   ];
 }
 
-/** For a link from another run, or one that was cut short. */
+/** A link can miss its cell if it is from another run, or was cut short. */
 export function drawMissingCell({ rows }: Page, { file, scenario, label }: CellName): View {
   const namesakes = rows.filter((row) => row.scenario === scenario).flatMap(({ cells }) => cells);
   const asked = [scenario && `the scenario “${scenario}”`, file && `in ${file}`, label && `on version ${label}`];
