@@ -114,3 +114,21 @@ test("a sentence above a hosts file keeps its path", () => {
     `${sentence}\n[host."https://a.test:5000".header]\nauthorization = "Basic ***"`,
   );
 });
+
+test("the names and constants in a copied Python file are not taken for passwords, and its strings are", () => {
+  const redactor = new Redactor();
+  const source = [
+    "def ask(password=None, ask_pass=True):",
+    "    stdout, stderr = child.communicate()",
+    "    secret = stdout",
+    '    token = "letmein"',
+    '    run("PASSWORD=open login http://svc:sesame@proxy:3128")',
+    'CONFIG = """',
+    "password = swordfish",
+    '"""',
+  ];
+  redactor.learnFromFile("/opt/tool/cli.py", source.join("\n"));
+  expect(redactor.redact("stdout True None letmein open sesame swordfish")).toBe("stdout True None *** *** *** ***");
+  redactor.learnFromFile("/etc/tool.conf", "password = stdout\n# Logs go to stdout.");
+  expect(redactor.redact("stdout")).toBe("***");
+});

@@ -9,6 +9,8 @@ import { wordsIn } from "./word-finder.js";
 
 const shortestValue = 6;
 const longestLearnt = 8192;
+/** These are masked where they stand, as in `password=None`, and nowhere else. */
+const constant = /^(true|false|none|null)[,:)]*$/i;
 
 /** What every redactor in this thread has learnt. */
 const learntAnywhere = new KnownSecrets();
@@ -42,16 +44,19 @@ export class Redactor {
   }
 
   /** Learns the secrets in a text, since a program may echo them without the context that marks them. */
-  learnFrom(text: string): void {
+  learnFrom(text: string, { isPython = false } = {}): void {
     this.guarded(() => {
-      const places = overlappingPlaces(text, this.variables);
+      const found = overlappingPlaces(text, this.variables);
+      const places = isPython
+        ? found.map((place) => (isPythonName(place, text) ? { ...place, kind: "value" as const } : place))
+        : found;
       this.learn(places, replacePlaces(text, disjoint(places)));
     });
   }
 
   /** As `learnFrom`. A file of one word is itself a secret if it has such a name as `token` or `password.txt`. */
   learnFromFile(path: string, text: string): void {
-    this.learnFrom(text);
+    this.learnFrom(text, { isPython: path.endsWith(".py") });
     const name = path.slice(path.lastIndexOf("/") + 1).replace(/\.txt$/, "");
     const secret = text.trim();
     if (isSecretName(name) && !/\s/.test(secret)) this.learn([{ start: 0, secret, kind: "value" }], "");
@@ -95,6 +100,7 @@ export class Redactor {
       for (const { secret, kind, user } of found) {
         const login = decodeBasicLogin(secret);
         if (login) this.add(login.password, login.user);
+        if (constant.test(secret)) continue;
         if (kind === "value" && (secret.length < shortestValue || shown.has(secret))) continue;
         for (const line of secret.split("\n")) if (line.length <= longestLearnt) this.add(line, user);
       }
@@ -121,6 +127,12 @@ export class Redactor {
       throw (this.failure ??= searchFailure(error));
     }
   }
+}
+
+/** In Python a word without quotes is a name, as in `secret = stdout`, unless it lies in a string. */
+function isPythonName({ start, secret, kind }: SecretPlace, text: string): boolean {
+  const before = text.slice(Math.max(0, start - 200), start);
+  return kind === "password" && /^[a-z_.]+($|[,:()[])/i.test(secret) && /(^|\n)[^\n"']*(= *|:\s+)$/.test(before);
 }
 
 function isShell(word: string): boolean {
