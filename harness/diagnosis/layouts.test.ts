@@ -71,3 +71,17 @@ test("a user's services inherit /etc/environment, so its proxy is not blamed", a
   const files = { [users]: "[Service]\n", "/etc/environment": `HTTPS_PROXY=${proxy}\n` };
   expect((await answerFor(files, ofDocker)).findings.map(({ code }) => code)).not.toContain("login-environment");
 });
+
+const talosMirror =
+  "  registries:\n    mirrors:\n      quay.io:\n        endpoints:\n          - https://m.test/quay\n";
+
+test("a tab among spaces is read if only one width fits, and refused if its width decides the meaning", async () => {
+  const withTab = (line) => ({ "worker.yaml": machine(talosMirror.replace(new RegExp(` +(?=${line})`), "\t")) });
+  expect((await answerFor(withTab("- https"), webPage)).findings[0]).toMatchObject({ code: "mirror-path", line: 8 });
+  await expect(answerFor(withTab("mirrors"), webPage)).rejects.toThrow(/worker.yaml:5: .*indented with a tab/);
+});
+
+test("a mirror's address that has no path is not blamed for one", async () => {
+  const { findings } = await answerFor({ "worker.yaml": machine(talosMirror.replace("/quay\n", "\n")) }, webPage);
+  expect(findings.map(({ code }) => code)).toEqual(["web-page"]);
+});

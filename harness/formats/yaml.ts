@@ -119,7 +119,13 @@ function resolveAliases(contents: unknown, { file, lines, targets }: Context, mo
   sizeOf(contents);
 }
 
-function parse(text: string): { lines: LineCounter; contents: unknown[]; errors: { code: string; line: number }[] } {
+interface ParsedYaml {
+  lines: LineCounter;
+  contents: unknown[];
+  errors: { code: string; line: number }[];
+}
+
+function parse(text: string): ParsedYaml {
   const lines = new (yaml().LineCounter)();
   const options = { lineCounter: lines, schema: "failsafe", uniqueKeys: false, prettyErrors: false } as const;
   const documents = [...yaml().parseAllDocuments(text, { ...options, logLevel: "silent" })];
@@ -129,6 +135,18 @@ function parse(text: string): { lines: LineCounter; contents: unknown[]; errors:
     contents: documents.map(({ contents }) => contents),
     errors: errors.map(({ code, pos }) => ({ code, line: lines.linePos(pos[0]).line })),
   };
+}
+
+/** Where some lines are indented by tabs and others by spaces, a tab's width decides which key a line belongs to. */
+function parseMended(lines: readonly string[]): ParsedYaml {
+  const widths = lines.some((line) => line.includes("\t")) ? [2, 4, 8] : [2];
+  const readings = widths.map((width) => parse(mendYaml(lines, width)));
+  const valid = readings.filter(({ errors }) => errors.length === 0);
+  const line = lines.findIndex((text) => /^ *\t\s*[^\s#]/.test(text)) + 1;
+  const isMixed = line > 0 && lines.some((text) => /^ +[^\s#]/.test(text));
+  if (isMixed && new Set(valid.map(({ contents }) => JSON.stringify(contents))).size > 1)
+    return { ...valid[0]!, errors: [{ code: "TAB_AS_INDENT", line }] };
+  return valid[0] ?? readings.at(-1)!;
 }
 
 const causes: Record<string, string> = {
@@ -149,10 +167,7 @@ interface YamlFile {
 /** `mostValues` counts with every alias written out. Without `mend`, tabs and curly quotes stay. */
 export function readYaml(file: string, lines: readonly string[], { mostValues = 100_000, mend = true } = {}): YamlFile {
   try {
-    let parsed = parse(mend ? mendYaml(lines, 2) : lines.join("\n"));
-    for (const tabWidth of mend && lines.some((line) => line.includes("\t")) ? [4, 8] : []) {
-      if (parsed.errors.length > 0) parsed = parse(mendYaml(lines, tabWidth));
-    }
+    const parsed = mend ? parseMended(lines) : parse(lines.join("\n"));
     const causeOf = (code: string): string => causes[code] ?? code.toLowerCase().replaceAll("_", " ");
     const errors = parsed.errors.map(({ code, line }) => ({ line, cause: causeOf(code) }));
     if (errors.length > 0) return { documents: [], errors };

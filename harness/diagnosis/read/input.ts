@@ -24,6 +24,7 @@ import { archiveTree, type Archive } from "./tree/archive.js";
 import { folderTree, readRegularFile } from "./tree/folder.js";
 import { findRoot } from "./tree/root.js";
 import type { Tree } from "./tree/tree.js";
+import { isFence } from "../../formats/terminal.js";
 
 const wrappers = [cloudInit, machineConfig, installConfig, jujuBundle, jujuModel];
 
@@ -43,6 +44,7 @@ function readText(file: InputFile, intake: Intake): void {
   const paste = cloudInit.recognises(file) ? undefined : asPaste(file);
   if (paste?.namesNodeFile) return readPaste(paste, readWrapper(paste.rest, intake), intake);
   if (intake.isLog(file.label) && !paste) return;
+  if (isOtherRuntimes(file) && paste && file.lines.some(isFence)) return readPaste(paste, false, intake);
   if (isOtherRuntimes(file))
     return runtimesKindOf(file) ? looseFile.read(file, intake) : void intake.unusable.push(file.label);
   if (readWrapper(file, intake)) return;

@@ -14,7 +14,7 @@ import { sectionsOf, type PasteSection } from "../paste/sections.js";
 import { Root } from "../tree/root.js";
 import { heldTree } from "../tree/tree.js";
 import { inputFile, type InputFile } from "./form.js";
-import { looseFile } from "./loose.js";
+import { looseFile, runtimesKindOf } from "./loose.js";
 
 interface Paste {
   sections: PasteSection[];
@@ -75,16 +75,20 @@ export function asPaste(file: InputFile): Paste | undefined {
   };
 }
 
-/** A section whose place is unknown, as if it had been sent by itself. */
-function asLooseFile(section: PasteSection, source: string, content: Buffer): InputFile {
-  const path = section.path?.replace(/(?<=\.d\/)$/, "pasted.conf") ?? "pasted";
-  return inputFile(source, posix.join("/", path), content);
+/** A section whose place is unknown, as if it had been sent by itself. Its heading or the paste's own name may name it. */
+function asLooseFile(section: PasteSection, paste: InputFile, source: string, content: Buffer): InputFile {
+  const named = (path: string): InputFile => inputFile(source, posix.join("/", path), content);
+  if (section.path) return named(section.path.replace(/(?<=\.d\/)$/, "pasted.conf"));
+  const kind = runtimesKindOf(named("pasted"));
+  const names = [...(section.heading.text.match(/[\w.-]*\w/g) ?? []), posix.basename(paste.path)];
+  return named(names.find((name) => kind?.name?.test(name)) ?? "pasted");
 }
 
-function readSection(section: PasteSection, label: string, intake: Intake): void {
+function readSection(section: PasteSection, paste: InputFile, intake: Intake): void {
+  const { label } = paste;
   const source = `${label}:${section.heading.number}`;
   const content = Buffer.from(fileTextOf(section));
-  const loose = asLooseFile(section, source, content);
+  const loose = asLooseFile(section, paste, source, content);
   const has = (sign: RegExp): boolean => loose.lines.some((line) => sign.test(line));
   const isRecognised = section.openedBy !== "other-command" && looseFile.recognises(loose);
   const isExcerpt = /^(prose|nothing)$/.test(section.openedBy) && has(/^Environment(File)?=/) && !has(/^\[/);
@@ -119,7 +123,7 @@ function readSection(section: PasteSection, label: string, intake: Intake): void
 
 /** `restIsRead`: another form has read what is no file of the node. */
 export function readPaste({ sections, rest }: Paste, restIsRead: boolean, intake: Intake): void {
-  for (const section of restIsRead ? sections.filter(isOnNode) : sections) readSection(section, rest.label, intake);
+  for (const section of restIsRead ? sections.filter(isOnNode) : sections) readSection(section, rest, intake);
   const stale = rest.lines.findIndex((line) => /^# Warning: \S+ changed on disk/.test(line));
   if (stale >= 0) {
     intake.note(

@@ -186,3 +186,17 @@ test("a wrapper that is not UTF-8 is refused", async () => {
   const input = Buffer.from(modelYaml.replaceAll('"', "\x93"), "latin1");
   expect(await refusal(readFiles({ input }))).toContain("input:5: this is not UTF-8 text");
 });
+
+const registries = 'mirrors:\n  "registry.corp.test":\n    endpoint:\n      - "http://registry.corp.test:5000"\n';
+const daemonJson = '{\n  "insecure-registries": ["registry.corp.test"]\n}\n';
+
+test.each([
+  ["registries.yml", "", registries, "/etc/rancher/k3s/registries.yml"],
+  ["registries.yaml", "", registries, "/etc/rancher/k3s/registries.yaml"],
+  ["mail.md", "Hi, this is my registries.yml:\n\n", registries, "/etc/rancher/k3s/registries.yml"],
+  ["daemon.json", "", daemonJson, "/etc/docker/daemon.json"],
+  ["mail.md", "Hi, this is what we have:\n\n", daemonJson, "/etc/docker/daemon.json"],
+])("a fenced config in %s after %j is read under its own name, without the fence", async (name, lead, text, path) => {
+  const files = texts(await readFiles({ [name]: `${lead}\`\`\`\n${text}\`\`\`\n` }));
+  expect(files[path]).toBe(text);
+});

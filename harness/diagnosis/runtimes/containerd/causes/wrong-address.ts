@@ -10,7 +10,7 @@ import { hostsFileRead, usesOlderTables } from "../hosts.js";
 
 const dockersWebSite = /^(https:\/\/)?docker\.io(\/v2)?\/?$/;
 
-const pathOf = (url: string): string => /^(?:\w+:\/\/)?[^/]+(\/.*[^/])/.exec(url)?.[1] ?? "";
+const pathOf = (url: string): string => /^(?:\w+:\/\/)?[^/]+(\/.*[^/])?/.exec(url)?.[1] ?? "";
 
 /** The hosts and endpoints that this pull may have tried. The file's own server is the last. */
 function addressesRead(analysis: PullAnalysis): (Pick<Mirror, "url" | "line"> & { file: SetupFile })[] {
