@@ -46,7 +46,7 @@ export interface Case {
   logged?: LoggedFailure;
   /** Every distinct error of that evidence that still counts. There may be some though none is `logged`. */
   errors: LoggedFailure[];
-  /** Those of the log, if what failed is a call within the cluster. */
+  /** The log's failed calls within the cluster. It is empty if what failed is a pull. */
   calls: LoggedCall[];
   evidence: NetworkEvidence;
   probed: Probed;
@@ -56,11 +56,11 @@ export interface Case {
   certain: Finding[];
   /** The causes that the probe shows. */
   probeFindings: ProbedFinding[];
-  /** In groups, as `possibleNetworks` gives them. */
+  /** The networks that fit the evidence, in groups, the likeliest group first. */
   networks: PossibleNetwork[][];
   /** Why the lab cannot play this node at all. */
   obstacle?: string;
-  /** For `--containerd`. Undefined is every built-in version. */
+  /** The versions to try, written as for `--containerd`. Without it, every built-in version is tried. */
   versions?: string;
   /** What was assumed to choose them. It is among the `assumptions`. */
   versionAssumption?: string;

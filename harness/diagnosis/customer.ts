@@ -59,21 +59,21 @@ export type FileRole =
   | "daemon-json"
   /** ~/.docker/config.json, which holds logins and never enters a lab. */
   | "client-config"
-  /** Those that podman and CRI-O share, and each one's own. */
+  /** These are the configs of podman and CRI-O. */
   | "registries-conf"
   | "containers-conf"
   | "signature-policy"
   | "crio-config"
   /** A file from which podman makes a unit. */
   | "quadlet"
-  /** k3s's and RKE2's. */
+  /** This is the registries.yaml of k3s or RKE2. */
   | "registries-yaml"
   /** A CA that was added to the trust store, or for one registry. */
   | "certificate"
   | "etc-hosts"
   /** It is in no place that the runtime reads, and never enters a lab. `holds` says how to read it. */
   | "stray"
-  /** One of Kubernetes' own, which gives `Customer.cluster` and is never among the `files`. */
+  /** A file of Kubernetes itself. It gives `Customer.cluster`, and is never among the `files`. */
   | "cluster";
 
 /** What a file is by its content. `variables` takes in units and scripts. Of a `key`, only the path is kept. */
@@ -143,7 +143,7 @@ export interface ClusterFacts {
   podRanges?: string[];
   /** Such as cluster.local. */
   domain?: string;
-  /** Of the cluster's name server, which as a rule lies in the service range. */
+  /** The address of the cluster's DNS server, which as a rule lies in the service range. */
   dnsAddress?: string;
 }
 
@@ -161,7 +161,7 @@ export interface Customer {
   runningEnvironment?: Record<string, string>;
   /** Such as "1.7.12". */
   runtimeVersion?: string;
-  /** The runtime's, and then the kubelet's, as far as the input has them. */
+  /** The runtime's journal and then the kubelet's, as far as the input has them. */
   journals?: { source: string; text: string }[];
   /** The errors that still stand in the journals of the node's other runtimes. */
   otherRuntimesErrors?: { source: string; message: string }[];
@@ -171,7 +171,7 @@ export interface Customer {
   facts?: Facts;
   /** Set on a Kubernetes node. */
   cluster?: ClusterFacts;
-  /** Those of k3s's or RKE2's config.yaml. Their values include tokens. */
+  /** The settings of k3s's or RKE2's config.yaml. Their values include tokens. */
   clusterSettings?: Setting[];
   /** The node adds CAs as Red Hat does, with update-ca-trust. Undefined if the input does not tell. */
   hasAnchors?: boolean;

@@ -4,7 +4,7 @@ import type { FileRole, RuntimeService } from "./customer.js";
 export interface SentFile {
   /** Where it lay in the input. Its last folders may be the node's. */
   path: string;
-  /** Without what a mail program or a browser adds. */
+  /** The file's name, without the `.txt` or ` (1)` that a mail program or a browser adds. */
   name: string;
   content: Buffer;
 }

@@ -26,7 +26,7 @@ export function namedMirrors(setup: Setup): Map<string, boolean> {
   return byHost([...slippedMirrors(setup).map(({ mirror }) => mirror!), ...runtimeOf(setup).mirrorUrls(setup.files)]);
 }
 
-/** Those that a pull may have asked. A distribution's own config looks like a file that is elsewhere, and is read. */
+/** The mirrors that a pull may have asked. That includes those of a distribution's own config, which only looks misplaced. */
 export function askableMirrors(setup: Setup): string[] {
   const slipped = byHost(slippedMirrors(setup).flatMap(({ mirror, isElsewhere }) => (isElsewhere ? [] : mirror!)));
   return [...byHost(runtimeOf(setup).mirrorUrls(setup.files)).keys()].filter((name) => !slipped.has(name));

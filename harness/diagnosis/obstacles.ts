@@ -10,7 +10,7 @@ import { namedMirrors } from "./mirrors.js";
 
 const isIpv6 = (host = ""): boolean => host.startsWith("[") && host !== "[::1]";
 
-/** In a sentence. Undefined if there is none. */
+/** Says in a sentence why the lab cannot play this node, or gives undefined if it can. */
 export function obstacleIn({ setup, hasProxy, logged, kind }: NetworkEvidence): string | undefined {
   const { host, registry } = parseReference(setup.image);
   if (meansNodeItself(host) && namedMirrors(setup).size === 0 && kind !== "connection-refused") {

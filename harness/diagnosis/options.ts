@@ -46,7 +46,7 @@ export interface Stated extends Pick<Setup, "clientArgs" | "clientEnv" | "client
   intercept: boolean;
   decryptingFirewall?: boolean;
   airGap?: boolean;
-  /** Of the image's registry. */
+  /** What the options say of the image's registry. */
   registry?: RegistryState;
   proxyAuth?: "basic" | "ntlm" | "negotiate";
   /** The options say more of the network than what the firewall does. */
@@ -59,7 +59,7 @@ export interface Stated extends Pick<Setup, "clientArgs" | "clientEnv" | "client
 function parseProxy(text: string): AssumedProxy {
   const url = intendedUrl(text.includes("://") ? text : `http://${text.trim()}`);
   if (!url || !/^(https?|socks5h?)$/.test(url.scheme) || !canBeLabHost(url.host)) {
-    // Not quoted, since it may hold a password.
+    // The message does not quote the URL, since that may hold a password.
     throw new UsageError(
       "--proxy must be http[s]://[USER:PASSWORD@]HOST:PORT or the same with socks5://, with a name or an IPv4 address that is not loopback.",
     );

@@ -12,7 +12,7 @@ export interface Place {
 
 /** A file that another names. */
 export interface Reference extends Place {
-  /** The file that names it, unless it is fine for it to be missing. */
+  /** The file that names this one. It is undefined if this one may be missing. */
   neededBy?: string;
 }
 
@@ -41,7 +41,7 @@ export function placesIfProxy(role: FileRole, patterns: string[]): Place[] {
   return patterns.map((pattern) => ({ pattern, role, ifProxy: true }));
 }
 
-/** As `systemctl` takes it, and as its file in /etc/default is named. */
+/** The unit's name without `.service`, which is also the name of its file in /etc/default. */
 export function unitStem(unit: string): string {
   return unit.replace(/\.service$/, "");
 }
@@ -57,7 +57,7 @@ export function servicePlaces(unit: string): Place[] {
   ];
 }
 
-/** Those of any node, whatever its runtime. */
+/** The places that every node has, whatever its runtime. */
 export const systemPlaces: Places = {
   usual: [
     ...places("login-environment", ["/etc/environment"]),

@@ -76,7 +76,7 @@ export interface Network {
   otherCas?: string[];
   /** By `HOST[:PORT]`: the image's registry, or a mirror. */
   registries?: Record<string, RegistryState>;
-  /** As `HOST[:PORT]`, those that answer with a web page wherever no registry does. */
+  /** The hosts, as `HOST[:PORT]`, that answer with a web page at every path that is not a registry's. */
   webSites?: string[];
   /** Names that the proxy can resolve and nodes cannot. */
   unresolved: string[];
@@ -116,7 +116,7 @@ export interface ClusterCall extends Endpoint {
 /** All that decides the outcome of a pull. It is never changed: a fix makes a new one. */
 export interface Setup {
   runtime: RuntimeService;
-  /** The customer's, if it is known. */
+  /** The version of the customer's runtime, if it is known. */
   runtimeVersion?: string;
   /** The version of containerd on the node that plays it, once that is chosen. */
   labContainerd?: string;
@@ -145,7 +145,7 @@ export interface Setup {
   staleEnvironment?: Record<string, string>;
   network: Network;
   cluster?: ClusterFacts;
-  /** It is made in place of the pull. */
+  /** The lab makes this call in place of the pull. */
   clusterCall?: ClusterCall;
   /** A cntlm on the node logs in to the proxy for the runtime. */
   hasCntlm?: boolean;

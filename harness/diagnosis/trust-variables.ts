@@ -15,7 +15,7 @@ export interface TrustVariable extends PlacedVariable {
   places: { path: string; pattern?: string }[];
 }
 
-/** Those that are set to absolute paths. One that an earlier `collect` has masked is not among them. */
+/** Gives the two variables where they hold absolute paths. One that an earlier `collect` has masked is left out. */
 export function trustVariables({ variables }: Pick<UnitEnvironment, "variables">): TrustVariable[] {
   return ["SSL_CERT_FILE", "SSL_CERT_DIR"].flatMap((name) => {
     const variable = variables.get(name);

@@ -28,7 +28,7 @@ export interface Step {
   route: Route;
   /** The real program's own words. */
   message: string;
-  /** Of the command, or of the program of a unit that failed. */
+  /** The exit status of the command, or of the program of a unit that failed. */
   exitStatus?: number;
   seconds: number;
   traffic: TrafficEvent[];
@@ -139,7 +139,7 @@ export interface Shard {
 export interface RunScope {
   labels: string[];
   shard?: Shard;
-  /** Ours, unless given. */
+  /** The proxy program. It is pullrig's own unless one is given. */
   proxyEngine?: ProxyProgram;
   /** Present when the baseline had another proxy program: which, and how many cells both ran. */
   comparedWith?: { proxyEngine: ProxyProgram; cells: number };

@@ -11,7 +11,7 @@ interface ShellVariable {
   line: number;
 }
 
-/** With the lines that continue each. */
+/** Joins each line with the lines that continue it. */
 function logicalLines(content: Buffer): { text: string; line: number }[] {
   const lines: { text: string; line: number }[] = [];
   for (const { start, end, number } of splitLines(content)) {

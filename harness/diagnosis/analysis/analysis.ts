@@ -146,7 +146,7 @@ function firstInEffect(variables: ProxyVariable[], background: Background): InEf
 
 function lackedWorkingProxy(pull: Step, { network }: Setup, { wentDirect, proxy, noProxy }: Proxying): boolean {
   const { loginScheme, down } = network.proxy;
-  // No value of a variable cures these.
+  // No value of a proxy variable gets past an air gap, or past NTLM or Negotiate.
   if (network.airGap || (loginScheme && pull.failure === "proxy-auth-required")) return false;
   if (down && proxy && meansProxy(proxy.value, network.proxy)) return false;
   if (wentDirect) {
@@ -165,7 +165,7 @@ function lostAssignments(written: WrittenVariable[], needed: ProxyVariable, curr
   return (
     written
       .filter((one) => isDaemons(one.statement.file) && (one.variable === needed || arrivedMangled(one)))
-      // The causes of a lost line are all of systemd's reading.
+      // Only a line that systemd reads can be lost in the ways that the checks know.
       .filter(({ statement }) => statement.syntax !== "shell")
       .filter(({ value }) => value && value !== current?.value)
       .reverse()

@@ -15,7 +15,7 @@ export function intendedProxies(
 ): ProxyServer[] {
   const written = writtenIn(statementsOf(setup));
   const { variables } = serviceEnvironment(setup);
-  // The line is a better witness than the value that arrived, which systemd may have mangled.
+  // The written value is preferred, since systemd may have mangled the one that arrived.
   const effective = ["HTTPS_PROXY", "https_proxy"].flatMap((name) => {
     const variable = variables.get(name);
     return variable?.value ? [(sourceOf(written, { name, ...variable }) ?? variable).value] : [];

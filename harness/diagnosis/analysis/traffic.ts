@@ -37,7 +37,7 @@ export function deadMirrors({ network, image }: Setup): string[] {
 export function wrongTurnsOf(pull: Step | undefined, setup: Setup): WrongTurns {
   if (!pull) return {};
   const { network, image } = setup;
-  // No way leads to a dead mirror, and only one to the node itself, so none is the wrong one.
+  // A dead mirror fails by any route, and loopback has only one, so neither shows a wrong turn.
   const dead = deadMirrors(setup).map(hostOf);
   const traffic = pull.traffic.filter(({ host }) => !dead.includes(host) && !isLoopback(host));
   const isInternal = ({ host }: TrafficEvent): boolean => network.internal.map(hostOf).includes(host);

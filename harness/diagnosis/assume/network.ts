@@ -15,7 +15,7 @@ function loginAsInFiles(real: Login, written: Login | undefined, knownMasked: bo
   return knownMasked ? { ...real, password: maskPassword(real.password) } : real;
 }
 
-/** A proxy given as https:// is nearly always a plain one, but a plain one could not have answered with these. */
+/** A proxy given as https:// nearly always speaks plain HTTP, unless one of these errors shows that it answered. */
 const proxyAnswers: (FailureKind | undefined)[] = ["proxy-denied", "proxy-auth-required", "proxy-bad-gateway"];
 
 function assumeProxy(

@@ -26,7 +26,7 @@ const allowList: CauseCheck = ({ setup, traffic, sentToProxy, proxy }) => {
     ({ seenBy, blocked, host }) => seenBy === "proxy" && blocked && !internal.map(hostOf).includes(host),
   );
   if (!allow || real.isWebServer || !refused || sentToProxy || allow.includes(refused.host)) return undefined;
-  // A 407 is about the list only if the login is not at fault.
+  // A 407 points to the allow-list only if the credentials are not at fault.
   const admitted = traffic.some(({ seenBy, blocked }) => seenBy === "proxy" && !blocked);
   if (refused.answer === "407" && real.login && !admitted && !(proxy && meansProxy(proxy.value, real)))
     return undefined;

@@ -28,7 +28,7 @@ const swallows = ({ statement }: WrittenVariable, separator: RegExp): boolean =>
 
 const hasOpenQuote = (text: string): boolean => /["']/.test(text.replace(/\\./g, "").replace(/"[^"]*"|'[^']*'/g, ""));
 
-// The first that applies gives the words. The remedy is the same for all.
+// The first rule that applies gives the explanation. All have the same remedy.
 const faults: SyntaxRule[] = [
   [
     "curly-quotes",

@@ -41,7 +41,7 @@ export const mirrorFailed: CauseCheck = (analysis) => {
   );
 };
 
-/** Its error also hides that of any host after it. */
+/** A dead mirror's error hides the error of any host that is tried after it. */
 export const mirrorDown: CauseCheck = (analysis) => {
   const { setup, evidence, image } = analysis;
   const mirror = deadMirrors(setup).find((name) => evidence.pull?.message.includes(`//${name}/`));

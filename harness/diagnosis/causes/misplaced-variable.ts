@@ -12,7 +12,7 @@ import { comparePaths } from "../match/compare-file.js";
 import { sameSlipAt } from "../match/describe.js";
 import { isBackup } from "../match/written.js";
 
-/** The name counts if it is near, and the folder too, unless the name is the very same. */
+/** Whether a path is a slip for the right one: it has the very same name, or a near name in a near folder. */
 export function isMeantAs(path: string, right: string): boolean {
   return !comparePaths(path, right).isElsewhere || posix.basename(path) === posix.basename(right);
 }
@@ -21,7 +21,7 @@ function inMisnamedFolder({ setup, written }: PullAnalysis, { statement }: Writt
   const { file } = statement;
   const { name, unit } = setup.runtime;
   const { dir, base } = posix.parse(file.path);
-  // Only the folder's own name tells whose it is, wherever it lies.
+  // The folder's last name tells which service it was meant for, wherever the folder lies.
   const isNear = (folder: string): boolean => !comparePaths(`/${posix.basename(dir)}/_`, `/${folder}/_`).isElsewhere;
   if (!/systemd|\.(d|service)$/.test(dir) || ![`${unit}.d`, `${name}.d`, `${name}.conf.d`].some(isNear))
     return undefined;

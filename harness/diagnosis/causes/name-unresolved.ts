@@ -3,7 +3,7 @@ import { hostOf } from "../../formats/image-reference.js";
 import type { CauseCheck } from "../analysis/analysis.js";
 import { blame } from "../analysis/blame.js";
 
-/** A host that the node could reach by itself has no name there. */
+/** The node's DNS server does not know a host that the node could otherwise reach directly. */
 export const nameUnresolved: CauseCheck = ({ setup, failure }) => {
   const { network } = setup;
   const host = network.internal.map(hostOf).find((name) => network.unresolved.includes(name));

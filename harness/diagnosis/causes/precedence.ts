@@ -46,7 +46,7 @@ function overridden(analysis: PullAnalysis, loser: WrittenVariable): Diagnosis |
   const winner = sameName === loser ? (sentToProxy ? analysis.noProxy : analysis.proxy)?.source : sameName;
   if (!winner || winner === loser) return undefined;
   const where = describePlace(loser.statement);
-  // Both lists are wanted, while only one proxy is.
+  // Two NO_PROXY lists are merged, while of two proxies the wrong one is removed.
   const merged = [...new Set([winner.value, loser.value].flatMap(noProxyEntries))].join(",");
   const mended = sentToProxy && winner.value ? change(setup, winner, { value: merged }) : remove(setup, winner);
   const found = (code: CauseCode, explanation: string): Diagnosis => blame(code, winner.statement, explanation, mended);

@@ -7,7 +7,7 @@ import { kubeadmServiceRange } from "./facts.js";
 
 export interface ClusterDestination {
   what: "the API server" | "the service range" | "the pod range" | "the services' names";
-  /** The entries of NO_PROXY for it. None if there is not even a usual one. */
+  /** The entries that NO_PROXY needs for it. There are none if the files name none and no default is known. */
   entries: string[];
   /** The node's files name it. Otherwise the entries are the usual ones. */
   known: boolean;
@@ -26,7 +26,7 @@ function likelyServiceRange(usual: string, dnsAddress = ""): string {
   return dnsAddress.replace(/\d+$/, "0/24");
 }
 
-/** None, unless it is a Kubernetes node. */
+/** The list is empty unless the node is a Kubernetes node. */
 export function clusterDestinations({ cluster, runtime }: Pick<Setup, "cluster" | "runtime">): ClusterDestination[] {
   if (!cluster) return [];
   const { apiServer, serviceRanges, podRanges, domain = "cluster.local", dnsAddress } = cluster;

@@ -25,7 +25,7 @@ function unitBehind({ message, unit, runtimes }: LoggedFailure, { runtime }: Set
   return unit === kubeletUnit || (!unit && ofKubelet.test(message)) ? kubeletUnit : undefined;
 }
 
-/** The newest of each unit and address. */
+/** Of the calls by one unit to one address, only the newest is kept. */
 export function loggedCalls(failures: readonly LoggedFailure[], setup: Setup): LoggedCall[] {
   const calls = new Map<string, LoggedCall>();
   for (const failure of failures.filter(({ notAPull }) => notAPull === "cluster")) {

@@ -17,10 +17,10 @@ const kubeadmsDropIn = ownFile(`/usr/lib/systemd/system/${kubeletUnit}.d/10-kube
   "[Service]",
   ...kubeletDefaults.map((path) => `EnvironmentFile=-${path}`),
 ]);
-/** They add the cluster's ranges and names to their own NO_PROXY. */
+/** These units add the cluster's ranges and names to their own NO_PROXY. */
 const serverUnits = ["k3s.service", "rke2-server.service"];
 
-/** The runtime's, whose variables the network plugin inherits, and the kubelet's. */
+/** The cluster is called by the kubelet, and by the network plugin, which inherits the runtime's variables. */
 export function clusterUnits({ runtime }: Pick<Setup, "runtime">): string[] {
   return [runtime.unit, kubeletUnit];
 }

@@ -7,7 +7,7 @@ import type { ClusterCall, Setup } from "../setup.js";
 import { clusterDestinations, covers, type ClusterDestination } from "./destinations.js";
 import { clusterUnits, proxyingOf } from "./processes.js";
 
-/** In words, if it surely goes to the proxy. One that the files do not name does so only if no entry could be for it. */
+/** Describes a destination that surely goes to the proxy. For one of unknown address, no entry may be able to cover it. */
 function ifProxied({ what, entries, known }: ClusterDestination, exceptions: string[], apiPort?: number): string[] {
   const missing = entries.filter((entry) => !covers(exceptions, entry, what === "the API server" ? apiPort : 443));
   if (known) return missing.length > 0 ? [`${what} (${missing.join(", ")})`] : [];

@@ -31,7 +31,7 @@ export function removeMember(file: SetupFile, object: JsonValue, member: JsonMem
   return withSplices(file, [erasing(file, member), ...commas]);
 }
 
-/** It goes first, so that no other line needs a comma. */
+/** The new member goes first, so that no other line needs a comma. */
 export function addMember(file: SetupFile, object: JsonValue, key: string, value: unknown): SetupFile {
   const [first] = object.members;
   const text = `${JSON.stringify(key)}: ${JSON.stringify(value)}${first ? "," : ""}`;
@@ -41,7 +41,7 @@ export function addMember(file: SetupFile, object: JsonValue, key: string, value
   return insertAfter(file, line, [(/\n([ \t]*)"/.exec(rest)?.[1] ?? "  ") + text]);
 }
 
-/** It goes last, since the order of a list may count. */
+/** The new item goes last, since the order of a list may count. */
 export function addItem(file: SetupFile, array: JsonValue, item: string): SetupFile {
   const last = array.items.at(-1);
   const start = last?.end ?? array.start + 1;

@@ -1,4 +1,4 @@
-// Edits of a TOML file. Each gives undefined sooner than a file that no longer parses.
+// Edits of a TOML file. Each gives undefined if the file would no longer parse.
 import { lineAt, lineNumberAt, splitLines } from "../../formats/lines.js";
 import {
   formatKey,
@@ -66,7 +66,7 @@ export function removeToml(file: SetupFile, part: TomlSpan): SetupFile | undefin
   return firstSound(file, [replaceSpan(file, { start: from, end: end + (commaAfter?.length ?? 0) }, "")]);
 }
 
-/** Gives a name another, wherever these entries spell it out. */
+/** Renames a key or a table, wherever these entries spell out its name. */
 export function rename(file: SetupFile, entries: TomlEntry[], from: string, to: string): SetupFile | undefined {
   const keys = entries.flatMap((entry) => entry.keys).filter(({ name }) => name === from);
   return firstSound(file, [keys.reduceRight((edited, key) => replaceSpan(edited, key, formatKey([to])), file)]);

@@ -1,7 +1,7 @@
 import type { CauseCheck } from "../analysis/analysis.js";
 import { blame } from "../analysis/blame.js";
 
-/** It comes after the checks for one that is misplaced. Only the registry's owner can issue one, so it has no remedy. */
+/** This runs after the checks for a misplaced certificate. It has no remedy, since only the registry's owner can issue one. */
 export const clientCertificateMissing: CauseCheck = ({ setup, failure }) => {
   const [name] = Object.entries(setup.network.registries ?? {}).find(([, state]) => state.clientCertificate) ?? [];
   if (!name || failure !== "client-certificate-required") return undefined;

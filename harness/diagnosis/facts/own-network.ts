@@ -25,7 +25,7 @@ const replayedBy: Record<string, NonNullable<MachineFaults["ownRule"]>["verdict"
 
 const bridges = /\bdev (docker\d+|br-[\da-f]+|podman\d+|cni-podman\d+|nerdctl\d+|virbr\d+|lx[cd]br\d+)\b/;
 
-/** The route that the kernel takes, of those that are not its own addresses. */
+/** The route that the kernel takes to an address, which is the one with the longest prefix. */
 function routeTo(routes: readonly FactLine[], address: string): FactLine | undefined {
   const fitting = routes.flatMap((route) => {
     const range = /^(?:(?:blackhole|prohibit|unreachable|local) )?(\S+)/.exec(route.text)?.[1] ?? "";

@@ -17,7 +17,7 @@ export interface Reading {
   facts: Facts;
   setup: Setup;
   hop: Hop;
-  /** Set only if the row's stages have it. Otherwise the row is asked what is wrong whatever the error is. */
+  /** Set if the row can give this error. Without it, the row reports any fault that would stop a pull. */
   error?: LoggedFailure;
 }
 

@@ -48,15 +48,15 @@ const rows: FactRow[] = [
 ];
 
 export interface Faults {
-  /** It gives the error to explain. */
+  /** The fault that causes the error to explain. */
   explaining?: Finding;
-  /** These are behind that error, and would stop the pull once it is mended. */
+  /** Further faults, which would stop the pull once that error is mended. */
   standing: Finding[];
-  /** The facts that bear on neither. */
+  /** The facts that look wrong but are not sure to stop the pull. */
   warnings: string[];
   /** The network that replays a sure `explaining`, which then takes the place of all guesses. */
   replay?: PossibleNetwork;
-  /** Set if there is none, since a guessed network could give the same error only for another reason. */
+  /** Set if a sure fault has no `replay`, since a guessed network could give its error only for another reason. */
   obstacle?: string;
   /** The probe met that fault too, so its record tells nothing of the network. */
   stoppedProbe?: boolean;

@@ -88,7 +88,7 @@ function findingsIn(readings: CheckedCause[]): Finding[] {
     }));
 }
 
-/** A config that the customer's version refuses is seen whatever the error is, and explains one that refuses a config. */
+/** A config that the customer's version refuses is always reported. It is the only finding if the error is about a config. */
 export function checkedFindings(known: Case): Finding[] {
   const refused = runtimeOf(known.setup).diagnosis.refusedByVersion?.(known.setup);
   if (!refused) return [...inLikeliestNetworks(known), ...ifBlocked(known)];
@@ -96,7 +96,7 @@ export function checkedFindings(known: Case): Finding[] {
   return [...(isOtherError ? inLikeliestNetworks(known) : []), { ...refused, basis: "seen" }];
 }
 
-/** Those of the strongest group of networks that has any. */
+/** The findings of the likeliest group of networks that has any. */
 function inLikeliestNetworks(known: Case): Finding[] {
   const { logged, networks } = known;
   if (logged?.notAPull === "cluster") return [];

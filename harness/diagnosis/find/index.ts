@@ -60,7 +60,7 @@ function foundIn(known: Case): Finding[] {
   return firstOfEach(ranked, ({ code, file, line }) => [code, file, line]);
 }
 
-/** That no file names a proxy is weak evidence where nothing shows that one exists. A slip or the error's plain reading leads. */
+/** Where nothing shows that a proxy exists, "no proxy is set" ranks below a slip and below the error's plain reading. */
 export function guessedProxyLast({ logged, evidence }: Case, findings: Finding[]): Finding[] {
   const plain = logged && statedBy(logged);
   const leads = ({ code, file, basis }: Finding): boolean =>
@@ -90,7 +90,7 @@ export function findingsOf(known: Case): Finding[] {
   return guessedProxyLast(known, [...checked, ...[...guesses, ...certain].map(withFix)]);
 }
 
-/** One fault gives both: they are the same error, or they end in a way that is the same for any public host. */
+/** Whether one fault explains both errors: they are alike, or they fail as any public host would. */
 function isSameFailure(one: LoggedFailure, other: LoggedFailure): boolean {
   const errors = [one, other];
   if (identityOf({ ...one, host: one.host ?? other.host }) === identityOf({ ...other, host: other.host ?? one.host }))
@@ -102,7 +102,7 @@ function isSameFailure(one: LoggedFailure, other: LoggedFailure): boolean {
   );
 }
 
-/** What stands in the way of `works` and `proved`. A finding from the lab or the checks is taken to be of `known.logged`. */
+/** What no finding accounts for. A finding from the lab or the checks is taken to explain `known.logged`. */
 export function unexplainedBy(known: Case, findings: readonly Finding[]): Unexplained[] {
   const { logged, customer } = known;
   const settled = statedCause(known);

@@ -51,7 +51,7 @@ function stoppedAtProxy(endpoint: Endpoint, url: GoProxyUrl, network: Network): 
   return stepOf(kind ?? "proxy-denied", { ...endpoint, answer: refusal });
 }
 
-/** Whether a runtime honours a CA or an exception is for the lab to say, so one without a slip is taken to work. */
+/** Only the lab can tell whether a runtime honours a CA or a TLS exception, so one with no slip is taken to work. */
 function stoppedByHost(name: string, setup: Setup): FailureKind | undefined {
   const { tls, lacksImage, lacksPlatform } = setup.network.registries?.[name] ?? {};
   const excepts = ({ content }: Setup["files"][number]): boolean =>

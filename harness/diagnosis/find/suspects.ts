@@ -59,13 +59,13 @@ const suspects: Suspect[] = [
   },
 ];
 
-/** The daemon's journal has every failure but its client's, and a program without a daemon has no journal. */
+/** Whether a failure by this file's settings would be in no journal, as is that of Docker's client or of podman. */
 function failsUnlogged({ setup, customer }: Case, file: string): boolean {
   const isClients = customer.files.some(({ path, role }) => path === file && role === "client-config");
   return isClients || (setup.client === "podman" && file.includes("/containers/"));
 }
 
-/** `probeGetsImage` rules out the network. Without that, only an error at the setting's own stage speaks against it. */
+/** A setting is suspect if the error arose at its stage, or, with no error, if the probe got the image without it. */
 export function suspectedSettings(known: Case, probeGetsImage: boolean): Finding[] {
   const { logged, unexplained } = known;
   const because = [

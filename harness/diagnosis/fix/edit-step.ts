@@ -19,7 +19,7 @@ const prompts: Record<Asked, string> = {
   "basic-login": "base64 of USER:PASSWORD",
 };
 
-/** The lines from which a fix may have taken text. The later of two comes first, since it is the one that counts. */
+/** The lines from which a fix may have taken text. Later lines come first, since they override earlier ones. */
 export function sourcesIn(files: readonly SetupFile[], secrets: Secrets): SourceLine[] {
   return files
     .filter(({ role, content }) => role !== "certificate" && !content.includes(0))

@@ -40,7 +40,7 @@ export function pullSteps(before: Setup, after: Setup): FixStep[] {
   const assignments = Object.entries(variables).map((pair) => pair.join("="));
   const flags = args.filter((arg, at) => [arg, args[at + 1] ?? arg].some((one) => isNew(one, arg)));
   const [wantsLogin] = Object.entries(after.network.registries ?? {}).find(([, { login }]) => login) ?? [];
-  // No client brings a pause image's login, which the changed files name.
+  // A pause image's credentials go in the runtime's files, so the client is given none.
   const login =
     client === "sandbox" || isDeepStrictEqual(before.clientLogin, after.clientLogin)
       ? undefined

@@ -10,7 +10,7 @@ import { addedCasFolder, isAnchor } from "../trust-store.js";
 import { touchedFiles } from "./changes.js";
 import type { FixStep } from "./step.js";
 
-/** A file that a unit loads too has another role. */
+/** A file that a unit loads as well has another role than these two. */
 const isForShellsOnly = ({ role }: NodeFile): boolean => role === "login-environment" || role === "profile";
 
 function running(what: "update-trust-store" | "restart", commands: string[]): FixStep[] {

@@ -6,7 +6,7 @@ const defaults: [names: RegExp, value: string][] = [
   [/^((ca|cert|key)_file|username|password|auth|identitytoken)$/, ""],
 ];
 
-/** A registry whose only mirror is itself. Beside an entry for `*`, that keeps it from the other mirrors. */
+/** Whether a registry's only mirror is itself. That changes nothing, unless it keeps the registry from a mirror for `*`. */
 function isOwnEndpoint(setting: SettingValue, all: readonly SettingValue[]): boolean {
   const [table, registry = "", key] = setting.path.slice(-3);
   if (table !== "mirrors" || key !== "endpoint" || /^(localhost|127\.|\[::1\])/.test(registry)) return false;

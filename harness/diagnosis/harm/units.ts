@@ -14,9 +14,9 @@ import { statementsOf } from "../analysis/unit-files.js";
 import type { Setup } from "../setup.js";
 import { doubtOn, type Scope } from "./scope.js";
 
-/** systemd ignores a key that is not spelt as its own are. Those for variables count by what comes of them. */
+/** Matches a key in systemd's own spelling. Environment= and its kin are left out, since the variables are compared. */
 const directiveKey = /^(?!(Default|Unset)?Env)[A-Z]+[a-z][A-Za-z]*$/;
-/** Any other entry matches no host. */
+/** An entry of NO_PROXY in any other form matches no host. */
 const workingEntry = /^(\*|(\*?\.)?[\w.-]+(:\d+)?|[\da-f.:]+(\/\d+)?)$/i;
 
 function directivesOf(unit: string, { files }: Setup): PlacedDirective[] {

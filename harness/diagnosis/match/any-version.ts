@@ -9,9 +9,9 @@ export function matchesOnAnyVersion(need: Need, setup: Setup): Match[] {
   return matchesFor(need, runtimeOf(setup), { setup, image: parseReference(setup.image), versionIs: () => true });
 }
 
-/** Whether something was written for one of these wants, and all of it has a slip. */
+/** Whether something was written for one of these needs, and every such setting has a slip. */
 export function hasOnlySlips(wants: Want[], host: string, setup: Setup): boolean {
   const matches = wants.flatMap((want) => matchesOnAnyVersion({ want, host }, setup));
-  // A distribution's own config looks like a file that is elsewhere, and is read.
+  // A distribution's own config looks misplaced to the matcher, but is read.
   return matches.length > 0 && matches.every((match) => !isExact(match) && !(match.isElsewhere && match.line));
 }

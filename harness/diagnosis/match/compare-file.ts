@@ -21,7 +21,7 @@ function compareFolder(written: string, right: string): Fit {
   const [theirs, ours] = [written.split("/"), right.split("/")];
   const withoutDotD = (name: string): string => name.replace(/\.d$/, "");
   const differing = ours.flatMap((name, at) => (name === theirs[at] ? [] : [[theirs[at] ?? "", name] as const]));
-  // These belong to different programs.
+  // Folders such as containerd and containers, or k3s and k0s, belong to different programs.
   const isOthers = differing.some((names) => names.every((name) => /^(container[ds]|k[03]s|rke2?)$/.test(name)));
   const isNear = differing.every(([one, other]) => isTypo(one, other) || isTypo(withoutDotD(one), withoutDotD(other)));
   return theirs.length === ours.length && differing.length === 1 && isNear && !isOthers

@@ -8,7 +8,7 @@ import { isSameRegistry } from "./same-registry.js";
 import type { Match, Matching, Need, Puller, Spelling, Written } from "./spelling.js";
 import { allWritten, keyBeside } from "./written.js";
 
-/** What differs in more than this was not meant as that spelling. */
+/** A setting whose slips cost more than this was not meant as that spelling. */
 const highestCost = 4.5;
 
 /** A certificate's file does not say what it is for, but its name and its key do. */
@@ -61,7 +61,7 @@ export function matchesOf(spellings: readonly Spelling[], need: Need, puller: Pu
     .filter(applies)
     .flatMap((spelling) => matchesOfSpelling(candidates, { need, spelling, puller }))
     .sort((one, other) => costOf(one) - costOf(other) || Number(one.isBroad ?? 0) - Number(other.isBroad ?? 0));
-  // A certificate that a setting names was meant to count by that setting, unless only the certificate is in order.
+  // A certificate that a setting names is judged by that setting, unless only the setting has a slip.
   const isNamed = (certificate: Match): boolean =>
     matches.some(
       (one) =>

@@ -36,7 +36,7 @@ function wantsOf({ failure, setup }: PullAnalysis): Want[] {
   return failure?.endsWith("-certificate") ? ["skip-verify"] : [];
 }
 
-/** Any one of them would have changed the outcome. A mirror would have for every pull that got as far as the network. */
+/** The needs of which any one, if met, would have changed the outcome. A mirror is one for any pull that used the network. */
 export function needsOf(analysis: PullAnalysis): Need[] {
   const { evidence, image } = analysis;
   if (!evidence.pull) return [];

@@ -117,7 +117,7 @@ function byMiddlebox({ failed, hasProxy, setup: { network, files } }: NetworkEvi
     network: { ...network, intercept: true },
     sign: { viaProxy: true, shows: "The issuer is the proxy's CA, as it is for any public site" },
   };
-  // Someone who has added a CA knows of one.
+  // A node with an added CA has a private signer, so missing public CAs are not suspected there.
   const mayLackPublicCas = isPublicRegistry(failed.host) && !files.some(({ role }) => role === "certificate");
   const firewall: PossibleNetwork = {
     words: "a firewall that decrypts TLS",

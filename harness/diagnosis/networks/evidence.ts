@@ -37,7 +37,7 @@ function sharesProxysDomain({ network: { proxy } }: Setup, host: string): boolea
   return domain.length > 1 && host.endsWith(`.${domain.join(".")}`);
 }
 
-/** By the strongest sign: an option, a well-known name, an address, and then how the name is used. */
+/** Tells an internal host from an outside one: by an option, then a well-known name, its address, and its name's use. */
 function sideOf(setup: Setup, endpoint: Endpoint, dialled?: string): FailedHost["side"] {
   const { host, port } = endpoint;
   if (setup.network.internal.map(hostOf).includes(host)) return "inside";

@@ -34,7 +34,7 @@ export interface PossibleNetwork {
   /** Such as "a proxy behind a closed firewall". */
   words: string;
   network: Network;
-  /** Any files would fail in it, so it counts only if no other is left. */
+  /** A pull fails in this network whatever the files say, so it counts only if no other network is left. */
   lastResort?: boolean;
   /** What the evidence leaves open and the lab cannot try. It keeps a fix from being called proved. */
   doubt?: string;
@@ -53,7 +53,7 @@ export function withFailedHost({ setup: { network }, failed }: NetworkEvidence, 
   return withRegistryState(network, failed.name, { internal: true, ...state });
 }
 
-/** The same, for a failure that is a registry's own answer. With no proxy, the node then has its own way out to any mirror. */
+/** Like `withFailedHost`, for an error that is a registry's own answer. With no proxy, the firewall must then be open. */
 export function withAnsweringHost(evidence: NetworkEvidence, state: RegistryState): Network {
   const network = withFailedHost(evidence, state);
   return evidence.hasProxy || network.airGap ? network : { ...network, egress: "open" };

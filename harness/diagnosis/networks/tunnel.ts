@@ -45,7 +45,7 @@ function refusedHost({ failed, setup }: NetworkEvidence, refusal: RefusalMode): 
   return failed.side === "inside" ? [inside] : [inside, unlisted];
 }
 
-/** Where the files mean a login that does not arrive, the network that they describe has explained it already. */
+/** The networks for a 407. Credentials that are written but get lost need none, since the files' own network shows that. */
 function wantedLogin({ proxySchemes, setup: { network } }: NetworkEvidence): PossibleNetwork[] {
   const { proxy } = network;
   const mayOffer = (scheme: string): boolean => proxySchemes.length === 0 || proxySchemes.includes(scheme);
@@ -90,7 +90,7 @@ export function answeringProxy(evidence: NetworkEvidence): PossibleNetwork[] {
         doubt: `The lab's proxy stood in for that server, and answered ${refusal}. A real proxy that dislikes the request can answer so too.`,
       },
     ];
-  // Past the registry the login has been good once, so a 407 is about the host.
+  // The proxy accepted the credentials for the registry, so a 407 for a later host is about that host.
   if (kind === "proxy-auth-required" && isRegistry(failed)) return wantedLogin(evidence);
   return refusals[kind] ? refusedHost(evidence, refusals[kind]) : [];
 }

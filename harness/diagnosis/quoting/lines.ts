@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 
-/** Nobody could review a longer line. */
+/** A longer line is never put in a diff, since nobody could review it. */
 export const longLine = 16 * 1024;
 /** Longer files and lines are never turned into strings whole. systemd reads no longer line of a unit. */
 export const longestText = 1024 * 1024;

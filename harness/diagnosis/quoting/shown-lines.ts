@@ -12,15 +12,15 @@ import { cleanEnvironmentFile } from "../sanitize/plain-files.js";
 import { copyInLab } from "../sanitize/settings.js";
 import { longestText, fileTextOf } from "./lines.js";
 
-// No line holds these two, so they can mark its bytes.
+// No line contains a NUL or a line feed, so these two can mark a line's bytes.
 const secretMark = "\0";
 const leftOutMark = "\n";
-/** With no argument, it holds nothing of the customer's. */
+/** An ExecStart= with no argument holds nothing of the customer's, so it may be shown. */
 const bareCommand = /^ExecStart=(\/usr\/bin\/[a-z]{1,16})?$/;
 /** It holds only the paths of CAs, which enter the lab by a drop-in of ours. */
 const trustLine = /^(Environment=|export )?("?SSL_CERT_(FILE|DIR)=["']?\/[\w./:@+-]*["']?( +|$)){1,2}$/;
 
-/** As bytes, without their ends. */
+/** Gives each line as a string of bytes, without its line end. */
 function lineTexts(content: Buffer, lines = splitLines(content)): string[] {
   return lines.map(({ start, end }) => content.toString("latin1", start, Math.min(end, start + longestText)));
 }

@@ -29,7 +29,7 @@ function isRelevant(customer: Customer): boolean {
   );
 }
 
-/** Those of any runtime. They show that the input is a node's, and that nobody has configured the one that pulls. */
+/** Files of any runtime show that the input is a node's, even if the runtime that pulls was never configured. */
 function hasRuntimeFiles({ roots }: Intake): boolean {
   const patterns = runtimeModels.flatMap(({ places }) => places.usual.map(({ pattern }) => pattern));
   return roots.some((root) => patterns.some((pattern) => root.glob(pattern).length > 0));
@@ -44,7 +44,7 @@ export async function readCustomer(
   const intake = new Intake({ ...defaultLimits, ...limits }, evidence.logPath);
   const inputs = paths.join(", ");
   const { customer } = intake;
-  // A file that came without its path is placed for this one.
+  // Until the runtime is named, a file that came without its path is placed as the likeliest runtime has it.
   customer.runtime = possibleRuntimes(evidence)[0]!.service;
   for (const path of new Set(paths)) await intake.attempt(path, () => readInput(path, intake));
   await intake.attempt(inputs, () => addCharmDropIn(intake));

@@ -28,10 +28,10 @@ import { isFence } from "../../formats/terminal.js";
 
 const wrappers = [cloudInit, machineConfig, installConfig, jujuBundle, jujuModel];
 
-/** Returns whether the file is one. */
+/** Reads the file if it is a wrapper, such as cloud-init's user data, and returns whether it was. */
 function readWrapper(file: InputFile, intake: Intake): boolean {
   const matching = wrappers.filter((form) => form.recognises(file));
-  // One paste often holds both of Juju's.
+  // One paste often holds both Juju's bundle and its model's config.
   const both = matching[0] === jujuBundle && matching[1] === jujuModel;
   for (const form of matching.slice(0, both ? 2 : 1)) form.read(file, intake);
   return matching.length > 0;

@@ -10,7 +10,7 @@ import type { HeldFile } from "./tree/tree.js";
 
 /** One of the node's own files, sent without its path. */
 export interface LooseFile {
-  /** "unit" takes in drop-ins, and "environment-file" profiles. */
+  /** A drop-in has the kind "unit", and a profile has the kind "environment-file". */
   kind: FileRole;
   name: string;
   /** Where it goes, unless another file names a path for it. */

@@ -3,7 +3,7 @@ import { UsageError } from "../../support/errors.js";
 const MiB = 2 ** 20;
 
 export const defaultLimits = {
-  /** Of one archive, both as it is and unpacked. */
+  /** The size of one archive, both as it is and unpacked. */
   archiveBytes: 16_384 * MiB,
   /** How many times its own size an archive may unpack to, once it is past `fileBytes`. */
   expansion: 500,
@@ -11,15 +11,15 @@ export const defaultLimits = {
   mimeBytes: 50 * MiB,
   /** Archives, compressed files and MIME messages inside one input. */
   innerArchives: 50,
-  /** In one archive or folder. */
+  /** The number of entries in one archive or folder. */
   entries: 1_000_000,
-  /** Of one file that is read, decoded or rendered. */
+  /** The size of one file that is read, decoded or rendered. */
   fileBytes: 300 * MiB,
-  /** Of all the files that are read from one input. */
+  /** The size of all the files that are read from one input. */
   readBytes: 600 * MiB,
   readFiles: 10_000,
   yamlBytes: 2 * MiB,
-  /** With every alias written out. */
+  /** The number of values in a YAML file, with every alias written out. */
   yamlValues: 1_000_000,
 };
 

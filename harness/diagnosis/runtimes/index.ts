@@ -41,7 +41,7 @@ export function serviceEnvironment(setup: Pick<Setup, "runtime" | "files">): Uni
   return runtimeOf(setup).diagnosis.environment?.(setup) ?? unitEnvironment(setup.runtime.unit, setup.files);
 }
 
-/** Only its proxy variables, by name. */
+/** The proxy variables that the files give the runtime's unit, by name. */
 export function serviceProxyVariables(setup: Pick<Setup, "runtime" | "files">): Record<string, string> {
   const { variables } = serviceEnvironment(setup);
   return proxyVariables(Object.fromEntries([...variables].map(([name, { value }]) => [name, value])));

@@ -22,9 +22,9 @@ export interface NodeSigns {
 
 /** All that a diagnosis knows of a runtime, in the order of its stages. */
 export interface RuntimeModel {
-  /** With its usual unit. */
+  /** The runtime's name, and the unit in which it usually runs. */
   service: RuntimeService;
-  /** Those under which it runs on other nodes, such as an agent's. */
+  /** The units in which it runs on other nodes, such as an agent's. */
   otherUnits?: string[];
   /** Whether a node's files show that it pulls there. The table's order decides between two that both do. */
   isOn(node: NodeSigns): boolean;
@@ -34,20 +34,20 @@ export interface RuntimeModel {
   toldBy?(logged: LoggedFailure): Partial<RuntimeService>;
   /** What the node's files and version add to that, once all are read. */
   completeService?(customer: Customer): Partial<RuntimeService>;
-  /** Unless it is the one of its units that the log or the node has. */
+  /** Chooses the unit that pulls. By default that is the one of its units that the log or the node has. */
   chooseUnit?(node: NodeSigns, logged?: LoggedFailure): string | undefined;
 
   /** Where it differs from a plain runtime under a kubelet. */
   kubernetes?: {
-    /** So a node that has it is a Kubernetes node. */
+    /** It runs nothing but pods, so a node that has it is a Kubernetes node. */
     runsOnlyPods?: boolean;
     /** The kubelet is a part of its own process. */
     hasBuiltInKubelet?: boolean;
-    /** With any other, the runtime starts the network plugin, which inherits its variables. */
+    /** The kubelet starts the network plugin. Otherwise the runtime does, and the plugin inherits its variables. */
     kubeletStartsNetworkPlugin?: boolean;
   };
 
-  /** Besides those that systemd reads for its unit. */
+  /** Where its files are, besides those that systemd reads for its unit. */
   places: Places;
   /** Its files as they are known without their paths. The first kind that fits counts, by name before lines. */
   looseKinds?: LooseKind[];
@@ -64,7 +64,7 @@ export interface RuntimeModel {
 
   /** The version of `labRuntime` that pulls on the customer's node, if that can be told. */
   programVersion(node: Pick<Setup, "runtimeVersion" | "files">): string | undefined;
-  /** Between the versions of `labRuntime`. */
+  /** What differs between the versions of `labRuntime`. */
   differences: VersionDifference[];
   /** The built-in versions to use, as for `--containerd`, and why. No label is all of them. */
   assumeVersion(customer: Customer, logged?: LoggedFailure): { label?: string; assumption: string };

@@ -5,7 +5,7 @@ import type { Setup } from "../setup.js";
 
 /** Something that only some versions of a program do. */
 export interface VersionDifference {
-  /** Those that do it, as a semver range. */
+  /** The versions that do it, as a semver range. */
   versions: string;
   /** What they do, as the rest of a sentence that starts with the program's name. */
   behaviour: string;

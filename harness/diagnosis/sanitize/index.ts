@@ -10,9 +10,9 @@ import { certificateFormat, environmentFormat, etcHostsFormat } from "./plain-fi
 import { unitFormat } from "./unit-format.js";
 
 interface Sanitized {
-  /** Safe to write on a node. */
+  /** These files are safe to write on a node. */
   files: NodeFile[];
-  /** Places and names, never values. */
+  /** These notes give places and names, and never a value. */
   notes: string[];
   /** The files that the lab does not allow at their paths. Scripts and strays never enter it, and do not count. */
   refusedFiles: string[];

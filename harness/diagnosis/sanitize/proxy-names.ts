@@ -6,7 +6,7 @@ export function isProxyName(name: string): boolean {
   return proxyName.test(name);
 }
 
-/** Also with what makes systemd ignore it: `export`, curly quotes, odd spaces. A `%` could become anything. */
+/** Also accepts a name with `export`, curly quotes or odd spaces, but none with a `%`, which could expand to anything. */
 export function looksLikeProxyName(written: string): boolean {
   if (written.length > 200) return false;
   const name = /^[^\w%#;]*(?:(?:export|set|setenv|declare -x)[^\w%]+)?([\w.-]+)[^\w%]*$/i.exec(written)?.[1];

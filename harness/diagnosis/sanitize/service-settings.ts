@@ -28,7 +28,7 @@ const harmlessDirectives = new HarmlessList({
 /** The variables that Go, the C library or a runtime reads, and that can bear on a pull. No runtime reads any other. */
 export const readByRuntimes = String.raw`SSL_CERT_(FILE|DIR)|GODEBUG|GOFIPS\w*|GOLANG_FIPS|OPENSSL_\w+|LD_\w+|TMPDIR|REQUEST_METHOD|RES_OPTIONS|LOCALDOMAIN|HOSTALIASES|XDG_CONFIG_HOME|REGISTRY_AUTH_FILE|REGISTRIES_CONFIG_PATH|STORAGE_(DRIVER|OPTS)|CONTAINERS_\w+|CONTAINER_(CONFIG\w*|HOST|CONNECTION|\w*(AUTH|PAUSE|POLICY|REGISTR|STORAGE|PULL|TRANSPORT|SHORT_NAME)\w*)|CONTAINERD_(SSL_CERT_\w+|GODEBUG|TMPDIR|SNAPSHOTTER|ADDRESS)|DOCKER_(TMPDIR|DRIVER|CONFIG|HOST|CONTENT_TRUST|DEFAULT_PLATFORM|MIN_API_VERSION)|TEST_INTEGRATION_USE_SNAPSHOTTER|(K3S|RKE2)_(CONFIG_FILE|DATA_DIR|SYSTEM_DEFAULT_REGISTRY|\w+_IMAGE)`;
 const isRead = new RegExp(`^(?:${readByRuntimes})$`);
-/** OpenShift's units have these two. */
+/** OpenShift's units set these two options of GODEBUG. */
 const harmlessValues = new HarmlessList({ "": "GODEBUG=((madvdontneed=.|x509ignoreCN=0),?)*" });
 
 export function judgeVariables(variables: readonly Setting[]): LeftOut[] {
@@ -39,7 +39,7 @@ export function judgeVariables(variables: readonly Setting[]): LeftOut[] {
   });
 }
 
-/** Those in effect. The command and the variables are judged by what they come to, and not line by line. */
+/** Judges the directives in effect that the lab lacks. The command and the variables are judged elsewhere, by their result. */
 export function directivesLeftOut({ runtime, files }: Setup, inLab: readonly NodeFile[]): LeftOut[] {
   const all = unitFiles(runtime.unit, files).flatMap((file) => {
     const kept = new Set(readDirectives(copyInLab(file, inLab)?.content ?? Buffer.of()).map(({ line }) => line));

@@ -16,7 +16,7 @@ export function allowedAs(path: readonly string[], keys: readonly KeyPattern[]):
   return found && (found.length === path.length ? "setting" : "table");
 }
 
-/** The same, without the settings whose name the author chooses. */
+/** Leaves out the settings whose name the author chooses, which are HTTP headers. */
 export function fixedNames(keys: readonly KeyPattern[]): KeyPattern[] {
   return keys.filter((key) => !key.includes(anyHeader));
 }

@@ -69,7 +69,7 @@ function readLine(bytes: Buffer, syntax: Syntax, unit: string): Omit<ReadLine, "
   return { lead, assignments: intended, comment, text, bytes: bytes.length, oversized, cut, asRead };
 }
 
-/** With the byte order mark, which is a fault in some files. */
+/** Gives a line's bytes, with the byte order mark, which is a fault in some files. */
 function bytesOf({ lines }: UnitLine, content: Buffer): Buffer {
   const { start, number } = lines[0]!;
   const afterMark = number === 1 && start === byteOrderMark.length;

@@ -4,7 +4,7 @@
 const escapeOrSecret =
   /(%(?:[\dA-Fa-f]{2}|[\dA-Za-z])|\\(?:x[\dA-Fa-f]{2}|u[\dA-Fa-f]{4}|U[\dA-Fa-f]{8}|[0-7]{3}|[abfnrstv]))|([\dA-Za-z]|\P{ASCII})/gu;
 
-/** By their length in UTF-8. */
+/** A character is masked by the stand-in that has its length in UTF-8. */
 const standIns = ["x", "é", "€", "𝑥"];
 
 /** Keeps the length in bytes, the punctuation and whole escapes. */

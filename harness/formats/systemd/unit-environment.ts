@@ -52,7 +52,7 @@ export function environmentFilePattern(
   return pattern && !pattern.split("/").includes("..") ? { pattern, optional: dash === "-" } : undefined;
 }
 
-/** Without the variables that systemd adds by itself. */
+/** Gives the variables that a unit's files set, without those that systemd adds by itself. */
 export function unitEnvironment(unit: string, files: readonly FileOnNode[], systemd = newestSystemd): UnitEnvironment {
   const result: UnitEnvironment = { variables: new Map(), removed: [], loaded: [], unreadable: [] };
   const { variables, removed, loaded, unreadable } = result;

@@ -7,7 +7,7 @@ export const chatter = [
 ];
 
 export const errors = {
-  // It ends this error with "not found".
+  // containerd ends this error with "not found", so it must be tried before that kind.
   "block-page": /unexpected media type text\/html/,
   "digest-mismatch": /unexpected commit digest/,
   // Some versions take the early end of a body for its proper end, and notice only when they count its bytes.

@@ -19,7 +19,7 @@ function inWords({ name }: ProbedHost, route: string, { issuer, trust, signers }
   return `${shown} is from "${issuer}". The node's trust store ${verdict}.${copies}`;
 }
 
-/** In seconds, by the Date of the server's answer. It is NaN without one. */
+/** How far the node's clock is ahead of the Date in the server's answer. It is NaN if there is no Date. */
 export function secondsAhead({ date = "", clock = NaN }: ProbeRequest): number {
   return clock - Date.parse(date) / 1000;
 }
@@ -72,7 +72,7 @@ function addSigner(draft: NetworkDraft, probed: ProbedHost, route: "direct" | "p
   }
 }
 
-/** In the lab a CA signs for all such hosts or for none. */
+/** Notes the CAs that did not sign. In the lab a CA signs for every host with a private certificate, or for none. */
 function addOtherCas({ network }: NetworkDraft, { signers }: SeenCertificate, probe: Probe): void {
   const others = [...new Set(probe.ca.map(({ path }) => path))].filter(
     (path) => !signers.some((ca) => ca.path === path),

@@ -29,7 +29,7 @@ export function addContent(draft: NetworkDraft, probed: ProbedHost, probe: Probe
     );
   } else if (status === 401 || status === 403) {
     draft.notes.push(`${name} does not serve the image to a client without credentials, and the probe sent none.`);
-    // The pull may well have them, unless its error is about that. It needs none for a mirror that it can pass over.
+    // The pull may have credentials that the probe lacks. The lab demands them only if the error does, or of a spare mirror.
     const canPassOver = role === "mirror" && servesImage(probe, parseReference(probe.image).host);
     if (kind !== "registry-unauthorized" && !canPassOver) return;
     setState(draft, name, { login: madeUpLogin });

@@ -3,7 +3,7 @@ import { withRegistryState, type Network, type RegistryState } from "../../setup
 /** The network so far, which each part of the probe adds to. */
 export interface NetworkDraft {
   network: Network;
-  /** Each follows "The network has". */
+  /** Each of these completes the sentence "The network has". */
   features: string[];
   notes: string[];
   doubts: string[];

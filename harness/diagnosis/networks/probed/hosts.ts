@@ -8,7 +8,7 @@ import { insideName } from "../evidence.js";
 
 export interface SeenCertificate {
   issuer: string;
-  /** By the node's trust store. */
+  /** What the node's trust store makes of the certificate. */
   trust: Probe["certificate"][number]["trust"];
   /** The packed CAs that signed it, each with what else a client would object to. */
   signers: Probe["ca"];
@@ -20,7 +20,7 @@ export interface SeenCertificate {
 }
 
 export interface Reach {
-  /** The first that the host itself answered, or else the first. */
+  /** The first request that the host itself answered, or else the first that was made. */
   request: ProbeRequest;
   answered: boolean;
   /** The request at which the probe got no further on this host. */
@@ -99,7 +99,7 @@ export function probedHosts(probe: Probe): ProbedHost[] {
   });
 }
 
-/** By a route that led to the host. */
+/** What the probe met by the first route on which the host itself answered. */
 export function answeredReach({ direct, proxy }: ProbedHost): Reach | undefined {
   return [direct, proxy].find((reach) => reach?.answered);
 }

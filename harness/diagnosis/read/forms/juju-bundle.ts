@@ -53,7 +53,7 @@ function addCustomRegistries(intake: Intake): void {
     );
 }
 
-/** Once all inputs are read, since a bundle and its model can come in any order. */
+/** This runs once all inputs are read, since a bundle and its model can come in any order. */
 export function addCharmDropIn(intake: Intake): void {
   const { juju, roots, limits, customer } = intake;
   if (juju.bundles.length === 0 && juju.model.size === 0) return;

@@ -56,7 +56,7 @@ function roleByContent(file: InputFile): FileRole | undefined {
   return roleBy(unitSigns, file) ?? runtimesKindOf(file)?.role ?? roleBy(otherSigns, file);
 }
 
-/** Without what a mail program or a browser adds. */
+/** The file's name, without the `.txt` or ` (1)` that a mail program or a browser adds. */
 function nameOf({ path }: InputFile): string {
   return posix
     .basename(path)

@@ -108,7 +108,7 @@ function readSection(section: PasteSection, paste: InputFile, intake: Intake): v
   } else if (damage) {
     intake.unusable.push(`${source} (${damage.what}: ask for the file itself)`);
   } else {
-    // A root each, so that two different texts for one path are found out.
+    // Each pasted file gets a root of its own, so that two different texts for one path are noticed.
     const files = new Map([[section.path ?? "", { content, source }]]);
     if (isOnNode(section)) intake.roots.push(new Root(heldTree(label, files), "", intake.limits));
     else looseFile.read(loose, intake);

@@ -1,6 +1,6 @@
 import { recordsIn, unwrapped } from "./records.js";
 
-/** systemd's word that it ignored a line. */
+/** A journal entry in which systemd says that it ignored a line. */
 export interface Complaint {
   message: string;
   line: number;
@@ -10,7 +10,7 @@ const wording =
   /(?:(?<!\S)\/\S+: )?(?:Invalid environment assignment|Ignoring invalid environment|Failed to resolve (?:unit )?specifiers|Assignment outside of section|Unknown (?:key|lvalue|section)|Missing '='|Invalid (?:syntax|section header)|Ignoring unknown escape|Failed to load environment files).*/;
 const mayComplain = /ignoring|invalid section|environment/i;
 
-/** Every entry in which systemd refuses a line that affects a proxy or on containerd. */
+/** Every entry in which systemd refuses a line that concerns a proxy or containerd. */
 export function findComplaints(log: string): Complaint[] {
   const complaints: Complaint[] = [];
   for (const { line, parts } of recordsIn(log)) {

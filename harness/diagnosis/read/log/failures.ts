@@ -26,7 +26,7 @@ const aboutPull =
 const bareError = /^\s*((Get|Head) "?http|dial tcp|x509: |tls: |net\/http: )/;
 const failedPull =
   /failed to (pull (and unpack )?image|get (sandbox|runtime) image|resolve reference) ("[^"]*"|\S{1,400}): \S|initializing source docker:\S{1,400}: \S|from daemon: (Get|Head) \S{1,999}: \S|(unable to pull|error pulling) image[^:]{0,400}: \S|pulling image( failed)?: rpc error|PullImage "[^"]{1,400}" failed|images\/create returned error|Not continuing with pull after error|Error: (writing blob|copying system image)|^\s*error getting credentials - /i;
-/** These fail pulls, though they do not name one. */
+/** These errors make pulls fail, though they name no pull. */
 const besidePull =
   /Failed getting credential from|(containerd|dockerd|crio)\[\d+\]: (?!.*inotify).{0,999}(no space left on device|disk quota exceeded)/;
 /** What clients print while a pull goes on. */
@@ -151,7 +151,7 @@ function failingEntries(log: string, source: string): FailureInText[] {
   return entries;
 }
 
-/** A busy API server gives these too. */
+/** Whether a call within the cluster got no answer, which a busy API server causes as well as a proxy. */
 const isVagueCall = ({ kind, notAPull }: LoggedFailure): boolean => notAPull === "cluster" && isSilence(kind);
 
 /** Every entry of the log that tells of a failure, in order. Those that may be harmless count only if there is no other. */

@@ -34,7 +34,7 @@ function missingStartReason({ unit, line }: LoggedFailure): string {
   ].join("\n");
 }
 
-/** In words. `failures` are those that the log does tell of. */
+/** Says in words what the log lacks. `failures` are those that the log does tell of. */
 export function findGap(log: string, failures: readonly LoggedFailure[]): string | undefined {
   const explained = [...new Set(failures.map(({ image }) => image))];
   const cut: number[] = [];

@@ -69,7 +69,7 @@ export class Neighbours {
     if (!announced) return;
     if (!failure.image || wasRedirected(failure, announced.image)) failure.image = announced.image;
     if (announced.typed) failure.typed = announced.typed;
-    // A command tells more than its error only where the two agree.
+    // The typed command names the runtime only if the error's wording fits that runtime too.
     const { runtimes, client } = announced;
     if (!runtimes?.every((runtime) => failure.runtimes?.includes(runtime) ?? true)) return;
     failure.runtimes = runtimes;

@@ -29,7 +29,7 @@ export interface ParsedError extends LogClues {
   route?: "direct" | "proxy";
   /** The cause at the error's end, in words that hold across nodes and versions. */
   innermost: string;
-  /** Of the request that failed. */
+  /** The URL of the request that failed. */
   url?: string;
 }
 

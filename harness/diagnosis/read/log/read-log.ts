@@ -4,7 +4,7 @@ import { formatBytes } from "../../../evidence/excerpt.js";
 import { decodeText } from "../../../formats/text.js";
 import { eachMember, headBytes, isMacMetadata } from "../../../support/unpack.js";
 
-/** After decompression. */
+/** This limit counts the bytes after decompression. */
 const largestLog = 256 * 1024 ** 2;
 
 const reasons: Record<string, string> = {

@@ -48,7 +48,7 @@ function isAfter(one: JournalPosition, other: JournalPosition): boolean {
   return gap > 0 && gap < year / 2;
 }
 
-/** The last of each sort, which is all that can supersede an error. */
+/** Only the last recovery of each sort is kept, since no earlier one can supersede more errors. */
 function recoveriesIn(log: LogText): Recovery[] {
   const last = new Map<string, Recovery>();
   let starting: JournalPosition | undefined;
@@ -108,7 +108,7 @@ function unsuperseded(found: Map<LogText, LoggedFailure[]>): LoggedFailure[] {
     .map(({ failure }) => failure);
 }
 
-/** The first group that has any gives its newest, and of those the newest whose wording is known. */
+/** Picks the error to explain from the first group that has any: its newest of a known kind, or else its newest. */
 function withFirst(failures: LoggedFailure[], groups: ((failure: LoggedFailure) => unknown)[]): StandingErrors {
   const group = groups.map((belongs) => failures.filter(belongs)).find(({ length }) => length > 0) ?? [];
   const logged = group.findLast(({ kind }) => kind !== "unknown") ?? group.at(-1);

@@ -53,7 +53,7 @@ export async function readCluster(intake: Intake): Promise<void> {
   customer.cluster = factsOf(read.flatMap(({ content }) => settingsIn(textLines(content))));
 }
 
-/** Without any of those files, a kubelet's unit or its words in the log show it too. */
+/** A node with none of Kubernetes' own files is still one if it has a kubelet's unit, or a kubelet speaks in its log. */
 export function isKubernetesNode({ roots, customer }: Intake, logged?: LoggedFailure): boolean {
   const kubeletFiles = under(unitFolders, kubeletUnit, `${kubeletUnit}.d/*`);
   const hasKubeletFile = ({ files }: Customer): boolean =>

@@ -123,7 +123,7 @@ export async function readFacts(root: Root, intake: Intake): Promise<void> {
     customer.hasAnchors = true;
   else if (await isDebians(root)) customer.hasAnchors ??= false;
   root.account("/.pullrig/anchors");
-  // The rest are of the node's other daemons.
+  // The remaining records are those of the node's other daemons, and need no note.
   for (const folder of [runningFolder, "/.pullrig/changed", "/.pullrig/journals"])
     for (const path of root.glob(`${folder}/*`)) root.account(path);
 }

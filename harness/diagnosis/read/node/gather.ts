@@ -100,7 +100,7 @@ async function follow(followed: Set<NodeFile>, intake: Intake): Promise<Referenc
 
 /** Picks the node's files out of all inputs: those in usual places, and then those that they name. */
 export async function gatherFiles(intake: Intake): Promise<void> {
-  // These were added before the runtime was named.
+  // The files so far were added before the runtime was named, so their roles may change.
   for (const file of intake.customer.files) file.role = roleAt(file.path, intake.customer.runtime) ?? file.role;
   for (const root of intake.roots) {
     await intake.attempt(

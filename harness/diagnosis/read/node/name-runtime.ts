@@ -43,7 +43,7 @@ async function signsIn({ roots, loose, customer }: Intake): Promise<NodeSigns> {
   return { find, linesOf, hasUnit: (unit) => find(...under(unitFolders, unit, `${unit}.d/*`)).length > 0 };
 }
 
-/** Those that the option or the log's words leave open, the likeliest first. */
+/** The runtimes that `--runtime` or the log's wording leaves possible, the likeliest first. */
 export function possibleRuntimes({ stated, needsContainerd, logged }: RuntimeEvidence): RuntimeModel[] {
   const known = runtimeModels.map(({ service }) => service.name).sort();
   const names = stated ? [requireOneOf("--runtime", stated, known)] : (logged?.runtimes ?? []);

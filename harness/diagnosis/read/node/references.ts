@@ -24,7 +24,7 @@ export function referencesOf(
   node: Pick<Customer, "runtime" | "files" | "cluster">,
 ): Reference[] {
   const ofUnits = fresh.filter(isUnitFile).flatMap((file) => environmentFiles(file, node.runtime.unit));
-  // A variable may come from any file, so the two are read anew each time.
+  // SSL_CERT_FILE and SSL_CERT_DIR may be set in any file, so they are read anew each time.
   const cas = (fresh.length > 0 ? trustVariables(serviceEnvironment(node)) : [])
     .flatMap(({ places }) => places.flatMap(({ pattern }) => pattern ?? []))
     .map((pattern): Reference => ({ pattern, role: "certificate" }));

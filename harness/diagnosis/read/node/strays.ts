@@ -8,7 +8,7 @@ const largest = 2 ** 20;
 /** A file anywhere else was put beside the node's files, and so has no path on the node. */
 const onNode = /^\/(etc|usr|lib|run|opt|srv|var(?!\/log\/)|root|home|data|mnt|tmp|system)\//;
 
-/** The first that any line has decides. */
+/** The first of these signs that any line has decides what a file holds. */
 const signs: [Holding, RegExp][] = [
   ["certificate", /^-----BEGIN CERTIFICATE-----/],
   ["key", /^-----BEGIN [A-Z ]*PRIVATE KEY-----/],

@@ -6,7 +6,7 @@ const statement =
   /^\s*(?:[#;]|\[|[\]{}]|-----|(?:export\s+)?(?:["'“][\w.-]+["'”]|[\w.-]+)(?:\.["']\S+)?\s*\+?=|[\da-f]*[.:][\da-f.:]+\s+\S|"[^"]*"\s*:)/i;
 const shellOrUnit =
   /^(?:if|then|elif|else|fi|for|while|do|done|case|esac|export|unset|set|setenv|source|alias|ulimit|umask|echo|eval|test|Environment\w*|ExecStart\w*)(?:\s|$)/;
-/** Those of registries.yaml, which look like a list in a mail and the line before it. */
+/** The lines of registries.yaml, which could otherwise pass for a list in a mail and its lead-in. */
 const yamlLine = /^(?:(?:mirrors|configs):|\s{2,}(?:- +\S+|["'a-z\d][\w*.:/"'-]{0,256}:(?: .*)?))\s*$/;
 const mailHeader = /^(?:From|To|Cc|Sent|Date|Subject):\s/;
 const logEntry = /^time="|^level=\w+ |^[IWEF]\d{4} /;

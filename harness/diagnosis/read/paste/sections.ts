@@ -101,7 +101,7 @@ class Splitter {
       if (open && (isUnderway || text !== "" || isShownByTerminal)) open.lines.push(line);
       else if (text !== "") this.start(line, "nothing").lines.push(line);
     } else if (isUnderway && previous !== "" && !text.endsWith(":")) {
-      // Between settings, it is the file's own. `trimmed` drops it if none follows.
+      // Prose between two settings belongs to the file. `trimmed` drops it if no setting follows.
       open.lines.push(line);
     } else if (isUnderway || !open || open.openedBy === "prose" || previous === "" || text.endsWith(":")) {
       const isSameParagraph = open?.openedBy === "prose" && !isUnderway && previous !== "";

@@ -19,7 +19,7 @@ export const containerdAdvice: Advice = {
     "A proxy that is set in a shell, in /etc/environment, or in the kubelet's or Docker's systemd unit does not apply to it.",
 };
 
-/** These fetch by themselves, whatever daemon they talk to. */
+/** These clients download the image themselves, whatever daemon they talk to. */
 export const clientAdvice: Record<"ctr" | "nerdctl", Partial<Advice & Spelt>> = {
   ctr: {
     fetcher: "ctr",

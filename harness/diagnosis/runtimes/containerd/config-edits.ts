@@ -7,7 +7,7 @@ import type { Setup, SetupFile } from "../../setup.js";
 import { configOption, criPluginOf, criPlugins, loadedConfigs, registrySettings } from "./config.js";
 import { configPath } from "../../../runtimes/containerd/paths.js";
 
-/** As UTF-8, which is how it is read and edited. */
+/** The config that containerd starts with, converted to UTF-8 for reading and editing. */
 export function mainConfig({ files }: Setup): SetupFile | undefined {
   const { configFile } = registrySettings(files);
   const file = files.find(({ path }) => path === configFile);

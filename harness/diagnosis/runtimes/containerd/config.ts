@@ -40,7 +40,7 @@ export function isSandboxKey(key: readonly string[]): boolean {
   return [2, 3].some((version) => sandboxKeyOf(version).join() === key.join());
 }
 
-/** One for each plain value, also of an array. */
+/** Lists each plain value of the file, including each item of an array. */
 function valuesOf({ path: file, content }: NodeFile): (Placed & { path: string[] })[] {
   return tomlPairs({ path: file, content: asUtf8(content) }).flatMap(({ path, value }) =>
     scalarsOf(value).map(({ text, line }) => ({ path, value: text, file, line })),

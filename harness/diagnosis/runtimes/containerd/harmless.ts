@@ -1,7 +1,7 @@
 // The settings of containerd 1.4 to 2.3 that do not affect a pull, from `containerd config default` and its manual.
 import { HarmlessList } from "../../sanitize/settings.js";
 
-/** Any other fetches layers by itself, or needs a disk that the lab cannot check. */
+/** Any other snapshotter fetches layers by itself, or needs a disk that the lab cannot check. */
 export const plainSnapshotter = String.raw`|overlayfs|native|\$\{SNAPSHOTTER\}`;
 const usualSocket = String.raw`|(/var)?/run/(k[03]s/)?containerd(/containerd)?\.sock|(\$\{SNAP_COMMON\}|/var/snap/microk8s/common)/run/containerd\.sock`;
 const messageSize = String.raw`0|\d{7,}`;

@@ -37,7 +37,7 @@ export function withoutHostsDir(args: readonly string[]): string[] {
   return args.filter((flag, at) => !flag.startsWith("--hosts-dir") && args[at - 1] !== "--hosts-dir");
 }
 
-/** Those of ctr or nerdctl, which never read config_path. */
+/** The hosts folders of ctr or nerdctl, which never read config_path. */
 export function commandRoots({ client, clientArgs }: Setup): string[] {
   const given = clientArgs.flatMap((flag, at) =>
     clientArgs[at - 1] === "--hosts-dir" ? flag : (/^--hosts-dir=(.+)/.exec(flag)?.[1] ?? []),
@@ -47,7 +47,7 @@ export function commandRoots({ client, clientArgs }: Setup): string[] {
   return listed.length > 0 ? listed : [hostsFolder, dockersHostsFolder];
 }
 
-/** Those of config_path. */
+/** The hosts folders that config_path names. */
 export function rootsSet(puller: Puller): string[] {
   const setting = criSettings(puller).findLast(({ key, isRead }) => isRead && key.join() === "registry,config_path");
   return (setting?.texts[0] ?? "").split(":").flatMap((root) => (root ? posix.resolve("/", root) : []));

@@ -5,7 +5,7 @@ import { readYaml, type YamlValue } from "../../../formats/yaml.js";
 import type { NodeFile } from "../../customer.js";
 import { configPath } from "../../../runtimes/containerd/paths.js";
 
-/** Nothing, if it has no setting. JSON's values are TOML's too. */
+/** Gives a table's lines, or none if it has no setting. A value in JSON is valid TOML too. */
 function table(path: string[], settings: Record<string, unknown>): string[] {
   const lines = Object.entries(settings).flatMap(([key, value]) => (value ? `${key} = ${JSON.stringify(value)}` : []));
   const header = formatKey(["plugins", "io.containerd.grpc.v1.cri", "registry", ...path]);

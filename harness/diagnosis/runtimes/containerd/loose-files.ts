@@ -37,7 +37,7 @@ export function placeOfUnitFile(content: Buffer, stem: string, usualUnit: string
   return `${localDropInFolder(service ? `${service}.service` : usualUnit)}/${stem}.conf`;
 }
 
-/** By its `server`, or else by a folder that is named like a registry. */
+/** Places a hosts.toml by its `server`, or else by a folder that is named like a registry. */
 function placeOfHostsFile({ path, content }: FileOnNode): string | undefined {
   const pair = pairAt({ path, content: asMeant(content) }, ["server"]);
   const server = pair && scalarsOf(pair.value)[0]?.text;

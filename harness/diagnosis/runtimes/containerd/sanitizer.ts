@@ -97,7 +97,7 @@ function redirectPaths(file: PlacedFile, placement: FilePlacement): void {
   }
 }
 
-/** Of these configs, and of each hosts.toml. One that k3s has generated gives way to ours, and is not judged. */
+/** What the lab lacks of these configs and of each hosts.toml. One that k3s generated is replaced, and so is not judged. */
 export function configsLeftOut(configs: readonly NodeFile[], { files }: Setup, inLab: readonly NodeFile[]): LeftOut[] {
   const hosts = files.filter((file) => file.role === "hosts-toml" && copyInLab(file, inLab)?.source === file.source);
   return harmlessInConfig.judge(missingInLab([...configs, ...hosts], inLab, tomlSettings));

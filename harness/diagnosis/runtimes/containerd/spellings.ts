@@ -6,7 +6,7 @@ import { configOption, criPluginOf, loadedConfigs } from "./config.js";
 import { folderNames, rootOf, rootsRead } from "./hosts.js";
 import { versionsWith } from "./versions-with.js";
 
-/** A folder of hosts that the pull is not sent to counts too, since the fault is then in what sends it. */
+/** A hosts folder that the pull does not read counts too, since the fault is then in config_path or --hosts-dir. */
 function hostsRoots(puller: Puller): string[] {
   const read = rootsRead(puller);
   const isSlip = (root: string): boolean => root !== hostsFolder && read.some((one) => isTypo(root, one));

@@ -47,7 +47,7 @@ export function flagsOf(files: readonly SetupFile[]): Flag[] {
   return flagsIn(serviceCommand(dockerService.unit, files), files);
 }
 
-/** Those in a variable such as DOCKER_OPTS, whether or not the unit passes it on. */
+/** The flags in a variable such as DOCKER_OPTS, whether or not the unit passes it on. */
 export function flagsInEnvironmentFiles(files: readonly SetupFile[]): Flag[] {
   const words = files
     .filter(({ role }) => role === "environment-file")

@@ -6,7 +6,7 @@ import { isProxyName } from "../../sanitize/proxy-names.js";
 export type ListKey = "insecure-registries" | "registry-mirrors";
 export const listKeys: ListKey[] = ["insecure-registries", "registry-mirrors"];
 
-/** They stand under `proxies`. */
+/** These keys stand under `proxies` in daemon.json. */
 export const proxyKeys: Partial<Record<ProxyVariable, string>> = {
   HTTP_PROXY: "http-proxy",
   HTTPS_PROXY: "https-proxy",

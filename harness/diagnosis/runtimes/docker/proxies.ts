@@ -25,7 +25,7 @@ export function meantIn(config: Config | undefined): OutsideSetting[] {
   return asVariables((key) => settingsMeant(config, key));
 }
 
-/** Those of ~/.docker/config.json, which are for containers. */
+/** The proxy settings of ~/.docker/config.json, which apply only to containers. */
 export function clientSettings(files: readonly NodeFile[]): OutsideSetting[] {
   return files.filter(({ role }) => role === "client-config").flatMap((file) => meantIn(readConfig(file)));
 }

@@ -32,7 +32,7 @@ export function configOf(files: readonly SetupFile[]): Config | undefined {
   return file && readConfig(file);
 }
 
-/** At every depth. */
+/** Lists an object's members at every depth. */
 export function membersIn({ members }: JsonValue): JsonMember[] {
   return members.flatMap((member) => [member, ...membersIn(member.value)]);
 }

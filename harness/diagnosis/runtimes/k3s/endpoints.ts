@@ -4,12 +4,12 @@ import { flagOf, registriesPath, type NodeFiles } from "./layout.js";
 import { namesUnder, readRegistries, settingAt, valuesOf, type RegistriesYaml } from "./registries-yaml.js";
 
 export interface RegistryEndpoint {
-  /** As `configs` must name it. */
+  /** The endpoint's name, as a key of `configs` must have it. */
   name: string;
   origin: string;
   /** A path that takes the place of /v2, and has no v2 in it. The lab's mirror is taken to serve under any that has. */
   strayPath?: string;
-  /** None for the registry's own address, unless the file lists it. */
+  /** The registry's own address has no line, unless the file lists it. */
   line?: number;
   hasCa: boolean;
   skipsVerify: boolean;

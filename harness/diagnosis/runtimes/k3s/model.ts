@@ -69,7 +69,7 @@ const hasSignsOf = (node: NodeSigns, unit: string): boolean =>
 function isOn(name: RancherName, node: NodeSigns): boolean {
   const hasUnitOf = (one: RancherName): boolean => unitsByName[one].some((unit) => hasSignsOf(node, unit));
   const hasFolder = node.find(`${configFolder(name)}/*`, `${containerdFolder(name)}/*`).length > 0;
-  // The other's folder is where people misplace registries.yaml.
+  // People put k3s's registries.yaml in RKE2's folder and the reverse, so a unit outweighs a folder.
   return hasUnitOf(name) || (hasFolder && !hasUnitOf(name === "k3s" ? "rke2" : "k3s"));
 }
 

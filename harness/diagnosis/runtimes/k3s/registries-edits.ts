@@ -34,7 +34,7 @@ function addUnder(file: SetupFile, path: string[], body: string[]): SetupFile {
   );
 }
 
-/** The file is made if need be. Undefined sooner than a file that is not valid. */
+/** Edits registries.yaml, which is made if need be. It gives undefined if the result would not be valid. */
 function editRegistries(setup: Setup, edit: (file: SetupFile) => SetupFile): Setup | undefined {
   const withFile = registriesFile(setup) ? setup : addFile(setup, registriesPath(setup), "registries-yaml", []);
   const file = registriesFile(withFile)!;
@@ -42,7 +42,7 @@ function editRegistries(setup: Setup, edit: (file: SetupFile) => SetupFile): Set
   return readRegistries(edited).fault ? undefined : replaceFile(withFile, file, edited);
 }
 
-/** It comes before the registry's others. */
+/** Adds an endpoint before the registry's other endpoints. */
 export function addEndpoint(setup: Setup, registry: string, url: string): Setup | undefined {
   return editRegistries(setup, (file) => {
     const path = ["mirrors", registry, "endpoint"];

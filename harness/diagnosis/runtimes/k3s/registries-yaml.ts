@@ -75,7 +75,7 @@ export function readRegistries(file: NodeFile, mend = false): RegistriesYaml {
   return { settings, fault: unfit && { line: unfit.value.line, cause } };
 }
 
-/** Of two with one path the later counts. */
+/** If two settings have the same path, the later one counts. */
 export function settingAt({ settings }: RegistriesYaml, ...path: string[]): RegistriesKey | undefined {
   return settings.findLast((one) => one.isRead && one.path.join("\n") === path.join("\n"));
 }

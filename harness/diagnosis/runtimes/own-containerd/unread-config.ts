@@ -7,7 +7,7 @@ import type { Diagnosis } from "../../findings.js";
 import { registrySettings, type Mirror } from "../containerd/config.js";
 import { configPath } from "../../../runtimes/containerd/paths.js";
 
-/** Those of every config and hosts file, whether it is read or not. */
+/** The mirrors of every config and hosts file, whether it is read or not. */
 export function writtenMirrors(files: readonly NodeFile[]): Mirror[] {
   return files.flatMap((file) =>
     registrySettings([file.role === "containerd-config" ? { ...file, path: configPath } : file]).mirrors.map(

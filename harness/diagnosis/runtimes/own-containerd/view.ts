@@ -49,7 +49,7 @@ export class ContainerdView {
     return diagnosis && { ...diagnosis, remedy: this.remedy(() => diagnosis.remedy) };
   }
 
-  /** In the customer's own files. None, if it edits a template that the input lacks. */
+  /** Gives the remedy as a change to the customer's own files, or undefined if it edits a template that the input lacks. */
   remedy(find: (analysis: PullAnalysis) => Remedy | undefined): Remedy | undefined {
     const remedy = find(this.seen);
     if (!remedy) return undefined;

@@ -32,7 +32,7 @@ export const spellings: Spelling[] = [
   },
 ];
 
-/** A list that is spelt as some `env` is, and did not count, has a reason of its own. */
+/** An `env` list with no slip to correct is explained by `proxyElsewhere`, which knows why podman passed over it. */
 const whyIgnored: Matching["whyIgnored"] = (match, analysis) =>
   match.file.role === "containers-conf" && !match.slips.some(({ isCorrectable }) => isCorrectable)
     ? proxyElsewhere(analysis)

@@ -34,7 +34,7 @@ function listedIn(file: SetupFile, text: FileOnNode = file): ListedVariable[] {
   );
 }
 
-/** Those of every list, as their author meant them. */
+/** The variables of every `env` list, as their author meant them. */
 export function listedVariables(files: readonly SetupFile[], strays: SetupFile[] = []): ListedVariable[] {
   return [...files.filter(({ role }) => role === "containers-conf"), ...strays].flatMap((file) =>
     listedIn(file, intendedToml(file)),
@@ -76,7 +76,7 @@ export function addEngineVariables(setup: Setup, assignments: string[], readsDro
     return addFile(setup, path, "containers-conf", ["[engine]", `env = [${items}]`]);
   }
   const list = pairAt(file, engineList)?.value;
-  // They go first, since the first of a name wins.
+  // The new items go first, since podman takes the first item with each name.
   const edited =
     list?.kind === "array" && list.items.length > 0
       ? replaceSpan(file, { start: list.start + 1, end: list.start + 1 }, `${items}, `)

@@ -52,7 +52,7 @@ function readByPodman6(setup: Caller): SetupFile[] {
   return [...find("registries.conf").slice(0, 1), ...[...dropIns.keys()].sort().map((name) => dropIns.get(name)!)];
 }
 
-/** In their order. Before podman 6, a user's own registries.conf hides the system's, and its drop-ins too. */
+/** Lists the files in the order of reading. Before podman 6, a user's registries.conf hides the system's and its drop-ins. */
 export function registriesFilesRead(setup: Caller): SetupFile[] {
   if (isPodman6(setup)) return readByPodman6(setup);
   const users = withDropIns(`${usersFolder(setup)}/registries.conf`, setup);

@@ -8,7 +8,7 @@ const usersFolders = under(homes, ".config/containers");
 export const quadletFolders = [`${systemFolder}/systemd`, `${vendorFolder}/systemd`];
 export const quadletPatterns = under(quadletFolders, "*.container", "*.image", "*.kube");
 
-/** A CA is looked for in more places than are read, since its place may be the fault. */
+/** A CA is collected from more places than podman reads, since its place may be the fault. */
 const certificateNames = ["*", "*/*", "*/*/*"].flatMap((name) => ["crt", "pem", "cer"].map((end) => `${name}.${end}`));
 
 function placesIn(folders: string[]): Place[] {
@@ -20,7 +20,7 @@ function placesIn(folders: string[]): Place[] {
   ];
 }
 
-/** Those of the library by which both podman and CRI-O pull. */
+/** The places of the library by which both podman and CRI-O pull. */
 export const sharedPlaces: Places = {
   usual: [...placesIn([systemFolder]), ...places("certificate", ["/etc/docker/certs.d/*/*.crt"])],
   dataFolders: under([systemFolder], "certs.d"),

@@ -94,7 +94,7 @@ export function tableFor(image: ImageReference, read: readonly SetupFile[]): Reg
 
 export const registryIn = (location: string): string => location.replace(/^https?:\/\//, "").split("/")[0]!;
 
-/** Its mirrors, and itself if it sends its prefix to another registry. */
+/** The table's mirrors, and the table itself if it sends its prefix to another registry. */
 export function detoursOf(table: RegistryTable): Table[] {
   return [...table.mirrors, table].filter(
     (one) => ![registryIn(prefixOf(table)), ""].includes(registryIn(locationOf(one))),

@@ -71,7 +71,7 @@ function placeCertDir(placement: FilePlacement): void {
   }
 }
 
-/** Of the files that podman and CRI-O share. */
+/** What the lab lacks of the files that podman and CRI-O share. */
 export function sharedLeftOut(setup: Setup, inLab: readonly NodeFile[]): LeftOut[] {
   const policies = setup.files.filter(({ role }) => role === "signature-policy");
   return harmlessInRegistries.judge([

@@ -97,7 +97,7 @@ function shortName({ setup }: PullAnalysis, file: SetupFile, said: string): Diag
   );
 }
 
-/** Of the settings that are no strings. */
+/** The TOML type of each setting that is not a string. */
 const kinds: Record<string, TomlValue["kind"]> = {
   version: "integer",
   max_concurrent_downloads: "integer",
@@ -124,7 +124,7 @@ function withRightKind(file: SetupFile, setting: TomlPair): SetupFile | undefine
 }
 
 function badSetting({ setup }: PullAnalysis, file: SetupFile, said: string): Diagnosis | undefined {
-  // No other entered the lab, so containerd can have refused no other.
+  // Only the allowed settings entered the lab, so containerd can have refused only one of those.
   const settings = tomlPairs(file).filter(({ path }) => allowedAs(path, configKeys) === "setting");
   const row = Number(/(?:[Ll]ine |row |\()(\d+)[,: ]/.exec(said)?.[1]);
   const culprit =

@@ -6,7 +6,7 @@ import { isCommand } from "../hosts.js";
 const hasProxy = (environment: Record<string, string> = {}): boolean =>
   Boolean(environment.HTTPS_PROXY || environment.https_proxy);
 
-/** The proxy is with the one of ctr and the daemon that does not fetch. */
+/** The daemon has the proxy while ctr downloads the image, or the other way round. */
 export const ctrEnvironment: CauseCheck = ({ setup, evidence, fetcher, shell, proxy, needed, written, lost }) => {
   if (!isCommand(setup) || needed !== "HTTPS_PROXY" || proxy) return undefined;
   const forShell = written.findLast(

@@ -135,7 +135,7 @@ export const skipVerifyForHttp: CauseCheck = (analysis) => {
   if (analysis.failure !== "registry-not-tls") return undefined;
   const host = dialledHost(analysis);
   const [setting] = matchesFor({ want: "skip-verify", host }, { spellings }, analysis);
-  // Whoever wrote an http:// address knew better, so the fault is in that.
+  // If an http:// address was written too, the fault lies in that address.
   const plain = matchesFor({ want: "plain-http", host }, { spellings }, analysis);
   if (!setting || plain.some(({ slips }) => slips.every(({ part }) => part !== "scheme"))) return undefined;
   const explanation = `${host} speaks plain HTTP. This setting only skips the check of a certificate, and the pull still uses HTTPS.`;

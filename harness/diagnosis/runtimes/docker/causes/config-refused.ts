@@ -132,7 +132,7 @@ const notAList: RefusalCheck = ({ setup }, config, said) => {
   );
 };
 
-/** It may stand in the file or in a flag. */
+/** Finds the mirror or insecure registry that dockerd refuses, in daemon.json or in a flag. */
 function badEntry({ setup, versionIs }: PullAnalysis, said: string): Diagnosis | undefined {
   const isMirror = /invalid mirror/.test(said);
   if (!isMirror && !/insecure registry .* (is not valid|should not contain ':\/\/')/.test(said)) return undefined;

@@ -18,7 +18,7 @@ const lineRepairs: ((text: string) => string)[] = [
   (text) => text.replace(/^(\s*[^\s#-]\S*[^\s:])\s*$/, "$1:"),
 ];
 
-/** Each with the line that it takes to be at fault. A parser notices some faults only on a later line. */
+/** The edits to try, each with the line that it blames. A parser notices some faults only on a later line. */
 function repairs(file: SetupFile, found: number): { line: number; edited: SetupFile }[] {
   const lines = textLines(file.content);
   const withoutTabs = [2, 4].map((width) =>
