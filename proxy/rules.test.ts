@@ -107,3 +107,9 @@ test("a host has one canonical form", () => {
     seeded,
   );
 });
+
+test("a long list of rules is cut short where none matches", () => {
+  const rules = Array.from({ length: 1000 }, (_, index) => ({ action: "allow", pattern: `h${index}.test` }) as const);
+  const { rule } = new RuleSet({ rules, otherwise: "deny" }).decide({ host: "quay.io", port: 443 });
+  expect(rule).toMatch(/^deny by default \(no rule matched: allow h0\.test, .*, allow h19\.test and 980 more\)$/);
+});

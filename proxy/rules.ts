@@ -33,6 +33,9 @@ interface CheckedRule {
   ruling: Ruling;
 }
 
+/** The list is repeated in the record of each request that no rule matches. */
+const mostListed = 20;
+
 export function describeRule(rule: ProxyRule): string {
   return `${rule.action} ${describeScope(rule.pattern, rule)}${rule.refusal ? ` with ${rule.refusal}` : ""}`;
 }
@@ -45,8 +48,9 @@ export class RuleSet {
   constructor({ rules, otherwise, refusal = "403" }: Policy) {
     checkRefusalMode(refusal);
     this.#rules = listOf("rules", rules).map((rule) => checkRule(rule, refusal));
-    const listed = this.#rules.map(({ ruling }) => ruling.rule).join(", ");
-    const reason = listed ? `no rule matched: ${listed}` : "there are no rules";
+    const listed = this.#rules.slice(0, mostListed).map(({ ruling }) => ruling.rule);
+    const rest = this.#rules.length > mostListed ? ` and ${this.#rules.length - mostListed} more` : "";
+    const reason = listed.length > 0 ? `no rule matched: ${listed.join(", ")}${rest}` : "there are no rules";
     this.#otherwise = rulingFor(otherwise, `${otherwise} by default (${reason})`, refusal);
   }
 

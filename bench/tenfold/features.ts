@@ -139,7 +139,7 @@ export const features: Feature[] = [
     name: "`run`: DNS names, proxy rules and requests",
     size: 100,
     files: onANode(`const names = Array.from({ length: size }, (_, index) => "host" + index + ".test");
-      for (const name of names) lab.dns.set(name, "203.0.113.7"), lab.proxy.deny(name);
+      for (const name of names) lab.dns.set(name, "203.0.113.7"), lab.proxy.allow("cdn." + name);
       expect(await node.run(["getent", "ahostsv4", ...names])).toSucceed();
       const { traffic } = await node.run(["curl", "-s", "-x", lab.proxy.url, ...names]);
       expect(traffic).toContainEqual(expect.objectContaining({ host: names[0], answer: "403" }));`),

@@ -99,9 +99,9 @@ function compareName(written: string, wanted: string, isRegistry: boolean, searc
   if (likeness) return slipped(partsByLikeness[likeness], written, wanted, !/\w\/(?!v2\b)\w/.test(written));
   if (written.split(/[,;\s]+/).includes(wanted)) return slipped("quoting", written, wanted, false);
   // A mirror's setting is often listed under the registry that it mirrors, and the reverse.
-  const isMirror = puller.setup.files.some(({ content }) => content.includes(need.host));
+  const isMirror = (): boolean => puller.setup.files.some(({ content }) => content.includes(need.host));
   const counterpart = isRegistry ? need.host : puller.image.registry;
-  if (everyRegistry.test(written) || (isMirror && isSameRegistry(written, counterpart)))
+  if (everyRegistry.test(written) || (isSameRegistry(written, counterpart) && isMirror()))
     return slipped("host", written, wanted, false);
   return isRegistry ? { ...slipped("host", written, wanted, !/[.:]/.test(written)), needsHost: true } : undefined;
 }
