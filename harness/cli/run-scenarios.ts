@@ -6,7 +6,7 @@ import type { ScenarioSummary } from "../lab/definition.js";
 import { withOverturned, withRepeat } from "../report/repeats.js";
 import { cellDefinition } from "../report/terms.js";
 import { rememberWaits } from "../vitest/schedule.js";
-import { launch } from "../vitest/launch.js";
+import { launch, type Launch, type LaunchedRun } from "../vitest/launch.js";
 import { interruptedReason, type WorkerEvent, type WorkerRequest } from "../vitest/run-messages.js";
 import { displayPath } from "../vitest/scenario-files.js";
 import { catchInterrupts } from "./interrupts.js";
@@ -15,8 +15,12 @@ export interface RunEnd {
   results: Results;
   /** All that the files define, chosen or not. */
   scenarios: ScenarioSummary[];
-  /** Set if a signal ended the run. */
-  signalStatus?: number;
+}
+
+export interface FollowedRun extends Pick<LaunchedRun, "cancel"> {
+  /** Returns false if no cell has been planned, so that there is nothing to stop in good order. */
+  interrupt(): boolean;
+  ended: Promise<RunEnd>;
 }
 
 function lostCell(name: CellName, reason: string): CellResult {
@@ -29,23 +33,27 @@ function positionOf({ file, scenario }: CellName, scenarios: readonly ScenarioSu
 }
 
 /** Runs the cells with live progress, and gives a result for every one that was planned, however the run ends. */
-export async function runScenarios(request: Required<WorkerRequest>): Promise<RunEnd> {
+export function followRun(request: Required<WorkerRequest>, start: Launch): FollowedRun {
   const startedAt = new Date();
   const { repeat = 1 } = request.plan;
-  const progress = new Progress();
+  const progress = new Progress({ showsEachCell: request.plan.watch !== undefined });
   const finished = new Map<string, CellResult>();
   let planned: CellName[] | undefined;
   let scenarios: ScenarioSummary[] = [];
+  let isInterrupted = false;
+  let isCancelled = false;
 
   const onEvent = (event: WorkerEvent): void => {
     if (event.type === "planned") {
       planned = event.cells;
       progress.total = planned.length * repeat;
-      if (planned.length > 0) progress.print(`Running ${counted(planned.length, "cell")}. ${cellDefinition}`);
+      if (planned.length > 0 && !request.plan.watch)
+        progress.print(`Running ${counted(planned.length, "cell")}. ${cellDefinition}`);
     } else if (event.type === "finished") {
       const id = cellId(event.result);
       finished.set(id, repeat > 1 ? withRepeat(finished.get(id), event.result) : event.result);
-      progress.finish(event.result);
+      // A run that an edit has overtaken has no verdict worth a line.
+      if (!isCancelled) progress.finish(event.result);
     } else if (event.type === "overturned") {
       const id = cellId(event.result);
       finished.set(id, withOverturned(finished.get(id), event.result));
@@ -56,43 +64,54 @@ export async function runScenarios(request: Required<WorkerRequest>): Promise<Ru
     else if (event.type === "images left") progress.setImagesLeft(event.count);
     else if (event.type === "log") progress.print(event.text);
   };
-  const interrupts = catchInterrupts(() => {
-    // Until there is a plan, nothing has been started.
-    if (!planned?.length) process.exit(interrupts.status);
-    progress.print("Interrupted: removing the lab.");
-    run.interrupt();
-  });
-  const run = launch(request, onEvent);
-  const errors = await run.ended.finally(() => {
-    progress.end();
-    interrupts.release();
-  });
 
-  if (!planned) throw new RigError(`vitest could not load the scenarios: ${errors.join("\n")}`);
-
-  const whyLost = interrupts.status ? interruptedReason : "The worker ended before this cell had a verdict.";
-  const resultOf = (name: CellName): CellResult => {
-    const result = finished.get(cellId(name));
-    if (!result) return lostCell(name, whyLost);
-    return (result.repeats?.runs ?? 1) < repeat ? withRepeat(result, lostCell(name, whyLost)) : result;
-  };
-  const cells = planned.map((name) => ({ ...resultOf(name), position: positionOf(name, scenarios) }));
-  // A signal that comes after the last verdict shows in no cell.
-  if (interrupts.status && !cells.some(({ verdict }) => verdict === "rig-error")) errors.push(interruptedReason);
-  rememberWaits(cells);
-  const { columns, shard, proxyProgram } = request.plan;
-  const runs = [{ labels: columns.map(({ label }) => label), shard, proxyEngine: proxyProgram }];
-  const seconds = (Date.now() - startedAt.getTime()) / 1000;
-  return {
-    results: {
+  function resultsWith(errors: string[]): Results {
+    if (!planned) throw new RigError(`vitest could not load the scenarios: ${errors.join("\n")}`);
+    const whyLost = isInterrupted ? interruptedReason : "The worker ended before this cell had a verdict.";
+    const resultOf = (name: CellName): CellResult => {
+      const result = finished.get(cellId(name));
+      if (!result) return lostCell(name, whyLost);
+      return (result.repeats?.runs ?? 1) < repeat ? withRepeat(result, lostCell(name, whyLost)) : result;
+    };
+    const cells = planned.map((name) => ({ ...resultOf(name), position: positionOf(name, scenarios) }));
+    // A signal that comes after the last verdict shows in no cell.
+    if (isInterrupted && !cells.some(({ verdict }) => verdict === "rig-error")) errors.push(interruptedReason);
+    rememberWaits(cells);
+    const { columns, shard, proxyProgram } = request.plan;
+    return {
       formatVersion: 1,
       startedAt: startedAt.toISOString(),
-      seconds,
-      runs,
+      seconds: (Date.now() - startedAt.getTime()) / 1000,
+      runs: [{ labels: columns.map(({ label }) => label), shard, proxyEngine: proxyProgram }],
       errors: errors.length > 0 ? errors : undefined,
       cells,
+    };
+  }
+
+  const run = start(request, onEvent);
+  return {
+    interrupt() {
+      if (!planned?.length) return false;
+      isInterrupted = true;
+      progress.print("Interrupted: removing the lab.");
+      run.interrupt();
+      return true;
     },
-    scenarios,
-    signalStatus: interrupts.status,
+    cancel() {
+      isCancelled = true;
+      progress.print("An edit has overtaken this run, so it stops.");
+      run.cancel();
+    },
+    ended: run.ended.finally(() => progress.end()).then((errors) => ({ results: resultsWith(errors), scenarios })),
   };
+}
+
+/** One whole run. `signalStatus` is set if a signal ended it. */
+export async function runScenarios(request: Required<WorkerRequest>): Promise<RunEnd & { signalStatus?: number }> {
+  const interrupts = catchInterrupts(() => {
+    if (!run.interrupt()) process.exit(interrupts.status);
+  });
+  const run = followRun(request, launch);
+  const end = await run.ended.finally(() => interrupts.release());
+  return { ...end, signalStatus: interrupts.status };
 }

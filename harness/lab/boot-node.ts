@@ -1,6 +1,7 @@
 import { kubeletConfig } from "../clients/kubelet/config.js";
 import type { ImageSpec } from "../engine/images/index.js";
 import { requireKnownOptions, requireOneOf, UsageError } from "../support/errors.js";
+import { localPath } from "../support/local-path.js";
 import { diskBytes, resizeDisk, withSizableStore, type DiskSize } from "../node/disk.js";
 import { parseLink, type LinkOptions } from "../node/link.js";
 import { Node } from "../node/node.js";
@@ -76,6 +77,7 @@ function imageFor(options: NodeOptions, runtime: Runtime, column: Column): Image
   }
 
   const node: ImageSpec = hasTools ? { kind: "tools" } : chooseColumn(column, options.containerd).image;
+  if (node.kind === "custom" && "path" in node.source) localPath(node.source.path);
   const wanted = new Set([...runtime.packages, ...packages]);
   // It comes from the lab's node and not from apt, so that it is the lab's version.
   const containerd = wanted.delete("containerd");

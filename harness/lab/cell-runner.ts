@@ -2,6 +2,7 @@ import { semver } from "../support/libraries.js";
 import type { BuildListeners } from "../engine/images/catalog.js";
 import type { LabImage } from "../engine/images/index.js";
 import { messageOf, UsageError } from "../support/errors.js";
+import { Watchdog } from "../support/watchdog.js";
 import { Redactor } from "../formats/secrets/redactor.js";
 import { redactCell } from "../evidence/redact-cell.js";
 import { anyVersion, type Capture, type CellResult } from "../evidence/results.js";
@@ -21,7 +22,7 @@ export interface RunnerOptions extends RigOptions, BuildListeners {
   /** Gets each line of the commands' output as it comes, redacted and labelled with its cell and node. */
   onOutput?(line: string): void;
   /** Called as a cell starts. */
-  onOpen?(planned: PlannedCell, state: LabState): void;
+  onOpen?(planned: PlannedCell): void;
   /** Its lab stays open until this resolves. */
   beforeClose?(result: CellResult, state: LabState): Promise<void>;
   /** Replaces a pass that `run` has returned, when something that the scenario left behind fails later. */
@@ -49,12 +50,16 @@ function inverted(judgement: Judgement): Judgement {
 
 /** Runs each cell of the matrix in a lab of its own, and gives its result. It needs no test runner. */
 export class CellRunner {
-  readonly rig: Rig;
+  /** Its failure ends every cell, and leaves the rig sound. */
+  readonly watchdog = new Watchdog();
+  private readonly openLabs = new Set<Promise<void>>();
   private readonly stopCatching: () => void;
   private cellsAsked = 0;
 
-  constructor(private readonly options: RunnerOptions) {
-    this.rig = new Rig(options);
+  constructor(
+    private readonly options: RunnerOptions,
+    readonly rig = new Rig(options),
+  ) {
     this.stopCatching = catchLooseErrors(options.onErrorOutsideCells);
   }
 
@@ -86,9 +91,15 @@ export class CellRunner {
     return this.rig.close().finally(this.stopCatching);
   }
 
+  /** Ends in place of `close`, if the rig is to serve another runner. */
+  async leaveRig(): Promise<void> {
+    await Promise.allSettled(this.openLabs);
+    this.stopCatching();
+  }
+
   private async runOnImage(planned: PlannedCell, result: CellResult, rank: number): Promise<CellResult> {
     const { definition, column } = planned;
-    const [image] = await Promise.all([this.rig.image(column.image), this.rig.start()]);
+    const [image] = await this.watchdog.race(Promise.all([this.rig.image(column.image), this.rig.start()]));
     const containerd = containerdOf(column.label, image);
     result.containerd = column.label === anyVersion ? null : containerd.version;
     result.systemd = image.systemd ?? null;
@@ -117,10 +128,13 @@ export class CellRunner {
     let onEnded: () => void;
     const ended = new Promise<void>((resolve) => (onEnded = resolve));
     const runScenario = async (lab: Lab, state: LabState): Promise<void> => {
+      if (this.watchdog.error) throw this.watchdog.error;
+      const stopListening = this.watchdog.onFailure((error) => state.watchdog.fail(error));
+      state.watchdog.onFailure(stopListening);
       const { onOpen, onOutput, captureInto } = this.options;
       const { scenario, label } = planned.name;
       state.showOutput = onOutput && ((node, line) => onOutput(`${scenario} [${label}] ${node} | ${line}`));
-      onOpen?.(planned, state);
+      onOpen?.(planned);
       const capture = captureInto === undefined ? undefined : await this.startCapture(state, captureInto);
       const record = (outcome: Judgement & Pick<CellResult, "seconds">): void => {
         const { steps, files, redactor } = state;
@@ -153,8 +167,10 @@ export class CellRunner {
       if (state.stepsUnderWay.size > 0) return;
       state.watchdog.onFailure((error) => error instanceof ScenarioEnded && setImmediate(onEnded));
     };
+    const lab = this.rig.withLab(column, runScenario, rank);
+    this.openLabs.add(lab);
     try {
-      await Promise.race([this.rig.withLab(column, runScenario, rank), ended]);
+      await Promise.race([lab, ended]);
     } finally {
       // A rig error as the lab closes is reported from the blank result, and keeps the capture too.
       if (saving) blank.captures = [await saving];

@@ -8,6 +8,7 @@ import { fileURLToPath } from "node:url";
 import { chunksOf, pieceBytes, type Content } from "../support/content.js";
 import { exportImages } from "../engine/images/transfer.js";
 import { messageOf, RigError, UsageError } from "../support/errors.js";
+import { localPath } from "../support/local-path.js";
 import type { SpooledBlob } from "../services/protocol.js";
 import { eachMember, headBytes, packingOf } from "../support/unpack.js";
 import type { LabState } from "./lab-state.js";
@@ -124,7 +125,7 @@ async function engineFiles(state: LabState, name: string): Promise<ImageFiles | 
 }
 
 async function pathFiles(state: LabState, path: string): Promise<ImageFiles> {
-  if ((await stat(path)).isDirectory()) return folderFiles(state, path);
+  if ((await stat(localPath(path))).isDirectory()) return folderFiles(state, path);
   return archiveFiles(state, path, createReadStream(path, { highWaterMark: pieceBytes }));
 }
 

@@ -1,7 +1,8 @@
 import type { LimitFunction } from "p-limit";
+import type { Placement } from "../engine/container.js";
 import type { ImageSpec, LabImage } from "../engine/images/index.js";
 import type { Program } from "../evidence/results.js";
-import { Machine } from "../node/machine.js";
+import { Machine, type MachineSpec } from "../node/machine.js";
 import type { Runtime } from "../runtimes/runtime.js";
 import type { LabNetwork, NodeEntry } from "../services/protocol.js";
 import { messageOf, RigError, UsageError } from "../support/errors.js";
@@ -10,6 +11,7 @@ import type { Holder } from "../testcontainers/holder.js";
 import type { LabServices } from "./lab-services.js";
 import type { ProgramVersions } from "./program-versions.js";
 import type { SharedNetwork } from "./shared-network.js";
+import type { BootedNode, Spare, SpareNodes } from "./spare-nodes.js";
 
 const outOfRoomStatus = 75;
 
@@ -21,6 +23,7 @@ export interface RigForLab {
   /** The images whose daemon has been seen to start. */
   soundImages: Set<string>;
   throttleBoot: LimitFunction;
+  spares?: SpareNodes;
   onBooted?(): void;
   onClosed(): void;
 }
@@ -35,13 +38,28 @@ interface LabForMachines {
 
 type Preparation = (machine: Machine) => Promise<void>;
 
+/** Hands `onStart` the container as soon as it is asked for, since it must be removed even if the boot fails. */
+export async function bootMachine(
+  placement: Placement,
+  spec: MachineSpec,
+  watchdog: Watchdog,
+  onStart: (start: Promise<Machine>) => void,
+): Promise<BootedNode> {
+  const startedAt = performance.now();
+  const start = Machine.start(placement, spec, watchdog);
+  onStart(start);
+  const machine = await watchdog.wait(120, "the engine to start a node", start);
+  await machine.booted();
+  return { machine, seconds: Math.round(performance.now() - startedAt) / 1000 };
+}
+
 /** Starts and removes one lab's containers: its nodes, and those that hold a place for the user's own. */
 export class LabMachines {
   readonly booted: Machine[] = [];
   /** The seconds that each node took to boot. */
   readonly bootSeconds: number[] = [];
   readonly programs: Program[] = [];
-  private readonly starts: Promise<Machine | Holder>[] = [];
+  private readonly starts: Promise<Machine | Holder | Spare>[] = [];
   private readonly preparations = new Set<Preparation>();
 
   constructor(
@@ -55,42 +73,53 @@ export class LabMachines {
     image: ImageSpec,
     daemonCanWait = false,
   ): Promise<Machine> {
-    const address = this.lab.shared.pools.nodes.take();
+    const { shared, watchdog } = this.lab;
+    if (watchdog.error) throw watchdog.error;
+    const { name, ipv6, link } = node;
+    // A daemon that starts at the boot counts against systemd's limit on starts for a while, so an older node would differ.
+    const spares = daemonCanWait ? this.rig.spares : undefined;
+    const request = JSON.stringify([name, ipv6, link, runtime.name, runtime.dataFolders, image]);
+    const spare = spares?.take(request);
+    if (spare) this.starts.push(Promise.resolve(spare));
+    const address = spare?.address ?? shared.pools.nodes.take();
     const role = `${this.lab.id}-node${this.lab.network.nodes.push({ ...node, address })}`;
     this.lab.services.networkChanged();
     const { tag } = await this.image(image);
-    if (node.ipv6) await this.lab.watchdog.race(this.lab.shared.startIpv6());
-    const spec = {
-      role,
-      name: node.name,
-      ipv6: node.ipv6,
-      link: node.link,
-      address,
-      image: tag,
-      runtime,
-      hasKubelet: image.kind === "own" && image.node.kind === "kubernetes",
-      trustedCertificate: this.lab.shared.authority.cert,
-    };
+    if (ipv6) await watchdog.race(shared.startIpv6());
+    const hasKubelet = image.kind === "own" && image.node.kind === "kubernetes";
+    const shape = { name, ipv6, link, image: tag, runtime, hasKubelet, trustedCertificate: shared.authority.cert };
+
     const preparations: Preparation[] = [];
-    const boot = async (): Promise<Machine> => {
-      const startedAt = performance.now();
-      // An image's first boot is whole, or a daemon that cannot start at all would pass for the scenario's failure.
-      const putOffDaemon = daemonCanWait && this.rig.soundImages.has(tag);
-      const start = Machine.start(this.lab.shared.placement, { ...spec, putOffDaemon }, this.lab.watchdog);
-      this.starts.push(start);
-      const machine = await this.lab.watchdog.wait(120, "the engine to start a node", start);
-      await machine.booted();
-      this.bootSeconds.push(Math.round(performance.now() - startedAt) / 1000);
+    const enter = async ({ machine, seconds }: BootedNode): Promise<Machine> => {
+      this.bootSeconds.push(seconds);
       this.booted.push(machine);
       preparations.push(...this.preparations);
       await this.noteVersion(machine, runtime);
       this.rig.soundImages.add(tag);
+      spares?.noteAsked(request, { ...shape, putOffDaemon: true });
       this.rig.onBooted?.();
       return machine;
     };
-    const machine = await this.lab.watchdog.race(this.rig.throttleBoot(this.lab.watchdog.ifSound(boot), undefined));
+    const bootNow = (): Promise<Machine> => {
+      // An image's first boot is whole, or a daemon that cannot start at all would pass for the scenario's failure.
+      const putOffDaemon = daemonCanWait && this.rig.soundImages.has(tag);
+      const spec = { ...shape, role, address, putOffDaemon };
+      return bootMachine(shared.placement, spec, watchdog, (start) => this.starts.push(start)).then(enter);
+    };
+    const adopted = spare && (await this.adoptOrRemove(spare, tag));
+    const machine = await watchdog.race(
+      adopted ? enter(adopted) : this.rig.throttleBoot(watchdog.ifSound(bootNow), undefined),
+    );
     for (const prepare of preparations) await prepare(machine);
     return machine;
+  }
+
+  /** A spare that has died, or whose image has been rebuilt since, leaves its address to a new node. */
+  private async adoptOrRemove(spare: Spare, tag: string): Promise<BootedNode | undefined> {
+    const { watchdog } = this.lab;
+    const node = spare.shape.image === tag ? await watchdog.race(spare.adopt(watchdog)) : undefined;
+    if (!node) await watchdog.wait(120, "the engine to remove a node", spare.remove());
+    return node;
   }
 
   /** An image that cannot be built breaks the lab, unless the scenario asked for something that does not exist. */

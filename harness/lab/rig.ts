@@ -15,11 +15,13 @@ import { Watchdog } from "../support/watchdog.js";
 import { inotifySetting, labsThatFit, otherRuns, requireRoomForOneLab } from "./capacity.js";
 import { parseColumns, type Column } from "./columns.js";
 import { RigClosed } from "./endings.js";
+import { bootMachine } from "./lab-machines.js";
 import { LabState } from "./lab-state.js";
 import { Lab } from "./lab.js";
 import { ProgramVersions } from "./program-versions.js";
 import { Room } from "./room.js";
 import { startSharedNetwork, type SharedNetwork } from "./shared-network.js";
+import { SpareNodes, type Boot } from "./spare-nodes.js";
 
 const labsBeforeMeasuring = 1;
 const refitMs = 2000;
@@ -39,6 +41,11 @@ export interface RigOptions {
 export interface LabOptions {
   /** One version, in any form that `--containerd` takes. The default node's unless given. */
   containerd?: string;
+}
+
+interface InternalOptions extends RigOptions, BuildListeners {
+  /** The rig serves one run after another, and boots nodes ahead for the next. */
+  keepsSpares?: boolean;
 }
 
 interface WantedImage {
@@ -62,9 +69,14 @@ export class Rig {
   private readonly boots = pLimit(1);
   private readonly openings = new Turns(1);
   private labsAwaitingBuilds = 0;
+  /** How many labs and spare nodes fit on the machine. */
+  private capacity: number;
+  private hasImageFailed = false;
+  private spares?: SpareNodes;
 
-  constructor(private readonly options: RigOptions & BuildListeners = {}) {
-    this.rooms = new Turns(options.concurrency ?? labsBeforeMeasuring);
+  constructor(private readonly options: InternalOptions = {}) {
+    this.capacity = options.concurrency ?? labsBeforeMeasuring;
+    this.rooms = new Turns(this.capacity);
   }
 
   engine(): Promise<Engine> {
@@ -115,6 +127,23 @@ export class Rig {
     }
   }
 
+  /** Resolves once it is building, starting and booting nothing, or has broken. */
+  async idle(): Promise<void> {
+    const services = this.started?.then(({ gateway, registry }) => Promise.all([gateway, registry]));
+    const images = [...this.images.values()].map(({ image }) => image);
+    await this.watchdog.race(Promise.allSettled([services, ...images, this.spares?.settled()])).catch(() => undefined);
+  }
+
+  /** Boots nodes like the last run's, and forgets which images it found, since the user may rebuild one of theirs. */
+  prepareNextRun(): void {
+    this.images.clear();
+    // A catalog remembers its failures, and the next run should try again.
+    if (this.hasImageFailed) this.catalog = undefined;
+    this.hasImageFailed = false;
+    // One lab must fit beside the spares, unless the limit is the user's and not the machine's.
+    this.spares?.restock(this.options.concurrency ?? this.capacity - 1);
+  }
+
   /** Removes all that it has started, with any lab that is still open. */
   async close(): Promise<void> {
     this.watchdog.fail(new RigClosed());
@@ -150,6 +179,7 @@ export class Rig {
     const wanted = { image, needsBuild: Promise.race([missing, Promise.allSettled([image]).then(() => false)]) };
     // Once it has settled, nobody waits for it.
     void Promise.allSettled([image]).then(() => (wanted.needsBuild = Promise.resolve(false)));
+    image.catch(() => (this.hasImageFailed = true));
     this.images.set(key, wanted);
     return wanted;
   }
@@ -179,6 +209,7 @@ export class Rig {
       versions: this.versions,
       soundImages: this.soundImages,
       throttleBoot: this.boots,
+      spares: this.spares,
       onBooted: letNextIn,
       onClosed: () => room.leave(),
     });
@@ -202,6 +233,10 @@ export class Rig {
     ]);
     const images = { gateway: gateway.tag, registry: registry.tag };
     const shared = await startSharedNetwork({ engine, runId: this.runId, images, watchdog: this.watchdog });
+    if (this.options.keepsSpares) {
+      const boot = (...how: Parameters<Boot>): ReturnType<Boot> => this.boots(bootMachine, shared.placement, ...how);
+      this.spares = new SpareNodes(shared, boot, this.watchdog);
+    }
     this.fitToMachine(shared, inotifyInstances).catch((error: unknown) =>
       this.watchdog.fail(new RigError(messageOf(error))),
     );
@@ -215,7 +250,8 @@ export class Rig {
     requireRoomForOneLab(limits);
     // Other runs come and go.
     while (this.options.concurrency === undefined && !this.watchdog.error) {
-      this.rooms.setLimit(labsThatFit(limits, await otherRuns(shared.placement.engine, this.runId)));
+      this.capacity = labsThatFit(limits, await otherRuns(shared.placement.engine, this.runId));
+      this.rooms.setLimit(Math.max(1, this.capacity - (this.spares?.count ?? 0)));
       await pause(refitMs, undefined, { ref: false });
     }
   }

@@ -2,9 +2,9 @@ import { createReadStream } from "node:fs";
 import { readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { Readable } from "node:stream";
-import { fileURLToPath } from "node:url";
 import { chunksOf, pieceBytes, type Content } from "../support/content.js";
 import { messageOf, UsageError } from "../support/errors.js";
+import { localPath } from "../support/local-path.js";
 import type { SiteFile } from "../services/protocol.js";
 import type { LabState } from "./lab-state.js";
 import { sendToSpool } from "./spool.js";
@@ -15,7 +15,7 @@ export type SiteFiles = string | URL | Record<string, Content | URL>;
 type SiteFileSource = [path: string, open: () => Content];
 
 const longestNameBytes = 255;
-const streamOf = (file: string | URL): Content => createReadStream(file, { highWaterMark: pieceBytes });
+const streamOf = (file: string): Content => createReadStream(file, { highWaterMark: pieceBytes });
 
 /** Links are followed, as a web server would. */
 async function sourcesUnder(folder: string, prefix = ""): Promise<SiteFileSource[]> {
@@ -32,7 +32,7 @@ async function sourcesUnder(folder: string, prefix = ""): Promise<SiteFileSource
 async function sourcesOf(files: SiteFiles): Promise<SiteFileSource[]> {
   if (typeof files === "string" || files instanceof URL) {
     try {
-      return await sourcesUnder(files instanceof URL ? fileURLToPath(files) : files);
+      return await sourcesUnder(localPath(files));
     } catch (error) {
       throw new UsageError(
         `Could not read the site's folder: ${messageOf(error)}. Give a local folder, or contents by path.`,
@@ -45,7 +45,7 @@ async function sourcesOf(files: SiteFiles): Promise<SiteFileSource[]> {
   return Object.entries(files).map(([path, content]) => {
     // A stream that fails before its turn throws when that comes, and must not end the process now.
     if (content instanceof Readable) content.on("error", () => undefined);
-    return [path.replace(/^\//, ""), () => (content instanceof URL ? streamOf(content) : content)];
+    return [path.replace(/^\//, ""), () => (content instanceof URL ? streamOf(localPath(content)) : content)];
   });
 }
 

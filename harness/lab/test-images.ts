@@ -2,6 +2,7 @@ import { createReadStream } from "node:fs";
 import { Readable } from "node:stream";
 import { chunksOf, pieceBytes, type Content } from "../support/content.js";
 import { messageOf, requireOneOf, UsageError } from "../support/errors.js";
+import { localPath } from "../support/local-path.js";
 import { imageFormats, type ImageRequest } from "../services/protocol.js";
 import type { LabState } from "./lab-state.js";
 import { hostNamed } from "./hosts.js";
@@ -58,7 +59,8 @@ async function imageRequest(
     for (const source of sources) {
       const { path, content } = source;
       try {
-        const opened = content instanceof URL ? createReadStream(content, { highWaterMark: pieceBytes }) : content;
+        const opened =
+          content instanceof URL ? createReadStream(localPath(content), { highWaterMark: pieceBytes }) : content;
         for await (const chunk of chunksOf(opened)) {
           source.bytes += chunk.length;
           yield chunk;

@@ -1,7 +1,7 @@
 import { createHash, X509Certificate } from "node:crypto";
-import { fileURLToPath } from "node:url";
 import type { Content } from "../support/content.js";
 import { requireKnownOptions, UsageError } from "../support/errors.js";
+import { localPath } from "../support/local-path.js";
 import type { Step } from "../evidence/results.js";
 import type { ContainerOptions, RunningTask, StoredImage } from "../runtimes/runtime.js";
 import { runOnNode, waitForCommand, type Command, type RunOptions, type RunOutcome } from "./commands.js";
@@ -79,7 +79,7 @@ export class Node {
    * the first 200 files.
    */
   async copy(from: string | URL, to: string): Promise<void> {
-    const source = from instanceof URL ? fileURLToPath(from) : from;
+    const source = localPath(from);
     this.lab.files.push(...(await copyFiles(this.machine, source, to, this.lab.redactor)));
   }
 

@@ -23,6 +23,9 @@ export class Progress {
   private readonly redraw = logUpdate?.createLogUpdate(process.stdout);
   private readonly timer = this.redraw && setInterval(() => this.draw(), 200).unref();
 
+  /** A terminal otherwise keeps a line only for a cell that failed. */
+  constructor(private readonly options: { showsEachCell?: boolean } = {}) {}
+
   print(text: string): void {
     this.persist(logText(text));
   }
@@ -41,7 +44,8 @@ export class Progress {
   finish(result: CellResult): void {
     this.running.delete(cellId(result));
     this.finished.push({ verdict: result.verdict });
-    const worthALine = this.redraw ? result.verdict === "fail" : result.verdict !== "rig-error" || result.seconds > 0;
+    const onlyFailures = this.redraw && !this.options.showsEachCell;
+    const worthALine = onlyFailures ? result.verdict === "fail" : result.verdict !== "rig-error" || result.seconds > 0;
     if (worthALine) this.persist(`[${this.finished.length}/${this.total}] ${cellLine(result)}`);
   }
 

@@ -4,6 +4,8 @@ import { packagePath } from "../support/paths.js";
 
 export interface ThreadData {
   needsLab: boolean;
+  /** It serves one run after another. */
+  isKept?: boolean;
 }
 
 /** Its environment and its flag are those that vitest gives a thread of its own. */
@@ -21,11 +23,12 @@ export function startThread(workerData: ThreadData): Worker {
   return thread;
 }
 
-/** A vitest pool whose one worker is already running. vitest's own would start it only once vitest has loaded. */
+/** A vitest pool whose one worker is already running. vitest's own would start it only once vitest has loaded. The thread is the caller's to end. */
 export function poolOf(thread: Worker): PoolRunnerInitializer {
   const name = "pullrig";
-  let earlyError: Error | undefined;
-  thread.on("error", (error: Error) => (earlyError = error));
+  let death: Error | undefined;
+  thread.on("error", (error: Error) => (death = error));
+  thread.on("exit", () => (death ??= new Error("The thread has ended.")));
   return {
     name,
     createPoolWorker: () => ({
@@ -34,8 +37,8 @@ export function poolOf(thread: Worker): PoolRunnerInitializer {
       off: (event, listener) => void thread.off(event, listener),
       send: (message) => thread.postMessage(message),
       deserialize: (data) => data,
-      start: () => (earlyError ? Promise.reject(earlyError) : Promise.resolve()),
-      stop: async () => void (await thread.terminate()),
+      start: () => (death ? Promise.reject(death) : Promise.resolve()),
+      stop: () => Promise.resolve(),
     }),
   };
 }

@@ -22,6 +22,8 @@ export interface RunPlan extends Selection {
   captureInto?: string;
   /** Keeps each cell open after its scenario, until the interrupt. */
   hold?: boolean;
+  /** Set if the run is one of many in its thread. `out` is the results folder, whose changes are no edits. */
+  watch?: { out: string };
 }
 
 export interface HeldCell {
@@ -40,7 +42,9 @@ export interface WorkerRequest {
 export type WorkerEvent =
   | { type: "loading"; file: string }
   | { type: "loaded"; scenarios: ScenarioSummary[] }
-  | { type: "planned"; cells: CellName[]; runId?: string }
+  | { type: "planned"; cells: CellName[] }
+  /** Names the rig that the thread now has, if it has one. */
+  | { type: "rig"; runId?: string }
   | { type: "progress"; line: string }
   | { type: "images left"; count: number }
   | { type: "log"; text: string }
@@ -51,13 +55,20 @@ export type WorkerEvent =
   | { type: "overturned"; result: CellResult }
   /** It belongs to no cell. */
   | { type: "error"; message: string }
-  /** The answer to each interrupt. */
+  /** Under `--watch`, a file that cannot be loaded does not keep the others from running. */
+  | { type: "unloadable"; file: string; message: string }
+  /** Under `--watch`, a scenario of `file` has handed `path` to its lab. */
+  | { type: "handed"; file: string; path: string; stamp: string }
+  /** The thread must serve no further run. A reason is given if the user can avoid that. */
+  | { type: "spent"; reason?: string }
+  /** The answer to each command. */
   | { type: "stopping" }
   | { type: "refused"; message: string };
 
 export const interruptedReason = "The run was interrupted.";
 
-export type WorkerCommand = { type: "interrupt" };
+/** Both end every cell. An interrupt also removes the rig. */
+export type WorkerCommand = { type: "interrupt" | "cancel" };
 
 declare module "vitest" {
   interface ProvidedContext {

@@ -6,7 +6,8 @@ import { packagePath } from "../support/paths.js";
 const builtInFolder = realpathSync(packagePath("scenarios"));
 const scenarioFile = /\.scenario\.m?[jt]s$/;
 
-function inside(folder: string, path: string): string | undefined {
+/** The way from a folder to a path, if that is the folder or lies in it. */
+export function inside(folder: string, path: string): string | undefined {
   const way = relative(folder, path);
   return way.split(sep)[0] === ".." || isAbsolute(way) ? undefined : way;
 }
@@ -26,23 +27,30 @@ async function filesUnder(path: string): Promise<string[]> {
   return files.sort().map((file) => realpathSync(join(path, file)));
 }
 
-async function filesNamedBy(argument: string): Promise<string[] | undefined> {
-  const places = [resolve(argument), join(builtInFolder, argument), packagePath(argument)].filter(existsSync);
-  for (const place of places) {
-    const files = await filesUnder(place);
-    if (files.length > 0) return files;
+/** The scenario files that are now at these places. A place that has been deleted has none. */
+export async function filesAt(places: readonly string[]): Promise<string[]> {
+  return [...new Set((await Promise.all(places.filter(existsSync).map(filesUnder))).flat())];
+}
+
+async function placeNamedBy(argument: string): Promise<string | undefined> {
+  for (const place of [resolve(argument), join(builtInFolder, argument), packagePath(argument)]) {
+    if ((await filesAt([place])).length > 0) return place;
   }
   if (scenarioFile.test(argument) && argument.includes("/"))
     throw new UsageError(`There is no file ${resolve(argument)}.`);
   return undefined;
 }
 
-/** Sorts the arguments of `run` or `list` into files and filters. With no path among them, the files are the built-in ones. */
-export async function findScenarioFiles(args: readonly string[]): Promise<{ files: string[]; filters: string[] }> {
-  const named = await Promise.all(args.map(filesNamedBy));
-  const files = [...new Set(named.flatMap((found) => found ?? []))];
-  return {
-    files: files.length > 0 ? files : await filesUnder(builtInFolder),
-    filters: args.filter((_, index) => !named[index]),
-  };
+export interface FoundFiles {
+  /** The files and folders that the arguments name, or else the folder of the built-in scenarios. */
+  places: string[];
+  files: string[];
+  filters: string[];
+}
+
+/** Sorts the arguments of `run` or `list` into paths and filters. */
+export async function findScenarioFiles(args: readonly string[]): Promise<FoundFiles> {
+  const named = await Promise.all(args.map(placeNamedBy));
+  const places = named.some(Boolean) ? named.flatMap((place) => place ?? []) : [builtInFolder];
+  return { places, files: await filesAt(places), filters: args.filter((_, index) => !named[index]) };
 }

@@ -16,23 +16,25 @@ function choicesAmong(scenarios: readonly ScenarioSummary[]): string {
   return `${few ? "The scenarios are" : "`pullrig list` shows every scenario. Their folders are"}:\n  ${[...choices].join("\n  ")}`;
 }
 
+function matches({ path, name }: ScenarioSummary, filter: string): boolean {
+  return `${displayPath(path)}\n${name}`.toLowerCase().includes(filter.toLowerCase());
+}
+
+export function isSelected(scenario: ScenarioSummary, { filters, names }: Selection): boolean {
+  const isFiltered = filters.length === 0 || filters.some((filter) => matches(scenario, filter));
+  return isFiltered && (names?.includes(scenario.name) ?? true);
+}
+
 /** A filter that matches nothing is an error even beside one that does, since a typo would else shrink a suite unseen. */
-export function selectScenarios<T extends ScenarioSummary>(
-  scenarios: readonly T[],
-  { filters, names }: Selection,
-): T[] {
+export function selectScenarios<T extends ScenarioSummary>(scenarios: readonly T[], selection: Selection): T[] {
+  const { filters, names } = selection;
   if (scenarios.length === 0)
     throw new UsageError('No scenario was found. A file must call scenario() from "pullrig".');
-  const matches = (scenario: T, filter: string): boolean =>
-    `${displayPath(scenario.path)}\n${scenario.name}`.toLowerCase().includes(filter.toLowerCase());
-
   const idle = filters.find((filter) => !scenarios.some((scenario) => matches(scenario, filter)));
   if (idle !== undefined) throw new UsageError(`Nothing matches "${idle}". ${choicesAmong(scenarios)}`);
 
-  const filtered = scenarios.filter(
-    (scenario) => filters.length === 0 || filters.some((filter) => matches(scenario, filter)),
-  );
+  const filtered = scenarios.filter((scenario) => isSelected(scenario, { filters }));
   const unknown = names?.find((name) => !filtered.some((scenario) => scenario.name === name));
   if (unknown !== undefined) throw new UsageError(`No scenario is named "${unknown}". ${choicesAmong(filtered)}`);
-  return filtered.filter(({ name }) => names?.includes(name) ?? true);
+  return filtered.filter((scenario) => isSelected(scenario, selection));
 }

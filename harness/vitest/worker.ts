@@ -1,30 +1,30 @@
 import { Console } from "node:console";
 import { Writable } from "node:stream";
-import { BroadcastChannel } from "node:worker_threads";
 import { afterAll, inject, test } from "vitest";
 import { messageOf, RigError, UsageError } from "../support/errors.js";
+import { hearingLocalPaths } from "../support/local-path.js";
 import { redactedError } from "../formats/secrets/crashes.js";
 import { redactAnyLab } from "../formats/secrets/redactor.js";
 import type { CellResult } from "../evidence/results.js";
+import type { RunnerOptions } from "../lab/cell-runner.js";
 import type { LabState } from "../lab/lab-state.js";
-import type { ScenarioDefinition } from "../lab/definition.js";
+import type { PlannedCell, ScenarioDefinition } from "../lab/definition.js";
 import { withOwnExpect } from "./expect.js";
 import { vitestConfig } from "./internals.js";
 import { findCause } from "./likely-cause.js";
 import { cellsOf } from "./matrix.js";
-import { channelName, interruptedReason, type RunPlan, type WorkerEvent } from "./run-messages.js";
+import { interruptedReason, type RunPlan, type WorkerRequest } from "./run-messages.js";
 import { displayPath } from "./scenario-files.js";
 import { collectScenarios } from "./scenario.js";
 import { startingOrder } from "./schedule.js";
-import { selectScenarios } from "./selection.js";
+import { isSelected, selectScenarios } from "./selection.js";
 import { inShard } from "./shard.js";
 import { openSnapshots, saveSnapshots, snapshotFileOf } from "./snapshots.js";
+import { stampOf } from "./stamps.js";
 import { concludeTest } from "./standalone.js";
+import { onCommand, send } from "./worker-channel.js";
 
 type Load = (path: string) => Promise<unknown>;
-
-const channel = new BroadcastChannel(channelName);
-const send = (event: WorkerEvent): void => channel.postMessage(event);
 
 /** What a scenario logs may hold the secrets of any cell. */
 function redactConsole(): void {
@@ -35,7 +35,7 @@ function redactConsole(): void {
   globalThis.console = new Console(new Writable({ write }));
 }
 
-async function loadAll(files: string[], load: Load): Promise<ScenarioDefinition[]> {
+async function loadAll({ files, plan }: WorkerRequest, load: Load): Promise<ScenarioDefinition[]> {
   const definitions: ScenarioDefinition[] = [];
   const problems: string[] = [];
   for (const file of files) {
@@ -43,7 +43,9 @@ async function loadAll(files: string[], load: Load): Promise<ScenarioDefinition[
     try {
       definitions.push(...(await collectScenarios(file, load)));
     } catch (error) {
-      problems.push(`${displayPath(file)} could not be loaded: ${messageOf(error)}`);
+      const message = `${displayPath(file)} could not be loaded: ${messageOf(error)}`;
+      if (plan?.watch) send({ type: "unloadable", file, message: redactAnyLab(message) });
+      else problems.push(message);
     }
   }
   if (problems.length > 0) throw new UsageError(problems.join("\n"));
@@ -67,6 +69,16 @@ async function holdOpen(result: CellResult, state: LabState): Promise<void> {
   return new Promise((resolve) => watchdog.onFailure(() => resolve()));
 }
 
+/** The same cell, which reports each file or folder that its scenario hands to the lab. */
+function reportingPaths(cell: PlannedCell, out: string): PlannedCell {
+  const { path: file, body } = cell.definition;
+  const report = (path: string): void => send({ type: "handed", file, path, stamp: stampOf(path, out) });
+  return {
+    ...cell,
+    definition: { ...cell.definition, body: (context) => hearingLocalPaths(report, () => body(context)) },
+  };
+}
+
 function refuseOnlyInCi(definitions: ScenarioDefinition[]): void {
   const marked = definitions.find(({ only }) => only);
   if (!marked || vitestConfig().allowOnly) return;
@@ -77,7 +89,10 @@ function refuseOnlyInCi(definitions: ScenarioDefinition[]): void {
 
 async function registerCells(definitions: ScenarioDefinition[], plan: RunPlan): Promise<void> {
   refuseOnlyInCi(definitions);
-  const cells = selectScenarios(definitions, plan)
+  const { watch } = plan;
+  // A rerun loads only some files, and a filter may be meant for another.
+  const chosen = watch ? definitions.filter((one) => isSelected(one, plan)) : selectScenarios(definitions, plan);
+  const cells = chosen
     .flatMap((definition) => cellsOf(definition, plan.columns, plan.proxyProgram))
     .filter(({ name }) => inShard(name, plan.shard));
   if (cells.length === 0) return send({ type: "planned", cells: [] });
@@ -85,7 +100,7 @@ async function registerCells(definitions: ScenarioDefinition[], plan: RunPlan): 
   const paths = new Set(cells.map(({ definition }) => definition.path));
   await Promise.all([...paths].map((path) => openSnapshots(path, repeat)));
   const { CellRunner } = await import("../lab/cell-runner.js");
-  const runner = new CellRunner({
+  const options: RunnerOptions = {
     findCause,
     concurrency: plan.concurrency,
     proxyProgram: plan.proxyProgram,
@@ -96,22 +111,20 @@ async function registerCells(definitions: ScenarioDefinition[], plan: RunPlan): 
     beforeClose: plan.hold ? holdOpen : undefined,
     onOverturned: (result) => send({ type: "overturned", result }),
     onErrorOutsideCells: (error) => send({ type: "error", message: redactAnyLab(messageOf(error)) }),
-    onOpen(planned) {
-      send({ type: "started", cell: planned.name });
-    },
-  });
-  channel.onmessage = () => {
-    send({ type: "stopping" });
-    runner.rig.watchdog.fail(new RigError(interruptedReason));
+    onOpen: ({ name }) => send({ type: "started", cell: name }),
   };
-  send({ type: "planned", cells: cells.map(({ name }) => name), runId: runner.rig.runId });
+  const kept = watch && (await import("./kept-thread.js"));
+  const runner = new CellRunner(options, await kept?.keptRig(options));
+  onCommand(({ type }) => (type === "cancel" ? runner : runner.rig).watchdog.fail(new RigError(interruptedReason)));
+  send({ type: "rig", runId: runner.rig.runId });
+  send({ type: "planned", cells: cells.map(({ name }) => name) });
 
   const ordered = startingOrder(cells);
   const runs = Array.from({ length: repeat }, (_, round) => ordered.map((planned) => ({ planned, round })));
   for (const { planned, round } of runs.flat()) {
     test.concurrent(`${planned.name.scenario} [${planned.name.label}]`, { timeout: 0 }, async (context) => {
       const cell = withOwnExpect(planned, context, snapshotFileOf(planned.definition.path, round));
-      const result = await runner.run(cell).catch(refuse);
+      const result = await runner.run(watch ? reportingPaths(cell, watch.out) : cell).catch(refuse);
       send({ type: "finished", result });
       concludeTest(result, context);
     });
@@ -123,15 +136,16 @@ async function registerCells(definitions: ScenarioDefinition[], plan: RunPlan): 
         if (line) send({ type: "progress", line });
       }
     } finally {
-      await runner.close();
+      if (kept && !runner.rig.watchdog.error) await runner.leaveRig();
+      else await runner.close().finally(() => send({ type: "rig" }));
     }
   }, 0);
 }
 
 export async function defineRun(load: Load): Promise<void> {
-  const { files, plan } = inject("pullrig");
+  const request = inject("pullrig");
   redactConsole();
-  const definitions = await loadAll(files, load).catch(refuse);
+  const definitions = await loadAll(request, load).catch(refuse);
   send({ type: "loaded", scenarios: definitions.map(({ path, name, options }) => ({ path, name, options })) });
-  if (plan) await registerCells(definitions, plan).catch(refuse);
+  if (request.plan) await registerCells(definitions, request.plan).catch(refuse);
 }

@@ -1,5 +1,5 @@
 import { join, resolve } from "node:path";
-import type { Command } from "commander";
+import { Option, type Command } from "commander";
 import { exitStatus } from "../../support/errors.js";
 import { captureWarning } from "../../evidence/captures.js";
 import { maxShards, type Results, type Shard } from "../../evidence/results.js";
@@ -29,6 +29,7 @@ interface RunFlags {
   update?: boolean;
   showOutput?: boolean;
   capture?: boolean;
+  watch?: boolean;
   proxyEngine: ProxyProgram;
   out: string;
 }
@@ -69,7 +70,7 @@ async function run(args: string[], flags: RunFlags): Promise<number> {
       import("../run-scenarios.js"),
       import("../conclude.js"),
     ]);
-  const { files, filters } = await findScenarioFiles(args);
+  const { places, files, filters } = await findScenarioFiles(args);
   const columns = await resolveColumns(flags.containerd, (line) => console.log(logText(line)));
   await prepareOutput(flags.out);
 
@@ -86,6 +87,7 @@ async function run(args: string[], flags: RunFlags): Promise<number> {
     captureInto: flags.capture ? resolve(flags.out) : undefined,
     proxyProgram,
   };
+  if (flags.watch) return (await import("../watch/index.js")).watchScenarios(places, plan, flags.out);
   const { results, scenarios, signalStatus } = await runScenarios({ files, plan });
   if (baseline) {
     const [{ changesSince }, { compareProxyPrograms, proxyProgramsOf }, { cellsInScope }] = await Promise.all([
@@ -116,6 +118,12 @@ export function register(program: Command): void {
     )
     .addArgument(scenariosArgument())
     .option("--containerd <list>", `the containerd versions to run on, separated by commas (default: ${builtInLabels})`)
+    .addOption(
+      new Option(
+        "-w, --watch",
+        "keep the lab ready, and rerun a scenario file when it, a module that it imports or a file that it gives the lab is saved",
+      ).conflicts(["baseline", "bisect", "shard", "update"]),
+    )
     .option("--scenario <name>", "run only the scenario with exactly this name; repeat the flag for more", repeated)
     .option(
       "--concurrency <cells>",
@@ -163,6 +171,7 @@ Exit status:
 Examples:
   pullrig run incidents
   pullrig run ./proxy.scenario.ts --containerd 1.7,v2.1.4,mine=./bin
+  pullrig run ./proxy.scenario.ts --containerd 1.7 --watch
   pullrig run --shard 2/3 --out shard-2
   pullrig run --baseline pullrig-results/results.json
   pullrig run --proxy-engine squid --baseline pullrig-results --out squid`,
