@@ -37,7 +37,7 @@ export class Spare {
   ) {
     this.address = shared.pools.nodes.take();
     const spec = { ...shape, role, address: this.address };
-    this.booted = boot(spec, this.watchdog, (start) => (this.start = start)).catch(() => undefined);
+    this.booted = boot(spec, this.watchdog, (start) => void (this.start = start)).catch(() => undefined);
   }
 
   /** Gives the node if it still answers. From then on it and the lab break together. */

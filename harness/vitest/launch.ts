@@ -2,6 +2,7 @@ import { realpathSync } from "node:fs";
 import { Writable } from "node:stream";
 import { BroadcastChannel, receiveMessageOnPort, type MessagePort, type Worker } from "node:worker_threads";
 import type { PoolRunnerInitializer, Vite, Vitest } from "vitest/node";
+import { within } from "../support/deadline.js";
 import { messageOf, UsageError } from "../support/errors.js";
 import { Redactor } from "../formats/secrets/redactor.js";
 import { cachePath, packagePath } from "../support/paths.js";
@@ -28,6 +29,7 @@ interface HostOptions extends ThreadData {
 const compiled = realpathSync(packagePath("dist"));
 const signals = ["SIGINT", "SIGTERM"] as const;
 const loadSeconds = 15;
+const teardownSeconds = 60;
 const askEveryMs = 250;
 const asksBeforeAbandoning = 12;
 
@@ -88,12 +90,17 @@ async function removeLabOf(runId: string, stopThread: () => void): Promise<void>
 export class VitestHost {
   readonly vitest: Promise<Vitest>;
   private readonly thread: Worker;
+  private onThreadFree?: () => void;
   private runId?: string;
   private abandoned?: Promise<string[]>;
 
   constructor(options: HostOptions) {
     this.thread = startThread({ needsLab: options.needsLab, isKept: options.isKept });
-    this.vitest = prepareVitest(options, poolOf(this.thread));
+    this.vitest = prepareVitest(
+      options,
+      poolOf(this.thread, () => this.onThreadFree?.()),
+    );
+    this.thread.on("exit", () => this.onThreadFree?.());
     // A run reports the error.
     this.vitest.catch(() => undefined);
   }
@@ -141,7 +148,10 @@ export class VitestHost {
     const run = async (): Promise<string[]> => {
       const vitest = await this.vitest;
       vitest.provide("pullrig", request);
+      const threadFree = new Promise<void>((resolve) => (this.onThreadFree = resolve));
       const { testModules, unhandledErrors } = await vitest.start();
+      // vitest does not wait for its worker's teardown, which must not be cut short or overlap the next run.
+      if (this.isAlive) await within(teardownSeconds, "vitest's teardown", threadFree).catch(() => this.abandon());
       // vitest sets it for a failed test. Verdicts are ours to turn into a status.
       process.exitCode = undefined;
       for (let next = pending(); next; next = pending()) receive(next.message);

@@ -23,8 +23,11 @@ export function startThread(workerData: ThreadData): Worker {
   return thread;
 }
 
-/** A vitest pool whose one worker is already running. vitest's own would start it only once vitest has loaded. The thread is the caller's to end. */
-export function poolOf(thread: Worker): PoolRunnerInitializer {
+/**
+ * A vitest pool whose one worker is already running. vitest's own would start it only once vitest has loaded.
+ * The thread outlives a run, and `onStopped` says that vitest has done with it.
+ */
+export function poolOf(thread: Worker, onStopped: () => void): PoolRunnerInitializer {
   const name = "pullrig";
   let death: Error | undefined;
   thread.on("error", (error: Error) => (death = error));
@@ -38,7 +41,7 @@ export function poolOf(thread: Worker): PoolRunnerInitializer {
       send: (message) => thread.postMessage(message),
       deserialize: (data) => data,
       start: () => (death ? Promise.reject(death) : Promise.resolve()),
-      stop: () => Promise.resolve(),
+      stop: async () => onStopped(),
     }),
   };
 }
