@@ -23,7 +23,7 @@ export function joinParagraphs(...paragraphs: Text[]): string {
 }
 
 export function bullets(items: readonly string[]): string {
-  return items.map((item) => `  - ${item.replaceAll("\n", "\n  ")}`).join("\n");
+  return items.map((item) => `  - ${item.replaceAll("\n", "\n    ")}`).join("\n");
 }
 
 /** `rest` says where the whole diff is, if it has more than `limit` lines. */

@@ -216,6 +216,12 @@ test("a script that edits a secret line is in the note, and not in the terminal"
   expect(files["note.txt"]).toContain(json.findings[0].fix.command);
 });
 
+test("the further lines of a step stand under its text", async (context) => {
+  const findings = [{ ...typo, remedy: { setup: broken, caveats: ["Do this.\nThen that."] }, basis: "seen" }];
+  const { verdict } = await handedOver(context, reproduction(broken, [], { verdict: "diagnosed", logged, findings }));
+  expect(verdict).toContain("\n  - Do this.\n    Then that.\n");
+});
+
 test("a long diff is cut in the terminal, and whole in the note", async (context) => {
   const lines = Array.from({ length: 40 }, (_, index) => `Environment=NO_PROXY=h${index}\n`);
   const long = setupOf([file(`[Service]\n${lines.join("")}`)]);
