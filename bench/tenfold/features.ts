@@ -13,6 +13,7 @@ import {
   image,
   journal,
   resultFiles,
+  savedImage,
   scenarioFile,
   tarball,
   times,
@@ -26,16 +27,19 @@ export interface Feature {
   size?: number;
   /** They are written to an empty project before the clock starts. */
   files?(size: number, project: string): Files;
-  use(project: string, size: number): Promise<unknown>;
+  use: (project: string, size: number) => Promise<unknown>;
+  /** It is removed from the engine afterwards. */
+  addsImage?: string;
 }
 
 // The cache of listings is keyed by path, so a new project always compiles its scenarios.
 const node = (args: string[], exitStatus?: number) => (cwd: string) =>
   timeNode(args, { cwd, exitStatus, env: { PULLRIG_CONTAINERD: "1.7" } });
-const command = (...args: string[]) => node([pullrig, ...args]);
-const run = (...flags: string[]) => command("run", ".", "--containerd", "1.7", ...flags);
+const command = (...args: string[]): Feature["use"] => node([pullrig, ...args]);
+const run = (...flags: string[]): Feature["use"] => command("run", ".", "--containerd", "1.7", ...flags);
 const explain = command("explain", "node.tar.gz", "--image", image);
 
+const addedImage = "tenfold.test/app:1";
 const onePull = `await lab.publish("${image}");
   const node = await lab.node();
   await node.useProxy();
@@ -82,6 +86,13 @@ export const features: Feature[] = [
   { name: "`collect`", use: command("collect") },
   { name: "`doctor`", use: command("doctor") },
   { name: "`images list`", use: command("images", "list") },
+  {
+    name: "`images add`: files in an image",
+    size: 2000,
+    files: (size, project) => ({ "image.tar": savedImage(project, addedImage, unrelatedFiles(size)) }),
+    use: command("images", "add", "image.tar"),
+    addsImage: addedImage,
+  },
   { name: "`list`: scenarios, five to a file", size: 200, files: scenarioFiles(5), use: command("list", ".") },
   { name: "`merge`: cells", size: 500, files: resultFiles, use: command("merge", "runs") },
   {

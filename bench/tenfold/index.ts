@@ -1,7 +1,7 @@
 // Whether each feature takes time in proportion to its input, through the interface that users call.
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { acquireEngine } from "../../harness/engine/connect.js";
+import { acquireEngine, type Engine } from "../../harness/engine/connect.js";
 import { packagePath } from "../../harness/support/paths.js";
 import { inTemporaryFolder, pullrig, timeNode } from "../rig/command.js";
 import type { Settings } from "../settings.js";
@@ -12,7 +12,7 @@ import { writeFiles } from "./inputs.js";
 /** Linear work gives at most 10, and quadratic work up to 100. */
 const highestRatio = 12;
 
-function secondsFor(feature: Feature, size: number): Promise<number> {
+function secondsFor(feature: Feature, size: number, { docker }: Engine): Promise<number> {
   return inTemporaryFolder(async (project) => {
     const installed = { "package.json": '{ "type": "module" }', "node_modules/.keep": "" };
     writeFiles(project, { ...installed, ...feature.files?.(size, project) });
@@ -20,7 +20,9 @@ function secondsFor(feature: Feature, size: number): Promise<number> {
     symlinkSync(packagePath("node_modules/vitest"), join(project, "node_modules/vitest"));
     const startedAt = performance.now();
     await feature.use(project, size);
-    return (performance.now() - startedAt) / 1000;
+    const seconds = (performance.now() - startedAt) / 1000;
+    if (feature.addsImage) await docker.getImage(feature.addsImage).remove();
+    return seconds;
   });
 }
 
@@ -36,8 +38,8 @@ export async function benchTenfold({ filter }: Settings): Promise<boolean> {
     for (const feature of chosen) {
       const { name, size = 0 } = feature;
       console.error(`Measuring: ${name}`);
-      const small = await secondsFor(feature, size);
-      const large = size > 0 ? await secondsFor(feature, 10 * size) : undefined;
+      const small = await secondsFor(feature, size, engine);
+      const large = size > 0 ? await secondsFor(feature, 10 * size, engine) : undefined;
       if (large && large / small > highestRatio) held = false;
       const tenfold = large ? [large.toFixed(2), (large / small).toFixed(1)] : [];
       rows.push([name, size > 0 ? size.toLocaleString("en") : "", small.toFixed(2), ...tenfold]);

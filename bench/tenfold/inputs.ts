@@ -29,6 +29,17 @@ export function tarball(folder: string, files: Files, compression = "--gzip"): B
   return execFileSync("tar", [compression, "-cf", "-", "-C", top, "."], { maxBuffer: Infinity });
 }
 
+/** As `docker save` writes it, with one layer. */
+export function savedImage(folder: string, tag: string, files: Files): Buffer {
+  const layer = tarball(folder, files, "--no-auto-compress");
+  const rootfs = { type: "layers", diff_ids: [`sha256:${createHash("sha256").update(layer).digest("hex")}`] };
+  return tarball(folder, {
+    "layer.tar": layer,
+    "config.json": JSON.stringify({ os: "linux", rootfs }),
+    "manifest.json": JSON.stringify([{ Config: "config.json", RepoTags: [tag], Layers: ["layer.tar"] }]),
+  });
+}
+
 export const image = "quay.io/acme/app:1";
 
 const failure = (reference: string, cause: string): string =>
