@@ -31,7 +31,12 @@ const names = Object.keys(benchmarks) as (keyof typeof benchmarks)[];
 const command = new Command("npm run bench --")
   .argument("[benchmark...]", `any of ${names.join(", ")} (default: all)`)
   .addOption(new Option("--only <measure>", "release: time only this").choices(["suite", "single"]))
-  .option("--filter <words>", "release, cold, diagnosis: only what has this in its name; repeatable", repeated, [])
+  .option(
+    "--filter <words>",
+    "release, cold, diagnosis, tenfold: only what has this in its name; repeatable",
+    repeated,
+    [],
+  )
   .option("--containerd <list>", "release, cold: only these built-in versions")
   .option("--rounds <count>", "release: rounds of turns (default: 1 of the suite, 7 of one scenario)", positiveInteger)
   .option("--checkout <folder>", "release: a checkout of the release in which `npm ci` has run")
