@@ -10,7 +10,7 @@ import { onFirstUse } from "../support/libraries.js";
 import { RigError } from "../support/errors.js";
 import type { EngineAddress } from "./endpoint.js";
 
-const dockerode = onFirstUse<typeof Docker>("dockerode");
+export const dockerode = onFirstUse<typeof Docker>("dockerode");
 
 // dockerode fills each option that is left out from DOCKER_HOST, by rules that are not Docker's.
 const unset = { host: undefined, port: undefined, ca: undefined, cert: undefined, key: undefined, timeout: undefined };

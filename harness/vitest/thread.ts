@@ -6,8 +6,13 @@ import type { ThreadData } from "./pool.js";
 const port = parentPort as MessagePort;
 const { needsLab, isKept } = workerData as ThreadData;
 
-// The worker imports it again, and then reports any error.
-if (needsLab) import("../lab/cell-runner.js").catch(() => undefined);
+async function loadLab(): Promise<void> {
+  const [{ dockerode }] = await Promise.all([import("../engine/client.js"), import("../lab/cell-runner.js")]);
+  dockerode();
+}
+
+// The worker loads them again, and then reports any error.
+if (needsLab) loadLab().catch(() => undefined);
 
 const runTests: Parameters<typeof init>[0]["runTests"] = async (state, traces) => {
   const run = (): Promise<void> => runBaseTests("run", state, traces);
