@@ -1,22 +1,24 @@
 import { availableParallelism, cpus, loadavg, release, type } from "node:os";
-import { Command, CommanderError, Option } from "commander";
+import { Command, CommanderError } from "commander";
 import { positiveInteger, repeated } from "../harness/cli/arguments.js";
 import { exitStatus, messageOf, requireOneOf, UsageError } from "../harness/support/errors.js";
 import { benchDiagnosis } from "./diagnosis/index.js";
 import { benchExplain } from "./explain.js";
+import { benchPeer } from "./peer/index.js";
 import { benchProxy } from "./proxy/index.js";
 import { benchRedact } from "./redact.js";
 import { benchRepro } from "./repro.js";
 import { benchCold } from "./rig/cold.js";
-import { benchRelease } from "./rig/release.js";
 import { benchCopy, benchPublish } from "./rig/sizes.js";
+import { benchSuite } from "./rig/suite.js";
 import type { Settings } from "./settings.js";
 import { benchTenfold } from "./tenfold/index.js";
 
 /** Each prints a Markdown table. One that has a limit returns whether it held. */
 const benchmarks = {
   proxy: benchProxy,
-  release: benchRelease,
+  peer: benchPeer,
+  suite: benchSuite,
   cold: benchCold,
   copy: benchCopy,
   publish: benchPublish,
@@ -30,16 +32,14 @@ const names = Object.keys(benchmarks) as (keyof typeof benchmarks)[];
 
 const command = new Command("npm run bench --")
   .argument("[benchmark...]", `any of ${names.join(", ")} (default: all)`)
-  .addOption(new Option("--only <measure>", "release: time only this").choices(["suite", "single"]))
   .option(
     "--filter <words>",
-    "release, cold, diagnosis, tenfold: only what has this in its name; repeatable",
+    "suite, cold, diagnosis, tenfold: only what has this in its name; repeatable",
     repeated,
     [],
   )
-  .option("--containerd <list>", "release, cold: only these built-in versions")
-  .option("--rounds <count>", "release: rounds of turns (default: 1 of the suite, 7 of one scenario)", positiveInteger)
-  .option("--checkout <folder>", "release: a checkout of the release in which `npm ci` has run")
+  .option("--containerd <list>", "suite, cold: only these built-in versions")
+  .option("--rounds <count>", "peer: rounds of turns (default: 5)", positiveInteger)
   .exitOverride();
 
 // An exit, unlike death by a signal, lets a benchmark stop the programs that it started.
