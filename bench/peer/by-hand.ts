@@ -38,8 +38,15 @@ const dropIn = `[Service]
 Environment=HTTPS_PROXY=http://proxy.test:3128
 `;
 
+// Without this, ctr's pull through the daemon would leave out the unpacking, which the kubelet's includes.
+const unpacking = `[[plugins."io.containerd.transfer.v1.local".unpack_config]]
+platform = "linux"
+snapshotter = "overlayfs"
+`;
+
 const boot = `umount --lazy /sys/fs/cgroup && mount -t cgroup2 cgroup2 /sys/fs/cgroup
 echo "$CA" >>/etc/ssl/certs/ca-certificates.crt
+echo "$UNPACKING" >>/etc/containerd/config.toml
 mkfifo /run/pullrig-ready
 { read -r _ </run/pullrig-ready && echo booted; } &
 exec /lib/systemd/systemd --unit=pullrig-ready.service`;
@@ -87,7 +94,7 @@ function startNode(): Promise<StartedTestContainer> {
     .withAddedCapabilities("SYS_ADMIN", "NET_ADMIN")
     .withSecurityOpt("seccomp=unconfined", "apparmor=unconfined", "label=disable")
     .withTmpFs({ "/run": "exec,mode=755", "/tmp": "exec", "/var/lib/containerd": "exec,dev,suid" })
-    .withEnvironment({ CA: fixtures.ca })
+    .withEnvironment({ CA: fixtures.ca, UNPACKING: unpacking })
     .withEntrypoint(["sh", "-ec", boot])
     .withWaitStrategy(Wait.forLogMessage("booted"))
     .start();

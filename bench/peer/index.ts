@@ -49,7 +49,10 @@ function makeFixtures(folder: string): Promise<Omit<Fixtures, "tests">> {
       await lab.publish("quay.io/acme/app:1", { byDigest: true });
       const registry = (await rig.engine()).docker.getContainer(containerNameOf(rig.runId, "registry"));
       // The engine cannot pack a tmpfs.
-      const copy = await registry.exec({ Cmd: ["cp", "-r", "/var/lib/docker-registry", "/storage"], AttachStdout: true });
+      const copy = await registry.exec({
+        Cmd: ["cp", "-r", "/var/lib/docker-registry", "/storage"],
+        AttachStdout: true,
+      });
       await once((await copy.start({})).resume(), "end");
       const storage = join(folder, "storage.tar");
       await writeFile(storage, await registry.getArchive({ path: "/storage" }));

@@ -21,7 +21,9 @@ export async function benchSuite(settings: Settings): Promise<void> {
     const sample = nodes.filter((_, index) => index % Math.ceil(nodes.length / sampledNodes) === 0);
     const floor = ((await withRig((rig) => bareNodes(rig, sample))) * nodes.length) / sample.length;
     console.log(tableOf([row(`${cells.length} cells (s)`, seconds, `${nodes.length} bare nodes`, floor)]));
-    console.log(`\nThe floor is scaled up from ${sample.length} nodes. The harness peaked at ${figure(peakMegabytes)} MB.\n`);
+    console.log(
+      `\nThe floor is scaled up from ${sample.length} nodes. The harness peaked at ${figure(peakMegabytes)} MB.\n`,
+    );
   } finally {
     await engine.release();
   }

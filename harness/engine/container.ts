@@ -21,9 +21,9 @@ export interface Placement {
 export interface ContainerSpec {
   /** Unique in the run. */
   role: string;
-  hostname: string;
   image: string;
-  address: string;
+  /** Its own place on the run's network, or the role of a running container whose network namespace it starts in. */
+  network: { hostname: string; address: string } | { of: string };
   /** In place of the image's own. */
   entrypoint?: string[];
   env?: Record<string, string>;
@@ -51,12 +51,32 @@ export function containerNameOf(runId: string, role: string): string {
   return `pullrig-${runId}-${role}`;
 }
 
-function create({ engine, runId, network, dns }: Placement, spec: ContainerSpec): Promise<Docker.Container> {
-  const MacAddress = macOf(spec.address);
+function networkOptions({ runId, network, dns }: Placement, spec: ContainerSpec): Docker.ContainerCreateOptions {
+  if ("of" in spec.network)
+    return { HostConfig: { NetworkMode: `container:${containerNameOf(runId, spec.network.of)}` } };
+  const { hostname, address } = spec.network;
+  const MacAddress = macOf(address);
+  return {
+    Hostname: hostname,
+    // Engines before API 1.44 read the MAC here, and later ones in the endpoint.
+    MacAddress,
+    NetworkingConfig: { EndpointsConfig: { [network.name]: { IPAMConfig: { IPv4Address: address }, MacAddress } } },
+    HostConfig: {
+      NetworkMode: network.name,
+      // Else the engine's own resolver would forward look-ups to the host's.
+      Dns: [dns],
+      Sysctls: { ...routerSysctls, ...(spec.host.Sysctls as object | undefined) },
+    },
+  };
+}
+
+function create(placement: Placement, spec: ContainerSpec): Promise<Docker.Container> {
+  const { engine, runId } = placement;
+  const networking = networkOptions(placement, spec);
   return engine.docker.createContainer({
+    ...networking,
     name: containerNameOf(runId, spec.role),
     Image: spec.image,
-    Hostname: spec.hostname,
     Entrypoint: spec.entrypoint,
     Env: Object.entries(spec.env ?? {}).map(([name, value]) => `${name}=${value}`),
     Labels: ownerLabels(runId),
@@ -64,22 +84,14 @@ function create({ engine, runId, network, dns }: Placement, spec: ContainerSpec)
     OpenStdin: true,
     StdinOnce: true,
     AttachStdin: true,
-    // Engines before API 1.44 read the MAC here, and later ones in the endpoint.
-    MacAddress,
-    NetworkingConfig: {
-      EndpointsConfig: { [network.name]: { IPAMConfig: { IPv4Address: spec.address }, MacAddress } },
-    },
     HostConfig: {
       AutoRemove: true,
       // daemon.json can put an init before every entry point, and systemd must be the first process.
       Init: false,
-      NetworkMode: network.name,
-      // Else the engine's own resolver would forward look-ups to the host's.
-      Dns: [dns],
       // The streams carry our protocol, and with it scenarios' secrets.
       LogConfig: { Type: "none", Config: {} },
       ...spec.host,
-      Sysctls: { ...routerSysctls, ...(spec.host.Sysctls as object | undefined) },
+      ...networking.HostConfig,
     },
   });
 }

@@ -16,11 +16,11 @@ export type Service<Api> = {
 /** Every lab depends on a service, so its end is a rig error for the whole run. */
 export async function startService<Api extends object>(
   placement: Placement,
-  spec: Omit<ContainerSpec, "hostname">,
+  { address, ...spec }: Omit<ContainerSpec, "network"> & { address: string },
   watchdog: Watchdog,
 ): Promise<Service<Api>> {
   const host = { ...spec.host, CpuShares: serviceCpuShares };
-  const container = await startContainer(placement, { ...spec, host, hostname: spec.role });
+  const container = await startContainer(placement, { ...spec, host, network: { hostname: spec.role, address } });
   void container.died.then((cause) => watchdog.fail(new RigError(`The lab's ${spec.role} stopped. ${cause}`)));
   return connectRpc<Api>({}, container.output, container.input) as unknown as Service<Api>;
 }

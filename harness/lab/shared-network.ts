@@ -50,7 +50,7 @@ async function startGateway(
   return gateway;
 }
 
-async function startRegistry(
+function startRegistryContainer(
   placement: Placement,
   plan: AddressPlan,
   options: NetworkOptions,
@@ -61,9 +61,7 @@ async function startRegistry(
     Sysctls: { ...ipv6Sysctls, "net.ipv6.ip_nonlocal_bind": "1" }, // in IPv6, a local route is not enough to listen
   };
   const spec = { role: "registry", image: options.images.registry, address: plan.registry, host };
-  const registry = await startService<RegistryApi>(placement, spec, options.watchdog);
-  await registry.start(plan, options.engine.architecture);
-  return registry;
+  return startService<RegistryApi>(placement, spec, options.watchdog);
 }
 
 /** Everything that it starts carries the run's label, by which `removeRun` ends it. */
@@ -72,8 +70,10 @@ export async function startSharedNetwork(options: NetworkOptions): Promise<Share
   const network = await watchdog.wait(startSeconds, "the lab's network", createEngineNetwork(engine, runId));
   const plan = planAddresses(network.subnet);
   const placement = { engine, runId, network, dns: plan.gateway };
+  const registryContainer = startRegistryContainer(placement, plan, options);
+  const registryStarted = registryContainer.then((api) => api.start(plan, engine.architecture).then(() => api));
+  const registry = watchdog.wait(startSeconds, "the registry to start", registryStarted);
   const gateway = watchdog.wait(startSeconds, "the gateway to start", startGateway(placement, plan, options));
-  const registry = watchdog.wait(startSeconds, "the registry to start", startRegistry(placement, plan, options));
   // The watchdog carries a failed start to every lab.
   void Promise.allSettled([gateway, registry]);
   const startIpv6 = async (): Promise<void> => {
@@ -81,10 +81,15 @@ export async function startSharedNetwork(options: NetworkOptions): Promise<Share
     await Promise.all([makeGatewayForwardIpv6(placement, options.images.gateway), (await registry).joinIpv6(plan)]);
   };
   let ipv6Started: Promise<void> | undefined;
+  const [authority] = await Promise.all([
+    labAuthority(),
+    // A node starts in this container's network namespace.
+    watchdog.wait(startSeconds, "the registry to start", registryContainer),
+  ]);
   return {
     placement,
     plan,
-    authority: await labAuthority(),
+    authority,
     gateway,
     registry,
     startIpv6: () => (ipv6Started ??= watchdog.wait(startSeconds, "the lab's IPv6 to start", startIpv6())),

@@ -108,6 +108,8 @@ export class Machine {
     const { role, name, address, image, runtime, trustedCertificate, putOffDaemon = false } = spec;
     const dataMounts = Object.fromEntries(runtime.dataFolders.map((folder) => [folder, "exec,dev,suid"]));
     const env = {
+      // The engine would give `pullrig shell` the registry's name.
+      HOSTNAME: name,
       PULLRIG_NAME: name,
       PULLRIG_ADDRESS: address,
       PULLRIG_GATEWAY: placement.dns,
@@ -117,9 +119,8 @@ export class Machine {
     const capabilities = [...(nodeHostConfig.CapAdd as string[]), ...(spec.hasKubelet ? [podCapability] : [])];
     const container = await startContainer(placement, {
       role,
-      hostname: name,
       image,
-      address,
+      network: { of: "registry" },
       entrypoint: behindUplink(address, placement.dns, "/usr/local/lib/pullrig/boot", {
         routerCommands: linkCommands(spec.link),
         ipv6: spec.ipv6,

@@ -5,23 +5,19 @@ import { macOf } from "../services/mac.js";
 /** This mount is all that keeps the uplink's network namespace alive. */
 const namespace = "/run/pullrig-uplink";
 
-// Each of these belongs to the new namespace alone, and /proc/sys is writable only for this shell.
+/** For a shell with a mount namespace of its own, in which alone /proc/sys becomes writable. */
+function turnOn(folder: string, settings: string): string {
+  return `mount -o remount,bind,rw /proc/sys; for name in ${settings}; do echo 1 >/proc/sys/net/${folder}/$name; done`;
+}
+
 // proxy_arp answers for every address on the other side. rp_filter lets out only the node's own address, by which the
 // firewall knows it.
-const makeRouter = `mount -o remount,bind,rw /proc/sys
-cd /proc/sys/net/ipv4
-for setting in ip_forward conf/all/proxy_arp conf/all/rp_filter conf/default/rp_filter; do echo 1 >$setting; done`;
+const makeRouter = turnOn("ipv4", "ip_forward conf/all/proxy_arp conf/all/rp_filter conf/default/rp_filter");
 
-/** A reboot gives the node a new network namespace, and then runs the scripts in this folder. */
+/** Each boot has a new network namespace, and runs the scripts in this folder. */
 const eachBoot = "/dev/.pullrig/each-boot";
 /** The node's default gateway for IPv6. */
 const routerIpv6 = "fe80::1";
-
-/** Writes settings of the current network namespace, with /proc/sys writable only meanwhile. */
-function setIpv6(settings: Record<string, number>): string {
-  const writes = Object.entries(settings).map(([name, value]) => `echo ${value} >/proc/sys/net/ipv6/conf/${name}`);
-  return `unshare --mount sh -ec 'mount -o remount,bind,rw /proc/sys; ${writes.join("; ")}'`;
-}
 
 /**
  * The router puts the node's IPv6 into a tunnel, where the node's own rules for IPv4 cannot affect it. It has no address,
@@ -31,7 +27,7 @@ function setIpv6(settings: Record<string, number>): string {
 function addIpv6(address: string, gateway: string): string {
   const own = inFamily(6, address);
   return `nsenter --net=${namespace} ip link set uplink multicast off
-nsenter --net=${namespace} ${setIpv6({ "uplink/disable_ipv6": 1, "all/forwarding": 1 })}
+nsenter --net=${namespace} unshare --mount sh -ec '${turnOn("ipv6/conf", "uplink/disable_ipv6 all/forwarding")}'
 nsenter --net=${namespace} ip -batch - <<END
 rule add priority 1 from ${gateway} ipproto 17 dport ${tunnelPort} lookup local
 rule delete priority 0
@@ -40,20 +36,22 @@ ${tunnelToGateway(address, gateway).join("\n")}
 address add ${routerIpv6}/64 dev node nodad
 route add ${own} dev node
 END
-${setIpv6({ "all/disable_ipv6": 0 })}
 mkdir -p ${eachBoot}
 cat >${eachBoot}/ipv6 <<END
+echo 0 >/proc/sys/net/ipv6/conf/all/disable_ipv6
 ip address add ${own}/128 dev eth0 nodad
 ip route add default via ${routerIpv6} dev eth0 mtu ${tunnelMtu}
-END
-sh -e ${eachBoot}/ipv6`;
+END`;
 }
 
 /**
  * Gives an entry point that runs `command` with an eth0 that leads to the gateway alone.
  *
- * All of a run's containers share one bridge, on which a node could address any of them. So the engine's interface moves
- * to a router in a network namespace of its own, where the node's routes, neighbours and firewall rules do not count.
+ * The engine would spend more CPU on joining a container to its network than on all else. So the node's container starts
+ * in the registry's network namespace, makes a macvlan of that eth0 for its uplink, and leaves for a namespace of its own.
+ *
+ * All of a run's containers share one bridge, on which a node could address any of them. So the uplink belongs to a router
+ * in a further namespace, where the node's routes, neighbours and firewall rules do not count.
  * The router's passthru macvlan takes a frame whatever MAC it is for. nftables could do the same, but a user's image may
  * lack `nft`, and WSL's kernel lacks its `fwd`.
  */
@@ -63,17 +61,13 @@ export function behindUplink(
   command: string,
   { routerCommands, ipv6 }: { routerCommands: string[]; ipv6?: boolean },
 ): string[] {
-  // Until lo is up, the router has no table of local addresses, and takes every neighbour for a broadcast address.
-  const script = `set -eu
-: >${namespace}
+  const leaveRegistry = `: >${namespace}
 unshare --net=${namespace} --mount sh -ec '${makeRouter}'
-ip -batch - <<END
-link set eth0 netns ${namespace} name uplink
-link add eth0 address ${macOf(address)} type veth peer name cable netns ${namespace}
-link set eth0 addrgenmode none
-link set eth0 up
-END
-nsenter --net=${namespace} ip -batch - <<END
+ip link add link eth0 name uplink address ${macOf(address)} netns ${namespace} type macvlan mode private
+exec unshare --net sh -euc "$1"`;
+  // Until lo is up, the router has no table of local addresses, and takes every neighbour for a broadcast address.
+  const connect = `nsenter --net=${namespace} ip -batch - <<END
+link add cable type veth peer name eth0 address ${macOf(address)} netns 1
 link add node link cable type macvlan mode passthru
 ntable change name arp_cache dev node proxy_delay 0
 ntable change name arp_cache dev uplink proxy_delay 0
@@ -91,5 +85,5 @@ route add default via ${gateway}
 END
 ${ipv6 ? addIpv6(address, gateway) : ""}
 ${routerCommands.map((line) => `nsenter --net=${namespace} ${line}\n`).join("")}exec ${command}`;
-  return ["sh", "-c", script];
+  return ["sh", "-euc", leaveRegistry, "sh", connect];
 }

@@ -59,8 +59,7 @@ export class Holder {
     const { role, hostname, address, image } = spec;
     const container = await startContainer(placement, {
       role,
-      hostname,
-      address,
+      network: { hostname, address },
       image,
       entrypoint: ["sh", "-c", script],
       env: { ADDRESS: address, GATEWAY: placement.dns, TUNNEL: tunnelProgram },
