@@ -7,4 +7,4 @@ ARG SUITE
 RUN sh /opt/pullrig/install-packages "$SUITE" nftables squid microsocks tcpdump
 
 COPY check-login service.cjs /opt/pullrig/
-ENTRYPOINT ["node", "/opt/pullrig/service.cjs"]
+ENTRYPOINT ["node", "--no-opt", "--sparkplug", "--liftoff-only", "--single-threaded-gc", "--min-semi-space-size=8", "/opt/pullrig/service.cjs"]

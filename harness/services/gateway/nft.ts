@@ -1,35 +1,37 @@
 import { spawn } from "node:child_process";
 
-// Each line is one run's commands. The answer is what nft printed, a NUL, its status and another NUL.
-const script = String.raw`while IFS= read -r commands; do
-  printf '%s\n' "$commands" | nft --numeric-protocol -f - 2>&1
-  printf '\0%s\0' $?
-done`;
+// nft marks neither the end of an answer nor its status. So each line of commands is followed by a question whose answer
+// is known, and errors come through the same pipe.
+const lastQuestion = "describe ether saddr";
+const lastAnswer = /^payload expression, datatype ether_addr .*\n/m;
+const errorLine = /^(?:\S+: )?Error: /m;
 
-/** Runs nft, several times a step. A small shell starts it, because each fork of Node costs more than nft itself. */
+/** Gives commands to one nft that stays running. There are several for each step, and a start costs many times more. */
 export class Nft {
-  private readonly shell = spawn("sh", ["-c", script], { stdio: ["pipe", "pipe", "inherit"] });
-  private readonly waiting: ((output: string, status: string) => void)[] = [];
+  private readonly process = spawn("sh", ["-c", "exec nft --numeric-protocol --interactive 2>&1"], {
+    stdio: ["pipe", "pipe", "inherit"],
+  });
+  private readonly waiting: ((output: string) => void)[] = [];
   private unread = "";
 
   constructor() {
-    this.shell.stdout.setEncoding("utf8").on("data", (text: string) => this.receive(text));
-    this.shell.on("exit", () => {
-      throw new Error("The shell that runs nft has ended.");
+    this.process.stdout.setEncoding("utf8").on("data", (text: string) => this.receive(text));
+    this.process.on("exit", () => {
+      throw new Error(`nft has ended. ${this.unread}`);
     });
   }
 
   /** Applies all the commands or none, and gives their output. */
   run(commands: readonly string[]): Promise<string> {
     return new Promise((resolve, reject) => {
-      this.waiting.push((output, status) => (status === "0" ? resolve(output) : reject(new Error(`nft: ${output}`))));
-      this.shell.stdin.write(`${commands.join("; ")}\n`);
+      this.waiting.push((output) => (errorLine.test(output) ? reject(new Error(`nft: ${output}`)) : resolve(output)));
+      this.process.stdin.write(`${commands.join("; ")}\n${lastQuestion}\n`);
     });
   }
 
   private receive(text: string): void {
-    const parts = (this.unread + text).split("\0");
-    while (parts.length > 2) this.waiting.shift()?.(parts.shift()!, parts.shift()!);
-    this.unread = parts.join("\0");
+    const answers = (this.unread + text).split(lastAnswer);
+    this.unread = answers.pop()!;
+    for (const answer of answers) this.waiting.shift()?.(answer);
   }
 }
