@@ -1,11 +1,13 @@
 import { spawn } from "node:child_process";
-import { rmSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { appendFile, link, mkdir, statfs, symlink, writeFile } from "node:fs/promises";
+import { dirname } from "node:path";
 import { createInterface } from "node:readline";
 
 /** Where the real Distribution registry listens. Only this container can reach it. */
 export const distributionSocket = "/run/distribution.sock";
 const storage = "/var/lib/docker-registry";
+const repositories = `${storage}/docker/registry/v2/repositories`;
 /** On the engine's disk, as the spool is. The storage is memory. */
 const adoptedBlobs = "/var/spool/pullrig/blobs";
 
@@ -53,7 +55,7 @@ const blobFolder = (hex: string): string => `${storage}/docker/registry/v2/blobs
 /** Makes a spooled file a blob of the repository. An upload would copy it into memory, and this takes no time or room. */
 export async function adoptBlob(repository: string, digest: string, path: string): Promise<void> {
   const hex = hexOf(digest);
-  const membership = `${storage}/docker/registry/v2/repositories/${repository}/_layers/sha256/${hex}`;
+  const membership = `${repositories}/${repository}/_layers/sha256/${hex}`;
   for (const folder of [adoptedBlobs, blobFolder(hex), membership]) await mkdir(folder, { recursive: true });
   // Nothing was spooled for an empty blob.
   await appendFile(path, "");
@@ -71,7 +73,17 @@ export function removeBlob(digest: string): void {
   for (const path of [blobFolder(hex), `${adoptedBlobs}/${hex}`]) rmSync(path, { recursive: true, force: true });
 }
 
+/** Copies a repository in one step, unless the new name is in use. It holds only links to blobs, and so is small. */
+export function copyRepository(from: string, to: string): boolean {
+  const [draft, target] = [`${storage}/draft`, `${repositories}/${to}`];
+  if (existsSync(target)) return false;
+  cpSync(`${repositories}/${from}`, draft, { recursive: true });
+  mkdirSync(dirname(target), { recursive: true });
+  renameSync(draft, target);
+  return true;
+}
+
 /** The storage is memory, so a trip to another thread for each of its many folders would cost more than the removal. */
 export function removeRepositories(prefix: string): void {
-  rmSync(`${storage}/docker/registry/v2/repositories/${prefix}`, { recursive: true, force: true });
+  rmSync(`${repositories}/${prefix}`, { recursive: true, force: true });
 }

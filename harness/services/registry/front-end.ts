@@ -1,4 +1,4 @@
-import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
+import { Agent, type IncomingMessage, type RequestListener, type ServerResponse } from "node:http";
 import type { LabRecord, Listener, Site, WebSite } from "../protocol.js";
 import type { LabRecordLog } from "../record-log.js";
 import { distributionSocket } from "./distribution.js";
@@ -24,6 +24,9 @@ const apiPath = /^\/v2\/((.+)\/(manifests|blobs|tags|referrers)\/[^/]+)$/;
 /** Where redirects lead. Any site of the lab serves it, and with no login, as a CDN serves a signed URL. */
 const redirectedPath = /^\/content\/([\d.]+\/.+\/(?:manifests|blobs)\/[^/]+)$/;
 
+/** Distribution never closes an idle connection, so a kept one cannot fail a request. */
+const distributionAgent = new Agent({ keepAlive: true });
+
 function answerItself(response: ServerResponse, record: LabRecord, { status, headers, json }: FrontEndAnswer): void {
   noteAnswer(record, status);
   response.writeHead(status, { ...headers, ...(json && { "content-type": "application/json" }) });
@@ -34,6 +37,7 @@ function passToRegistry(request: IncomingMessage, response: ServerResponse, reco
   relayRequest(request, response, record, {
     // The types of http-proxy lack socketPath.
     target: { socketPath: distributionSocket } as object,
+    agent: distributionAgent,
     path,
     // Anything that we answered here could pass for a failure that a scenario expects.
     onFailure(error) {

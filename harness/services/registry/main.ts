@@ -10,6 +10,7 @@ import { RegistryLab } from "./lab.js";
 import { startDistribution } from "./distribution.js";
 import { saveArchive } from "./docker-save.js";
 import { joinIpv6 } from "./ipv6.js";
+import { copyPlainImage } from "./plain-images.js";
 import { pushImage, pushOwnImage } from "./push.js";
 import { layOutDebianMirror } from "./debian-mirror.js";
 import { layOutSite } from "./site-folder.js";
@@ -71,8 +72,9 @@ serveHarness({
 
   publish: (id, hostAddress, request) =>
     labFor(id).withSpool(async (spool, closing) => {
-      const image = await buildImage(request, native, spool, closing);
-      return pushImage(id, `${id}/${hostAddress}/${request.repository}`, request, image);
+      const repository = `${id}/${hostAddress}/${request.repository}`;
+      const copied = await copyPlainImage(request, native, repository);
+      return copied ?? pushImage(id, repository, request, await buildImage(request, native, spool, closing));
     }),
 
   publishOwn: (id, hostAddress, repository, tag, image) =>

@@ -14,7 +14,7 @@ const hopHeaders = [
   "expect",
 ];
 
-export interface RelayTarget extends Pick<ServerOptions, "target" | "headers"> {
+export interface RelayTarget extends Pick<ServerOptions, "target" | "headers" | "agent"> {
   path: string;
   /** Called when it cannot be reached, or ends or garbles its answer, while the client still waits. */
   onFailure(error: NodeJS.ErrnoException): void;
@@ -27,13 +27,14 @@ export function cut(response: ServerResponse): void {
 
 /** http-proxy merges the slashes of a path, merges repeated headers, and takes a chunked DELETE for an empty one. */
 function restoreRequest(outgoing: ClientRequest, { headers, rawHeaders }: IncomingMessage, path: string): void {
+  const keptAlive = outgoing.shouldKeepAlive;
   outgoing.path = path;
   for (const name of Object.keys(headers)) outgoing.removeHeader(name);
   for (let index = 0; index < rawHeaders.length; index += 2) {
     const name = rawHeaders[index]!;
     if (!hopHeaders.includes(name.toLowerCase())) outgoing.appendHeader(name, rawHeaders[index + 1]!);
   }
-  outgoing.setHeader("Connection", "close");
+  outgoing.setHeader("Connection", keptAlive ? "keep-alive" : "close");
 }
 
 /** http-proxy holds the headers back until the body begins, and leaves the client waiting when a body is cut. */

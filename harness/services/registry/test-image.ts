@@ -102,7 +102,7 @@ export async function buildImage(
   { host, repository, tag, files, contents, platform: wanted }: ImageRequest,
   native: Native,
   spool: Spool,
-  signal: AbortSignal,
+  signal?: AbortSignal,
 ): Promise<TestImage> {
   const entries: TarEntry[] = [
     { name: "etc/image-name", mode: 0o644, content: Buffer.from(`${host}/${repository}:${tag}\n`) },
