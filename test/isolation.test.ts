@@ -28,11 +28,22 @@ test("the lab is closed, by its routes, addresses and resolvers", () =>
       `pullrig-${placement.runId}-registry`,
       state.machines.booted[0].containerId,
     ];
+    const [gateway, registry, machine] = await Promise.all(names.map((name) => docker.getContainer(name).inspect()));
+    for (const { HostConfig, NetworkSettings } of [gateway, registry]) {
+      expect(Object.keys(NetworkSettings.Networks)).toEqual([placement.network.name]);
+      expect(HostConfig.Dns).toEqual([plan.gateway]);
+    }
+    // The node starts in the registry's network namespace, and none of its processes stays there.
+    expect([`container:${names[1]}`, `container:${registry.Id}`]).toContain(machine.HostConfig.NetworkMode);
+    const registrysNamespace = await execIn(docker, names[1], "readlink /proc/1/ns/net");
+    const held = await node.run("readlink /proc/[0-9]*/ns/net /proc/[0-9]*/fd/* | grep ^net: | sort -u || :");
+    expect(held.stdout).toMatch(/^net:\[\d+\]\n$/);
+    expect(held.stdout).not.toBe(registrysNamespace);
+
     const defaultRoutes = [];
     for (const name of names) {
-      const { HostConfig, NetworkSettings } = await docker.getContainer(name).inspect();
-      expect(Object.keys(NetworkSettings.Networks)).toEqual([placement.network.name]);
-      expect(HostConfig).toMatchObject({ Privileged: false, PublishAllPorts: false, Dns: [plan.gateway] });
+      const { HostConfig } = await docker.getContainer(name).inspect();
+      expect(HostConfig).toMatchObject({ Privileged: false, PublishAllPorts: false });
       expect({ ...HostConfig.PortBindings, ...HostConfig.Binds }).toEqual({});
       expect(await execIn(docker, name, "cat /etc/resolv.conf")).toBe(`nameserver ${plan.gateway}\n`);
 
@@ -182,7 +193,7 @@ describe("a node that changes its own network", () => {
       expect(await open.run("curl --fail https://files.test/a")).toSucceed({ via: "direct" });
     }));
 
-  test("opens no forbidden connection even with its uplink routed straight to the registry", () =>
+  test("opens no connection with its uplink routed straight to the registry", () =>
     withLab(async (lab) => {
       await lab.site("files.test", { files: { a: "a" } });
       const node = await lab.node({ egress: "reject" });
@@ -193,7 +204,8 @@ describe("a node that changes its own network", () => {
       const dial = `socat /dev/null TCP:${site}:443,connect-timeout=2`;
       expect((await node.run(dial)).stderr).toContain("timed out");
       lab.firewall.set("files.test", "open");
-      expect(await node.run(dial)).toSucceed();
+      expect((await node.run(dial)).stderr).toContain("timed out");
+      expect(await node.run(`${inUplink} route delete ${site} && ${dial}`)).toSucceed({ via: "direct" });
     }));
 });
 
