@@ -52,7 +52,7 @@ test("every other command in the docs exists, with the options that it is given"
     const options = commands
       .filter((command) => command[1] === name)
       .flatMap(([, , rest]) => rest.match(/--[a-z-]+/g) ?? []);
-    for (const option of options) expect(output, name).toContain(`  ${option} `);
+    for (const option of options) expect(output, name).toMatch(new RegExp(`^  (-\\w, )?${option} `, "m"));
   }
 });
 
