@@ -120,12 +120,15 @@ export function fetchersEnvironment({ fetcher, evidence, setup, shell }: Backgro
   return setup.clientShell === "sudo" ? {} : shell;
 }
 
+/** The assignment from which systemd gives the daemon this variable. */
+export function daemonsAssignment(name: string, { bySystemd, written }: Background): WrittenVariable | undefined {
+  const variable = bySystemd.variables.get(name);
+  return variable && sourceOf(written, { name, ...variable });
+}
+
 function assignmentBehind(name: string, background: Background): WrittenVariable | undefined {
-  const { fetcher, bySystemd, written, setup, shell } = background;
-  if (fetcher === "daemon") {
-    const variable = bySystemd.variables.get(name);
-    return variable && sourceOf(written, { name, ...variable });
-  }
+  const { fetcher, written, setup, shell } = background;
+  if (fetcher === "daemon") return daemonsAssignment(name, background);
   if (name in setup.clientEnv) return undefined;
   const inProfiles = written.filter((one) => one.name === name && one.statement.syntax === "shell");
   return inProfiles.findLast(({ value }) => value === shell[name]) ?? inProfiles.at(-1);

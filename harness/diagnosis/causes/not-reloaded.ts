@@ -1,10 +1,9 @@
 import { blame } from "../analysis/blame.js";
-import type { CauseCheck } from "../analysis/analysis.js";
+import { daemonsAssignment, type CauseCheck } from "../analysis/analysis.js";
 import type { Diagnosis } from "../findings.js";
 import { leftOutOfLab } from "../sanitize/left-out.js";
 import { commandSettings } from "../sanitize/service-settings.js";
 import type { Setup } from "../setup.js";
-import { sourceOf } from "../analysis/unit-files.js";
 
 const givingVariables = ["unit", "drop-in", "environment-file", "daemon-script", "manager-config"];
 
@@ -22,17 +21,8 @@ function startedByWrapper(setup: Setup, name: string): Diagnosis | undefined {
   };
 }
 
-export const notReloaded: CauseCheck = ({
-  setup,
-  runtime,
-  statements,
-  bySystemd,
-  written,
-  failure,
-  needed,
-  fetcher,
-  wentDirect,
-}) => {
+export const notReloaded: CauseCheck = (analysis) => {
+  const { setup, runtime, statements, bySystemd, failure, needed, fetcher, wentDirect } = analysis;
   const running = setup.staleEnvironment;
   if (!running || fetcher !== "daemon") return undefined;
   const changed = setup.files.filter(({ changedSinceStart }) => changedSinceStart);
@@ -55,10 +45,9 @@ export const notReloaded: CauseCheck = ({
       ? undefined
       : startedByWrapper(setup, name);
     if (byWrapper) return byWrapper;
-    const variable = bySystemd.variables.get(name);
-    const source = variable && sourceOf(written, { name, ...variable });
+
     const explanation = `The running ${setup.runtime.name} does not have the ${name} that its files now set. It has not been restarted since they changed, or systemd was not reloaded first.`;
-    return blame("not-reloaded", source?.statement, explanation, restarted);
+    return blame("not-reloaded", daemonsAssignment(name, analysis)?.statement, explanation, restarted);
   }
   const config = changed.find(
     ({ role }) =>

@@ -5,8 +5,8 @@ import { commentOut, editLine, replaceFile } from "../edit/files.js";
 import { change, remove } from "../edit/variables.js";
 import { isSpeltRight } from "../../formats/proxy-variables.js";
 import { meansProxy } from "../../formats/proxy-url.js";
-import { type WrittenVariable, shadowOf, sourceOf, standsAt } from "../analysis/unit-files.js";
-import type { CauseCheck, PullAnalysis } from "../analysis/analysis.js";
+import { type WrittenVariable, shadowOf, standsAt } from "../analysis/unit-files.js";
+import { daemonsAssignment, type CauseCheck, type PullAnalysis } from "../analysis/analysis.js";
 import { exempts, noProxyEntries } from "../../formats/no-proxy.js";
 import { isSound } from "../../formats/intent/statements.js";
 
@@ -40,9 +40,8 @@ function takenAway(
 }
 
 function overridden(analysis: PullAnalysis, loser: WrittenVariable): Diagnosis | undefined {
-  const { setup, bySystemd, written, sentToProxy } = analysis;
-  const variable = bySystemd.variables.get(loser.name);
-  const sameName = variable && sourceOf(written, { name: loser.name, ...variable });
+  const { setup, sentToProxy } = analysis;
+  const sameName = daemonsAssignment(loser.name, analysis);
   const winner = sameName === loser ? (sentToProxy ? analysis.noProxy : analysis.proxy)?.source : sameName;
   if (!winner || winner === loser) return undefined;
   const where = describePlace(loser.statement);

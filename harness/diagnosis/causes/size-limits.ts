@@ -5,7 +5,7 @@ import type { Diagnosis } from "../findings.js";
 import { blame } from "../analysis/blame.js";
 import { addDropIn } from "../edit/variables.js";
 import { writtenIn } from "../../formats/intent/statements.js";
-import { type Statement, isDaemons } from "../analysis/unit-files.js";
+import { type Statement, isDaemons, standsAt } from "../analysis/unit-files.js";
 import type { CauseCheck, PullAnalysis } from "../analysis/analysis.js";
 import { hostOf } from "../../formats/image-reference.js";
 
@@ -37,9 +37,7 @@ export const sizeLimits: CauseCheck = (analysis) => {
   const oversized = statements.filter(({ file, oversized }) => oversized && isDaemons(file));
   if (evidence.restart.failure === "argument-list-too-long") {
     const tooLong = [...bySystemd.variables.values()].filter(({ value }) => value.length > longestValue);
-    const long = oversized.findLast(({ file, line, lastLine }) =>
-      tooLong.some((variable) => variable.file === file.path && line <= variable.line && variable.line <= lastLine),
-    );
+    const long = oversized.findLast((statement) => tooLong.some((variable) => standsAt(statement, variable)));
     if (!long) return undefined;
     const explanation = `This line has ${sizeOf(long)}. The kernel refuses to start a program with an environment variable of over 128 KiB, so ${setup.runtime.name} does not start.`;
     return restate(analysis, "variable-too-long", explanation, long, [long]);

@@ -1,24 +1,21 @@
 // Names a fault of the machine in a network that has one, and what a registry demands of the machine.
 import type { CauseCheck } from "../analysis/analysis.js";
 import { blame } from "../analysis/blame.js";
+import type { CauseCode } from "../causes/table/index.js";
 import { tablesWords } from "../causes/table/signs.js";
+import type { Diagnosis } from "../findings.js";
 import type { MachineFaults } from "../setup.js";
 import { machineCauses } from "./machine-causes.js";
+
+const withFix = (code: CauseCode, fault: string): Diagnosis =>
+  blame(code, undefined, `${fault} ${tablesWords(code).fix}`);
 
 const ofRegistry: CauseCheck = ({ setup, failure }) => {
   for (const [name, { lacksPlatform, tls }] of Object.entries(setup.network.registries ?? {})) {
     if (lacksPlatform && failure === "wrong-platform")
-      return blame(
-        "wrong-platform",
-        undefined,
-        `${name} has the image, but no manifest for this node's platform. ${tablesWords("wrong-platform").fix}`,
-      );
+      return withFix("wrong-platform", `${name} has the image, but no manifest for this node's platform.`);
     if (tls === "not-yet-valid" && failure === "not-yet-valid-certificate")
-      return blame(
-        "clock-behind",
-        undefined,
-        `The certificate of ${name} is not yet valid by the node's clock. ${tablesWords("clock-behind").fix}`,
-      );
+      return withFix("clock-behind", `The certificate of ${name} is not yet valid by the node's clock.`);
   }
   return undefined;
 };

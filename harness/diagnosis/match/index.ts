@@ -1,4 +1,5 @@
 // The one matcher: it finds the nearest thing that was written for what a pull needed, and blames the part that differs.
+import { firstFound } from "../../support/first-found.js";
 import type { CauseCheck, PullAnalysis } from "../analysis/analysis.js";
 import { blame } from "../analysis/blame.js";
 import type { Diagnosis, Remedy } from "../findings.js";
@@ -96,8 +97,6 @@ function diagnoseNeed(need: Need, matching: Matching, analysis: PullAnalysis): D
 /** If nothing near was written, the setting is missing, which the shared checks say. */
 export function nearestSetting(matching: Matching): CauseCheck {
   return (analysis) =>
-    needsOf(analysis).reduce<Diagnosis | undefined>(
-      (found, need) => found ?? diagnoseNeed(need, matching, analysis),
-      undefined,
-    ) ?? (lacksItsProxy(analysis) ? undefined : misspeltImage(analysis));
+    firstFound(needsOf(analysis), (need) => diagnoseNeed(need, matching, analysis)) ??
+    (lacksItsProxy(analysis) ? undefined : misspeltImage(analysis));
 }

@@ -7,6 +7,7 @@ import { costOf, exactFit, combinedFit, nearestOf, type Fit, type Search } from 
 import { isSameRegistry } from "./same-registry.js";
 import type { Match, Matching, Need, Puller, Spelling, Written } from "./spelling.js";
 import { allWritten, keyBeside } from "./written.js";
+import { firstOfEach } from "../../evidence/groups-of.js";
 
 /** A setting whose slips cost more than this was not meant as that spelling. */
 const highestCost = 4.5;
@@ -68,12 +69,8 @@ export function matchesOf(spellings: readonly Spelling[], need: Need, puller: Pu
         posix.resolve(one.file.path, "..", one.value ?? "") === certificate.file.path &&
         (isExact(one) || !isExact(certificate)),
     );
-  const seen = new Set<string>();
-  return matches.filter((match) => {
-    const { file, path, line, value } = match;
-    const identity = JSON.stringify([file.path, line, path, value]);
-    return !(path.length === 0 && isNamed(match)) && !seen.has(identity) && seen.add(identity);
-  });
+  const counting = matches.filter((match) => !(match.path.length === 0 && isNamed(match)));
+  return firstOfEach(counting, ({ file, path, line, value }) => [file.path, line, path, value]);
 }
 
 export function matchesFor(need: Need, matching: Pick<Matching, "spellings" | "flags">, puller: Puller): Match[] {

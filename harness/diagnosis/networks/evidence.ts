@@ -5,7 +5,6 @@ import {
   isPrivateAddress,
   isPublicRegistry,
   proxySchemesIn,
-  type LogClues,
   type LoggedFailure,
 } from "../read/log/index.js";
 import { hostOf, parseReference, parseRegistry } from "../../formats/image-reference.js";
@@ -50,7 +49,7 @@ function sideOf(setup: Setup, endpoint: Endpoint, dialled?: string): FailedHost[
 }
 
 /** Docker Hub never asks for Basic credentials, so that error comes from its mirror, though it names no host. */
-function mirrorWantingLogin(setup: Setup, logged?: LoggedFailure): LogClues["target"] {
+function mirrorWantingLogin(setup: Setup, logged?: LoggedFailure): LoggedFailure["target"] {
   const isOfHub = parseReference(setup.image).registry === "docker.io";
   const [mirror] = isOfHub && logged?.message.includes("no basic auth credentials") ? namedMirrors(setup) : [];
   return mirror && { ...parseRegistry(mirror[0]), plainHttp: mirror[1] };

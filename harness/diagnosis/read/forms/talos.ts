@@ -26,11 +26,8 @@ export const machineConfig: Form = {
 };
 
 function rendered(path: string, role: FileRole, lines: RenderedLine[]): NodeFile {
-  const file = ownFile(
-    path,
-    role,
-    lines.map(([text]) => text),
-  );
+  const texts = lines.map(([text]) => text);
+  const file = ownFile(path, role, texts);
   return { ...file, source: "the machine config", renderedFrom: lines.map(([, from]) => from) };
 }
 

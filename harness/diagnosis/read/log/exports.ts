@@ -41,13 +41,8 @@ function textsOf(value: unknown, depth = 0): string[] {
     return [present.map((name) => `${name}=${written(name)}`).join(" ")];
   }
   // Ansible's command announces the pull, and may stand after its output.
-  const command = cmd
-    ? [
-        `+ ${textsOf(cmd, depth + 1)
-          .join(" ")
-          .replaceAll("\n", " ")}`,
-      ]
-    : [];
+  const words = cmd ? textsOf(cmd, depth + 1).join(" ") : undefined;
+  const command = words === undefined ? [] : [`+ ${words.replaceAll("\n", " ")}`];
   const rest = Object.entries(fields).filter(([name]) => !/^(cmd|invocation|env|std(out|err)_lines)$/.test(name));
   return [...command, ...rest.flatMap(([, inner]) => textsOf(inner, depth + 1))];
 }

@@ -43,15 +43,9 @@ export function findGap(log: string, failures: readonly LoggedFailure[]): string
     for (const [index, part] of parts.entries()) if (isCutAtScreenEdge(part)) cut.push(line + index);
     const text = unwrapped(parts).find((joined) => backOff.test(joined));
     const image = text && imageIn(unescaped(text));
-    if (text && !backOffs.has(image))
-      backOffs.set(
-        image,
-        line +
-          Math.max(
-            0,
-            parts.findIndex((part) => backOff.test(part)),
-          ),
-      );
+    if (!text || backOffs.has(image)) continue;
+    const within = parts.findIndex((part) => backOff.test(part));
+    backOffs.set(image, line + Math.max(0, within));
   }
   // The kubelet names an image as the pod does, and containerd in full.
   const isExplained = (image: string): boolean => explained.some((other) => !other || other.includes(image));

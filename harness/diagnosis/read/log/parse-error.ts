@@ -7,20 +7,7 @@ import { failedRequestIn } from "./subject.js";
 export type Stage =
   "start-up" | "name-lookup" | "connect" | "proxy-tunnel" | "tls" | "token" | "manifest" | "layer" | "unpack" | "run";
 
-/** What an error tells of the network. */
-export interface LogClues {
-  /** Where the failed request was to go: the registry, a mirror, or a host for tokens or layers. */
-  target?: { host: string; port: number; plainHttp: boolean };
-  /** The address that the node dialled in vain: the target's, or after `proxyconnect` the proxy's. */
-  dialled?: string;
-  dialledPort?: number;
-  /** The name that did not resolve. */
-  lookedUp?: string;
-  /** The target was asked as a mirror of this registry. */
-  mirrorOf?: string;
-}
-
-export interface ParsedError extends LogClues {
+export interface ParsedError {
   kind: FailureKind;
   /** Undefined where the words do not tell, as are the host and the route. */
   stage?: Stage;
@@ -31,6 +18,15 @@ export interface ParsedError extends LogClues {
   innermost: string;
   /** The URL of the request that failed. */
   url?: string;
+  /** Where the failed request was to go: the registry, a mirror, or a host for tokens or layers. */
+  target?: { host: string; port: number; plainHttp: boolean };
+  /** The address that the node dialled in vain: the target's, or after `proxyconnect` the proxy's. */
+  dialled?: string;
+  dialledPort?: number;
+  /** The name that did not resolve. */
+  lookedUp?: string;
+  /** The target was asked as a mirror of this registry. */
+  mirrorOf?: string;
 }
 
 /** Only a proxy that is given as https:// is sent a TLS handshake. A plain one may ignore it, or hang up. */

@@ -109,12 +109,12 @@ export async function readFacts(root: Root, intake: Intake): Promise<void> {
   const changed = recorded("/.pullrig/changed", "changed-since-start");
   for (const path of (await first("The list of files changed since the daemon started", changed, skim)) ?? [])
     root.changed.add(path);
-  for (const path of (await first(
+  const lacking = await first(
     "The list of CA certificates that the trust store lacks",
     ["/.pullrig/not-in-bundle"],
     skim,
-  )) ?? [])
-    root.notInBundle.add(path);
+  );
+  for (const path of lacking ?? []) root.notInBundle.add(path);
   for (const line of (await first("The list of symbolic links", ["/.pullrig/links"], skim)) ?? []) {
     const [, path, target] = /^(\/.*) -> (\/.*)$/.exec(line) ?? [];
     if (path && target) root.links.set(path, posix.normalize(target));

@@ -42,17 +42,11 @@ async function take(root: Root, places: Place[], intake: Intake): Promise<Set<Pl
     if (ifProxy && !(file && setsProxy(file.content))) continue;
     root.account(path);
     const linkTarget = root.linkTarget(path);
-    if (file)
-      add(
-        {
-          path,
-          role,
-          ...file,
-          ...(linkTarget && { linkTarget }),
-          ...(changed.has(onePlace(path)) && { changedSinceStart: true }),
-        },
-        intake,
-      );
+    const marks = {
+      ...(linkTarget && { linkTarget }),
+      ...(changed.has(onePlace(path)) && { changedSinceStart: true }),
+    };
+    if (file) add({ path, role, ...file, ...marks }, intake);
     else intake.note("ignored", `${root.sourceOf(path)}: a special file, or a link to something outside the input`);
     const taken = intake.fileAt(path);
     if (taken && role === "environment-file" && looseRoles.includes(taken.role)) taken.role = role;

@@ -7,6 +7,7 @@ import { intendedToml } from "../../../formats/intent/toml.js";
 import { asUtf8 } from "../../../formats/text.js";
 import { scalarsOf, tomlEntries, tomlPairs } from "../../../formats/toml.js";
 import type { Placed } from "../../../formats/node-file.js";
+import { firstOfEach } from "../../../evidence/groups-of.js";
 
 export interface Mirror {
   registry: string;
@@ -84,13 +85,9 @@ export function registrySettings(files: readonly NodeFile[]): RegistrySettings {
 
   for (const hosts of files.filter(({ role }) => role === "hosts-toml")) {
     const registry = posix.basename(posix.dirname(hosts.path));
-    const seen = new Set<string>();
-    for (const { path, line } of tomlEntries(intendedToml(hosts))) {
-      const [root, url] = path;
-      if (root !== "host" || !url || seen.has(url)) continue;
-      seen.add(url);
-      settings.mirrors.push({ registry, url, file: hosts.path, line, kind: "hosts-toml" });
-    }
+    const entries = tomlEntries(intendedToml(hosts)).filter(({ path }) => path[0] === "host" && path[1]);
+    for (const { path, line } of firstOfEach(entries, ({ path }) => path[1]))
+      settings.mirrors.push({ registry, url: path[1]!, file: hosts.path, line, kind: "hosts-toml" });
   }
   return settings;
 }

@@ -17,9 +17,7 @@ import { isSameRegistry } from "../../match/same-registry.js";
 const inFiles = (setup: Setup | undefined, ...caveats: string[]): Remedy | undefined => setup && { setup, caveats };
 
 function withFlags(setup: Setup, ...flags: string[]): Remedy {
-  return {
-    setup: { ...setup, clientArgs: [...setup.clientArgs, ...flags] },
-  };
+  return { setup: { ...setup, clientArgs: [...setup.clientArgs, ...flags] } };
 }
 
 /** Makes the pull look for its registry's folder in this one. */

@@ -15,9 +15,7 @@ export const dockerDiagnosis: RuntimeDiagnosis = {
   proxySettings,
   causes: { startUp: [configRefused], routing: [nearestSetting(dockerMatching), ...proxyCauses, hostsUnread] },
   remedies: {
-    allowPlainHttp: ({ setup }, registry) => ({
-      setup: addToList(setup, "insecure-registries", registry),
-    }),
+    allowPlainHttp: ({ setup }, registry) => ({ setup: addToList(setup, "insecure-registries", registry) }),
     // dockerd has mirrors for Docker Hub alone.
     useMirror: ({ setup, image }, url) =>
       image.registry === "docker.io" ? { setup: addToList(setup, "registry-mirrors", url) } : undefined,

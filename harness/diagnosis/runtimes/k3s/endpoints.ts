@@ -1,4 +1,5 @@
 // Where k3s and RKE2 send containerd for a registry's images, by registries.yaml.
+import { firstOfEach } from "../../../evidence/groups-of.js";
 import { authorityOf, parseAddress } from "../../../formats/registry-address.js";
 import { flagOf, registriesPath, type NodeFiles } from "./layout.js";
 import { namesUnder, readRegistries, settingAt, valuesOf, type RegistriesYaml } from "./registries-yaml.js";
@@ -70,8 +71,7 @@ export function endpointsUnder(
   );
   const isAlone = listed.length > 0 && flagOf(node, "--disable-default-registry-endpoint") !== undefined;
   const all = [...listed, ...(isAlone ? [] : [endpointOf(registries, key) ?? []].flat())];
-  const addressOf = ({ origin, strayPath = "" }: RegistryEndpoint): string => origin + strayPath;
-  return all.filter((one, at) => all.findIndex((other) => addressOf(other) === addressOf(one)) === at);
+  return firstOfEach(all, ({ origin, strayPath = "" }) => origin + strayPath);
 }
 
 /** The keys that get a hosts.toml: those that say more than containerd does unasked. */

@@ -21,6 +21,7 @@ import { allowPlainHttp, giveWantedLogin } from "../remedies.js";
 import { caOf, satisfy } from "../satisfy.js";
 import { configSpellings, spellings } from "../spellings.js";
 import { hostsUnread } from "./hosts-unread.js";
+import { firstFound } from "../../../../support/first-found.js";
 
 type Reason = (match: Match, analysis: PullAnalysis) => Diagnosis | undefined;
 
@@ -111,10 +112,10 @@ const namesOtherCa: Reason = (match, analysis) => {
   return { ...blame("ca-does-not-sign", match, explanation), remedy: trusted(analysis, host) };
 };
 
-const whyUnread: Reason = (match, analysis) =>
-  (isInConfig(match) ? [namesOtherCa] : [inUnreadFolder, lacksResolve, notForThisHost, namesOtherCa]).reduce<
-    Diagnosis | undefined
-  >((found, reason) => found ?? reason(match, analysis), undefined);
+const whyUnread: Reason = (match, analysis) => {
+  const reasons = isInConfig(match) ? [namesOtherCa] : [inUnreadFolder, lacksResolve, notForThisHost, namesOtherCa];
+  return firstFound(reasons, (reason) => reason(match, analysis));
+};
 
 /** containerd refuses the older tables beside config_path, and takes no certificate by its name beside a hosts.toml. */
 function mayCorrect(match: Match, analysis: PullAnalysis): boolean {

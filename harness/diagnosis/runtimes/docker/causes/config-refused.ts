@@ -3,7 +3,7 @@ import type { CauseCode } from "../../../causes/table/index.js";
 import { isJson, memberOf, type JsonMember } from "../../../../formats/json.js";
 import { asUtf8, utf16Encoding } from "../../../../formats/text.js";
 import type { CauseCheck, PullAnalysis } from "../../../analysis/analysis.js";
-import { blame, touching } from "../../../analysis/blame.js";
+import { blame, touching, type FileLine } from "../../../analysis/blame.js";
 import { replaceFile } from "../../../edit/files.js";
 import { erasing, lineOf, removeMember, replacing, withSplices } from "../../../edit/json.js";
 import { addDropIn } from "../../../edit/variables.js";
@@ -15,10 +15,11 @@ import { configOf, membersIn, readConfig, settingsInEffect, type Config } from "
 import { keysRefusedIn } from "../signs.js";
 import { acceptingMirrorPaths, hasPath } from "../versions.js";
 import { flagConflict } from "./flag-conflict.js";
+import { firstFound } from "../../../../support/first-found.js";
 
 type RefusalCheck = (analysis: PullAnalysis, config: Config, said: string) => Diagnosis | undefined;
 
-const placeOfMember = ({ file }: Config, member: JsonMember): { file: SetupFile; line: number } => ({
+const placeOfMember = ({ file }: Config, member: JsonMember): FileLine => ({
   file,
   line: lineOf(file, member),
 });
@@ -160,11 +161,6 @@ export const configRefused: CauseCheck = (analysis) => {
   if (evidence.restart.ok) return undefined;
   const said = `${evidence.restart.message}\n${evidence.restart.journal}`;
   const config = configOf(setup.files);
-  if (config) {
-    for (const rule of [badSyntax, proxiesTooNew, unknownKey, flagConflict, notAList]) {
-      const diagnosis = rule(analysis, config, said);
-      if (diagnosis) return diagnosis;
-    }
-  }
-  return badEntry(analysis, said);
+  const checks = [badSyntax, proxiesTooNew, unknownKey, flagConflict, notAList];
+  return (config && firstFound(checks, (check) => check(analysis, config, said))) ?? badEntry(analysis, said);
 };

@@ -4,6 +4,7 @@ import { lineRepairs } from "../../../../formats/intent/toml.js";
 import { lineNumberAt } from "../../../../formats/lines.js";
 import { asUtf8 } from "../../../../formats/text.js";
 import { pairAt, readToml, replaceSpan, scalarsOf, tomlEntries, tomlPairs } from "../../../../formats/toml.js";
+import { firstFound } from "../../../../support/first-found.js";
 import type { CauseCheck } from "../../../analysis/analysis.js";
 import { blame } from "../../../analysis/blame.js";
 import { commentOut, editLine, insertAfter, replaceFile } from "../../../edit/files.js";
@@ -45,9 +46,9 @@ const badSyntax: FileCheck = (setup, file) => {
 };
 
 const singleBrackets: FileCheck = (setup, file) => {
-  const { line } = tomlEntries(file).find(
+  const line = tomlEntries(file).find(
     ({ kind, path }) => kind === "header" && /^registry(\.mirror)?$/.test(path.join(".")),
-  ) ?? { line: 0 };
+  )?.line;
   if (!line) return undefined;
   const edited = editLine(file, line, (text) => text.replace(/\[[^\]]*\]/, "[$&]"));
   const explanation = "This table is an entry in a list, so its name needs double brackets.";
@@ -171,9 +172,6 @@ export const configRefused: CauseCheck = ({ setup, evidence: { pull, restart } }
   if (!file) return undefined;
   const ofRegistries =
     file.role === "registries-conf" ? [singleBrackets, mirrorOfNothing, mixedVersions, scheme, noLocation] : [];
-  for (const check of [badSyntax, wrongType, ...ofRegistries]) {
-    const diagnosis = check(setup, file);
-    if (diagnosis) return diagnosis;
-  }
-  return message.includes("must be in v2 format") ? version1(setup, file) : undefined;
+  const ofVersion = message.includes("must be in v2 format") ? [version1] : [];
+  return firstFound([badSyntax, wrongType, ...ofRegistries, ...ofVersion], (check) => check(setup, file));
 };
