@@ -14,9 +14,11 @@ function startWatch(context, files, ...args) {
   const cwd = project(context, files);
   const run = startPullrig(["run", ".", "--watch", "--containerd", "1.7", ...args], { cwd });
   context.onTestFinished(async () => void (run.child.kill(), await run.ended));
+  let printed = "";
   const write = (name, text) => writeFileSync(join(cwd, name), text);
   /** Gives what is printed from the edit up to `signal`. */
   const after = async (edit, signal = waiting) => {
+    printed += run.output;
     run.output = "";
     await edit();
     await run.printed(signal);
@@ -26,6 +28,7 @@ function startWatch(context, files, ...args) {
   const containers = async (role) =>
     (await ownedBy(engine, run.child.pid)).containers.filter(({ Names }) => Names[0].includes(role));
   return {
+    printedSoFar: () => printed + run.output,
     cwd,
     run,
     write,
@@ -56,7 +59,7 @@ test("an edit reruns the files that it affects, and the reports keep the others'
         expect(readFileSync(new URL("./own.txt", import.meta.url), "utf8")).toBe("one");
       });`),
   };
-  const { cwd, run, write, after, save, verdicts } = startWatch(context, files, "chosen");
+  const { cwd, run, write, after, save, verdicts, printedSoFar } = startWatch(context, files, "chosen");
   await run.printed(waiting);
   expect(verdicts()).toEqual(["chosen a: pass", "chosen b: pass"]);
 
@@ -79,6 +82,11 @@ test("an edit reruns the files that it affects, and the reports keep the others'
   await save("c.scenario.ts", scenarioFile('scenario.only("chosen c", () => {}); scenario("chosen d", () => {});'));
   expect(await after(() => rmSync(join(cwd, "a.scenario.ts")))).not.toContain("Running");
   expect(verdicts()).toEqual(["chosen b: fail", "chosen c: pass", "chosen d: skipped"]);
+
+  // Node warns of a leak at the eleventh listener.
+  for (const name of ["e", "f", "g", "h"])
+    await save("c.scenario.ts", scenarioFile(`scenario("chosen ${name}", () => {});`));
+  expect(printedSoFar()).not.toContain("Warning");
 });
 
 test("each run gets a node that nothing has touched, and Ctrl-C removes all", async (context) => {
@@ -138,6 +146,19 @@ test("what a scenario leaves behind does not reach the next run, and neither doe
   await engine.docker.getContainer(gateway.Id).kill();
   await pollFor(60, "the gateway to go", async () => (await containers("gateway")).length === 0);
   await save("a.scenario.ts", leaving("// again\n"));
+  expect(verdicts()).toEqual(["a: pass"]);
+});
+
+test("a late error of one run does not fail the next", async (context) => {
+  const files = {
+    "a.scenario.ts": scenarioFile(`scenario("a", () => {
+      const timer = setInterval(() => { if (process.env.NEXT) { clearInterval(timer); delete process.env.NEXT; throw new Error("late"); } }, 5).unref();
+    });`),
+  };
+  const { run, save, verdicts } = startWatch(context, files);
+  await run.printed(waiting);
+  const next = `scenario("a", async () => { process.env.NEXT = "1"; await expect.poll(() => process.env.NEXT, { timeout: 60_000 }).toBe(undefined); });`;
+  expect(await save("a.scenario.ts", scenarioFile(next))).not.toContain("After its end");
   expect(verdicts()).toEqual(["a: pass"]);
 });
 

@@ -23,7 +23,7 @@ const leftovers: Record<string, string> = {
 
 let rig: Rig | undefined;
 let runs = 0;
-let stopIgnoringErrors: (() => void) | undefined;
+let stopCatching: (() => void) | undefined;
 
 /** The rig of the last run, unless that has broken since. */
 export async function keptRig(options: RunnerOptions): Promise<Rig> {
@@ -66,10 +66,10 @@ async function stillRunning(): Promise<string | undefined> {
 
 export async function runAndRest(run: () => Promise<void>): Promise<void> {
   const [environment, globals] = [{ ...process.env }, globalValues()];
-  stopIgnoringErrors?.();
+  stopCatching?.();
   await run();
-  // A plain run's thread would have ended by now, so what a scenario has left behind can no longer change a verdict.
-  stopIgnoringErrors = catchLooseErrors(() => undefined);
+  // What a scenario has left behind may still fail, which must not end the thread.
+  stopCatching = catchLooseErrors(() => undefined);
   for (const name of Object.keys(process.env)) if (!(name in environment)) Reflect.deleteProperty(process.env, name);
   Object.assign(process.env, environment);
 

@@ -116,7 +116,7 @@ export class VitestHost {
     let refusal: string | undefined;
     let loadDeadline: NodeJS.Timeout | undefined;
     let command: WorkerCommand | undefined;
-    let isPlanned = false;
+    let isListening = false;
     let unanswered = 0;
 
     const refuseEndlessFile = (file: string): void => {
@@ -126,17 +126,17 @@ export class VitestHost {
 
     // It is asked again and again, since a scenario may begin to spin only when its step is broken off.
     const askToStop = (): void => {
-      if (!command || !isPlanned) return;
+      if (!command || !isListening) return;
       if (++unanswered > asksBeforeAbandoning) void this.abandon();
       else channel.postMessage(command);
     };
     const asking = setInterval(askToStop, askEveryMs);
 
     const receive = (event: WorkerEvent): void => {
+      isListening = true;
       if (event.type === "loading" || event.type === "loaded" || event.type === "refused") clearTimeout(loadDeadline);
       if (event.type === "loading") loadDeadline = setTimeout(refuseEndlessFile, loadSeconds * 1000, event.file);
       else if (event.type === "rig") this.runId = event.runId;
-      else if (event.type === "planned") isPlanned = true;
       else if (event.type === "stopping") unanswered = 0;
       else if (event.type === "error") errors.push(event.message);
       else if (event.type === "refused") refusal ??= event.message;

@@ -1,5 +1,5 @@
 import { Worker } from "node:worker_threads";
-import type { PoolRunnerInitializer } from "vitest/node";
+import type { PoolRunnerInitializer, PoolWorker } from "vitest/node";
 import { packagePath } from "../support/paths.js";
 
 export interface ThreadData {
@@ -32,16 +32,24 @@ export function poolOf(thread: Worker, onStopped: () => void): PoolRunnerInitial
   let death: Error | undefined;
   thread.on("error", (error: Error) => (death = error));
   thread.on("exit", () => (death ??= new Error("The thread has ended.")));
-  return {
-    name,
-    createPoolWorker: () => ({
+  const createPoolWorker = (): PoolWorker => {
+    const listening: Parameters<PoolWorker["on"]>[] = [];
+    return {
       name,
-      on: (event, listener) => void thread.on(event, listener),
+      on(event, listener) {
+        listening.push([event, listener]);
+        thread.on(event, listener);
+      },
       off: (event, listener) => void thread.off(event, listener),
       send: (message) => thread.postMessage(message),
       deserialize: (data) => data,
       start: () => (death ? Promise.reject(death) : Promise.resolve()),
-      stop: async () => onStopped(),
-    }),
+      async stop() {
+        // vitest counts on its listeners to go with the thread.
+        for (const [event, listener] of listening) thread.off(event, listener);
+        onStopped();
+      },
+    };
   };
+  return { name, createPoolWorker };
 }

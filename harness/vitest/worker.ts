@@ -26,6 +26,9 @@ import { onCommand, send } from "./worker-channel.js";
 
 type Load = (path: string) => Promise<unknown>;
 
+/** How many runs this thread has begun. */
+let runsBegun = 0;
+
 /** What a scenario logs may hold the secrets of any cell. */
 function redactConsole(): void {
   const write = (chunk: Buffer, _encoding: string, done: () => void): void => {
@@ -100,6 +103,7 @@ async function registerCells(definitions: ScenarioDefinition[], plan: RunPlan): 
   const paths = new Set(cells.map(({ definition }) => definition.path));
   await Promise.all([...paths].map((path) => openSnapshots(path, repeat)));
   const { CellRunner } = await import("../lab/cell-runner.js");
+  const ownRun = runsBegun;
   const options: RunnerOptions = {
     findCause,
     concurrency: plan.concurrency,
@@ -109,7 +113,10 @@ async function registerCells(definitions: ScenarioDefinition[], plan: RunPlan): 
     onImagesLeft: (count) => send({ type: "images left", count }),
     onOutput: plan.showOutput ? (text) => send({ type: "log", text }) : undefined,
     beforeClose: plan.hold ? holdOpen : undefined,
-    onOverturned: (result) => send({ type: "overturned", result }),
+    onOverturned(result) {
+      // A later run has its own verdict for the cell.
+      if (runsBegun === ownRun) send({ type: "overturned", result });
+    },
     onErrorOutsideCells: (error) => send({ type: "error", message: redactAnyLab(messageOf(error)) }),
     onOpen: ({ name }) => send({ type: "started", cell: name }),
   };
@@ -144,6 +151,7 @@ async function registerCells(definitions: ScenarioDefinition[], plan: RunPlan): 
 
 export async function defineRun(load: Load): Promise<void> {
   const request = inject("pullrig");
+  runsBegun++;
   redactConsole();
   const definitions = await loadAll(request, load).catch(refuse);
   send({ type: "loaded", scenarios: definitions.map(({ path, name, options }) => ({ path, name, options })) });
