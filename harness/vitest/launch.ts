@@ -33,7 +33,7 @@ const teardownSeconds = 60;
 const askEveryMs = 250;
 const asksBeforeAbandoning = 12;
 
-async function prepareVitest({ update, plugins }: HostOptions, pool: PoolRunnerInitializer): Promise<Vitest> {
+async function prepareVitest({ update, plugins, isKept }: HostOptions, pool: PoolRunnerInitializer): Promise<Vitest> {
   const { createVitest } = await import("vitest/node");
   const ours = signals.flatMap((signal) => process.listeners(signal));
   const discard = new Writable({ write: (_chunk, _encoding, done) => done() });
@@ -47,6 +47,8 @@ async function prepareVitest({ update, plugins }: HostOptions, pool: PoolRunnerI
       watch: false,
       update,
       cache: false,
+      // vitest 5 would answer a later run from this cache, with the code from before the edit.
+      ...(isKept && { fsModuleCache: false }),
       pool,
       // The rig decides how many labs are open.
       maxConcurrency: Number.MAX_SAFE_INTEGER,

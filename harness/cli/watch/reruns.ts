@@ -66,6 +66,11 @@ export class Reruns {
       // What is gone by now was most likely the scenario's own temporary file, whose removal must not run it again.
       for (const [path, stamp] of handed.get(file) ?? []) inputs.set(path, existsSync(path) ? stamp : noStamp);
       const scenarios = end?.scenarios.filter(({ path }) => path === file) ?? [];
+      if (scenarios.length > 0 && !this.modules.loaded.has(file)) {
+        throw new RigError(
+          `vitest ran ${displayPath(file)} without reading it again. Run without --watch, and report this as a bug.`,
+        );
+      }
       fileRuns.set(file, { run, cells, scenarios, inputs, problem: problems.get(file) });
     }
     // Nothing says which file such an error is due to, so an edit of any runs them all again.
