@@ -12,12 +12,14 @@ import { benchCold } from "./rig/cold.js";
 import { benchCopy, benchPublish } from "./rig/sizes.js";
 import { benchSuite } from "./rig/suite.js";
 import type { Settings } from "./settings.js";
+import { benchWatch } from "./watch.js";
 import { benchTenfold } from "./tenfold/index.js";
 
 /** Each prints a Markdown table. One that has a limit returns whether it held. */
 const benchmarks = {
   proxy: benchProxy,
   peer: benchPeer,
+  watch: benchWatch,
   suite: benchSuite,
   cold: benchCold,
   copy: benchCopy,
