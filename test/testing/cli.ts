@@ -23,9 +23,9 @@ export function scenarioFile(body) {
 }
 
 /** Starts the real command. `output` holds both streams so far. */
-export function startPullrig(args, { cwd, env = {} }) {
+export function startPullrig(args, { cwd, env = {}, command = [process.execPath, packagePath("bin/pullrig.js")] }) {
   const ownEnv = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("VITEST")));
-  const child = spawn(process.execPath, [packagePath("bin/pullrig.js"), ...args], { cwd, env: { ...ownEnv, ...env } });
+  const child = spawn(command[0], [...command.slice(1), ...args], { cwd, env: { ...ownEnv, ...env } });
   const run = {
     child,
     output: "",

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { packagePath } from "../../harness/support/paths.js";
-import { project, resultsIn, scenarioFile } from "./cli.js";
+import { project, resultsIn, scenarioFile, startPullrig } from "./cli.js";
 import { shell } from "./package.js";
 
 /** Every cell waits until two have started, so vitest's idea of the current test is wrong for at least one. */
@@ -93,6 +93,20 @@ export function scenarioApiWorksIn(user, nodePath = () => process.execPath) {
     });
     return { ...run, cells: byName(cells) };
   }
+
+  // Each version of vitest caches modules in its own way.
+  test("--watch runs the edited code", async (context) => {
+    const own = scenarioFile('import { name } from "./name.js"; scenario(name, { containerd: "any" }, () => {});');
+    const cwd = project(context, { "own.scenario.ts": own, "name.ts": 'export const name = "before";' });
+    const command = [nodePath(), join(user, "node_modules/.bin/pullrig")];
+    const run = startPullrig(["run", ".", "--watch"], { cwd, command });
+    context.onTestFinished(async () => void (run.child.kill(), await run.ended));
+    await run.printed("Waiting for a change.");
+    run.output = "";
+    writeFileSync(join(cwd, "name.ts"), 'export const name = "after";');
+    await run.printed("Waiting for a change.");
+    expect(resultsIn(cwd).cells).toMatchObject([{ scenario: "after", verdict: "pass" }]);
+  });
 
   describe.concurrent.for([
     ["pullrig run", pullrigRun],
