@@ -6,7 +6,7 @@ import type { Intake } from "../intake.js";
 import { pastLimit } from "../limits.js";
 import { clusterFile } from "../node/cluster.js";
 import { mentionsPull } from "../node/summary.js";
-import { damageIn, fileTextOf } from "../paste/file-text.js";
+import { damageIn, sectionText } from "../paste/file-text.js";
 import { headingPath } from "../paste/line-kinds.js";
 import { pastedLines, unfolded, type PastedLine } from "../paste/lines.js";
 import { plainPrompt, type Typed } from "../paste/prompt.js";
@@ -87,7 +87,7 @@ function asLooseFile(section: PasteSection, paste: InputFile, source: string, co
 function readSection(section: PasteSection, paste: InputFile, intake: Intake): void {
   const { label } = paste;
   const source = `${label}:${section.heading.number}`;
-  const content = Buffer.from(fileTextOf(section));
+  const content = Buffer.from(sectionText(section));
   const loose = asLooseFile(section, paste, source, content);
   const has = (sign: RegExp): boolean => loose.lines.some((line) => sign.test(line));
   const isRecognised = section.openedBy !== "other-command" && looseFile.recognises(loose);

@@ -26,7 +26,7 @@ function singleSpaced(lines: string[]): string[] {
   return isDoubled ? fromFirst.filter((_, index) => index % 2 === 0) : lines;
 }
 
-export function fileTextOf({ heading, lines, openedBy, marksLineEnds }: PasteSection): string {
+export function sectionText({ heading, lines, openedBy, marksLineEnds }: PasteSection): string {
   const margin = /^\s*/.exec((openedBy === "prose" ? lines[0]! : heading).raw)![0];
   const crlf = heading.raw.endsWith("\r");
   const padded = / \r?$/.test(heading.raw);

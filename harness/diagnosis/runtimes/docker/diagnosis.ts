@@ -2,7 +2,7 @@ import type { RuntimeDiagnosis } from "../../analysis/analysis.js";
 import { logInWithClient } from "../../causes/registry-state.js";
 import { nearestSetting } from "../../match/index.js";
 import { configRefused } from "./causes/config-refused.js";
-import { hostsUnread } from "./causes/hosts-unread.js";
+import { hostsNeedOtherStore } from "./causes/hosts-unread.js";
 import { proxyCauses } from "./causes/proxy-settings.js";
 import { proxySettings, variableInEffect } from "./proxies.js";
 import { addToList } from "./settings.js";
@@ -13,7 +13,7 @@ export const dockerDiagnosis: RuntimeDiagnosis = {
   fallsBackOnHttpProxy: "<20.10.8",
   variableInEffect,
   proxySettings,
-  causes: { startUp: [configRefused], routing: [nearestSetting(dockerMatching), ...proxyCauses, hostsUnread] },
+  causes: { startUp: [configRefused], routing: [nearestSetting(dockerMatching), ...proxyCauses, hostsNeedOtherStore] },
   remedies: {
     allowPlainHttp: ({ setup }, registry) => ({ setup: addToList(setup, "insecure-registries", registry) }),
     // dockerd has mirrors for Docker Hub alone.

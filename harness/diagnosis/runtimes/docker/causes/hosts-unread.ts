@@ -20,7 +20,7 @@ function withContainerdStore(setup: Setup): Setup | undefined {
     : replaceFile(setup, file, addMember(file, root, "features", features));
 }
 
-export const hostsUnread: CauseCheck = ({ setup, failure, wentDirect, proxy }) => {
+export const hostsNeedOtherStore: CauseCheck = ({ setup, failure, wentDirect, proxy }) => {
   const file = hostsFileOf(setup);
   const wouldHelp = (wentDirect && !proxy) || failure === "registry-not-tls";
   if (!file || !wouldHelp || hasContainerdStore(setup)) return undefined;
