@@ -38,15 +38,8 @@ const dropIn = `[Service]
 Environment=HTTPS_PROXY=http://proxy.test:3128
 `;
 
-// Without this, ctr's pull through the daemon would leave out the unpacking, which the kubelet's includes.
-const unpacking = `[[plugins."io.containerd.transfer.v1.local".unpack_config]]
-platform = "linux"
-snapshotter = "overlayfs"
-`;
-
 const boot = `umount --lazy /sys/fs/cgroup && mount -t cgroup2 cgroup2 /sys/fs/cgroup
 echo "$CA" >>/etc/ssl/certs/ca-certificates.crt
-echo "$UNPACKING" >>/etc/containerd/config.toml
 mkfifo /run/pullrig-ready
 { read -r _ </run/pullrig-ready && echo booted; } &
 exec /lib/systemd/systemd --unit=pullrig-ready.service`;
@@ -94,7 +87,7 @@ function startNode(): Promise<StartedTestContainer> {
     .withAddedCapabilities("SYS_ADMIN", "NET_ADMIN")
     .withSecurityOpt("seccomp=unconfined", "apparmor=unconfined", "label=disable")
     .withTmpFs({ "/run": "exec,mode=755", "/tmp": "exec", "/var/lib/containerd": "exec,dev,suid" })
-    .withEnvironment({ CA: fixtures.ca, UNPACKING: unpacking })
+    .withEnvironment({ CA: fixtures.ca })
     .withEntrypoint(["sh", "-ec", boot])
     .withWaitStrategy(Wait.forLogMessage("booted"))
     .start();
@@ -110,8 +103,9 @@ test.concurrent.for(numbers)("pull %i goes through the proxy", async (_, { expec
   const restart = await node.exec(["sh", "-c", configure, "sh", "/etc/systemd/system/containerd.service.d", dropIn]);
   expect(restart.exitCode, restart.output).toBe(0);
 
-  // With this flag the daemon fetches, as it does for the kubelet.
-  const pull = await node.exec(["ctr", "images", "pull", "--local=false", `registry.test/${fixtures.repository}:1`]);
+  // With these flags the daemon fetches and unpacks, as it does for the kubelet.
+  const flags = ["--local=false", "--platform=linux"];
+  const pull = await node.exec(["ctr", "images", "pull", ...flags, `registry.test/${fixtures.repository}:1`]);
   expect(pull.exitCode, pull.output).toBe(0);
 
   // Squid logs a tunnel only as it closes, and the daemon keeps it open. So the route is read from the node's sockets.
