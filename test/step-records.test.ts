@@ -14,10 +14,12 @@ test("a step records what ran, with which variables and shell, and after which f
     const restarted = await node.restart("containerd", { reload: false });
     expect(reloaded.commands.map((words) => words.join(" "))).toEqual([
       "systemctl daemon-reload",
+      "systemctl restart containerd.service",
+    ]);
+    expect(restarted.commands.map((words) => words.join(" "))).toEqual([
       "systemctl reset-failed containerd.service",
       "systemctl restart containerd.service",
     ]);
-    expect(restarted.commands).toEqual(reloaded.commands.slice(1));
     expect([reloaded.filesBefore, restarted.filesBefore]).toEqual([1, 2]);
 
     expect(await node.run("echo $A", { env: { A: "b c" }, as: "sudo -E" })).toMatchObject({

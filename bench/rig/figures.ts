@@ -1,7 +1,7 @@
 import { markdownTable, median } from "../table.js";
 
 export function figure(value: number): string {
-  return value.toFixed(value < 10 ? 2 : 0);
+  return value.toFixed(value < 10 ? 2 : value < 100 ? 1 : 0);
 }
 
 export function row(measure: string, value: number, against: string, reference: number): string[] {

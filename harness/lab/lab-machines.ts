@@ -81,8 +81,8 @@ export class LabMachines {
     const request = JSON.stringify([name, ipv6, link, runtime.name, runtime.dataFolders, image]);
     const spare = spares?.take(request);
     if (spare) this.starts.push(Promise.resolve(spare));
-    const address = spare?.address ?? shared.pools.nodes.take();
-    const role = `${this.lab.id}-node${this.lab.network.nodes.push({ ...node, address })}`;
+    const entry = { ...node, address: spare?.address ?? shared.pools.nodes.take() };
+    const role = `${this.lab.id}-node${this.lab.network.nodes.push(entry)}`;
     this.lab.services.networkChanged();
     const { tag } = await this.image(image);
     if (ipv6) await watchdog.race(shared.startIpv6());
@@ -103,10 +103,10 @@ export class LabMachines {
     const bootNow = (): Promise<Machine> => {
       // An image's first boot is whole, or a daemon that cannot start at all would pass for the scenario's failure.
       const putOffDaemon = daemonCanWait && this.rig.soundImages.has(tag);
-      const spec = { ...shape, role, address, putOffDaemon };
+      const spec = { ...shape, role, address: entry.address, putOffDaemon };
       return bootMachine(shared.placement, spec, watchdog, (start) => this.starts.push(start)).then(enter);
     };
-    const adopted = spare && (await this.adoptOrRemove(spare, tag));
+    const adopted = spare && (await this.adoptOrRemove(spare, tag, entry));
     const machine = await watchdog.race(
       adopted ? enter(adopted) : this.rig.throttleBoot(watchdog.ifSound(bootNow), undefined),
     );
@@ -114,12 +114,17 @@ export class LabMachines {
     return machine;
   }
 
-  /** A spare that has died, or whose image has been rebuilt since, leaves its address to a new node. */
-  private async adoptOrRemove(spare: Spare, tag: string): Promise<BootedNode | undefined> {
-    const { watchdog } = this.lab;
+  /** A spare that has died, or whose image has been rebuilt since, makes way for a new node. */
+  private async adoptOrRemove(spare: Spare, tag: string, entry: NodeEntry): Promise<BootedNode | undefined> {
+    const { watchdog, shared, services } = this.lab;
     const node = spare.shape.image === tag ? await watchdog.race(spare.adopt(watchdog)) : undefined;
-    if (!node) await watchdog.wait(120, "the engine to remove a node", spare.remove());
-    return node;
+    if (node) return node;
+    await watchdog.wait(120, "the engine to remove a node", spare.remove());
+    // The kernel frees the spare's uplink only later, and until then refuses another with that address.
+    entry.address = shared.pools.nodes.take();
+    shared.pools.nodes.giveBack([spare]);
+    services.networkChanged();
+    return undefined;
   }
 
   /** An image that cannot be built breaks the lab, unless the scenario asked for something that does not exist. */

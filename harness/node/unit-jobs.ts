@@ -76,19 +76,20 @@ export async function runUnitJob(
   const name = unitName(unit);
   if (action === "restart") machine.takeOverFirstStart(name);
   const reloading = reload ? [["systemctl", "daemon-reload"]] : [];
-  // systemd limits how often a unit may start, and reset-failed clears the count.
-  const reset = ["systemctl", "reset-failed", name];
+  // systemd limits how often a unit may start, and reset-failed clears the count. A fresh node's daemon is far from it.
+  const isFreshDaemon = name === machine.runtime.daemon?.unit && !lab.steps.some(({ node }) => node === machine.name);
+  const resetting = isFreshDaemon ? [] : [["systemctl", "reset-failed", name]];
   const job = ["systemctl", action, name];
   const script = [
     ...reloading.map((words) => `${shellWords(words)} || exit`),
-    `${shellWords(reset)} 2>/dev/null`,
+    ...resetting.map((words) => `${shellWords(words)} 2>/dev/null`),
     `exec ${shellWords(job)}`,
   ].join("; ");
   const { step, result } = await takeStep(machine, lab, {
     action,
     subject: name,
     unit: name,
-    commands: [...reloading, reset, job],
+    commands: [...reloading, ...resetting, job],
     perform: async (since): Promise<JobAttempt> => {
       const { status, stderr, overdue } = await supervise(machine, ["sh", "-c", script], { seconds });
       if (overdue) return endOverdueJob(machine, name);

@@ -7,4 +7,5 @@ ARG SUITE
 RUN sh /opt/pullrig/install-packages "$SUITE" nftables squid microsocks tcpdump
 
 COPY check-login service.cjs /opt/pullrig/
-ENTRYPOINT ["node", "--no-opt", "--sparkplug", "--liftoff-only", "--single-threaded-gc", "--min-semi-space-size=8", "/opt/pullrig/service.cjs"]
+# A service spends its time in system calls, so optimising its JavaScript would cost more CPU than it saves.
+ENTRYPOINT ["node", "--no-opt", "--liftoff-only", "--single-threaded", "/opt/pullrig/service.cjs"]
