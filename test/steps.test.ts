@@ -137,3 +137,15 @@ test.for(["1.7", "2.1"])("on %s, ctr's pull of an image for another platform is 
     expect((await node.images()).map(({ name }) => name)).toEqual([image]);
   }, version),
 );
+
+test("a program that says it is ready and then fails, with no wait between, has not started", () =>
+  withLab(async (lab) => {
+    const node = await lab.node();
+    const sayReady = 'socket S, 1, 2, 0; send S, "READY=1", 0, pack "S Z108", 1, $ENV{NOTIFY_SOCKET};';
+    await node.write("/opt/dies", `${sayReady} 1 for 1 .. 2e6; exit 3;`);
+    await node.write("/opt/stays", `${sayReady} sleep;`);
+    for (const name of ["dies", "stays"])
+      await node.unit(name, `[Service]\nType=notify\nExecStart=/usr/bin/perl /opt/${name}\n`);
+    expect(await node.start("dies")).toMatchObject({ ok: false, exitStatus: 3 });
+    expect(await node.start("stays")).toSucceed();
+  }));

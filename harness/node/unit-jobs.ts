@@ -24,6 +24,8 @@ interface JobAttempt extends Attempt {
   status: UnitStatus;
 }
 
+const longestBusySeconds = 2;
+
 const hasExecutedScript = `pid=$(systemctl show --value --property=MainPID "$1")
   [ "\${pid:-0}" = 0 ] || case $(readlink "/proc/$pid/exe") in "" | */systemd | */systemd-executor) exit 1 ;; esac`;
 
@@ -35,11 +37,17 @@ async function untilExecuted(machine: Machine, unit: string): Promise<void> {
   await machine.watchdog.wait(60, signal, pollFor(60, signal, hasExecuted));
 }
 
+/** etcd says that it is ready, and only then looks whether it has failed. A program that stays busy counts as started. */
+async function untilAtRest(machine: Machine, pid: number): Promise<void> {
+  const isBusy = ["sh", "-c", `grep -qs '^State:.[RDZ]' /proc/${pid}/task/*/status`];
+  await pollUntil(longestBusySeconds, async () => (await machine.exec(isBusy)).status !== 0);
+}
+
 async function statusOnceExecuted(machine: Machine, unit: string): Promise<UnitStatus> {
   const { status, type } = await showUnit(machine, unit);
-  // Such a program has spoken to systemd itself.
-  if (type === "notify") return status;
-  await untilExecuted(machine, unit);
+  // A runtime says that it is ready only after its checks.
+  if (type === "notify" && unit === machine.runtime.daemon?.unit) return status;
+  await (type === "notify" ? untilAtRest(machine, status.pid) : untilExecuted(machine, unit));
   return unitStatus(machine, unit);
 }
 
