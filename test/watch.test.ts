@@ -1,4 +1,4 @@
-import { existsSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { acquireEngine } from "../harness/engine/connect.js";
@@ -147,6 +147,22 @@ test("what a scenario leaves behind does not reach the next run, and neither doe
   await pollFor(60, "the gateway to go", async () => (await containers("gateway")).length === 0);
   await save("a.scenario.ts", leaving("// again\n"));
   expect(verdicts()).toEqual(["a: pass"]);
+});
+
+test("a scenario that writes into a folder that it gave the lab does not run for ever", async (context) => {
+  const files = {
+    "site/index.html": "one",
+    "a.scenario.ts": scenarioFile(`import { appendFileSync } from "node:fs";
+      scenario("logs", async ({ lab }) => {
+        await lab.site("files.test", { files: "site" });
+        appendFileSync("site/log", "x");
+      });`),
+  };
+  const { cwd, run, save } = startWatch(context, files);
+  await run.printed(waiting);
+  expect(run.output).toContain("site changed during two runs in a row");
+  expect(readFileSync(join(cwd, "site/log"), "utf8")).toBe("xx");
+  expect(await save("site/index.html", "two")).toContain("Changed: site\n");
 });
 
 test("a late error of one run does not fail the next", async (context) => {

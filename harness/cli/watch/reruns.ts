@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { messageOf, RigError, UsageError } from "../../support/errors.js";
 import { logText } from "../../evidence/log-text.js";
 import type { Results } from "../../evidence/results.js";
@@ -8,6 +7,7 @@ import type { RunPlan, WorkerEvent } from "../../vitest/run-messages.js";
 import { displayPath } from "../../vitest/scenario-files.js";
 import { noStamp, stampOf } from "../../vitest/stamps.js";
 import { followRun, type FollowedRun } from "../run-scenarios.js";
+import { HandedPaths } from "./handed-paths.js";
 import { changedAmong, type FileRun } from "./latest-runs.js";
 
 export interface RerunEnd {
@@ -20,6 +20,7 @@ export interface RerunEnd {
 /** Runs scenario files again and again in one thread, which it replaces when that can serve no more. */
 export class Reruns {
   private readonly modules: ModuleInputs;
+  private readonly handedPaths: HandedPaths;
   private host: VitestHost;
   private isSpent = false;
   private current?: FollowedRun;
@@ -30,6 +31,7 @@ export class Reruns {
     private readonly out: string,
   ) {
     this.modules = new ModuleInputs(out);
+    this.handedPaths = new HandedPaths(out);
     this.host = this.newHost();
   }
 
@@ -63,8 +65,7 @@ export class Reruns {
       const cells = allCells.filter((cell) => cell.file === displayPath(file));
       if (this.isCancelled && cells.some(({ verdict }) => verdict === "rig-error")) continue;
       if (!inputs.has(file)) inputs.set(file, stampsBefore.get(file) ?? noStamp);
-      // What is gone by now was most likely the scenario's own temporary file, whose removal must not run it again.
-      for (const [path, stamp] of handed.get(file) ?? []) inputs.set(path, existsSync(path) ? stamp : noStamp);
+      for (const [path, stamp] of this.handedPaths.afterRun(file, handed.get(file) ?? [])) inputs.set(path, stamp);
       const scenarios = end?.scenarios.filter(({ path }) => path === file) ?? [];
       if (scenarios.length > 0 && !this.modules.loaded.has(file)) {
         throw new RigError(
