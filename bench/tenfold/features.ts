@@ -194,7 +194,9 @@ export const features: Feature[] = [
     size: 2,
     files: (size) => ({
       ...scenarioFiles(size)(size),
-      "vitest.config.js": 'import { pullrig } from "pullrig/vitest";\nexport default { plugins: [pullrig()] };',
+      // vitest compiles a linked package as it does the project's own files, and leaves an installed one alone.
+      "vitest.config.js": `import { pullrig } from "pullrig/vitest";
+        export default { plugins: [pullrig()], test: { server: { deps: { external: [/dist.(harness|proxy)/] } } } };`,
     }),
     use: node(["node_modules/vitest/vitest.mjs", "run"]),
   },
