@@ -1,5 +1,6 @@
 // All of the proxy's buffer handling. A plain socket allocates for every read and takes 64 KiB at most.
-// One from connectForRelay() reads into reused buffers, and writes from them without a copy.
+// One from connectForRelay() reads into reused buffers, and writes from them without a copy. Node offers such buffers
+// only on sockets that it opens itself, so an upload goes through an ordinary pipe.
 import { connect, type Socket, type TcpNetConnectOpts } from "node:net";
 
 const OWN_BYTES = 64 * 1024;
