@@ -4,10 +4,12 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, onTestFinished, test } from "vitest";
+import { parseColumns } from "../harness/lab/columns.js";
+import { Rig } from "../harness/lab/rig.js";
 import { openUpstreamSite } from "../harness/lab/sites.js";
 import { execIn, serve, sharedRig } from "./testing/lab.js";
 
-const { rig, withLab } = sharedRig();
+const { withLab } = sharedRig();
 
 /** Runs curl on the node, through the proxy. */
 function curlOn(lab, node) {
@@ -195,17 +197,21 @@ test("a site that cannot be made is refused, and the lab goes on", () =>
     expect(await lab.site("a.test:8080", { tls: "none" })).toEqual({ url: "http://a.test:8080" });
   }));
 
-// It breaks the rig, so it comes last.
 test("a Distribution that does not answer is a rig error, with no warning of http-proxy's in it", async () => {
-  const { engine, runId } = (await rig.start()).placement;
-  const error = await withLab(async (lab) => {
-    const [node, image] = await Promise.all([
-      lab.node({ egress: "open" }),
-      lab.publish("quay.io/acme/app:1", { byDigest: true }),
-    ]);
-    await execIn(engine.docker, `pullrig-${runId}-registry`, "rm /run/distribution.sock");
-    await node.pull(image);
-  }).catch((thrown) => thrown);
+  // The file's rig has open connections to Distribution, which need no socket file.
+  const own = new Rig();
+  onTestFinished(() => own.close());
+  const { engine, runId } = (await own.start()).placement;
+  const error = await own
+    .withLab(parseColumns("1.7")[0], async (lab) => {
+      const [node, image] = await Promise.all([
+        lab.node({ egress: "open" }),
+        lab.publish("quay.io/acme/app:1", { byDigest: true }),
+      ]);
+      await execIn(engine.docker, `pullrig-${runId}-registry`, "rm /run/distribution.sock");
+      await node.pull(image);
+    })
+    .catch((thrown) => thrown);
   expect(error).toMatchObject({ name: "RigError", message: expect.stringContaining("The registry did not answer") });
   expect(error.message).not.toMatch(/deprecat/i);
 });
