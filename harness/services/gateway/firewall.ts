@@ -48,8 +48,9 @@ export class Firewall {
 
   /** Every attempt made before this call. */
   readonly attempts = batched(async () => {
+    // `list sets` would give those of every table.
     const list = async (family: Family): Promise<ConnectionAttempt[]> =>
-      parseAttempts(await this.nft.run([`list sets table ${tableOf(family)}`]), Date.now());
+      parseAttempts(await this.nft.run([`list table ${tableOf(family)}`]), Date.now());
     const listed = (await Promise.all(this.installed.map(list))).flat();
     const withFirstTimes = (attempt: ConnectionAttempt): ConnectionAttempt => ({
       ...(this.known.get(idOf(attempt)) ?? attempt),
