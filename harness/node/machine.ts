@@ -37,6 +37,8 @@ const nodeHostConfig: Docker.HostConfig & { CgroupnsMode: string } = {
 
 // runc opens a sandbox's namespaces through /proc. It needs this if their process is another user's, or is runc's own.
 const podCapability = "SYS_PTRACE";
+/** Five times a plain node's. With an equal share of a busy machine, a control plane misses its own deadlines. */
+const kubernetesCpuShares = 5 * 1024;
 
 export interface MachineSpec {
   role: string;
@@ -126,7 +128,12 @@ export class Machine {
         ipv6: spec.ipv6,
       }),
       env,
-      host: { ...nodeHostConfig, CapAdd: capabilities, Tmpfs: { ...nodeHostConfig.Tmpfs, ...dataMounts } },
+      host: {
+        ...nodeHostConfig,
+        CapAdd: capabilities,
+        CpuShares: spec.hasKubelet ? kubernetesCpuShares : undefined,
+        Tmpfs: { ...nodeHostConfig.Tmpfs, ...dataMounts },
+      },
     });
     return new Machine(name, address, image, runtime, container, watchdog, putOffDaemon);
   }
