@@ -1,4 +1,5 @@
 import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { readdirSync } from "node:fs";
 import { afterAll, expect, test } from "vitest";
 import { pollFor } from "../harness/support/deadline.js";
@@ -92,4 +93,30 @@ test("SIGTERM ends repro in the middle of a pull by CRI", async (context) => {
 
   await expectCleanEnd(run.child, TMPDIR);
   expect(run.child.exitCode).toBe(143);
+});
+
+test("closing a rig while a lab still waits for its gateway lets the script end", async (context) => {
+  const TMPDIR = project(context);
+  const script = `import { once } from "node:events";
+    import { startRig } from "pullrig/lab";
+    const rig = await startRig();
+    const lab = await rig.lab();
+    await (await lab.node()).run("true");
+    console.log("booted");
+    await once(process.stdin, "data");
+    void lab.close();
+    await once(process.stdin, "end");
+    await rig.close();`;
+  const options = { cwd: packagePath(), env: { ...process.env, TMPDIR } };
+  const child = spawn(process.execPath, ["--input-type=module", "-e", script], options);
+  context.onTestFinished(() => void child.kill("SIGKILL"));
+  await once(child.stdout, "data");
+  const find = async (role) => (await ownedBy(engine, child.pid)).containers.find(({ Names }) => role.test(Names[0]));
+  await engine.docker.getContainer((await find(/gateway$/)).Id).pause();
+  child.stdin.write("close the lab");
+  await pollFor(60, "the node to be removed", async () => !(await find(/node1$/)));
+  child.stdin.end();
+
+  await expectCleanEnd(child, TMPDIR);
+  expect(child.exitCode).toBe(0);
 });

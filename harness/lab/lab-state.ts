@@ -144,7 +144,8 @@ export class LabState implements LabForNode {
     this.watchdog.fail(new ScenarioEnded(this.stepsUnderWay));
     // A broken rig is removed as a whole.
     if (this.rig.watchdog.error) return;
-    await this.rig.watchdog.race(within(120, "a lab to be removed", this.release())).catch((error: unknown) => {
+    // A service that has stopped never answers, and a deadline that outlived the rig would keep Node running.
+    await within(120, "a lab to be removed", this.rig.watchdog.race(this.release())).catch((error: unknown) => {
       this.rig.watchdog.fail(new RigError(`The rig could not clear a lab: ${messageOf(error)}`));
     });
   }
