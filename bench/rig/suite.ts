@@ -20,7 +20,8 @@ export async function benchSuite(settings: Settings): Promise<void> {
     const nodes = cells.flatMap(({ label, boots = [] }) => boots.map(() => label)).sort();
     const sample = nodes.filter((_, index) => index % Math.ceil(nodes.length / sampledNodes) === 0);
     const floor = ((await withRig((rig) => bareNodes(rig, sample))) * nodes.length) / sample.length;
-    console.log(tableOf([row(`${cells.length} cells (s)`, seconds, `${nodes.length} bare nodes`, floor)]));
+    const ran = cells.filter(({ verdict }) => verdict !== "skipped");
+    console.log(tableOf([row(`${ran.length} cells (s)`, seconds, `${nodes.length} bare nodes`, floor)]));
     console.log(
       `\nThe floor is scaled up from ${sample.length} nodes. The harness peaked at ${figure(peakMegabytes)} MB.\n`,
     );
