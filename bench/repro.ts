@@ -13,8 +13,8 @@ export async function benchRepro(): Promise<void> {
   };
   const repro = [pullrig, "repro", packagePath("docs/examples/customer"), "--image", "quay.io/acme/app:1"];
   // The early output is on standard error, and a proved fault exits with 1.
-  const args = ["-c", '"$@" 2>&1; [ $? = 1 ]', "sh", process.execPath, ...repro];
-  await inTemporaryFolder((cwd) => timeCommand("sh", args, { cwd, onOutput }));
+  const args = ["-c", 'exec "$@" 2>&1', "sh", process.execPath, ...repro];
+  await inTemporaryFolder((cwd) => timeCommand("sh", args, { cwd, onOutput, exitStatus: 1 }));
   const rows = Object.keys(marks).map((name) => [name, seconds.get(name)?.toFixed(1) ?? "never"]);
   console.log(markdownTable(["`repro` prints", "After, s"], rows));
 }
