@@ -23,6 +23,12 @@ test("the wait for a new pod network is no part of a failure", () => {
   expect(failureIn([waiting, verdict], false)).toBe(verdict.message);
 });
 
+test("a kubelet that has just started, and has not read the services, has not failed the pod", () => {
+  const early = warning("Failed", "Error: services have not yet been read at least once, cannot construct envvars");
+  expect(failureIn([pulling, early], false)).toBeUndefined();
+  expect(failureIn([early, cause, verdict], false)).toBe(`${cause.message}\nError: ErrImagePull`);
+});
+
 test("a sandbox fails the pod, unless the kubelet had only lost its runtime", () => {
   const lost = warning("FailedCreatePodSandBox", "dial unix /run/containerd/containerd.sock: connect: no such file");
   const denied = warning("FailedCreatePodSandBox", "failed to get sandbox image: pull access denied");

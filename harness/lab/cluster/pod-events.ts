@@ -7,21 +7,21 @@ export interface PodEvent {
   message: string;
 }
 
-/** For a few seconds after a runtime has restarted, the kubelet has not found it again. It then tries once more. */
-function lostItsRuntime({ message }: PodEvent): boolean {
-  return classifyFailure(message) === "daemon-down";
-}
-
-/** The kubelet takes a few seconds to notice a new pod network, and then goes on. */
-function awaitedItsNetwork({ reason }: PodEvent): boolean {
-  return reason === "NetworkNotReady";
+/**
+ * For a few seconds after a start, the kubelet may not have found its runtime, noticed the pod network, or read the
+ * cluster's services. It then tries the pod again.
+ */
+function isOfKubeletNotReady({ reason, message }: PodEvent): boolean {
+  return (
+    classifyFailure(message) === "daemon-down" ||
+    reason === "NetworkNotReady" ||
+    message.includes("services have not yet been read")
+  );
 }
 
 /** The kubelet's warnings, once they say that the pod has failed to start. */
 export function failureIn(events: readonly PodEvent[], untilBackOff: boolean): string | undefined {
-  const warnings = events.filter(
-    (event) => event.type === "Warning" && !lostItsRuntime(event) && !awaitedItsNetwork(event),
-  );
+  const warnings = events.filter((event) => event.type === "Warning" && !isOfKubeletNotReady(event));
   const isLast = ({ reason, message }: PodEvent): boolean =>
     reason === "FailedCreatePodSandBox" ||
     (reason === "Failed" && message.startsWith("Error: ") && !(untilBackOff && message === "Error: ErrImagePull"));
