@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { acquireEngine } from "../harness/engine/connect.js";
 import { pollFor } from "../harness/support/deadline.js";
-import { ownedBy, project, pullrig, resultsIn, scenarioFile, startPullrig } from "./testing/cli.js";
+import { notInCi, ownedBy, project, pullrig, resultsIn, scenarioFile, startPullrig } from "./testing/cli.js";
 
 const engine = await acquireEngine();
 afterAll(() => engine.release());
@@ -12,7 +12,7 @@ const waiting = "Waiting for a change.";
 
 function startWatch(context, files, ...args) {
   const cwd = project(context, files);
-  const run = startPullrig(["run", ".", "--watch", "--containerd", "1.7", ...args], { cwd });
+  const run = startPullrig(["run", ".", "--watch", "--containerd", "1.7", ...args], { cwd, env: notInCi });
   context.onTestFinished(async () => void (run.child.kill(), await run.ended));
   let printed = "";
   const write = (name, text) => writeFileSync(join(cwd, name), text);

@@ -7,6 +7,9 @@ import { onTestFinished } from "vitest";
 import { pollFor } from "../../harness/support/deadline.js";
 import { packagePath } from "../../harness/support/paths.js";
 
+/** The variables of a user's own shell. In CI, pullrig refuses `scenario.only` and writes no snapshot. */
+export const notInCi = { CI: "", GITHUB_ACTIONS: "" };
+
 /** A folder outside the checkout with these files in it, removed when the test ends. */
 export function project({ onTestFinished }, files = {}) {
   const folder = mkdtempSync(join(tmpdir(), "pullrig-test-"));

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { packagePath } from "../../harness/support/paths.js";
-import { project, resultsIn, scenarioFile, startPullrig } from "./cli.js";
+import { notInCi, project, resultsIn, scenarioFile, startPullrig } from "./cli.js";
 import { shell } from "./package.js";
 
 /** Every cell waits until two have started, so vitest's idea of the current test is wrong for at least one. */
@@ -73,7 +73,6 @@ const focused = scenarioFile(`
   scenario.only("focus", { containerd: "any" }, () => {});`);
 
 const byName = (entries) => Object.fromEntries(entries);
-const notInCi = { CI: "", GITHUB_ACTIONS: "" };
 
 /** Defines the tests of `expect` and of `scenario`'s modifiers, with the packages of the project in `user`. */
 export function scenarioApiWorksIn(user, nodePath = () => process.execPath) {
