@@ -38,6 +38,7 @@ const node = (args: string[], exitStatus?: number) => (cwd: string) =>
 const command = (...args: string[]): Feature["use"] => node([pullrig, ...args]);
 const run = (...flags: string[]): Feature["use"] => command("run", ".", "--containerd", "1.7", ...flags);
 const explain = command("explain", "node.tar.gz", "--image", image);
+const saveImages = command("images", "save", "lab.tar", "--containerd", "1.7");
 
 const addedImage = "tenfold.test/app:1";
 const onePull = `await lab.publish("${image}");
@@ -86,6 +87,12 @@ export const features: Feature[] = [
   { name: "`collect`", use: command("collect") },
   { name: "`doctor`", use: command("doctor") },
   { name: "`images list`", use: command("images", "list") },
+  { name: "`images build` with nothing missing", use: command("images", "build", "--containerd", "1.7") },
+  { name: "`images save` for one version", use: saveImages },
+  {
+    name: "`images save`, and then `images load`",
+    use: (project, size) => saveImages(project, size).then(() => command("images", "load", "lab.tar")(project, size)),
+  },
   {
     name: "`images add`: files in an image",
     size: 2000,
