@@ -1,12 +1,13 @@
-import { Readable } from "node:stream";
-import { Pool, type Dispatcher } from "undici";
+import { once } from "node:events";
+import { request, type IncomingMessage, type RequestOptions } from "node:http";
+import { text } from "node:stream/consumers";
+import { pipeline } from "node:stream/promises";
 import { mediaTypes } from "../media-types.js";
 import type { ImageRequest, OwnImage, SpooledBlob } from "../protocol.js";
-import { adoptBlob, distributionSocket, removeBlob, requireRoom } from "./distribution.js";
+import { adoptBlob, distributionAgent, distributionSocket, removeBlob, requireRoom } from "./distribution.js";
 import type { Spool } from "./spool.js";
 import { jsonBlob, type Blob, type TestImage } from "./test-image.js";
 
-const registry = new Pool("http://localhost", { socketPath: distributionSocket, headersTimeout: 0 });
 const uploads = new Map<string, { done: Promise<void>; size: number; labs: Set<string> }>();
 /** Blobs up to this size, such as the base layer, stay for the run's later labs. */
 const largestKeptBytes = 4 * 1024 ** 2;
@@ -15,20 +16,25 @@ const blobStore = "blobs";
 /** The registry found fault with a request. */
 class PushRefused extends Error {}
 
-async function call(options: Dispatcher.RequestOptions, expectedStatus: number): Promise<string> {
-  const { statusCode, headers, body } = await registry.request(options);
-  const text = await body.text();
+async function call(options: RequestOptions, expectedStatus: number, body?: Blob): Promise<string> {
+  const asked = request({ ...options, socketPath: distributionSocket, agent: distributionAgent });
+  const answered = once(asked, "response") as Promise<[IncomingMessage]>;
+  // A failure to send destroys the request, and so shows in `answered`.
+  pipeline(body?.read() ?? [], asked).catch(() => undefined);
+  const [response] = await answered;
+  const { statusCode, headers } = response;
+  const words = await text(response);
   if (statusCode === expectedStatus) return String(headers.location);
-  const message = `${options.method} ${options.path} gave ${statusCode}: ${text}`;
+  const message = `${options.method} ${options.path} gave ${statusCode}: ${words}`;
   // Some faults of a manifest come with status 500.
-  throw statusCode === 400 || text.includes('"MANIFEST_')
-    ? new PushRefused(message, { cause: text.trim() })
+  throw statusCode === 400 || words.includes('"MANIFEST_')
+    ? new PushRefused(message, { cause: words.trim() })
     : new Error(message);
 }
 
 function put(path: string, blob: Blob, type = "application/octet-stream"): Promise<string> {
   const headers = { "content-type": type, "content-length": String(blob.size) };
-  return call({ method: "PUT", path, headers, body: Readable.from(blob.read(), { objectMode: false }) }, 201);
+  return call({ method: "PUT", path, headers }, 201, blob);
 }
 
 async function upload(blob: Blob): Promise<void> {
