@@ -24,6 +24,13 @@ test("a log among the paths is the log", async () => {
   expect(answer).toEqual(await answerOf([node], { log }));
 });
 
+test("the log is asked for only if none was given", async () => {
+  expect(await runExplain([node], {})).toMatch(/^Found no error .* name it with --log\.\n/);
+  const warning = "/etc/systemd/system/docker.service.d/http-proxy.conf:1: Missing '=', ignoring line.";
+  const warned = saved("warned.txt", `Jan 02 09:20:16 w1 systemd[1]: ${warning}\n`);
+  expect(await runExplain([node, warned], {})).toMatch(/^Found no error .* in the input\.\n/);
+});
+
 test("the fix for an archive asks nothing of a network that has no fault", async () => {
   const { findings } = await answerOf([packagePath("test/release/probe-containerd.tar.gz")]);
   expect(findings).toMatchObject([{ code: "no-proxy-separator", basis: "seen", line: 4 }]);

@@ -29,7 +29,7 @@ function ofLog(log: string, { json, all }: ExplainFlags, logged?: LoggedFailure[
   return json ? asJson(logFindings(log, readCatalogue(), logged)) : explainLog(log, readCatalogue(), all, logged);
 }
 
-function ofNode(known: Case, { json, all }: ExplainFlags): string {
+function ofNode(known: Case, { json, all, log }: ExplainFlags): string {
   const { logged, setup } = known;
   const findings = findingsOf(known);
   const secrets = new Secrets(
@@ -39,8 +39,9 @@ function ofNode(known: Case, { json, all }: ExplainFlags): string {
   const answer = findingsJson({ setup, findings, unexplained: unexplainedBy(known, findings) }, secrets);
   if (json) return asJson(answer);
   const error = logged && `The error (${logged.source}):\n  ${excerpt(secrets.redact(logged.message), longestError)}`;
+  const hint = log === undefined ? " If there is a log, name it with --log." : "";
   return joinParagraphs(
-    logText(secrets.redact(error ?? `Found no error of a pull by ${setup.runtime.name} in the input.`)),
+    logText(secrets.redact(error ?? `Found no error of a pull by ${setup.runtime.name} in the input.${hint}`)),
     findings.length === 0 &&
       (logged ? "Found no cause for it." : "Found no mistake in the files, which does not show that a pull works."),
     printFindings(answer, all ? undefined : usualLimits),
@@ -56,7 +57,8 @@ export async function runExplain(paths: string[], flags: ExplainFlags): Promise<
   const { nodePaths, log } = await sortPaths(paths.length > 0 ? paths : ["-"]);
   if (log && nodePaths.length === 0) return ofLog(log.text, flags, log.failures);
   try {
-    return ofNode(await prepareCase(nodePaths, { ...flags, log: log?.path }, log?.text), flags);
+    const withLog = { ...flags, log: log?.path };
+    return ofNode(await prepareCase(nodePaths, withLog, log?.text), withLog);
   } catch (error) {
     if (!(error instanceof UsageError) || paths.length > 1) throw error;
     // One text that describes no node is a log, whether or not it has a failure.
