@@ -99,7 +99,7 @@ test("a Talos node is asked for nothing that needs a shell, and its possible cau
   expect(output).toMatch(/^Cannot tell: there is a possible cause, [^]*Possible cause: .*hosts\.toml:1/);
   for (const text of [output, readFileSync(join(cwd, "pullrig-repro/note.txt"), "utf8")]) {
     expect(text).toMatch(/run this where you use talosctl.*:\n +talosctl logs cri\n/);
-    expect(text).not.toMatch(/collect\.sh|sudo|on the node/);
+    expect(text).not.toMatch(/collect\.sh|sudo|on the node|as root/);
   }
 });
 

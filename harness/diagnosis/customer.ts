@@ -15,6 +15,8 @@ export interface Layout {
   inLog?: RegExp;
   /** Its units get the variables of these files without naming them. */
   environmentFiles?: string[];
+  /** It writes the runtime's files itself, so nobody can edit them. */
+  writesItsFiles?: boolean;
   /** How a change is made and takes effect. */
   howToMend: string;
   /** The command that shows whether pulls still fail. */

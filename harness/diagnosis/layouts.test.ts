@@ -67,6 +67,26 @@ test.for([
   expect(JSON.stringify(answer)).not.toContain("PLANTED");
 });
 
+test.for([
+  [
+    "a mirror's path",
+    machine("  registries:\n    mirrors:\n      quay.io:\n        endpoints: [https://m.test/quay]\n"),
+    webPage,
+    '[host."https://m.test/v2/quay"]',
+  ],
+  [
+    "a proxy with a password",
+    machine("  env:\n    http_proxy: http://ann:PLANTED@p.test:3128\n"),
+    ofContainerd,
+    "=http://ann:***@p.test:3128",
+  ],
+])("Talos's fix for %s gives the new value, and no file to edit", async ([, config, log, value]) => {
+  const [{ fix }] = (await answerFor({ "worker.yaml": config }, log)).findings;
+  expect(fix.diff).toBe("");
+  expect(fix.instructions[0]).toContain(value);
+  expect(fix.instructions.join()).not.toMatch(/\/etc\/|PLANTED/);
+});
+
 test("a user's services inherit /etc/environment, so its proxy is not blamed", async () => {
   const files = { [users]: "[Service]\n", "/etc/environment": `HTTPS_PROXY=${proxy}\n` };
   expect((await answerFor(files, ofDocker)).findings.map(({ code }) => code)).not.toContain("login-environment");

@@ -54,6 +54,7 @@ export const layouts: Layout[] = [
     runtime: "containerd",
     swaps: [[containerdConfig, "/etc/cri/containerd.toml"]],
     signs: ["/etc/cri/containerd.toml", "/etc/cri/conf.d/*", "/etc/cri/conf.d/hosts/*/*", machineConfigPath],
+    writesItsFiles: true,
     howToMend:
       "Talos writes its files from the machine config. Change machine.registries or machine.env there, with talosctl edit machineconfig. A mirror's overridePath is containerd's override_path.",
     check: "talosctl logs cri --tail 20",

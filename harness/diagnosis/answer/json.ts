@@ -3,6 +3,7 @@ import { splitLines } from "../../formats/lines.js";
 import { asUtf8 } from "../../formats/text.js";
 import type { Cause, Finding, Remedy, Unexplained } from "../findings.js";
 import { touchedFiles } from "../fix/changes.js";
+import { tellEffect } from "../fix/effect.js";
 import { fixOf } from "../fix/index.js";
 import { machineConfigPath, swapped } from "../layouts.js";
 import type { Secrets } from "../quoting/secrets.js";
@@ -33,12 +34,15 @@ export function fixJson(before: Setup, remedy: Remedy | undefined, secrets: Secr
   const { layout } = before.runtime;
   if (!layout || !remedy) return { ...fix, diff: fix.diff.toString() };
   // The commands, and a diff of a file that pullrig made, would be those of an ordinary node.
-  const told = fix.instructions.filter((words) => words !== fix.steps.find((step) => step.do === "restart")?.words);
-  const isOfOwnFiles = touchedFiles(before, remedy.setup).every(
-    ({ renderedFrom, source }) => !renderedFrom && source !== "pullrig",
-  );
+  const canBeEdited =
+    !layout.writesItsFiles && touchedFiles(before, remedy.setup).every(({ source }) => source !== "pullrig");
+  const unfit = fix.steps.filter((step) => step.do === "restart" || (step.do === "edit" && !canBeEdited));
+  const told = [
+    ...(canBeEdited ? [] : tellEffect(before, remedy.setup, secrets)),
+    ...fix.instructions.filter((words) => !unfit.some((step) => step.words === words)),
+  ];
   return {
-    diff: isOfOwnFiles ? swapped(fix.diff.toString(), before.runtime) : "",
+    diff: canBeEdited ? swapped(fix.diff.toString(), before.runtime) : "",
     instructions: [...told.map((words) => swapped(words, before.runtime)), layout.howToMend],
     steps: [],
     command: "",
