@@ -1,14 +1,11 @@
 import { spawn } from "node:child_process";
 import { cpSync, existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { appendFile, link, mkdir, statfs, symlink, writeFile } from "node:fs/promises";
-import { Agent } from "node:http";
 import { dirname } from "node:path";
 import { createInterface } from "node:readline";
 
 /** Where the real Distribution registry listens. Only this container can reach it. */
 export const distributionSocket = "/run/distribution.sock";
-/** Distribution never closes an idle connection, so a kept one cannot fail a request. */
-export const distributionAgent = new Agent({ keepAlive: true });
 const storage = "/var/lib/docker-registry";
 const repositories = `${storage}/docker/registry/v2/repositories`;
 /** On the engine's disk, as the spool is. The storage is memory. */

@@ -1,7 +1,7 @@
-import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
+import { Agent, type IncomingMessage, type RequestListener, type ServerResponse } from "node:http";
 import type { LabRecord, Listener, Site, WebSite } from "../protocol.js";
 import type { LabRecordLog } from "../record-log.js";
-import { distributionAgent, distributionSocket } from "./distribution.js";
+import { distributionSocket } from "./distribution.js";
 import { challengeFor, grantToken, tokenPath, type FrontEndAnswer } from "./login.js";
 import { noteAnswer } from "./records.js";
 import { relayRequest } from "./relay.js";
@@ -23,6 +23,9 @@ export interface SiteContext {
 const apiPath = /^\/v2\/((.+)\/(manifests|blobs|tags|referrers)\/[^/]+)$/;
 /** Where redirects lead. Any site of the lab serves it, and with no login, as a CDN serves a signed URL. */
 const redirectedPath = /^\/content\/([\d.]+\/.+\/(?:manifests|blobs)\/[^/]+)$/;
+
+/** Distribution never closes an idle connection, so a kept one cannot fail a request. */
+const distributionAgent = new Agent({ keepAlive: true });
 
 function answerItself(response: ServerResponse, record: LabRecord, { status, headers, json }: FrontEndAnswer): void {
   noteAnswer(record, status);

@@ -4,7 +4,7 @@ import { text } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { mediaTypes } from "../media-types.js";
 import type { ImageRequest, OwnImage, SpooledBlob } from "../protocol.js";
-import { adoptBlob, distributionAgent, distributionSocket, removeBlob, requireRoom } from "./distribution.js";
+import { adoptBlob, distributionSocket, removeBlob, requireRoom } from "./distribution.js";
 import type { Spool } from "./spool.js";
 import { jsonBlob, type Blob, type TestImage } from "./test-image.js";
 
@@ -17,7 +17,7 @@ const blobStore = "blobs";
 class PushRefused extends Error {}
 
 async function call(options: RequestOptions, expectedStatus: number, body?: Blob): Promise<string> {
-  const asked = request({ ...options, socketPath: distributionSocket, agent: distributionAgent });
+  const asked = request({ ...options, socketPath: distributionSocket });
   const answered = once(asked, "response") as Promise<[IncomingMessage]>;
   // A failure to send destroys the request, and so shows in `answered`.
   pipeline(body?.read() ?? [], asked).catch(() => undefined);
