@@ -6,6 +6,7 @@ import { within } from "../support/deadline.js";
 import { messageOf, UsageError } from "../support/errors.js";
 import { Redactor } from "../formats/secrets/redactor.js";
 import { cachePath, packagePath } from "../support/paths.js";
+import { endThread } from "./end-thread.js";
 import { poolOf, startThread, type ThreadData } from "./pool.js";
 import { channelName, type WorkerCommand, type WorkerEvent, type WorkerRequest } from "./run-messages.js";
 import { displayPath } from "./scenario-files.js";
@@ -185,7 +186,7 @@ export class VitestHost {
 
   /** Ends the thread wherever it is, and removes any rig that it has. Gives the error, if that fails. */
   abandon(): Promise<string[]> {
-    const stopThread = (): void => void this.thread.terminate();
+    const stopThread = (): void => void endThread(this.thread);
     return (this.abandoned ??= (this.runId ? removeLabOf(this.runId, stopThread) : Promise.resolve(stopThread())).then(
       () => [],
       (error: unknown) => [`The lab could not be removed (${messageOf(error)}). Run \`pullrig clean\`.`],

@@ -1,6 +1,7 @@
 import { Worker } from "node:worker_threads";
 import type { PoolRunnerInitializer, PoolWorker } from "vitest/node";
 import { packagePath } from "../support/paths.js";
+import { endThreadAtExit } from "./end-thread.js";
 
 export interface ThreadData {
   needsLab: boolean;
@@ -20,6 +21,7 @@ export function startThread(workerData: ThreadData): Worker {
   // What is written straight to these has passed no redactor.
   thread.stdout.resume();
   thread.stderr.resume();
+  endThreadAtExit(thread);
   return thread;
 }
 
